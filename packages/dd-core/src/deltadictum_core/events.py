@@ -1,0 +1,138 @@
+"""What an agent does, in words that belong to no harness. On the fast path.
+
+An `Event` is one action that a trigger can match. The other classes are the moments of a
+session at which a hook runs.
+"""
+
+KINDS = ("prompt", "read", "search", "edit", "write", "run")
+CHANGES = ("edit", "write")
+
+
+class Change:
+    """How a call changes a file's text, where that is known before it runs.
+
+    `content` replaces the file, or follows its text if `append` is set. Otherwise each
+    (old, new, everywhere) of `replacements` applies in order.
+    """
+
+    __slots__ = ("append", "content", "replacements")
+
+    def __init__(
+        self,
+        content: str | None = None,
+        *,
+        append: bool = False,
+        replacements: list[tuple[str, str, bool]] | None = None,
+    ) -> None:
+        self.content = content
+        self.append = append
+        self.replacements = replacements or []
+
+    def apply(self, before: str) -> str | None:
+        """The file's text after the call, with LF line ends; None if the call would fail."""
+        if self.content is not None:
+            return (before if self.append else "") + self.content.replace("\r\n", "\n")
+        for old, new, everywhere in self.replacements:
+            old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
+            if old not in before:
+                return None
+            before = before.replace(old, new, -1 if everywhere and old else 1)
+        return before
+
+
+class Event:
+    """One action of an agent.
+
+    `path` is absolute when an adapter or the shell reader makes the event, and relative to the
+    project's root (see `at`) when it is matched; it is empty where the action names no file.
+    `text` is the prompt, the text written and removed, the search pattern, or the command line.
+    `commands` holds the words of each simple command behind the event, once for every layer of
+    wrappers, each starting with the program's bare name and with prose left out.
+    """
+
+    __slots__ = ("change", "commands", "kind", "path", "text")
+
+    def __init__(
+        self,
+        kind: str,
+        path: str = "",
+        text: str = "",
+        commands: list[list[str]] | None = None,
+        change: Change | None = None,
+    ) -> None:
+        self.kind = kind
+        self.path = path
+        self.text = text
+        self.commands = commands or []
+        self.change = change
+
+    def at(self, path: str) -> "Event":
+        return Event(self.kind, path, self.text, self.commands, self.change)
+
+    def __repr__(self) -> str:
+        return f"Event({self.kind!r}, {self.path!r}, {self.text[:60]!r})"
+
+
+class SessionStart:
+    """A session begins or resumes. If `forgot`, the model lost what it had been told."""
+
+    __slots__ = ("forgot", "mid_turn")
+
+    def __init__(self, *, forgot: bool = False, mid_turn: bool = False) -> None:
+        self.forgot = forgot
+        self.mid_turn = mid_turn
+
+
+class Prompt:
+    """A message that starts a turn; from the harness itself unless `from_person`."""
+
+    __slots__ = ("events", "from_person", "text")
+
+    def __init__(self, text: str, events: list[Event], *, from_person: bool = True) -> None:
+        self.text = text
+        self.events = events
+        self.from_person = from_person
+
+
+class Call:
+    """A tool call that is about to run. `command` is its shell command line, if it has one."""
+
+    __slots__ = ("command", "events", "id", "tool")
+
+    def __init__(
+        self, events: list[Event], command: str = "", tool: str = "", id: str = ""
+    ) -> None:
+        self.events = events
+        self.command = command
+        self.tool = tool
+        self.id = id
+
+
+class Outcome:
+    """A call that has run, with its exit status: 1 for a failed tool, None if unknown."""
+
+    __slots__ = ("call", "output", "status")
+
+    def __init__(self, call: Call, status: int | None, output: str = "") -> None:
+        self.call = call
+        self.status = status
+        self.output = output
+
+
+class ReplyEnd:
+    """Every call of one model reply has finished, and the model will now see the results."""
+
+    __slots__ = ()
+
+
+class TurnEnd:
+    """The agent is stopping: `again` after a hook made it go on, `busy` with background work."""
+
+    __slots__ = ("again", "busy")
+
+    def __init__(self, *, again: bool = False, busy: bool = False) -> None:
+        self.again = again
+        self.busy = busy
+
+
+Moment = SessionStart | Prompt | Call | Outcome | ReplyEnd | TurnEnd

@@ -1,0 +1,1 @@
+"""What a memory is, and how untrusted data becomes one."""

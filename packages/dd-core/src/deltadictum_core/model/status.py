@@ -1,0 +1,40 @@
+"""The status that a memory has in effect, given the others in its store."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Protocol
+
+from deltadictum_core.model.memory import Status
+
+LIVE = ("active", "contested")
+
+
+class Standing(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def topic(self) -> str: ...
+    @property
+    def status(self) -> Status: ...
+    @property
+    def replaces(self) -> str | None: ...
+
+
+def effective_statuses(memories: Sequence[Standing]) -> list[Status]:
+    """One status for each memory, in order.
+
+    A memory that a live one replaces is superseded whatever its file says, so an acceptance
+    that stopped half way harms nothing. Live memories that share a topic are all disputed.
+    """
+    replaces = {m.id: m.replaces for m in memories if m.status in LIVE and m.replaces}
+    # Two that claim to replace each other would otherwise both vanish.
+    replaced = {old for new, old in replaces.items() if replaces.get(old) != new}
+    statuses: list[Status] = [
+        "superseded" if m.status in LIVE and m.id in replaced else m.status for m in memories
+    ]
+    pairs = list(zip(memories, statuses, strict=True))
+    live_on = Counter(memory.topic for memory, status in pairs if status in LIVE)
+    return [
+        "contested" if status in LIVE and live_on[memory.topic] > 1 else status
+        for memory, status in pairs
+    ]

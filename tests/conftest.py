@@ -1,0 +1,13 @@
+import pytest
+from hypothesis import settings
+
+from tests.support.project import Project
+
+# The same examples in every run, and no deadline for a busy machine to miss.
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "project", tmp_path / "home")
