@@ -1,0 +1,37 @@
+"""What commands share: `--json`, examples in help, and finding the project."""
+
+from pathlib import Path
+
+import click
+
+from deltadictum_core import paths
+from deltadictum_core.errors import DDError
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for a program.")
+
+
+def examples(*commands: str) -> str:
+    """An `epilog` that shows each of `commands`, given without the leading `deltadictum`."""
+    lines = "\n".join(f"  deltadictum {command}" for command in commands)
+    return f"\b\nExample{'s' if len(commands) > 1 else ''}:\n{lines}"
+
+
+def working_folder() -> str:
+    """The current folder, in the form that `paths` and the hooks use."""
+    try:
+        folder = Path.cwd().as_posix()
+    except FileNotFoundError:
+        raise DDError("The current folder no longer exists: `cd` to one that does.") from None
+    return paths.absolute(folder, folder)
+
+
+def find_project() -> Path | None:
+    root = paths.find_root(working_folder())
+    return None if root is None else Path(root)
+
+
+def project_root() -> Path:
+    root = find_project()
+    if root is None:
+        raise DDError("There is no .dd/ in this folder or above it: run `deltadictum init`.")
+    return root
