@@ -1,0 +1,258 @@
+"""What a command line would read, search, change and run. On the fast path.
+
+Other modules of this package are imported where a command first needs them, since each import
+costs more than parsing does.
+"""
+
+from deltadictum_core.events import Event
+from deltadictum_core.shell import syntax
+from deltadictum_core.shell.steps import (
+    DISK,
+    UNKNOWN,
+    Findings,
+    Step,
+    Tree,
+    is_assignment,
+    program_name,
+)
+from deltadictum_core.shell.syntax import Command, Parser, Unreadable, Word
+from deltadictum_core.shell.tools import BUILTINS, SPEAKERS, WRAPPERS, interpret, listed
+from deltadictum_core.system import getenv
+
+MAX_ROUNDS = 200
+
+
+def read_command(command: str, cwd: str, tree: Tree = DISK) -> list[Event]:
+    """The events of a command line run in `cwd`, with absolute paths. Never raises."""
+    shell = _read_safely(command, cwd, tree)
+    events = list(shell.findings.events.values())
+    if shell.runs or any(step.runs for step in shell.steps):
+        layers = [layer for step in shell.steps for layer in step.layers]
+        events.append(Event("run", "", command, layers))
+    return events
+
+
+def simple_commands(command: str, cwd: str, tree: Tree = DISK) -> list[Step]:
+    """Each simple command of a command line, with its place in a pipeline. Never raises."""
+    return [step for step in _read_safely(command, cwd, tree).steps if step.layers]
+
+
+def _read_safely(command: str, cwd: str, tree: Tree) -> "Shell":
+    shell = Shell(cwd, tree)
+    try:
+        shell.read(command)
+    except Exception:  # Whatever went wrong, the command is about to run.
+        shell.runs = True
+    return shell
+
+
+class Shell:
+    """Follows commands as a shell would, taking every branch and running nothing."""
+
+    def __init__(self, cwd: str, tree: Tree) -> None:
+        self.findings = Findings(tree)
+        self.steps: list[Step] = []
+        self.cwd = cwd
+        self.folders: tuple[str, ...] = ()
+        self.variables: dict[str, str] = {}
+        self.functions: dict[str, list[Command]] = {}
+        self.runs = self.remote = False
+        self.work, self.depth = syntax.MAX_WORK, 0
+
+    def spend(self, work: int) -> None:
+        self.work -= work
+        if self.work < 0 or self.depth > syntax.MAX_DEPTH:
+            raise Unreadable
+
+    def read(self, text: str, outer: Step | None = None) -> str:
+        """Follow a script. Of one that cannot be parsed, only the commands are kept."""
+        self.spend(len(text) >> 10)
+        parser = Parser(text, self.work // 2, self.depth)
+        try:
+            commands = parser.script()
+        except Unreadable:
+            self.runs = self.remote = True
+            commands = [command for command in parser.simple if command.words]
+        self.spend(self.work // 2 - parser.work)
+        return self.follow(commands, outer)
+
+    def save(self) -> tuple[str, tuple[str, ...], dict[str, str], bool]:
+        self.spend(len(self.variables) >> 6)
+        return self.cwd, self.folders, dict(self.variables), self.remote
+
+    def restore(self, saved: tuple[str, tuple[str, ...], dict[str, str], bool]) -> None:
+        self.cwd, self.folders, self.variables, self.remote = saved
+
+    def follow(self, commands: list[Command], outer: Step | None = None) -> str:
+        """Follow a list of commands inside `outer`, and give what they print."""
+        printed, pipe = [], None
+        self.depth += 1
+        for command in commands:
+            step = Step(self.findings, self.cwd, self.remote)
+            step.then, pipes = command.then, command.then in ("|", "|&")
+            step.piped = pipes or bool(outer and outer.piped)
+            step.fed = pipe is not None or bool(outer and outer.fed)
+            step.input = UNKNOWN if pipe is None else pipe
+            if outer and pipe is None and not printed:
+                step.input = outer.input
+            apart = pipes or pipe is not None or command.kind == "(" or command.then == "&"
+            saved = self.save() if apart else None
+            self.perform(command, step)
+            self.spend(1 + (len(step.output) >> 10))
+            if saved:
+                self.restore(saved)
+            pipe = step.output if pipes else None
+            printed.append("" if pipes else step.output)
+        self.depth -= 1
+        return "".join(printed)
+
+    def perform(self, command: Command, step: Step) -> None:
+        words = self.words(command)
+        targets = [
+            (descriptor, operator, "".join(self.expand(word, whole=operator[:2] == "<<")[:1]))
+            for descriptor, operator, word in command.redirections
+        ]
+        for _, operator, target in targets:
+            if operator[0] == "<":
+                step.fed, step.input = True, target if operator[:2] == "<<" else UNKNOWN
+                step.input += "\n" * (operator == "<<<")
+        self.steps.append(step)
+        cwd = step.cwd
+        if command.kind:
+            step.output = self.compound(command, words, step)
+        elif words:
+            self.call(words, step)
+        else:
+            step.output = ""
+        step.cwd = cwd
+        _redirect(step, targets)
+
+    def words(self, command: Command) -> list[str]:
+        """A command's expanded words. Assignments in front take effect if nothing follows."""
+        words: list[str] = []
+        assignments = []
+        for word in command.words:
+            assigns = word.parts[0][0] == syntax.BARE and is_assignment(word.parts[0][1])
+            (assignments if assigns and not words else words).extend(self.expand(word, assigns))
+        if not words:
+            self.assign(assignments)
+        return words
+
+    def assign(self, assignments: list[str]) -> None:
+        for assignment in assignments:
+            name, _, value = assignment.partition("=")
+            if name.endswith("+"):
+                name, value = name[:-1], self.variables.get(name[:-1], UNKNOWN) + value
+            self.variables[name] = value
+
+    def compound(self, command: Command, words: list[str], step: Step) -> str:
+        if command.kind == "function":
+            self.functions["".join(words)] = command.body
+            return ""
+        if command.kind != "for" or not words:
+            return self.follow(command.body, step)
+        printed = [UNKNOWN]
+        for value in words[1 : MAX_ROUNDS + 1] or [UNKNOWN]:
+            self.variables[words[0]] = value
+            printed.append(self.follow(command.body, step))
+            if self.work < syntax.MAX_WORK * 0.9:  # Leave enough for what follows the loop.
+                break
+        return "".join(printed)
+
+    def call(self, words: list[str], step: Step) -> None:
+        name = program_name(words[0])
+        step.words = [name, *words[1:]]
+        spoken = step.words
+        if name in ("echo", "printf"):
+            spoken = [name]
+        elif listed(name, SPEAKERS):
+            from deltadictum_core.shell.messages import without_messages
+
+            spoken = without_messages(step.words)
+        step.layers.append([word.replace(UNKNOWN, "") for word in spoken])
+        if name in self.functions or listed(name, BUILTINS):
+            from deltadictum_core.shell.builtins import call_builtin
+
+            call_builtin(self, step)
+        elif name == "cd":
+            self.change_folder(step)
+        elif listed(name.rstrip("0123456789."), WRAPPERS):
+            from deltadictum_core.shell.wrappers import call_wrapped
+
+            call_wrapped(self, step)
+        else:
+            for inner in interpret(step):
+                self.call_inside(inner, step)
+
+    def call_inside(self, words: list[str], step: Step) -> None:
+        """Follow the command that `step` starts, as one more layer of it."""
+        self.depth += 1
+        self.spend(len(words))
+        self.call(words, step)
+        self.depth -= 1
+
+    def change_folder(self, step: Step) -> None:
+        operands = [word for word in step.words[1:] if word not in ("--", "-P", "-L", "-e")]
+        target = operands[0] if operands else self.variable("$HOME")
+        target = self.variable("$OLDPWD") if target == "-" else target
+        self.variables["OLDPWD"], self.cwd = self.cwd or UNKNOWN, step.path(target or ".")
+        step.output = ""
+
+    def variable(self, text: str) -> str:
+        name = text[2:-1] if text[1] == "{" else text[1:]
+        if name in self.variables:
+            return self.variables[name]
+        if name == "PWD":
+            return self.cwd or UNKNOWN + text
+        if name in ("HOME", "CLAUDE_PROJECT_DIR"):
+            return getenv(name) or UNKNOWN + text
+        if name.isidentifier():
+            return UNKNOWN + text
+        from deltadictum_core.shell.expansion import modified_variable
+
+        return modified_variable(self, name) or UNKNOWN + text
+
+    def expand(self, word: Word, whole: bool = False) -> list[str]:
+        """The arguments that `word` becomes; with `whole`, one, neither split nor globbed."""
+        pieces: list[tuple[int, str]] = []
+        scripts, plain = iter(word.scripts), True
+        for kind, text in word.parts:
+            if kind == syntax.OPAQUE:
+                text = UNKNOWN + text
+            elif kind >= syntax.SUBSTITUTION:
+                text = self.substitute(text, next(scripts)[2])
+            elif kind >= syntax.VARIABLE:
+                text = self.variable(text)
+            if kind in (syntax.VARIABLE, syntax.SUBSTITUTION):
+                plain = False
+            elif kind == syntax.BARE and plain:
+                plain = not ("*" in text or "?" in text or "[" in text or "{" in text)
+            self.spend(1 + (len(text) >> 10))
+            pieces.append((kind, text))
+        kind, text = pieces[0]
+        if kind == syntax.BARE and text[:2] in ("~", "~/"):
+            pieces[:1] = [(syntax.QUOTED, self.variable("$HOME")), (kind, text[1:])]
+        if plain or whole:
+            return ["".join([text for _, text in pieces])]
+        from deltadictum_core.shell.expansion import expand_pieces
+
+        return expand_pieces(self, pieces)
+
+    def substitute(self, text: str, commands: list[Command]) -> str:
+        saved = self.save()
+        printed = self.follow(commands).rstrip("\n")
+        self.restore(saved)
+        if text[0] in "<>":
+            return UNKNOWN + text[0] + "()"
+        return UNKNOWN + "$()" if not printed.strip(UNKNOWN) and printed else printed
+
+
+def _redirect(step: Step, targets: list[tuple[str, str, str]]) -> None:
+    for descriptor, operator, target in targets:
+        if operator in ("<", "<>"):
+            step.note("read", [target])
+        elif operator[0] != "<" and not (operator == ">&" and target.strip("-0123456789") == ""):
+            takes_output = descriptor in ("", "1")
+            step.write(target, step.output if takes_output else UNKNOWN, operator[-2:] == ">>")
+            if takes_output:
+                step.output = ""

@@ -1,0 +1,151 @@
+"""A simple command as it would run, and the file events it makes. On the fast path."""
+
+from deltadictum_core.events import Change, Event
+from deltadictum_core.paths import absolute, has_drive
+from deltadictum_core.system import FILE, FOLDER, WINDOWS, file_type, os
+
+# Put before text that only running the command would tell. No real argument holds a NUL.
+UNKNOWN = "\0"
+MAX_EVENTS = 2000
+
+Options = dict[str, list[str]]
+
+
+class Tree:
+    """The files that a command would find. This one asks the disk; see also `ListedTree`."""
+
+    __slots__ = ()
+
+    def is_file(self, path: str) -> bool:
+        return file_type(path, follow=True) == FILE
+
+    def is_folder(self, path: str) -> bool:
+        return file_type(path, follow=True) == FOLDER
+
+    def names(self, folder: str) -> list[str]:
+        try:
+            return os.listdir(folder)
+        except (OSError, ValueError):
+            return []
+
+
+DISK = Tree()
+
+
+class Findings:
+    """The file events of a command line so far, and the files and folders it will have made."""
+
+    __slots__ = ("events", "files", "folders", "searched", "tree")
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.events: dict[object, Event] = {}
+        self.files: dict[str, bool] = {}
+        self.folders: set[str] = set()
+        self.searched: list[str] = []
+
+
+class Step:
+    """One simple command, expanded.
+
+    `words` are those of the innermost program, and `layers` as in `Event.commands`. `then` is the
+    operator after it. It is `piped` if its output, or that of a group or script around it, goes
+    down a pipe, and `fed` if its input comes from one or from a redirection. `input` and `output`
+    are the text where known. It `runs` unless it only reads or searches. `cwd` is empty when
+    unknown, and a `remote` step runs on another machine or in a container.
+    """
+
+    def __init__(self, findings: Findings, cwd: str, remote: bool = False) -> None:
+        self.findings, self.cwd, self.remote = findings, cwd, remote
+        self.words: list[str] = []
+        self.layers: list[list[str]] = []
+        self.then = ""
+        self.input = self.output = UNKNOWN
+        self.piped = self.fed = self.runs = False
+
+    def path(self, word: str) -> str:
+        """The absolute path that `word` names; empty for a stream, a URL or an unknown."""
+        if word in ("", "-") or len(word) > 4096 or UNKNOWN in word or "://" in word:
+            return ""
+        if WINDOWS and word[0] == "/" and word[2:3] == "/":  # Git Bash writes C:/ as /c/.
+            word = f"{word[1]}:{word[2:]}"
+        if self.remote or not (self.cwd or word[0] == "/" or has_drive(word)):
+            return ""
+        path = absolute(word, self.cwd)
+        return "" if path.startswith("/dev/") and not path.startswith("/dev/shm/") else path
+
+    def is_file(self, word: str) -> bool:
+        path = self.path(word)
+        known = self.findings.files.get(path)
+        return self.findings.tree.is_file(path) if known is None and path else bool(known)
+
+    def is_folder(self, word: str) -> bool:
+        path = self.path(word)
+        return bool(path) and (path in self.findings.folders or self.findings.tree.is_folder(path))
+
+    def note(self, kind: str, words: list[str], text: str = "", to: Change | None = None) -> None:
+        """Make an event of `kind` for the file that each of `words` names."""
+        events, text = self.findings.events, text.replace(UNKNOWN, "")
+        self.runs = self.runs or kind in ("edit", "write")
+        for word in words:
+            if len(events) < MAX_EVENTS and (path := self.path(word)):
+                event = events.setdefault((kind, path, text, to), Event(kind, path, text, None, to))
+                event.commands += self.layers
+
+    def write(self, word: str, text: str = UNKNOWN, append: bool = False) -> None:
+        """Note that `text` replaces or follows the text of a file, which is made if need be."""
+        if not (path := self.path(word)):
+            self.runs = self.runs or not word.startswith(("/dev/", "-"))
+            return
+        change = None if UNKNOWN in text else Change(text, append=append)
+        exists = self.is_file(word)
+        if not (append and exists):
+            self.note("write", [word], text, change)
+        if append or exists:
+            self.note("edit", [word], text, change)
+        self.findings.files[path] = True
+
+
+def program_name(word: str) -> str:
+    name = word.rpartition("/")[2].rpartition("\\")[2].replace(UNKNOWN, "")
+    return name[:-4] if name[-4:].lower() == ".exe" else name
+
+
+def is_assignment(word: str) -> bool:
+    name, equals, _ = word.partition("=")
+    return bool(equals) and name.removesuffix("+").isidentifier()
+
+
+def split_options(
+    arguments: list[str], short: str = "", long: str = "", *, in_front: bool = False
+) -> tuple[Options, list[str]]:
+    """Options by name without dashes, and operands, as `getopt_long` tells them apart.
+
+    `short` has the letters and `long` the space-separated names that take a value. With
+    `in_front`, options end at the first operand.
+    """
+    options: Options = {}
+    operands: list[str] = []
+    rest = iter(arguments)
+    for word in rest:
+        if word == "--":
+            operands += rest
+        elif word[:1] != "-" or word == "-":
+            operands += [word, *rest] if in_front else [word]
+        elif word[1] == "-":
+            name, equals, value = word[2:].partition("=")
+            if not equals and name in long.split():
+                value = next(rest, "")
+            options.setdefault(name, []).append(value)
+        else:
+            for end, letter in enumerate(word[1:32], 2):
+                value = (word[end:] or next(rest, "")) if letter in short else ""
+                options.setdefault(letter, []).append(value)
+                if letter in short:
+                    break
+    return options, operands
+
+
+def values(options: Options, *names: str) -> list[str]:
+    """What was given for any of `names`, with an empty text for each use of a flag."""
+    return [value for name in names for value in options.get(name, ())]

@@ -1,0 +1,195 @@
+"""What the common programs do with their arguments. On the fast path.
+
+Lists of names are single strings, which cost nothing to load.
+"""
+
+from deltadictum_core.shell.steps import UNKNOWN, Step, split_options, values
+
+BUILTINS = " pushd popd export local declare readonly typeset unset read eval "
+SPEAKERS = " git gh glab hg jj svn "
+WRAPPERS = (
+    " sudo doas env timeout gtimeout nice ionice nohup time command builtin exec stdbuf setsid"
+    " xargs watch flock chronic caffeinate xvfb-run strace uv uvx poetry pipenv hatch pdm rye pixi"
+    " pipx conda mamba micromamba npm pnpm yarn bun npx pnpx bunx bundle dotenv direnv mise"
+    " cross-env coverage python py pypy node ruby sh bash zsh dash ksh su docker podman"
+    " docker-compose kubectl ssh busybox "
+)
+_SILENT = " true false : test [ set shopt exit return break continue shift wait "
+_HARMLESS = " which type whereis basename dirname realpath readlink tr seq whoami uname printenv "
+_CHANGERS = (
+    " tee cp mv rm rmdir unlink shred touch truncate ln install rsync mkdir dd curl wget patch"
+    " perl sponge chmod dos2unix unix2dos apply_patch "
+)
+_SEARCHERS = " find fd fdfind tree du ag ack jq yq awk gawk mawk sort uniq xxd "
+
+# For programs that read their operands: the short and the long options that take a value.
+_READERS = {
+    "cat": ("", ""),
+    "head": ("nc", "lines bytes"),
+    "tail": ("ncs", "lines bytes pid sleep-interval"),
+    "less": ("bhjpPtTxyz", "pattern"),
+    "more": ("n", ""),
+    "bat": ("lrHm", "language line-range highlight-line style theme color paging"),
+    "nl": ("bdfhilnsvw", "body-numbering number-format number-separator number-width"),
+    "cut": ("bcdf", "bytes characters delimiter fields output-delimiter"),
+    "diff": ("CUIxXFLWS", "exclude label ignore-matching-lines width"),
+    "cmp": ("in", "ignore-initial bytes"),
+    "od": ("AjNtS", "format"),
+    "hexdump": ("efns", ""),
+    "strings": ("nte", "bytes"),
+    "column": ("csoN", "separator"),
+    "paste": ("d", "delimiters"),
+    "join": ("aejotv12", ""),
+    "fold": ("w", "width"),
+    "stat": ("cf", "format printf"),
+    "file": ("emF", ""),
+    "base64": ("w", "wrap"),
+    "shasum": ("a", "algorithm"),
+}
+_PLAIN_READERS = " wc tac rev comm zcat md5sum sha1sum sha256sum sha512sum cksum "
+_GREP_LONG = (
+    "regexp file after-context before-context context max-count include exclude exclude-dir"
+    " exclude-from directories binary-files label glob iglob type type-not type-add max-depth"
+    " max-columns max-filesize replace sort sortr threads encoding ignore-file engine colors"
+)
+
+
+def listed(name: str, names: str) -> bool:
+    return f" {name} " in names and " " not in name
+
+
+def interpret(step: Step) -> list[list[str]]:
+    """Note what a program does. Gives the commands that it starts, as `find -exec` does."""
+    name, arguments = step.words[0], step.words[1:]
+    if name in _READERS or listed(name, _PLAIN_READERS):
+        _read(step, name, arguments)
+    elif name in _TOOLS:
+        _TOOLS[name](step, arguments)
+    elif listed(name, _SILENT):
+        step.output = ""
+    elif name == "git":
+        from deltadictum_core.shell.git import interpret_git
+
+        interpret_git(step, arguments)
+    elif listed(name, _CHANGERS):
+        from deltadictum_core.shell.changers import interpret_changer
+
+        interpret_changer(step, name, arguments)
+    elif listed(name, _SEARCHERS):
+        from deltadictum_core.shell.queries import interpret_query
+
+        return interpret_query(step, name, arguments)
+    elif not listed(name, _HARMLESS):
+        step.runs = True
+    return []
+
+
+def _read(step: Step, name: str, arguments: list[str]) -> None:
+    options, files = split_options(arguments, *_READERS.get(name, ("", "")))
+    if name in ("less", "more", "tail"):
+        files = [file for file in files if file[:1] != "+"]
+    step.note("read", files)
+    if name == "cat" and not options and files in ([], ["-"]):
+        step.output = step.input
+    elif name == "cat" and "-" in files:
+        step.output = UNKNOWN + step.input
+
+
+def search(step: Step, places: list[str], patterns: list[str], *, reads: bool = False) -> None:
+    """Note a search of `places`, or of the current folder. It `reads` those that are files.
+
+    Unknown places mostly come from the search before, as in `find src | xargs grep x`.
+    """
+    known = [place for place in places if UNKNOWN not in place]
+    looked_in = known or (places and step.findings.searched) or ["."]
+    step.note("search", looked_in, "\n".join(patterns))
+    step.findings.searched = [step.path(place) for place in looked_in[:100]]
+    if reads:
+        step.note("read", [place for place in known if looks_like_file(step, place)])
+
+
+def looks_like_file(step: Step, word: str) -> bool:
+    """Whether `word` is a file or, where nothing is there, is named like one."""
+    if step.is_file(word):
+        return True
+    return "." in word.rpartition("/")[2] and "*" not in word and not step.is_folder(word)
+
+
+def grep(step: Step, arguments: list[str], short: str = "efABCmdD", long: str = _GREP_LONG) -> None:
+    options, places = split_options(arguments, short, long)
+    patterns, pattern_files = values(options, "e", "regexp"), values(options, "f", "file")
+    if not (patterns or pattern_files or "files" in options):
+        patterns, places = places[:1], places[1:]
+    step.note("read", pattern_files)
+    recursive = step.words[0].endswith("grep") and values(options, "r", "R", "recursive")
+    if places != ["-"] and (places or recursive or not step.fed):
+        search(step, places, patterns, reads=True)
+
+
+def _ripgrep(step: Step, arguments: list[str]) -> None:
+    grep(step, arguments, "efABCmdgtTjMrE", _GREP_LONG + " color")
+
+
+def _list(step: Step, arguments: list[str]) -> None:
+    search(step, split_options(arguments, "Iw", "ignore hide sort time-style width")[1], [])
+
+
+def _sed(step: Step, arguments: list[str]) -> None:
+    """GNU joins a backup suffix to `-i`; BSD gives it, often empty, as the next argument."""
+    kept: list[str] = []
+    in_place = takes_suffix = False
+    for word in arguments:
+        flags = word[1:].lstrip("nErsuz") if word[:1] == "-" else ""
+        is_suffix = takes_suffix and (not word or (word[0] == "." and word[1:].isalnum()))
+        takes_suffix = flags in ("i", "I")
+        if flags[:1] in ("i", "I") or word.startswith("--in-place"):
+            in_place = True
+        elif not is_suffix:
+            kept.append(word)
+    options, files = split_options(kept, "efl", "expression file line-length")
+    scripts, script_files = values(options, "e", "expression"), values(options, "f", "file")
+    if not (scripts or script_files):
+        scripts, files = files[:1], files[1:]
+    step.note("read", script_files if in_place else script_files + files)
+    step.output += "\n".join(scripts)
+    if in_place:
+        step.note("edit", files, "\n".join(scripts))
+        step.output = ""
+
+
+def _echo(step: Step, arguments: list[str]) -> None:
+    flags = ""
+    for word in arguments[:3]:
+        if word[:1] != "-" or word == "-" or word[1:].strip("neE"):
+            break
+        flags += word
+    step.output = " ".join(arguments[flags.count("-") :]) + "\n" * ("n" not in flags)
+    if "e" in flags and "\\" in step.output:
+        from deltadictum_core.shell.escapes import unescape
+
+        step.output = unescape(step.output)
+
+
+def _printf(step: Step, arguments: list[str]) -> None:
+    from deltadictum_core.shell.escapes import printf
+
+    step.output = printf(arguments or [""])
+
+
+def _pwd(step: Step, arguments: list[str]) -> None:
+    step.output = (step.cwd or UNKNOWN) + "\n"
+
+
+_TOOLS = {
+    "rg": _ripgrep,
+    "grep": grep,
+    "egrep": grep,
+    "fgrep": grep,
+    "zgrep": grep,
+    "ls": _list,
+    "sed": _sed,
+    "gsed": _sed,
+    "echo": _echo,
+    "printf": _printf,
+    "pwd": _pwd,
+}
