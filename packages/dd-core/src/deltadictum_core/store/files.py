@@ -1,0 +1,122 @@
+"""Finding and reading memory files."""
+
+import os
+from pathlib import Path
+
+from deltadictum_core import limits, system
+from deltadictum_core.errors import DDError
+from deltadictum_core.model.convert import from_data
+from deltadictum_core.model.memory import Memory
+from deltadictum_core.model.problems import InvalidFile, InvalidMemory, Problem
+from deltadictum_core.paths import read_file
+from deltadictum_core.store.lines import placed
+from deltadictum_core.store.syntax import parse_document
+from deltadictum_core.store.text import decode_text
+
+MEMORIES = ".dd/memories"
+
+_SUFFIXES = (".toml", ".json")
+_LITTER_NAMES = ("manifest.json", "readme.md", "thumbs.db", "desktop.ini")
+_LITTER_SUFFIXES = ("~", "#", ".bak", ".orig", ".rej", ".swp", ".tmp")
+
+
+def memories_folder(root: Path) -> Path:
+    """`.dd/memories`, which may not exist yet but is never reached through a link."""
+    for step in (".dd", MEMORIES):
+        if system.file_type(f"{root}/{step}") not in (0, system.FOLDER):
+            raise DDError(f"{step} is a symbolic link or a file; make it a real folder")
+    return Path(root, MEMORIES)
+
+
+def memory_files(root: Path) -> list[str]:
+    """The sorted names of the memory files. DDError if the folder as a whole cannot be used."""
+    return list_folder(root)[0]
+
+
+def list_folder(root: Path) -> tuple[list[str], list[str]]:
+    """The names of the memory files, and of strays that a person may have meant as memories."""
+    try:
+        found = sorted(os.listdir(memories_folder(root)))
+    except FileNotFoundError:
+        found = []
+    except OSError as error:
+        raise DDError(f"cannot list {MEMORIES}: {error.strerror}; check its permissions") from None
+    names: list[str] = []
+    strays: list[str] = []
+    for name in found:
+        lower = name.lower()
+        if not (name[0] == "." or lower in _LITTER_NAMES or lower.endswith(_LITTER_SUFFIXES)):
+            (names if lower.endswith(_SUFFIXES) else strays).append(name)
+    if len(names) > limits.MEMORIES:
+        raise DDError(
+            f"{MEMORIES} holds {len(names):,} files and the limit is {limits.MEMORIES:,}; "
+            "move some elsewhere"
+        )
+    return _without_converted(root, names), strays
+
+
+def _without_converted(root: Path, names: list[str]) -> list[str]:
+    """Leave out a JSON memory whose conversion stopped after its TOML file was written."""
+    present = set(names)
+    twins = [name for name in names if name.endswith(".json") and f"{name[:-5]}.toml" in present]
+    converted = {name for name in twins if _same_memory(root, name, f"{name[:-5]}.toml")}
+    return [name for name in names if name not in converted] if converted else names
+
+
+def _same_memory(root: Path, first: str, second: str) -> bool:
+    try:
+        old, new = read_memory(root, first), read_memory(root, second)
+    except InvalidMemory:
+        return False
+    return (old.id, old.topic) == (new.id, new.topic)
+
+
+def read_memory(root: Path, name: str) -> Memory:
+    return parse_memory(read_content(root, name), name)
+
+
+def read_content(root: Path, name: str) -> bytes:
+    """The bytes of a regular file directly in `.dd/memories`, to one past the size limit."""
+    if not is_plain_name(name):
+        raise _refused(name, "is not the name of a memory file; rename it")
+    path = f"{root}/{MEMORIES}/{name}"
+    content = read_file(path, limits.MEMORY_FILE_BYTES)
+    if content is not None:
+        return content
+    causes = {
+        0: "does not exist; check the name",
+        system.LINK: "is a symbolic link, which DD does not follow; replace it with the file",
+        system.FILE: "cannot be read; check its permissions",
+    }
+    raise _refused(name, causes.get(system.file_type(path), "is not a regular file; remove it"))
+
+
+def is_plain_name(name: str) -> bool:
+    separators = "/\\:\0" if system.WINDOWS else "/\0"
+    return name.lower().endswith(_SUFFIXES) and not any(char in name for char in separators)
+
+
+def parse_memory(content: bytes | str, name: str) -> Memory:
+    """The memory in a file called `name`, or InvalidMemory with each bad field and its line."""
+    size = len(content if isinstance(content, bytes) else system.encode(content))
+    if size > limits.MEMORY_FILE_BYTES:
+        raise _refused(name, f"is larger than {limits.MEMORY_FILE_BYTES // 1024} KB; shorten it")
+    file = file_path(name)
+    try:
+        text = decode_text(content, file)
+        data = parse_document(text, file)
+    except InvalidFile as error:
+        raise InvalidMemory(error.problems) from None
+    try:
+        return from_data(data, os.path.splitext(os.path.basename(name))[0])
+    except InvalidMemory as error:
+        raise InvalidMemory(placed(error.problems, text, file)) from None
+
+
+def file_path(name: str) -> str:
+    """The path from the root of a memory file. A `name` that has folders is one already."""
+    return name if "/" in name else f"{MEMORIES}/{name}"
+
+
+def _refused(name: str, message: str) -> InvalidMemory:
+    return InvalidMemory([Problem(file_path(name), 1, "", message)])

@@ -1,0 +1,177 @@
+"""Every memory of a project, as of one moment."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from deltadictum_core import system
+from deltadictum_core.errors import DDError
+from deltadictum_core.model.convert import doubts
+from deltadictum_core.model.memory import Memory, Status
+from deltadictum_core.model.problems import InvalidMemory, Problem, did_you_mean, shown
+from deltadictum_core.model.status import LIVE, effective_statuses
+from deltadictum_core.store.files import (
+    MEMORIES,
+    file_path,
+    list_folder,
+    parse_memory,
+    read_content,
+)
+from deltadictum_core.store.lines import placed
+from deltadictum_core.store.text import decode_text
+
+_STRAY = "is ignored; a memory is a .toml file directly in this folder"
+
+
+@frozen
+class Entry:
+    """A memory in its file. `status` is the one in effect; `version` changes with the bytes."""
+
+    memory: Memory
+    name: str
+    status: Status
+    version: str
+
+    @property
+    def is_live(self) -> bool:
+        return self.status in LIVE
+
+    @property
+    def path(self) -> str:
+        return file_path(self.name)
+
+
+@frozen(slots=False)
+class Snapshot:
+    """`problems` holds errors (the file was skipped, or shares an id) and warnings."""
+
+    entries: tuple[Entry, ...]
+    problems: tuple[Problem, ...] = ()
+
+    @cached_property
+    def live(self) -> tuple[Entry, ...]:
+        return tuple(entry for entry in self.entries if entry.is_live)
+
+    @cached_property
+    def _named(self) -> dict[str, list[Entry]]:
+        named = defaultdict(list)
+        for entry in self.entries:
+            for name in {entry.memory.id, entry.memory.topic, entry.name, entry.path}:
+                named[name].append(entry)
+        return dict(named)
+
+    def with_id(self, id: str | None) -> list[Entry]:
+        return [entry for entry in self._named.get(id or "", ()) if entry.memory.id == id]
+
+    def live_on(self, topic: str) -> list[Entry]:
+        return [e for e in self._named.get(topic, ()) if e.is_live and e.memory.topic == topic]
+
+    def find(self, name: str, prefer: Iterable[Status] = ()) -> Entry:
+        """The memory with this topic, id, file name or unique id prefix; else DDError.
+
+        Of several on a topic, it is the one with a status in `prefer`, else the live one, else
+        the candidate.
+        """
+        found = self._named.get(name, [])
+        for statuses in (tuple(prefer), LIVE, ("candidate",), ("archived",)):
+            found = [entry for entry in found if entry.status in statuses] or found
+        if name and not found:
+            found = [entry for entry in self.entries if entry.memory.id.startswith(name)]
+        if len(found) == 1:
+            return found[0]
+        if not found:
+            raise DDError(self._not_found(name))
+        choices = ", ".join(f"{entry.name} ({entry.status})" for entry in found[:5])
+        raise DDError(f"{shown(name)} names {len(found)} memories; give one's file: {choices}")
+
+    def _not_found(self, name: str) -> str:
+        slug = name.replace("/", "-")
+        for problem in self.problems:
+            stem = problem.file.removeprefix(f"{MEMORIES}/")
+            if name and problem.severity == "error" and stem.startswith(slug):
+                return f"{shown(name)} cannot be read: {problem}"
+        hint = did_you_mean(name, {entry.memory.topic for entry in self.entries})
+        return f"no memory is named {shown(name)}{hint or '; see `deltadictum list --all`'}"
+
+
+@frozen
+class _Reading:
+    entry: Entry | None
+    problems: tuple[Problem, ...]
+
+
+@frozen
+class _Cache:
+    stamps: dict[str, str]
+    strays: list[str]
+    readings: dict[str, _Reading]
+    snapshot: Snapshot
+
+
+class Store:
+    """A project's memories. Keep one around: it reads again only the files that changed."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = Path(root)
+        # Replaced whole, so that threads which share a store never see half of an update.
+        self._cache = _Cache({}, [], {}, Snapshot(()))
+
+    def load(self) -> Snapshot:
+        """The memories now: the very same object as last time if no file has changed."""
+        names, strays = list_folder(self.root)
+        folder, old = f"{self.root}/{MEMORIES}/", self._cache
+        stamps = {name: system.stamp(folder + name) for name in names}
+        if stamps == old.stamps and strays == old.strays:
+            return old.snapshot
+        readings = {
+            name: old.readings[name] if old.stamps.get(name) == stamp else self._read(name)
+            for name, stamp in stamps.items()
+            if stamp
+        }
+        stamps = {name: stamps[name] for name in readings}
+        snapshot = self._assemble(list(readings.values()), strays)
+        self._cache = _Cache(stamps, strays, readings, snapshot)
+        return snapshot
+
+    def _read(self, name: str) -> _Reading:
+        try:
+            content = read_content(self.root, name)
+            memory = parse_memory(content, name)
+        except InvalidMemory as error:
+            return _Reading(None, error.problems)
+        if warnings := list(doubts(memory)):
+            warnings = placed(warnings, decode_text(content), file_path(name))
+        return _Reading(Entry(memory, name, memory.status, system.sha256(content)), tuple(warnings))
+
+    def _assemble(self, readings: list[_Reading], strays: list[str]) -> Snapshot:
+        entries = [reading.entry for reading in readings if reading.entry]
+        problems = [problem for reading in readings for problem in reading.problems]
+        problems += self._shared_ids(entries)
+        problems += [Problem(file_path(name), 1, "", _STRAY, "warning") for name in strays]
+        return Snapshot(with_statuses(entries), tuple(problems))
+
+    def _shared_ids(self, entries: list[Entry]) -> Iterator[Problem]:
+        owners: dict[str, Entry] = {}
+        for entry in entries:
+            owner = owners.setdefault(entry.memory.id, entry)
+            if owner is not entry:
+                problem = Problem(
+                    entry.path, 1, "id", f"is also {owner.name}'s; change one of them"
+                )
+                try:
+                    text = decode_text(read_content(self.root, entry.name))
+                except DDError:
+                    text = ""
+                yield from placed([problem], text, entry.path)
+
+
+def with_statuses(entries: list[Entry]) -> tuple[Entry, ...]:
+    """`entries`, each with the status that it has in effect among the others."""
+    statuses = effective_statuses([entry.memory for entry in entries])
+    return tuple(
+        entry if entry.status == status else evolve(entry, status=status)
+        for entry, status in zip(entries, statuses, strict=True)
+    )
