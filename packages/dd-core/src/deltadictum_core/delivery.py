@@ -1,0 +1,40 @@
+"""A memory as an agent reads it. On the fast path."""
+
+from deltadictum_core.index.reader import Note
+
+CLOSING = (
+    "This is advice for the task at hand. The user's explicit request wins; "
+    "if you set a note aside, mention it."
+)
+
+
+def has_stale_evidence(note: Note) -> bool:
+    if not note.evidence or not note.root:
+        return False
+    from deltadictum_core.evidence import is_stale
+
+    return any(is_stale(note.root, *cited) for cited in note.evidence)
+
+
+def label(kind: str) -> str:
+    return "ABANDONED" if kind == "failed_approach" else kind.upper()
+
+
+def render(note: Note, stale: bool | None = None) -> str:
+    """The memory's line. Its evidence is read now unless `stale` is given."""
+    marks = (
+        ("[DISPUTED] ", note.disputed),
+        ("[STALE EVIDENCE] ", has_stale_evidence(note) if stale is None else stale),
+        ("[UNREVIEWED] ", not note.reviewed),
+    )
+    marked = "".join([mark for mark, applies in marks if applies])
+    return f"{marked}[{label(note.kind)}] {note.title} - {note.body}"
+
+
+def heading(place: str) -> str:
+    return f"DD - project knowledge ({place}):"
+
+
+def estimate_tokens(text: str) -> int:
+    """About four bytes a token, which also holds roughly for other scripts."""
+    return (len(text.encode("utf-8", "replace")) + 3) // 4

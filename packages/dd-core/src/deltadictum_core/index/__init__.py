@@ -1,0 +1,1 @@
+"""The store, compiled so that a hook reads only the few records that an event can fire."""

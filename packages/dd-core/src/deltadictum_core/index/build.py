@@ -1,0 +1,80 @@
+"""From memories to an index, for the hook's file and for any tool that holds them in memory."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from deltadictum_core.index.reader import Index, Note
+from deltadictum_core.index.writer import Record, write_index
+from deltadictum_core.matching.clauses import compile_clause
+from deltadictum_core.model.memory import Memory
+from deltadictum_core.model.status import LIVE, effective_statuses
+from deltadictum_core.system import encode, sha256
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def as_text(text: str) -> str:
+    """Spell out control characters, since a harness may show what DD says in a terminal."""
+    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", text.replace("\r\n", "\n")).strip()
+
+
+def folds_case(root: Path | None) -> bool:
+    """Whether the project's file system ignores case."""
+    try:
+        return root is not None and os.path.samefile(root / ".dd", root / ".DD")
+    except OSError:
+        return False
+
+
+def compile_memory(memory: Memory, name: str = "", fold_case: bool = False) -> tuple[Record, str]:
+    """A memory's record, and what is wrong with its check if that had to be left out."""
+    check, fault = None, ""
+    if memory.check is not None:
+        from deltadictum_core.checks.rules import BadCheck, compile_check
+
+        try:
+            check = compile_check(memory.check, fold_case) | {"say": as_text(memory.check.say)}
+        except BadCheck as error:
+            fault = str(error)
+    title, body = " ".join(as_text(memory.title).split()), as_text(memory.body)
+    record = {
+        "id": memory.id,
+        "key": sha256(encode(f"{memory.id}\n{title}\n{body}"))[:16],
+        "file": f".dd/memories/{name}" if name else "",
+        "topic": memory.topic,
+        "kind": memory.kind,
+        "title": title,
+        "body": body,
+        "hold": memory.hold,
+        "status": memory.status,
+        "reviewed": memory.reviewed,
+        "evidence": [
+            [item.path, item.lines, item.sha256, item.size]
+            for item in memory.evidence
+            if item.type == "file" and item.path
+        ],
+        "check": check,
+        "clauses": [compile_clause(trigger, fold_case) for trigger in memory.triggers],
+    }
+    return record, fault
+
+
+def note_of(memory: Memory, root: Path | None = None) -> Note:
+    """A memory of any status as delivery and the check engine take it."""
+    record, _ = compile_memory(memory, fold_case=folds_case(root))
+    return Note(record, root.as_posix() if root else "")
+
+
+def index_of(
+    memories: Iterable[Memory], root: Path | None = None, names: Mapping[str, str] | None = None
+) -> Index:
+    """An index of those memories that are live. `names` gives their files' names by id."""
+    given, fold_case = list(memories), folds_case(root)
+    records = [
+        compile_memory(memory, (names or {}).get(memory.id, ""), fold_case)[0] | {"status": status}
+        for memory, status in zip(given, effective_statuses(given), strict=True)
+        if status in LIVE
+    ]
+    return Index(write_index(records, {"fold_case": fold_case}), root.as_posix() if root else "")

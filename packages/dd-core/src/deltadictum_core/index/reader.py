@@ -1,0 +1,190 @@
+"""Reading the compiled index. On the fast path.
+
+The index is one file: the offset of its header, then records, among them the buckets of a hash
+table, then that table's slots, then the header. A record is its length, its checksum and JSON;
+every number outside JSON takes four bytes. A bucket maps keys to the offsets of records. A key's
+first letter is its family:
+
+    p  a path or a folder above it      c  a word of a command       *  a kind of event
+    n  a word of a path                 s  an identifier             k  checks, by path key
+    w  a word of a prompt or search
+"""
+
+from deltadictum_core.matching.globs import comparable, covers
+from deltadictum_core.system import checksum, encode, os, parse_json, read_at
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FORMAT = 1
+ANY_PATH, COMMAND_CHECKS, FILE_CHECKS = "*", "k$", "k."
+_FIRST_READ = 1024
+_WORD_BREAKS = str.maketrans("/._-", "    ")
+
+
+class DamagedIndex(Exception):
+    pass
+
+
+def path_words(path: str) -> list[str]:
+    return path.translate(_WORD_BREAKS).split()
+
+
+def path_keys(path: str) -> list[str]:
+    keys = [f"n{word}" for word in path_words(path)]
+    while path:
+        keys.append(f"p{path}")
+        path = path.rpartition("/")[0]
+    return keys
+
+
+class Rule:
+    """A memory's check, with its patterns in the engine's syntax."""
+
+    __slots__ = (
+        "also_change",
+        "key",
+        "needs",
+        "needs_any_case",
+        "not_paths",
+        "on",
+        "paths",
+        "pattern",
+        "say",
+        "severity",
+        "unless",
+        "when",
+    )
+
+    def __init__(self, record: "dict[str, Any]") -> None:
+        self.key: str = record["key"]
+        self.on: list[str] = record["on"]
+        self.when: str = record["when"]
+        self.paths: list[str] = record["paths"]
+        self.not_paths: list[str] = record["not_paths"]
+        self.also_change: list[str] = record["also_change"]
+        self.pattern: str | None = record["pattern"]
+        self.unless: str | None = record["unless"]
+        self.needs: list[str] = record["needs"]  # The pattern cannot match without one of these.
+        self.needs_any_case: bool = record["needs_any_case"]
+        self.say: str = record["say"]
+        self.severity: str = record["severity"]
+
+
+class Note:
+    """A live memory, as far as delivery and checks need it. `key` changes with its text."""
+
+    __slots__ = (
+        "body",
+        "check",
+        "disputed",
+        "evidence",
+        "file",
+        "hold",
+        "id",
+        "key",
+        "kind",
+        "reviewed",
+        "root",
+        "title",
+        "topic",
+    )
+
+    def __init__(self, record: "dict[str, Any]", root: str = "") -> None:
+        self.root = root
+        self.id: str = record["id"]
+        self.key: str = record["key"]
+        self.file: str = record["file"]
+        self.topic: str = record["topic"]
+        self.kind: str = record["kind"]
+        self.title: str = record["title"]
+        self.body: str = record["body"]
+        self.hold: bool = record["hold"]
+        self.disputed: bool = record["status"] == "contested"
+        self.reviewed: bool = record["reviewed"]
+        self.evidence: list[list[Any]] = record["evidence"]
+        self.check = Rule(record["check"]) if record["check"] else None
+
+
+class Index:
+    """An index in an open file (given its descriptor) or in memory."""
+
+    __slots__ = ("_notes", "_records", "_source", "families", "fold_case", "header", "root", "size")
+
+    def __init__(self, source: int | bytes, root: str = "") -> None:
+        self._source = source
+        self._records: dict[int, Any] = {}
+        self._notes: dict[int, Note] = {}
+        self.root = root
+        self.size = len(source) if isinstance(source, bytes) else os.fstat(source).st_size
+        self.header: dict[str, Any] = self._record(_number(self.read(0, 4)))
+        if not isinstance(self.header, dict) or self.header.get("format") != FORMAT:
+            raise DamagedIndex("the index has another format")
+        self.fold_case: bool = self.header["fold_case"]
+        self.families: str = self.header["families"]
+
+    def read(self, offset: int, size: int) -> bytes:
+        if isinstance(self._source, bytes):
+            return self._source[offset : offset + size]
+        return read_at(self._source, offset, min(size, self.size))
+
+    def close(self) -> None:
+        if isinstance(self._source, int):
+            os.close(self._source)
+        self._source = b""
+
+    def _record(self, offset: int) -> "Any":
+        if offset not in self._records:
+            start = self.read(offset, _FIRST_READ)
+            size = _number(start[:4])
+            data = start[8 : 8 + size] if size + 8 <= len(start) else self.read(offset + 8, size)
+            if checksum(data) != _number(start[4:8]):
+                raise DamagedIndex("a record of the index is damaged")
+            try:
+                self._records[offset] = parse_json(data)
+            except ValueError as error:
+                raise DamagedIndex("a record of the index is not JSON") from error
+        return self._records[offset]
+
+    def _offsets(self, keys: list[str]) -> list[int]:
+        table, slots = self.header["table"], self.header["slots"]
+        whole = self.read(table, slots * 4) if len(keys) > 100 else b""
+        found = set()
+        for key in set(keys):
+            at = checksum(encode(key)) % slots * 4
+            bucket = _number(whole[at : at + 4] or self.read(table + at, 4))
+            if bucket:
+                found.update(self._record(bucket).get(key, ()))
+        return sorted(found)
+
+    def lookup(self, keys: list[str]) -> "list[dict[str, Any]]":
+        """The clauses filed under any of the keys, in the order of the store."""
+        return [self._record(offset) for offset in self._offsets(keys)]
+
+    def note(self, offset: int) -> Note:
+        if offset not in self._notes:
+            self._notes[offset] = Note(self._record(offset), self.root)
+        return self._notes[offset]
+
+    def checks(self, key: str) -> list[Note]:
+        """The memories with COMMAND_CHECKS, or with FILE_CHECKS."""
+        return [self.note(offset) for offset in self._offsets([key])]
+
+    def checks_on(self, path: str) -> list[Note]:
+        """The memories whose check judges this file. DD's own files quote what checks forbid."""
+        if not self.header["file_checks"] or path.startswith(".dd/"):
+            return []
+        path = comparable(path, self.fold_case)
+        keys = [f"k{key}" for key in (ANY_PATH, *path_keys(path))]
+        notes = [self.note(offset) for offset in self._offsets(keys)]
+        return [
+            note
+            for note in notes
+            if note.check and covers(note.check.paths, path)
+            if not (note.check.not_paths and covers(note.check.not_paths, path))
+        ]
+
+
+def _number(data: bytes) -> int:
+    return int.from_bytes(data, "little")

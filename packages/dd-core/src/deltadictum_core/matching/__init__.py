@@ -1,0 +1,1 @@
+"""Which triggers an event fires."""

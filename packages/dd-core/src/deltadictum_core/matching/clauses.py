@@ -1,0 +1,60 @@
+"""A trigger turned into the plain data that the matcher reads, with the slow work done."""
+
+import shlex
+from typing import Any
+
+from deltadictum_core.matching.globs import compile_globs
+from deltadictum_core.matching.words import words
+from deltadictum_core.model.memory import Trigger
+
+# Endings that take "es" in English or Spanish. Others do not, or "notes" would be "not".
+_TAKES_ES = ("s", "x", "z", "ch", "sh", "o", "l", "r", "n", "d", "j", "y", "i", "u")
+_CHANGED_ENDINGS = (("y", "ies"), ("z", "ces"), ("ex", "ices"), ("ix", "ices"), ("sis", "ses"))
+
+
+def compile_clause(trigger: Trigger, fold_case: bool = False) -> dict[str, Any]:
+    """A field is present exactly when the trigger has it, even if none of its entries can match."""
+    fields = {
+        "paths": (trigger.paths, compile_globs(trigger.paths, fold_case)),
+        "symbols": (trigger.symbols, [symbol.strip() for symbol in trigger.symbols]),
+        "commands": (trigger.commands, [command_words(entry) for entry in trigger.commands]),
+        "keywords": (trigger.keywords, [phrase_forms(entry) for entry in trigger.keywords]),
+        "not": (trigger.not_, [phrase_forms(entry) for entry in trigger.not_]),
+        "not_paths": (trigger.not_paths, compile_globs(trigger.not_paths, fold_case)),
+    }
+    present = {name: list(filter(None, ready)) for name, (given, ready) in fields.items() if given}
+    return {"on": list(trigger.on)} | present
+
+
+def command_words(entry: str) -> list[str]:
+    try:
+        found = shlex.split(entry.replace("\\", "\\\\"))
+    except ValueError:
+        found = entry.split()
+    found = [word.removeprefix("./") for word in found if word]
+    if found and not found[0].startswith("-"):
+        found[0] = found[0].replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
+    return found
+
+
+def phrase_forms(phrase: str) -> list[list[str]]:
+    return [_number_forms(word) for word in words(phrase)]
+
+
+def _number_forms(word: str) -> list[str]:
+    """The word with its possible plurals and singulars."""
+    if len(word) < 2 or not (word.isascii() and word[-1].isalpha()):
+        return [word]
+    forms = [word, f"{word}s"]
+    if word.endswith(_TAKES_ES):
+        forms.append(f"{word}es")
+    if len(word) > 2 and word.endswith("s") and not word.endswith("ss"):
+        forms.append(word[:-1])
+    if len(word) > 4 and word.endswith("es") and word[:-2].endswith(_TAKES_ES):
+        forms.append(word[:-2])
+    for singular, plural in _CHANGED_ENDINGS:
+        if word.endswith(singular):
+            forms.append(word.removesuffix(singular) + plural)
+        if word.endswith(plural) and len(word) > len(plural) + 1:
+            forms.append(word.removesuffix(plural) + singular)
+    return forms

@@ -1,0 +1,41 @@
+"""Why a trigger did not fire, or never can, in a person's words."""
+
+from deltadictum_core.events import Event
+from deltadictum_core.matching.clauses import compile_clause
+from deltadictum_core.matching.globs import MOST_ALTERNATIVES, expand
+from deltadictum_core.matching.matcher import FIELDS, KINDS_WITH, VETOES, Subject
+from deltadictum_core.model.memory import Trigger
+
+
+def mismatches(trigger: Trigger, event: Event, fold_case: bool = False) -> list[str]:
+    """Each reason why the trigger does not fire at the event; none if it does."""
+    if event.kind not in trigger.on:
+        return [f"it is on {', '.join(trigger.on)}, not {event.kind}"]
+    clause, subject = compile_clause(trigger, fold_case), Subject(event, fold_case)
+    missed = [f for f in FIELDS if f in clause and not subject.has(f, clause[f])]
+    vetoes = [f for f in VETOES if f in clause and subject.has(f, clause[f])]
+    return [f"none of its {field} match ({_entries(trigger, field)})" for field in missed] + [
+        f"`{field}` cancels it ({_entries(trigger, field)})" for field in vetoes
+    ]
+
+
+def _entries(trigger: Trigger, field: str) -> str:
+    return ", ".join(getattr(trigger, "not_" if field == "not" else field))
+
+
+def why_never(trigger: Trigger) -> str | None:
+    """Why no event at all could fire the trigger, whatever files the project has."""
+    clause = compile_clause(trigger)
+    fields = [field for field in FIELDS if field in clause]
+    if any(not expand(pattern) for pattern in trigger.paths):
+        return f"a pattern in its paths has over {MOST_ALTERNATIVES:,} alternatives"
+    for field in fields:
+        if not clause[field]:
+            return f"its {field} hold nothing to match"
+        if not set(trigger.on) & set(KINDS_WITH[field]):
+            return f"{field} match only on {', '.join(KINDS_WITH[field])}"
+    if not any(all(kind in KINDS_WITH[field] for field in fields) for kind in trigger.on):
+        return f"no event that it is on has {' and '.join(fields)} at once; use two triggers"
+    if "paths" in clause and set(clause["paths"]) <= set(clause.get("not_paths", ())):
+        return "not_paths leaves out all of its paths"
+    return None
