@@ -33,14 +33,17 @@ DISK = Tree()
 
 
 class Findings:
-    """The file events of a command line so far, and the files and folders it will have made."""
+    """The file events of a command line so far, and the files and folders it will have made.
+
+    `files` holds the text of each file written, and None for each one removed.
+    """
 
     __slots__ = ("events", "files", "folders", "searched", "tree")
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.events: dict[object, Event] = {}
-        self.files: dict[str, bool] = {}
+        self.files: dict[str, str | None] = {}
         self.folders: set[str] = set()
         self.searched: list[str] = []
 
@@ -76,8 +79,13 @@ class Step:
 
     def is_file(self, word: str) -> bool:
         path = self.path(word)
-        known = self.findings.files.get(path)
-        return self.findings.tree.is_file(path) if known is None and path else bool(known)
+        if path in self.findings.files:
+            return self.findings.files[path] is not None
+        return bool(path) and self.findings.tree.is_file(path)
+
+    def text_of(self, word: str) -> str:
+        """What an earlier command of the same line wrote to a file."""
+        return self.findings.files.get(self.path(word)) or UNKNOWN
 
     def is_folder(self, word: str) -> bool:
         path = self.path(word)
@@ -90,7 +98,9 @@ class Step:
         for word in words:
             if len(events) < MAX_EVENTS and (path := self.path(word)):
                 event = events.setdefault((kind, path, text, to), Event(kind, path, text, None, to))
-                event.commands += self.layers
+                event.commands += [
+                    layer for layer in self.layers if layer not in event.commands[-8:]
+                ]
 
     def write(self, word: str, text: str = UNKNOWN, append: bool = False) -> None:
         """Note that `text` replaces or follows the text of a file, which is made if need be."""
@@ -103,7 +113,7 @@ class Step:
             self.note("write", [word], text, change)
         if append or exists:
             self.note("edit", [word], text, change)
-        self.findings.files[path] = True
+        self.findings.files[path] = UNKNOWN if append else text
 
 
 def program_name(word: str) -> str:

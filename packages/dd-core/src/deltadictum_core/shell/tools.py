@@ -3,9 +3,10 @@
 Lists of names are single strings, which cost nothing to load.
 """
 
-from deltadictum_core.shell.steps import UNKNOWN, Step, split_options, values
+from deltadictum_core.shell.steps import UNKNOWN, Options, Step, split_options, values
 
 BUILTINS = " pushd popd export local declare readonly typeset unset read eval "
+GREPS = " grep egrep fgrep zgrep rg ag ack "
 SPEAKERS = " git gh glab hg jj svn "
 WRAPPERS = (
     " sudo doas env timeout gtimeout nice ionice nohup time command builtin exec stdbuf setsid"
@@ -18,9 +19,9 @@ _SILENT = " true false : test [ set shopt exit return break continue shift wait 
 _HARMLESS = " which type whereis basename dirname realpath readlink tr seq whoami uname printenv "
 _CHANGERS = (
     " tee cp mv rm rmdir unlink shred touch truncate ln install rsync mkdir dd curl wget patch"
-    " perl sponge chmod dos2unix unix2dos apply_patch "
+    " perl sponge dos2unix unix2dos apply_patch "
 )
-_SEARCHERS = " find fd fdfind tree du ag ack jq yq awk gawk mawk sort uniq xxd "
+_SEARCHERS = " find fd fdfind tree du jq yq awk gawk mawk sort uniq xxd "
 
 # For programs that read their operands: the short and the long options that take a value.
 _READERS = {
@@ -51,6 +52,7 @@ _GREP_LONG = (
     "regexp file after-context before-context context max-count include exclude exclude-dir"
     " exclude-from directories binary-files label glob iglob type type-not type-add max-depth"
     " max-columns max-filesize replace sort sortr threads encoding ignore-file engine colors"
+    " ignore ignore-dir depth"
 )
 
 
@@ -63,6 +65,8 @@ def interpret(step: Step) -> list[list[str]]:
     name, arguments = step.words[0], step.words[1:]
     if name in _READERS or listed(name, _PLAIN_READERS):
         _read(step, name, arguments)
+    elif listed(name, GREPS):
+        _grep(step, name, arguments)
     elif name in _TOOLS:
         _TOOLS[name](step, arguments)
     elif listed(name, _SILENT):
@@ -115,19 +119,23 @@ def looks_like_file(step: Step, word: str) -> bool:
     return "." in word.rpartition("/")[2] and "*" not in word and not step.is_folder(word)
 
 
-def grep(step: Step, arguments: list[str], short: str = "efABCmdD", long: str = _GREP_LONG) -> None:
-    options, places = split_options(arguments, short, long)
-    patterns, pattern_files = values(options, "e", "regexp"), values(options, "f", "file")
-    if not (patterns or pattern_files or "files" in options):
-        patterns, places = places[:1], places[1:]
-    step.note("read", pattern_files)
-    recursive = step.words[0].endswith("grep") and values(options, "r", "R", "recursive")
+def split_grep(name: str, arguments: list[str]) -> tuple[Options, list[str], list[str]]:
+    """The options, patterns and places of one of the GREPS."""
+    short = {"rg": "efABCmdgtTjMrE", "ag": "ABCGmp", "ack": "ABCmtT"}.get(name, "efABCmdD")
+    options, places = split_options(arguments, short, _GREP_LONG + " color" * (name == "rg"))
+    if values(options, "e", "regexp", "f", "file", "files"):
+        return options, values(options, "e", "regexp"), places
+    return options, places[:1], places[1:]
+
+
+def _grep(step: Step, name: str, arguments: list[str]) -> None:
+    options, patterns, places = split_grep(name, arguments)
+    step.note("read", values(options, "f", "file"))
+    recursive = name.endswith("grep") and values(options, "r", "R", "recursive")
     if places != ["-"] and (places or recursive or not step.fed):
         search(step, places, patterns, reads=True)
-
-
-def _ripgrep(step: Step, arguments: list[str]) -> None:
-    grep(step, arguments, "efABCmdgtTjMrE", _GREP_LONG + " color")
+    if name.endswith("grep") and not recursive:
+        step.note("read", [place for place in places if not step.is_folder(place)])
 
 
 def _list(step: Step, arguments: list[str]) -> None:
@@ -181,11 +189,6 @@ def _pwd(step: Step, arguments: list[str]) -> None:
 
 
 _TOOLS = {
-    "rg": _ripgrep,
-    "grep": grep,
-    "egrep": grep,
-    "fgrep": grep,
-    "zgrep": grep,
     "ls": _list,
     "sed": _sed,
     "gsed": _sed,

@@ -1,0 +1,90 @@
+"""The files that a git command names. On the fast path, loaded only for git."""
+
+from deltadictum_core.paths import ancestors
+from deltadictum_core.shell.messages import git_subcommand
+from deltadictum_core.shell.steps import UNKNOWN, Step, split_options, values
+from deltadictum_core.shell.tools import looks_like_file, search, split_grep
+
+_HISTORY = ("show", "diff", "log", "blame", "annotate", "cat-file", "whatchanged", "difftool")
+_HISTORY_LONG = "grep author since until after before max-count skip date diff-filter"
+
+
+def interpret_git(step: Step, arguments: list[str]) -> None:
+    step.runs = True
+    at = git_subcommand(step.words)
+    for folder in values(split_options(step.words[1:at], "Cc")[0], "C"):
+        step.cwd = step.path(folder or ".")
+    name, arguments = "".join(step.words[at : at + 1]), arguments[at:]
+    if name in _HISTORY:
+        _read_history(step, arguments)
+    elif name == "grep":
+        _, patterns, places = split_grep("grep", arguments)
+        search(step, _paths(step, arguments, places), patterns, reads=True)
+    elif name == "ls-files":
+        search(step, split_options(arguments, "xX", "exclude")[1], [])
+    elif name in ("checkout", "restore"):
+        _restore(step, name, arguments)
+    elif name == "rev-parse" and arguments == ["--show-toplevel"]:
+        step.output = _top(step) or UNKNOWN
+    elif name in ("mv", "rm", "apply"):
+        from deltadictum_core.shell.changers import interpret_changer
+
+        if not values(split_options(arguments)[0], "n", "dry-run", "cached", "check", "stat"):
+            interpret_changer(step, name, arguments)
+
+
+def _top(step: Step) -> str:
+    """The work tree's root, from which `revision:path` counts."""
+    for folder in ancestors(step.cwd):
+        if step.is_folder(f"{folder}/.git") or step.is_file(f"{folder}/.git"):
+            return folder
+    return ""
+
+
+def _paths(step: Step, arguments: list[str], operands: list[str]) -> list[str]:
+    """The operands that are paths rather than revisions such as `origin/main` and `v1.2`."""
+    certain = set(arguments[arguments.index("--") + 1 :] if "--" in arguments else ())
+    return [
+        word
+        for word in operands
+        if not word.startswith(":") and (word in certain or _is_path(step, word, bool(certain)))
+    ]
+
+
+def _is_path(step: Step, word: str, separated: bool) -> bool:
+    if separated or ":" in word:
+        return False
+    if step.is_file(word) or step.is_folder(word):
+        return True
+    return ".." not in word and word.rpartition(".")[2].isalpha() and looks_like_file(step, word)
+
+
+def _read_history(step: Step, arguments: list[str]) -> None:
+    options, operands = split_options(arguments, "nSGL", _HISTORY_LONG)
+    paths = _paths(step, arguments, operands)
+    paths += [span.rpartition(":")[2] for span in values(options, "L") if ":" in span]
+    for word in operands:
+        path = word.rpartition(":")[2] if ":" in word and not word.startswith(":!") else ""
+        if path and not word.startswith((":(", ":/", ":^")):
+            paths.append(path if path.startswith(("./", "../")) else f"{_top(step) or '.'}/{path}")
+    folders = [path for path in paths if step.is_folder(path) or "*" in path]
+    step.note("read", [path for path in paths if not step.is_folder(path) and "*" not in path])
+    patterns = values(options, "S", "G")
+    if folders or patterns:
+        search(step, paths if patterns else folders, patterns)
+
+
+def _restore(step: Step, name: str, arguments: list[str]) -> None:
+    options, operands = split_options(arguments, "bBs", "source orphan conflict")
+    only_index = values(options, "S", "staged") and not values(options, "W", "worktree")
+    if name == "checkout" and "--" not in arguments:
+        branch_first = len(operands) > 1 or operands == ["."]
+        operands = [
+            word
+            for word in operands
+            if step.is_file(word) or (branch_first and step.is_folder(word))
+        ]
+    elif name == "checkout":
+        operands = _paths(step, arguments, operands)
+    if not only_index:
+        step.note("edit", operands)

@@ -1,0 +1,63 @@
+"""The files that a patch changes. On the fast path, loaded only for one."""
+
+from deltadictum_core.shell.steps import UNKNOWN, Step, split_options, values
+
+_MAX_LINES = 200_000
+_ENVELOPE = {"Update File": "edit", "Delete File": "edit", "Add File": "write", "Move to": "write"}
+
+
+def interpret_patch(step: Step, name: str, arguments: list[str]) -> None:
+    if name == "apply_patch":
+        _note_sections(step, _envelope_sections(_lines("".join(arguments[:1]) or step.input)))
+        return
+    options, operands = split_options(arguments, "pidoFr", "strip input directory output")
+    if "dry-run" in options:
+        return
+    for folder in values(options, "d", "directory"):
+        step.cwd = step.path(folder)
+    targets = operands[:1] if name == "patch" else []
+    sources = values(options, "i", "input") + [
+        word for word in operands[len(targets) :] if word != "-"
+    ]
+    step.note("read", sources)
+    text = "\n".join(map(step.text_of, sources[:8])) if sources else step.input
+    if targets:
+        step.note("edit", targets, text)
+        return
+    strip = "".join(values(options, "p", "strip")[:1])[:3]
+    _note_sections(step, _diff_sections(_lines(text), int(strip) if strip.isdecimal() else None))
+
+
+def _lines(text: str) -> list[str]:
+    return text.replace(UNKNOWN, "").split("\n", _MAX_LINES)[:_MAX_LINES]
+
+
+def _note_sections(step: Step, sections: list[tuple[str, str, list[str]]]) -> None:
+    for kind, path, changed in sections:
+        step.note(kind, [path], "\n".join(changed))
+
+
+def _envelope_sections(lines: list[str]) -> list[tuple[str, str, list[str]]]:
+    sections: list[tuple[str, str, list[str]]] = []
+    for line in lines:
+        action, _, path = line[4:].partition(": ")
+        if line.startswith("*** ") and action in _ENVELOPE:
+            sections.append((_ENVELOPE[action], path.strip(), []))
+        elif sections and line.startswith(("+", "-")):
+            sections[-1][2].append(line[1:])
+    return sections
+
+
+def _diff_sections(lines: list[str], strip: int | None) -> list[tuple[str, str, list[str]]]:
+    sections: list[tuple[str, str, list[str]]] = []
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        if line.startswith("--- ") and following.startswith("+++ "):
+            old, new = (header[4:].partition("\t")[0].strip() for header in (line, following))
+            path = old if new == "/dev/null" else new
+            count = int(path.startswith(("a/", "b/"))) if strip is None else strip
+            sections.append(
+                ("write" if old == "/dev/null" else "edit", path.split("/", count)[-1], [])
+            )
+        elif sections and line.startswith(("+", "-")) and not line.startswith("+++ "):
+            sections[-1][2].append(line[1:])
+    return sections
