@@ -23,7 +23,7 @@ def from_data(data: object, default_id: str) -> Memory:
     keys = dict(data)
     version = _schema_version(keys.pop("schema_version", SCHEMA_VERSION))
     if keys.get("id") is None:
-        keys["id"] = default_id
+        keys["id"] = default_id or "draft"
     migrated = isinstance(keys.get("review"), dict) and keys["review"].get("migrated") is True
     if migrated and keys.get("not_derivable") is None:
         keys["not_derivable"] = ""

@@ -42,6 +42,10 @@ def field_lines(text: str) -> dict[str, int]:
     return walk.lines
 
 
+def comments(text: str) -> list[str]:
+    return [token for token in _TOKEN.findall(text) if token.startswith("#")]
+
+
 class _Walk:
     def __init__(self, text: str) -> None:
         self.lines: dict[str, int] = {}

@@ -1,0 +1,101 @@
+"""The hashes that tie a memory to the project's files, and what it means when they differ."""
+
+import datetime
+from pathlib import Path
+
+from attrs import evolve
+
+from deltadictum_core import evidence, limits
+from deltadictum_core.errors import DDError
+from deltadictum_core.model.memory import Evidence, Memory, Revisit
+from deltadictum_core.model.problems import shown
+from deltadictum_core.paths import read_inside
+
+
+def _read(root: Path, path: str | None) -> bytes | None:
+    data = read_inside(Path(root).absolute().as_posix(), path or "", limits.JUDGED_FILE_BYTES)
+    return data if data is not None and len(data) <= limits.JUDGED_FILE_BYTES else None
+
+
+def cited(root: Path, item: Evidence) -> Evidence:
+    """File evidence hashed as it is now, following its lines if they moved; else DDError."""
+    data = _read(root, item.path)
+    if data is None:
+        raise DDError(
+            f"evidence {shown(item.path)} is not a file of this project of at most 4 MB; "
+            "correct its path or remove it"
+        )
+    lines = item.lines
+    if lines and item.sha256:
+        lines = evidence.locate(data, lines, item.sha256, item.size or 0) or lines
+    if lines and lines[1] > (count := len(data.splitlines())):
+        raise DDError(
+            f"evidence {shown(item.path)} ends at line {count}, before line {lines[1]}; "
+            "correct its lines"
+        )
+    sha256, size = evidence.citation(data, lines)
+    return evolve(item, lines=lines, sha256=sha256, size=size if lines else None)
+
+
+def with_hashes(root: Path, memory: Memory, old: Memory | None, *, strict: bool) -> Memory:
+    """Hash what `memory` newly cites. Unless `strict`, what cannot be read stays unhashed."""
+    known = {(item.path, item.lines, item.sha256) for item in old.evidence} if old else set()
+    hashes = {sha256 for _, _, sha256 in known} | {None}
+    items = []
+    for item in memory.evidence:
+        # An old hash beside a new path or new lines describes the wrong text.
+        is_new = (item.path, item.lines, item.sha256) not in known and item.sha256 in hashes
+        if item.type == "file" and is_new:
+            item = evolve(item, sha256=None, size=None)
+            try:
+                item = cited(root, item)
+            except DDError:
+                if strict:
+                    raise
+        items.append(item)
+    return watching(root, evolve(memory, evidence=tuple(items)))
+
+
+def watching(root: Path, memory: Memory, *, afresh: bool = False) -> Memory:
+    """Record how each `file_changed` file is now, where that is unknown or `afresh` is set."""
+    revisits = tuple(
+        evolve(revisit, sha256=_file_hash(root, revisit.path))
+        if revisit.kind == "file_changed" and (afresh or revisit.sha256 is None)
+        else revisit
+        for revisit in memory.revisit_when
+    )
+    return evolve(memory, revisit_when=revisits)
+
+
+def _file_hash(root: Path, path: str | None) -> str:
+    data = _read(root, path)
+    return "" if data is None else evidence.citation(data, None)[0]
+
+
+def stale_evidence(root: Path, memory: Memory) -> list[Evidence]:
+    folder = Path(root).absolute().as_posix()
+    return [
+        item
+        for item in memory.evidence
+        if item.type == "file"
+        and item.path
+        and item.sha256
+        and evidence.is_stale(folder, item.path, item.lines, item.sha256, item.size or 0)
+    ]
+
+
+def due_revisits(root: Path, memory: Memory, today: datetime.date | None = None) -> list[Revisit]:
+    """The `revisit_when` entries that have come due since a person last reviewed the memory."""
+    reviewed = memory.review.get("reviewed")
+    seen = str(reviewed.get("at", "")) if isinstance(reviewed, dict) else ""
+    # In UTC like `reviewed.at`, or a review on the day itself might not count.
+    day = (today or datetime.datetime.now(datetime.UTC).date()).isoformat()
+    return [each for each in memory.revisit_when if _is_due(root, each, seen[:10], day)]
+
+
+def _is_due(root: Path, revisit: Revisit, seen: str, today: str) -> bool:
+    if revisit.kind == "date" and revisit.date:
+        return seen < datetime.datetime.fromisoformat(revisit.date).date().isoformat() <= today
+    if revisit.kind == "file_changed" and revisit.sha256 is not None:
+        return _file_hash(root, revisit.path) != revisit.sha256
+    return False

@@ -1,0 +1,90 @@
+"""What waits for a person, as data for the command line and the review UI."""
+
+import datetime
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, get_args
+
+from attrs import frozen
+
+from deltadictum_core.model.values import listed
+from deltadictum_core.store.citations import due_revisits, stale_evidence
+from deltadictum_core.store.marks import detail, requests_of
+from deltadictum_core.store.store import Entry, Snapshot
+
+Queue = Literal["candidates", "requests", "unreviewed", "stale", "disputed", "conflicts"]
+
+TITLES: dict[Queue, str] = {
+    "candidates": "Candidates",
+    "requests": "Agent requests",
+    "unreviewed": "Accepted by DD",
+    "stale": "Stale or due",
+    "disputed": "Disputed",
+    "conflicts": "Topic conflicts",
+}
+
+
+@frozen
+class Item:
+    """Why a memory waits. `others` are what a candidate would supersede, or a conflict's rivals."""
+
+    entry: Entry
+    reasons: tuple[str, ...]
+    others: tuple[Entry, ...] = ()
+
+
+def review_queue(
+    root: Path, snapshot: Snapshot, today: datetime.date | None = None
+) -> dict[Queue, list[Item]]:
+    """Every queue, empty ones too, with the oldest memory first. A memory may be in several."""
+    queues: dict[Queue, list[Item]] = {name: [] for name in get_args(Queue)}
+    for entry in snapshot.entries:
+        if entry.status == "candidate":
+            queues["candidates"].append(_candidate(snapshot, entry))
+        elif entry.is_live:
+            for name, item in _live_items(root, snapshot, entry, today):
+                queues[name].append(item)
+    for items in queues.values():
+        items.sort(key=lambda item: item.entry.memory.created or "")
+    return queues
+
+
+def _candidate(snapshot: Snapshot, entry: Entry) -> Item:
+    memory = entry.memory
+    others = snapshot.with_id(memory.replaces) + snapshot.live_on(memory.topic)
+    live = {other.name: other for other in others if other.is_live}
+    reasons = tuple(str(issue) for issue in listed(memory.review.get("issues") or []))
+    return Item(entry, reasons, tuple(live.values()))
+
+
+def _live_items(
+    root: Path, snapshot: Snapshot, entry: Entry, today: datetime.date | None
+) -> Iterator[tuple[Queue, Item]]:
+    memory = entry.memory
+    if requests := requests_of(memory):
+        yield "requests", Item(entry, tuple(f"{each.request}: {each.why}" for each in requests))
+    if not memory.reviewed:
+        by = "DD" if detail(memory, "accepted", "by") == "dd" else "an agent"
+        yield "unreviewed", Item(entry, (f"made live by {by}; no person has reviewed it",))
+    if reasons := tuple(_stale_reasons(root, entry, today)):
+        yield "stale", Item(entry, reasons)
+    if memory.status == "contested":
+        yield "disputed", Item(entry, (detail(memory, "disputed", "why") or "no reason given",))
+    if entry.status == "contested":
+        others = tuple(other for other in snapshot.live_on(memory.topic) if other is not entry)
+        if others:
+            reasons = tuple(f"{other.name} is also live on this topic" for other in others)
+            yield "conflicts", Item(entry, reasons, others)
+
+
+def _stale_reasons(root: Path, entry: Entry, today: datetime.date | None) -> Iterator[str]:
+    if entry.memory.evidence:
+        for item in stale_evidence(root, entry.memory):
+            lines = f":{item.lines[0]}-{item.lines[1]}" if item.lines else ""
+            yield f"the evidence in {item.path}{lines} has changed"
+    if entry.memory.revisit_when:
+        for revisit in due_revisits(root, entry.memory, today):
+            cause = (
+                f"due on {revisit.date}" if revisit.kind == "date" else f"{revisit.path} changed"
+            )
+            yield f"{cause}: {revisit.description}" if revisit.description else cause

@@ -1,0 +1,177 @@
+"""What a person decides about memories.
+
+Each operation takes one name or many, changes them all in one transaction or raises DDError
+and changes none, and returns a Receipt for `undo`.
+"""
+
+from attrs import evolve
+
+from deltadictum_core.errors import DDError
+from deltadictum_core.model.memory import Memory
+from deltadictum_core.store.citations import cited, watching
+from deltadictum_core.store.files import parse_memory
+from deltadictum_core.store.journal import Step
+from deltadictum_core.store.marks import REQUEST_KINDS, Actor, answered, detail, mark, noted
+from deltadictum_core.store.standing import TopicTaken, displace, predecessors, rivals, settle_past
+from deltadictum_core.store.store import Entry, Store
+from deltadictum_core.store.transaction import Names, Receipt, Transaction, transaction
+
+
+def accept(store: Store | Transaction, names: Names, *, by: Actor = "person") -> Receipt:
+    """Make each the one live memory of its topic, superseding what it replaces.
+
+    For a memory that is live already, this settles a dispute or a topic conflict in its favour.
+    Only a person may displace a live memory that the candidate does not name in `replaces`.
+    """
+    with transaction(store) as change:
+        entries = list(change.each(names, "candidate"))
+        topics: set[str] = set()
+        for entry in entries:
+            if entry.memory.topic in topics:
+                raise DDError(f"{entry.memory.topic} can have one live memory; accept only one")
+            topics.add(entry.memory.topic)
+        for entry in change.each(entry.name for entry in entries):
+            _accept(change, entry, by)
+    return change.receipt
+
+
+def _accept(change: Transaction, entry: Entry, by: Actor) -> None:
+    memory = entry.memory
+    if memory.status != "candidate" and not change.is_live(entry):
+        raise _wrong_status(entry, "restore it instead")
+    holders = rivals(change, memory, entry.name)
+    if holders and by != "person":
+        raise TopicTaken(holders[0], "a person must choose between them")
+    replaced = predecessors(change, memory)
+    if holders and not replaced:
+        memory = evolve(memory, replaces=holders[0].memory.id)
+    if memory.status != "active" or (by == "person" and not memory.reviewed):
+        issues = None if memory.review.get("issues") else memory.review.get("issues")
+        memory = noted(memory, accepted=mark(by, change.now), issues=issues, disputed=None)
+    change.put(entry, evolve(memory, status="active"))
+    displace(change, replaced + holders)
+
+
+def reject(
+    store: Store | Transaction, names: Names, why: str = "", *, by: Actor = "person"
+) -> Receipt:
+    """Turn candidates down. They stay, archived, with the reason in `review.rejected`."""
+    with transaction(store) as change:
+        for entry in change.each(names, "candidate"):
+            if entry.memory.status != "candidate":
+                raise _wrong_status(entry, "only a candidate can be rejected; archive it instead")
+            memory = noted(entry.memory, rejected=mark(by, change.now, why))
+            change.put(entry, evolve(memory, status="archived"))
+    return change.receipt
+
+
+def archive(
+    store: Store | Transaction, names: Names, why: str = "", *, by: Actor = "person"
+) -> Receipt:
+    """Stop delivering memories. Their files stay, and `restore` brings them back."""
+    with transaction(store) as change:
+        for entry in change.each(names):
+            if entry.memory.status != "archived":
+                settle_past(change, entry)
+                record = mark(by, change.now, why) | {"was": entry.memory.status}
+                memory = answered(noted(entry.memory, archived=record), *REQUEST_KINDS)
+                change.put(entry, evolve(memory, status="archived"))
+    return change.receipt
+
+
+def restore(store: Store | Transaction, names: Names, *, by: Actor = "person") -> Receipt:
+    """Bring back archived or superseded memories. One that was a candidate is so again."""
+    with transaction(store) as change:
+        for entry in change.each(names, "archived"):
+            if entry.memory.status == "candidate" or change.is_live(entry):
+                raise _wrong_status(entry, "only an archived or superseded one can be restored")
+            change.put(entry, _restored(change, entry, by))
+    return change.receipt
+
+
+def _restored(change: Transaction, entry: Entry, by: Actor) -> Memory:
+    memory = noted(entry.memory, archived=None, rejected=None)
+    was = (
+        "candidate"
+        if entry.memory.review.get("rejected")
+        else detail(entry.memory, "archived", "was")
+    )
+    if was == "candidate":
+        return evolve(memory, status="candidate")
+    for holder in change.live_on(memory.topic) + change.successors(memory):
+        raise TopicTaken(holder, "archive that one first")
+    if predecessors(change, memory):  # It came back meanwhile, and must not vanish unasked.
+        memory = evolve(memory, replaces=None)
+    if by == "person" and not memory.reviewed:  # Or maintenance would retire it again.
+        memory = noted(memory, reviewed=mark(by, change.now))
+    return evolve(memory, status="contested" if was == "contested" else "active")
+
+
+def dispute(store: Store | Transaction, names: Names, why: str, *, by: Actor = "person") -> Receipt:
+    """Have live memories delivered as disputed, until `settle`, `accept` or `archive`."""
+    with transaction(store) as change:
+        for entry in change.each(names):
+            if not change.is_live(entry):
+                raise _wrong_status(entry, "only a live memory can be disputed")
+            memory = answered(noted(entry.memory, disputed=mark(by, change.now, why)), "dispute")
+            change.put(entry, evolve(memory, status="contested"))
+    return change.receipt
+
+
+def settle(store: Store | Transaction, names: Names, *, by: Actor = "person") -> Receipt:
+    """End a dispute in the memory's favour; in a topic conflict, its rivals are superseded."""
+    with transaction(store) as change:
+        entries = list(change.each(names, "contested"))
+        for entry in entries:
+            if entry.status != "contested":
+                raise _wrong_status(entry, "there is no dispute to settle")
+        return accept(change, entries, by=by)
+
+
+def mark_reviewed(store: Store | Transaction, names: Names) -> Receipt:
+    """Record that a person has read these memories, which also answers what had come due."""
+    with transaction(store) as change:
+        for entry in change.each(names):
+            memory = noted(entry.memory, reviewed=mark("person", change.now))
+            change.put(entry, watching(change.root, memory, afresh=True))
+    return change.receipt
+
+
+def verify(store: Store | Transaction, names: Names) -> Receipt:
+    """Hash file evidence as it is now, following lines that moved.
+
+    Evidence that is gone stays as it was, and so stale; the receipt's `notes` name it.
+    """
+    with transaction(store) as change:
+        for entry in change.each(names):
+            items = []
+            for item in entry.memory.evidence:
+                try:
+                    items.append(cited(change.root, item) if item.type == "file" else item)
+                except DDError as error:
+                    items.append(item)
+                    change.receipt.notes.append(f"{entry.memory.topic}: {error}")
+            change.put(entry, watching(change.root, evolve(entry.memory, evidence=tuple(items))))
+    return change.receipt
+
+
+def undo(store: Store, receipt: Receipt) -> Receipt:
+    """Put back every byte that `receipt` changed, unless one of its files has changed since."""
+    steps = [Step(step.name, step.after, step.before) for step in reversed(receipt.steps)]
+    with transaction(store) as change:
+        _refuse_new_rivals(change, receipt)
+        change.steps += steps
+    return change.receipt
+
+
+def _refuse_new_rivals(change: Transaction, receipt: Receipt) -> None:
+    known = receipt.were_live | {step.name for step in receipt.steps}
+    for step in receipt.steps:
+        if step.before and step.name in receipt.were_live:
+            for holder in change.live_on(parse_memory(step.before, step.name).topic):
+                if holder.name not in known:
+                    raise TopicTaken(holder, "archive that one before undoing this")
+
+
+def _wrong_status(entry: Entry, fix: str) -> DDError:
+    return DDError(f"{entry.memory.topic} has the status {entry.status}; {fix}")

@@ -1,0 +1,95 @@
+"""Changing a TOML file that exists, keeping its comments, layout, encoding and line ends."""
+
+from contextlib import suppress
+from difflib import SequenceMatcher
+from json import detect_encoding
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import AoT, Array
+
+from deltadictum_core.model.convert import to_data
+from deltadictum_core.model.memory import Memory
+from deltadictum_core.model.problems import InvalidMemory
+from deltadictum_core.store.files import parse_memory
+from deltadictum_core.store.layout import SECTIONS, section, to_toml, toml_value
+from deltadictum_core.store.lines import comments
+
+_ALWAYS_WRITTEN = ("schema_version", "id", "status", "origin")
+
+
+def rewrite(text: str, name: str, memory: Memory) -> str:
+    """`text` made to describe `memory`, touching only the values that differ."""
+    old = to_data(parse_memory(text, name))
+    with suppress(TOMLKitError, InvalidMemory, ValueError):
+        edited = _edit(text, old, to_data(memory))
+        if parse_memory(edited, name) == memory:
+            return edited
+    # A few legal layouts, such as a table split in two, defeat tomlkit. The comments still stay.
+    return "".join(f"{comment}\n" for comment in comments(text)) + to_toml(memory)
+
+
+def saved_like(original: bytes, text: str) -> bytes:
+    """`text` in the encoding, and with the line ends, of `original`."""
+    encoding = detect_encoding(original)
+    old = original.decode(encoding, "replace")
+    crlf = old.count("\r\n") * 2 > old.count("\n")
+    return (text.replace("\n", "\r\n") if crlf else text).encode(encoding)
+
+
+def _edit(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
+    document = tomlkit.parse(text if text.endswith("\n") else f"{text}\n")
+    added = {key: new.pop(key) for key in SECTIONS if key in new and key not in document}
+    old = {
+        key: value for key, value in old.items() if key in document or key not in _ALWAYS_WRITTEN
+    }
+    _edit_table(document, old, new)
+    blocks = [document.as_string().rstrip("\n") + "\n"]
+    return "\n".join(blocks + [section(key, value) for key, value in added.items()])
+
+
+def _edit_table(table: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
+    for key in old.keys() - new.keys():
+        table.pop(key, None)
+    for key, value in new.items():
+        if key not in old or (
+            old[key] != value and not _edit_item(table.get(key), old[key], value)
+        ):
+            table[key] = tomlkit.value(toml_value(value))
+
+
+def _edit_item(item: Any, old: Any, new: Any) -> bool:
+    """Change `item` where it stands; False if it must be replaced instead."""
+    if isinstance(item, dict) and isinstance(old, dict) and isinstance(new, dict):
+        _edit_table(item, old, new)
+        return True
+    if not (isinstance(old, list) and isinstance(new, list)):
+        return False
+    if isinstance(item, dict) and len(old) == len(new) == 1:
+        return _edit_item(item, old[0], new[0])
+    if isinstance(item, AoT | Array) and len(item) == len(old) and new:
+        _edit_list(item, old, new)
+        return True
+    return False
+
+
+def _edit_list(items: Any, old: list[Any], new: list[Any]) -> None:
+    matcher = SequenceMatcher(None, list(map(repr, old)), list(map(repr, new)), autojunk=False)
+    for tag, start, end, new_start, new_end in reversed(matcher.get_opcodes()):
+        if tag == "equal":
+            continue
+        values = new[new_start:new_end]
+        for index in reversed(range(start + len(values), end)):
+            del items[index]
+        for index, value in enumerate(values, start):
+            if index >= end:
+                items.insert(index, _element(items, value))
+            elif not _edit_item(items[index], old[index], value):
+                items[index] = _element(items, value)
+
+
+def _element(items: object, value: Any) -> Any:
+    if isinstance(items, AoT):
+        return tomlkit.parse(section("table", value) + "\n")["table"]
+    return tomlkit.value(toml_value(value))
