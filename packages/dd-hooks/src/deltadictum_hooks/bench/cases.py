@@ -1,0 +1,86 @@
+"""The tool calls that are timed, and the project that they are made in."""
+
+import random
+from pathlib import Path
+
+import tomli_w
+from attrs import frozen
+
+from deltadictum_core.harness_settings import Json
+
+FIRING_TITLE = "Round tax per line"
+
+
+@frozen
+class Case:
+    """`argument` is a path in the project for Read, and a command for Bash."""
+
+    name: str
+    tool: str
+    argument: str
+    fires: bool
+
+    def tool_input(self, root: Path) -> Json:
+        if self.tool == "Read":
+            return {"file_path": str(root / self.argument)}
+        return {"command": self.argument}
+
+
+_COMPOUND = "cd src/{0} && grep -n 'def total' {1} | head -20; git status --short && pytest -q 2>&1"
+CASES = (
+    Case("Read, quiet", "Read", "src/shop/cart.py", fires=False),
+    Case("Read, firing", "Read", "src/billing/invoice.py", fires=True),
+    Case("Bash, quiet", "Bash", _COMPOUND.format("shop", "cart.py"), fires=False),
+    Case("Bash, firing", "Bash", _COMPOUND.format("billing", "invoice.py"), fires=True),
+)
+
+_AREAS = ("api", "auth", "cache", "export", "mail", "orders", "search", "storage", "web")
+_NOUNS = ("token", "ledger", "queue", "schema", "session", "upload", "report", "webhook")
+_PROGRAMS = ("git", "pytest", "npm run", "make", "docker compose", "alembic", "cargo")
+_TOUCHES = ["read", "edit", "write"]
+
+
+def project_files(memories: int) -> dict[str, str]:
+    """Sources, the one memory that the firing cases get, and others that share its folders."""
+    source = "def total(lines):\n    return sum(lines)\n"
+    chance = random.Random(0)
+    firing = _memory("billing/rounding", FIRING_TITLE, [_paths("src/billing/**")], chance)
+    files = {"src/shop/cart.py": source, "src/billing/invoice.py": source}
+    files[".dd/memories/rounding.toml"] = firing
+    for number in range(1, memories):
+        area, noun = chance.choice(_AREAS), chance.choice(_NOUNS)
+        triggers = chance.sample(_triggers(area, f"{noun}{number}", chance), chance.randint(1, 2))
+        topic, title = f"{area}/{noun}-{number}", f"Mind {noun} {number} in {area}"
+        files[f".dd/memories/{area}-{number}.toml"] = _memory(topic, title, triggers, chance)
+    return files
+
+
+def _triggers(area: str, name: str, chance: random.Random) -> list[Json]:
+    return [
+        _paths(f"src/{area}/{name}/**"),
+        _paths(f"src/{area}/{name}.py", f"tests/{area}/test_{name}.py"),
+        _paths(f"src/{chance.choice(['shop', 'billing'])}/{name}.py"),
+        _paths(f"src/{area}/{name}/**/*.{{py,sql}}"),
+        _paths(f"**/{name}.yaml"),
+        _paths(f"src/**/{name}_*.py"),
+        {"on": ["edit", "write", "search"], "symbols": [f"load_{name}"]},
+        {"on": ["run"], "commands": [f"{chance.choice(_PROGRAMS)} {name}"]},
+        {"on": ["prompt", "search"], "keywords": [f"{area} {name}"]},
+    ]
+
+
+def _paths(*globs: str) -> Json:
+    return {"on": _TOUCHES, "paths": list(globs)}
+
+
+def _memory(topic: str, title: str, triggers: list[Json], chance: random.Random) -> str:
+    return tomli_w.dumps(
+        {
+            "topic": topic,
+            "kind": chance.choice(["trap", "decision", "procedure", "fact"]),
+            "title": title,
+            "body": " ".join(chance.choices(_AREAS + _NOUNS, k=chance.randint(20, 80))) + ".",
+            "not_derivable": "Only production shows it.",
+            "triggers": triggers,
+        }
+    )

@@ -1,0 +1,1 @@
+"""A short agent turn, played through the real hook in a throwaway project."""

@@ -1,0 +1,1 @@
+"""Connecting DD to a harness, and taking it out again."""

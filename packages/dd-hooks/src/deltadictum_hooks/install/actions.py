@@ -1,0 +1,115 @@
+"""Install and uninstall: bring each place to the wanted state, and report what that took."""
+
+import compileall
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from attrs import Factory, define, frozen
+
+from deltadictum_core.harness_settings import Json, replace_file, set_handlers
+from deltadictum_hooks.install import exclude, launcher
+from deltadictum_hooks.install.places import Place
+from deltadictum_hooks.install.skills import offered_skills, written_skills
+
+Part = Literal["hooks", "skill", "exclusions"]
+
+
+@frozen
+class Change:
+    action: Literal["write", "remove"]
+    part: Part
+    path: Path
+
+
+@define
+class Report:
+    dry_run: bool
+    changes: list[Change] = Factory(list)
+    warnings: list[str] = Factory(list)
+
+    def add(self, part: Part, path: Path, *, wanted: object) -> None:
+        self.changes.append(Change("write" if wanted else "remove", part, path))
+
+
+def install(places: Sequence[Place], *, dry_run: bool = False) -> Report:
+    report = _install(places, Report(dry_run=True))  # Refuses a bad file before any is changed.
+    if dry_run:
+        return report
+    report = _install(places, Report(dry_run=False))
+    # Some installers leave this out, and a hook that cannot cache its bytecode compiles every time.
+    for folder in launcher.package_folders():
+        if os.access(folder, os.W_OK):
+            compileall.compile_dir(folder, quiet=2)
+    return report
+
+
+def uninstall(places: Sequence[Place], *, dry_run: bool = False) -> Report:
+    report = _uninstall(places, Report(dry_run=True))
+    return report if dry_run else _uninstall(places, Report(dry_run=False))
+
+
+def _install(places: Sequence[Place], report: Report) -> Report:
+    for place in places:
+        _set_hooks(place, launcher.hook_groups(place.host), report)
+        skills = _set_skills(place, offered_skills(place), report)
+        if place is places[0]:  # The others are its worktrees, which share the exclusions.
+            _set_exclusions(place, [place.settings_file, *skills], report)
+        if place.root and exclude.is_tracked(place.root, place.settings_file):
+            report.warnings.append(
+                f"git tracks {place.settings_file}, and DD's hooks name paths of this machine: "
+                "untrack it with `git rm --cached` before you commit."
+            )
+    return report
+
+
+def _uninstall(places: Sequence[Place], report: Report) -> Report:
+    for place in places:
+        _set_hooks(place, {}, report)
+        _set_skills(place, {}, report)
+    _set_exclusions(places[0], [], report)
+    return report
+
+
+def _set_hooks(place: Place, groups: Mapping[str, Json], report: Report) -> None:
+    file = place.settings_file
+    if set_handlers(file, launcher.MARKER, groups, dry_run=report.dry_run):
+        report.add("hooks", file, wanted=groups)
+        if not report.dry_run:
+            _remove_empty_folders(file, place)
+
+
+def _set_skills(place: Place, offered: Mapping[Path, str], report: Report) -> list[Path]:
+    """Returns the skill files that are DD's afterwards."""
+    written = written_skills(place)
+    foreign = [file for file in offered if file not in written and os.path.lexists(file)]
+    report.warnings += [f"{file} is not DD's, so DD's skill was left out." for file in foreign]
+    wanted = {file: text for file, text in offered.items() if file not in foreign}
+    for file in written | wanted:
+        if written.get(file) == wanted.get(file):
+            continue
+        report.add("skill", file, wanted=file in wanted)
+        if report.dry_run:
+            continue
+        if file in wanted:
+            replace_file(file, wanted[file])
+        else:
+            file.unlink()
+            _remove_empty_folders(file, place)
+    return list(wanted)
+
+
+def _set_exclusions(place: Place, files: Sequence[Path], report: Report) -> None:
+    if place.root and (file := exclude.exclude_file(place.root)):
+        names = [each.relative_to(place.root).as_posix() for each in files]
+        if exclude.set_excluded(file, place.host.name, names, dry_run=report.dry_run):
+            report.add("exclusions", file, wanted=names)
+
+
+def _remove_empty_folders(file: Path, place: Place) -> None:
+    with suppress(OSError):
+        for folder in file.parents:
+            if folder.is_relative_to(place.folder):
+                folder.rmdir()

@@ -1,0 +1,125 @@
+"""`deltadictum install` and `deltadictum uninstall`."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import click
+from attrs import asdict
+
+from deltadictum_core.cli import output
+from deltadictum_core.cli.options import examples, find_project, json_option, working_folder
+from deltadictum_core.errors import DDError
+from deltadictum_hooks.install.actions import Report, install, uninstall
+from deltadictum_hooks.install.exclude import exclude_file
+from deltadictum_hooks.install.hosts import CLAUDE_CODE, HOSTS, Host
+from deltadictum_hooks.install.launcher import hook_groups
+from deltadictum_hooks.install.places import Place, project_places, repository_places
+
+_VERBS = {"write": ("Wrote", "to"), "remove": ("Removed", "from")}
+_PARTS = {"hooks": "DD's hooks", "skill": "a skill", "exclusions": "DD's git exclusions"}
+
+
+def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    user = click.option("--user", is_flag=True, help="For every project of yours that has .dd/.")
+    dry_run = click.option("--dry-run", is_flag=True, help="Only say what would change.")
+    return user(dry_run(json_option(command)))
+
+
+@click.command(
+    "install", epilog=examples("install --host claude-code", "install --host claude-code --user")
+)
+@click.option(
+    "--host",
+    "name",
+    type=click.Choice(list(HOSTS)),
+    default=CLAUDE_CODE.name,
+    show_default=True,
+    help="The harness to connect.",
+)
+@_shared_options
+# The last resort of an installed command whose interpreter is gone; see `launcher`.
+@click.option("--run-hook", is_flag=True, hidden=True)
+def install_command(name: str, user: bool, dry_run: bool, as_json: bool, run_hook: bool) -> None:
+    """Connect DD to a coding agent's harness, keeping your other hooks and settings."""
+    if run_hook:
+        from deltadictum_hooks.entry import main
+
+        sys.argv[1:] = [name]
+        main()
+        return
+    host = HOSTS[name]
+    report = install([Place(host)] if user else project_places(host, _project()), dry_run=dry_run)
+    report.warnings += _rival_copies(host, user)
+    _show(report, as_json, f"DD is already installed for {host.title}.")
+    if as_json or dry_run:
+        return
+    if find_project() is None:
+        output.next_step("DD stays silent in a project until you run there", "deltadictum init")
+    else:
+        output.next_step(f"Start a new {host.title} session, or check with", "deltadictum doctor")
+
+
+@click.command("uninstall", epilog=examples("uninstall", "uninstall --host claude-code --user"))
+@click.option("--host", "name", type=click.Choice(list(HOSTS)), help="[default: every harness]")
+@_shared_options
+def uninstall_command(name: str | None, user: bool, dry_run: bool, as_json: bool) -> None:
+    """Remove DD's hooks and skills from a harness. Your memories stay."""
+    report = Report(dry_run)
+    for host in [HOSTS[name]] if name else HOSTS.values():
+        places = [Place(host)] if user else repository_places(host, _project())
+        report.changes += uninstall(places, dry_run=dry_run).changes
+        report.warnings += [
+            f"DD stays installed in {place.settings_file}: "
+            f"`deltadictum uninstall{'' if user else ' --user'}` removes that."
+            for place in _other_installations(host, user)
+        ]
+    _show(report, as_json, f"DD is not installed {'for this user' if user else 'in this project'}.")
+
+
+def _project() -> Path:
+    root, folder = find_project(), Path(working_folder())
+    if root is None and exclude_file(folder) is None:
+        raise DDError("This folder is not in a project: run `deltadictum init`, or add --user.")
+    return root or folder
+
+
+def _other_installations(host: Host, user: bool) -> list[Place]:
+    """Those in the scope that the command was not asked to change."""
+    found = []
+    for place in project_places(host, Path(working_folder())) if user else [Place(host)]:
+        with suppress(DDError):  # A broken file there is `doctor`'s business.
+            found += [place] if place.installed_groups() else []
+    return found
+
+
+def _rival_copies(host: Host, user: bool) -> list[str]:
+    return [
+        f"{place.settings_file} runs another copy of DD, so {host.title} would run both: "
+        f"`{place.install_line}` points it at this one."
+        for place in _other_installations(host, user)
+        if place.installed_groups() != hook_groups(host)
+    ]
+
+
+def _show(report: Report, as_json: bool, unchanged: str) -> None:
+    if as_json:
+        output.print_json(asdict(report))
+        return
+    for change in report.changes:
+        verb, preposition = _VERBS[change.action]
+        what = f"{_PARTS[change.part]} {preposition} {_short(change.path)}"
+        if report.dry_run:
+            output.say(f"Would {change.action} {what}")
+        else:
+            output.done(f"{verb} {what}")
+    if not report.changes:
+        output.say(f"{unchanged} Nothing to change.")
+    for warning in report.warnings:
+        output.warn(warning)
+
+
+def _short(path: Path) -> Path:
+    here = Path(working_folder())
+    return path.relative_to(here) if path.is_relative_to(here) else path

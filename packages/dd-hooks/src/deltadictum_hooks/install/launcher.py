@@ -1,0 +1,124 @@
+"""The shell command that a harness runs for each hook.
+
+    dd_rescue='...'; [ -x PYTHON ] && exec PYTHON -I -S -X utf8 -c BOOTSTRAP HOST "$dd_rescue"; ...
+
+The usual call costs one `exec` and one line of Python. Whatever else can happen is left to the
+rescue, which is only a string until the interpreter turns out to be gone or DD cannot be imported.
+
+The text holds no version and is the same for a project and for `--user`: a harness runs identical
+commands once, and may ask for trust again when one changes.
+"""
+
+import json
+import shlex
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from deltadictum_core import extensions
+from deltadictum_core.harness_settings import Json, command_group
+from deltadictum_core.system import WINDOWS
+from deltadictum_hooks.install.hosts import Host
+
+MARKER = "deltadictum_hooks.entry"
+BROKEN = "DD is broken"
+# On Windows, harnesses run hooks in Git's shell.
+SHELL = "sh" if WINDOWS else "/bin/sh"
+_TIMEOUT_SECONDS = 30
+# What a hook imports off its fast path. In a layered environment they lie in several folders.
+_LIBRARIES = ("attrs", "cattrs", "filelock", "regex", "tomli_w", "tomlkit", "typing_extensions")
+
+
+def hook_groups(host: Host) -> dict[str, Json]:
+    return {
+        event: command_group(hook_command(host, event), matcher, timeout=_TIMEOUT_SECONDS)
+        for event, matcher in host.events.items()
+    }
+
+
+def hook_command(host: Host, event: str) -> str:
+    python, rescue = _python(), '"${dd_rescue:-}"'
+    return (
+        f"dd_rescue={shlex.quote(_rescue(host, event))}; [ -x {python} ] && "
+        f"exec {python} -I -S -X utf8 -c {shlex.quote(_bootstrap())} {host.name} {rescue}; "
+        f"eval {rescue}"
+    )
+
+
+def cli_command() -> str:
+    """A shell's way to this copy of `deltadictum`, whether or not that is on PATH."""
+    return f"{_python()} -I -m deltadictum_core"
+
+
+def package_folders() -> list[Path]:
+    names = ["deltadictum_core", *(p.import_name for p in extensions.PACKAGES if p.installed)]
+    return [folder for name in names if (folder := _location(name))]
+
+
+def _python() -> str:
+    # Not resolved: a virtual environment's link outlives the interpreter that it points at.
+    return shlex.quote(_steady(Path(sys.executable)).as_posix())
+
+
+def _steady(python: Path) -> Path:
+    """One name for the interpreter however it was started, and one without a version if any."""
+    for alias in (python.with_name("python3"), python.with_name("python")):
+        if alias.exists() and alias.samefile(python):
+            return alias
+    return python
+
+
+def _bootstrap() -> str:
+    folders = ",".join(map(_folder_expression, _import_folders()))
+    rescue = f'sys.exit(__import__("subprocess").call(["{SHELL}","-c",sys.argv[2]]))'
+    # The rescue stays a string here too, so that the usual call does not pay to compile it.
+    return (
+        f"import sys;sys.excepthook=lambda*e:eval({json.dumps(rescue)});sys.path+=[{folders}];"
+        f"from {MARKER} import main;main()"
+    )
+
+
+def _import_folders() -> list[Path]:
+    libraries = [folder for name in _LIBRARIES if (folder := _location(name))]
+    return list(dict.fromkeys(folder.parent for folder in [*package_folders(), *libraries]))
+
+
+def _location(name: str) -> Path | None:
+    """A top-level package's folder, or a module's file."""
+    spec = find_spec(name)
+    if spec is None or spec.origin is None:
+        return None
+    return Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)
+
+
+def _folder_expression(folder: Path) -> str:
+    """Python source for `folder`, which follows the interpreter from python3.11/ to python3.12/."""
+    if folder.parent.name != f"python3.{sys.version_info.minor}":
+        return json.dumps(folder.as_posix(), ensure_ascii=False)
+    above = folder.parents[1].as_posix().replace("%", "%%")
+    template = json.dumps(f"{above}/python3.%d/{folder.name}", ensure_ascii=False)
+    return f"{template}%sys.version_info[1]"
+
+
+def _rescue(host: Host, event: str) -> str:
+    """Try DD wherever `site` finds it now, then on PATH. Never fails: status 2 blocks a call."""
+    attempts = [
+        f"{_python()} -I -X utf8 -m deltadictum_hooks {host.name}",
+        f"deltadictum install --host {host.name} --run-hook",
+        # A harness reports a hook that leaves a long payload unread.
+        f"{{ cat >/dev/null; {_notice(host)}; }}" if event == "SessionStart" else "cat >/dev/null",
+    ]
+    return f"exec 2>/dev/null; {' || '.join(attempts)}; exit 0"
+
+
+def _notice(host: Host) -> str:
+    """Tell the person, if the hook's folder or one above it has opted in."""
+    message = (
+        f"{BROKEN}: its Python or its packages are gone, so no memory reaches the agent. "
+        f"Install DD again, then run: {host.install_line()} (with --user, if you used it before)"
+    )
+    return (
+        "until [ -d .dd ] || [ . -ef .. ]; do cd -P .. || exit 0; done; "
+        '[ -d .dd ] && [ "${DD_OFF:-}" != 1 ] && '
+        f"echo {json.dumps(json.dumps({'systemMessage': message}))}"
+    )

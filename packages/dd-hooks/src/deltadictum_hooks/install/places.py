@@ -1,0 +1,74 @@
+"""The folders that an installation lives in."""
+
+from pathlib import Path
+
+from attrs import frozen
+
+from deltadictum_core import paths
+from deltadictum_core.errors import DDError
+from deltadictum_core.git import git_text
+from deltadictum_core.harness_settings import Json, marked_groups, read_settings
+from deltadictum_hooks.install.hosts import Host
+from deltadictum_hooks.install.launcher import MARKER
+
+
+@frozen
+class Place:
+    """A host's folder in the checkout at `root`, or the user's own when `root` is None."""
+
+    host: Host
+    root: Path | None = None
+
+    @property
+    def folder(self) -> Path:
+        return self.root / self.host.folder if self.root else self.host.user_folder()
+
+    @property
+    def settings_file(self) -> Path:
+        return self.file(self.host.project_file if self.root else self.host.user_file)
+
+    @property
+    def install_line(self) -> str:
+        return self.host.install_line(user=self.root is None)
+
+    def file(self, name: str) -> Path:
+        path = self.folder / name
+        if not self.holds(path):
+            raise DDError(
+                f"{path} leads out of the project through a symbolic link: "
+                f"remove the link, or run `{self.host.install_line(user=True)}`."
+            )
+        return path
+
+    def holds(self, path: Path) -> bool:
+        """The user's own links are followed anywhere, a repository's only within it."""
+        if self.root is None:
+            return True
+        root = paths.absolute(self.root.as_posix(), self.root.as_posix())
+        return paths.inside(root, path.as_posix()) is not None
+
+    def installed_groups(self) -> dict[str, Json]:
+        return marked_groups(read_settings(self.settings_file), MARKER)
+
+
+def project_places(host: Host, folder: Path) -> list[Place]:
+    """Where sessions started in `folder` find hooks.
+
+    A linked worktree's own settings load only at its top; the main checkout's load everywhere.
+    """
+    root = Path(git_text(folder, "rev-parse", "--show-toplevel") or folder)
+    return [Place(host, each) for each in dict.fromkeys([root, *_checkouts(root)[:1]])]
+
+
+def repository_places(host: Host, folder: Path) -> list[Place]:
+    """`project_places`, and those of the repository's other worktrees."""
+    here = [place.root for place in project_places(host, folder)]
+    return [Place(host, each) for each in dict.fromkeys([*here, *_checkouts(folder)])]
+
+
+def _checkouts(folder: Path) -> list[Path]:
+    """The main checkout, unless the repository is bare, then the linked ones."""
+    listing = git_text(folder, "worktree", "list", "--porcelain")
+    lines = [line for line in listing.split("\n") if line.startswith("worktree ")]
+    roots = [Path(line.removeprefix("worktree ")) for line in lines]
+    return [root for root in roots if (root / ".git").exists()]

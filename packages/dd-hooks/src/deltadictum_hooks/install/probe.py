@@ -1,0 +1,81 @@
+"""Calling an installed hook command as Claude Code does: for `doctor`, the demo and benchmarks."""
+
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from attrs import frozen
+
+from deltadictum_core.errors import DDError
+from deltadictum_core.harness_settings import Json
+from deltadictum_hooks.install.launcher import SHELL
+
+_TIMEOUT_SECONDS = 120
+
+
+@frozen
+class Answer:
+    """What a hook's output shows to the model, and what to the person."""
+
+    for_agent: str = ""
+    for_person: str = ""
+
+
+def payload(root: Path, session: str, event: str, **fields: object) -> Json:
+    return {
+        "session_id": session,
+        "transcript_path": str(root / f"{session}.jsonl"),
+        "cwd": str(root),
+        "hook_event_name": event,
+        **fields,
+    }
+
+
+def command_of(groups: Mapping[str, Json], event: str) -> str:
+    return str(groups[event]["hooks"][0]["command"])
+
+
+def in_shell(command: str) -> list[str]:
+    if shell := shutil.which(SHELL):
+        return [shell, "-c", command]
+    git = shutil.which("git")  # Git for Windows puts only its cmd folder on PATH.
+    if git and (shell := shutil.which("sh", path=str(Path(git).parents[1] / "bin"))):
+        return [shell, "-c", command]
+    raise DDError("Hooks run in `sh`, and there is none here: on Windows, install Git for Windows.")
+
+
+def hook_environment() -> dict[str, str]:
+    """Ours, less what would silence the hook or point git at another repository."""
+    return {k: v for k, v in os.environ.items() if not k.startswith(("DD_OFF", "GIT_", "GROK_"))}
+
+
+def call_hook(command: str, sent: Json) -> Answer:
+    try:
+        done = subprocess.run(
+            in_shell(command),
+            input=json.dumps(sent).encode(),
+            cwd=sent["cwd"],
+            env=hook_environment(),
+            capture_output=True,
+            timeout=_TIMEOUT_SECONDS,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise DDError(f"The hook command gave no answer in {_TIMEOUT_SECONDS} s.") from None
+    if done.returncode:
+        last_line = done.stderr.decode("utf-8", "replace").strip().rpartition("\n")[2]
+        raise DDError(f"The hook command exited with status {done.returncode}. {last_line}".strip())
+    return read_answer(done.stdout)
+
+
+def read_answer(printed: bytes) -> Answer:
+    try:
+        answer = json.loads(printed.strip() or "{}")
+        specific = answer.get("hookSpecificOutput", {})
+        texts = [specific.get("permissionDecisionReason"), specific.get("additionalContext")]
+        return Answer("\n".join(filter(None, texts)), answer.get("systemMessage", ""))
+    except (ValueError, AttributeError):
+        raise DDError(f"The hook command printed {printed[:80]!r}, not a JSON object.") from None

@@ -1,0 +1,53 @@
+"""A throwaway project with DD installed in it, for the demo and benchmarks."""
+
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from attrs import frozen
+
+from deltadictum_hooks.install import probe
+from deltadictum_hooks.install.actions import install
+from deltadictum_hooks.install.hosts import CLAUDE_CODE
+from deltadictum_hooks.install.places import Place
+
+_GIT = ("git", "-c", "user.name=DD", "-c", "user.email=dd@example.invalid")
+
+
+@frozen
+class Scratch:
+    root: Path
+
+    def write(self, files: Mapping[str, str]) -> None:
+        for name, text in files.items():
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / name).write_bytes(text.encode())
+
+    def command(self, event: str) -> str:
+        """As it stands in the project's settings."""
+        return probe.command_of(Place(CLAUDE_CODE, self.root).installed_groups(), event)
+
+    def call(self, session: str, event: str, **fields: object) -> probe.Answer:
+        sent = probe.payload(self.root, session, event, **fields)
+        return probe.call_hook(self.command(event), sent)
+
+
+@contextmanager
+def scratch_project(files: Mapping[str, str]) -> Iterator[Scratch]:
+    with tempfile.TemporaryDirectory(prefix="dd-", ignore_cleanup_errors=True) as folder:
+        project = Scratch(Path(folder).resolve())
+        project.write(files)
+        _commit(project.root)
+        install([Place(CLAUDE_CODE, project.root)])
+        yield project
+
+
+def _commit(root: Path) -> None:
+    # Without the user's configuration, whose hooks or signing could stop to ask something.
+    absent = str(root / "no-such-file")
+    env = probe.hook_environment() | {"GIT_CONFIG_GLOBAL": absent, "GIT_CONFIG_NOSYSTEM": "1"}
+    with suppress(FileNotFoundError):  # Delivery works without git.
+        for arguments in (["init"], ["add", "-A"], ["-c", "gc.auto=0", "commit", "-m", "Start"]):
+            subprocess.run([*_GIT, *arguments], cwd=root, env=env, capture_output=True, check=False)
