@@ -6,7 +6,6 @@ from deltadictum_core.shell.steps import UNKNOWN, Step, is_assignment
 
 def call_builtin(shell: Shell, step: Step) -> None:
     name, *arguments = step.words
-    step.output = ""
     if name in shell.functions:
         _call_function(shell, step)
     elif name == "eval":
@@ -15,6 +14,7 @@ def call_builtin(shell: Shell, step: Step) -> None:
     elif name == "pushd":
         shell.folders = (*shell.folders[-100:], shell.cwd)
         shell.change_folder(step)
+        step.output = UNKNOWN
     elif name == "popd":
         shell.cwd = shell.folders[-1] if shell.folders else shell.cwd
         shell.folders = shell.folders[:-1]

@@ -4,7 +4,7 @@ from deltadictum_core.shell.syntax import Command, Parser, Unreadable
 
 
 def parse_compound(parser: Parser, command: Command, keyword: str) -> None:
-    command.kind = "{"
+    command.kind = "if"
     if keyword == "(":
         parser.balanced("(", ")")
         return

@@ -8,12 +8,11 @@ import warnings
 
 from deltadictum_core.shell.steps import UNKNOWN, Step
 
-_MAX_CODE = 64 * 1024
 _MODES = {"read_text": "r", "read_bytes": "r", "write_text": "w", "write_bytes": "w", "unlink": "+"}
 
 
 def interpret_python(step: Step, code: str) -> None:
-    if len(code) > _MAX_CODE or UNKNOWN in code or "chdir(" in code:
+    if UNKNOWN in code or "chdir(" in code:
         return
     names: dict[str, str] = {}
     for node in _nodes(code):

@@ -59,7 +59,7 @@ def _fd(step: Step, arguments: list[str]) -> list[list[str]]:
 
 
 def _jq(step: Step, name: str, arguments: list[str]) -> None:
-    kept = []
+    kept: list[str] = []
     rest = iter(arguments)
     for word in rest:
         if word in _JQ_PAIRS:

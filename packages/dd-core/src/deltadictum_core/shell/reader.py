@@ -85,7 +85,8 @@ class Shell:
 
     def follow(self, commands: list[Command], outer: Step | None = None) -> str:
         """Follow a list of commands inside `outer`, and give what they print."""
-        printed, pipe = [], None
+        printed: list[str] = []
+        pipe = None
         self.depth += 1
         for command in commands:
             step = Step(self.findings, self.cwd, self.remote)
@@ -102,7 +103,7 @@ class Shell:
             if saved:
                 self.restore(saved)
             pipe = step.output if pipes else None
-            printed.append("" if pipes else step.output)
+            printed += ["" if pipes else step.output, UNKNOWN * (command.then == "||")]
         self.depth -= 1
         return "".join(printed)
 
@@ -117,20 +118,20 @@ class Shell:
                 step.fed, step.input = True, target if operator[:2] == "<<" else UNKNOWN
                 step.input += "\n" * (operator == "<<<")
         self.steps.append(step)
-        cwd = step.cwd
+        outside = step.cwd, step.remote  # Redirections are not moved by `git -C` or `ssh`.
         if command.kind:
             step.output = self.compound(command, words, step)
         elif words:
             self.call(words, step)
         else:
             step.output = ""
-        step.cwd = cwd
+        step.cwd, step.remote = outside
         _redirect(step, targets)
 
     def words(self, command: Command) -> list[str]:
         """A command's expanded words. Assignments in front take effect if nothing follows."""
         words: list[str] = []
-        assignments = []
+        assignments: list[str] = []
         for word in command.words:
             assigns = word.parts[0][0] == syntax.BARE and is_assignment(word.parts[0][1])
             (assignments if assigns and not words else words).extend(self.expand(word, assigns))
@@ -150,7 +151,7 @@ class Shell:
             self.functions["".join(words)] = command.body
             return ""
         if command.kind != "for" or not words:
-            return self.follow(command.body, step)
+            return UNKNOWN * (command.kind == "if") + self.follow(command.body, step)
         printed = [UNKNOWN]
         for value in words[1 : MAX_ROUNDS + 1] or [UNKNOWN]:
             self.variables[words[0]] = value
@@ -169,7 +170,7 @@ class Shell:
             from deltadictum_core.shell.messages import without_messages
 
             spoken = without_messages(step.words)
-        step.layers.append([word.replace(UNKNOWN, "") for word in spoken])
+        step.layers.append([word.replace(UNKNOWN, "") for word in spoken if word != UNKNOWN])
         if name in self.functions or listed(name, BUILTINS):
             from deltadictum_core.shell.builtins import call_builtin
 
@@ -251,8 +252,9 @@ def _redirect(step: Step, targets: list[tuple[str, str, str]]) -> None:
     for descriptor, operator, target in targets:
         if operator in ("<", "<>"):
             step.note("read", [target])
-        elif operator[0] != "<" and not (operator == ">&" and target.strip("-0123456789") == ""):
+        elif operator[0] != "<":
             takes_output = descriptor in ("", "1")
-            step.write(target, step.output if takes_output else UNKNOWN, operator[-2:] == ">>")
+            if operator != ">&" or target.strip("-0123456789"):
+                step.write(target, step.output if takes_output else UNKNOWN, ">>" in operator)
             if takes_output:
                 step.output = ""

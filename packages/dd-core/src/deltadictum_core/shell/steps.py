@@ -7,6 +7,7 @@ from deltadictum_core.system import FILE, FOLDER, WINDOWS, file_type, os
 # Put before text that only running the command would tell. No real argument holds a NUL.
 UNKNOWN = "\0"
 MAX_EVENTS = 2000
+MAX_TEXT = 128 * 1024 * 1024
 
 Options = dict[str, list[str]]
 
@@ -38,7 +39,7 @@ class Findings:
     `files` holds the text of each file written, and None for each one removed.
     """
 
-    __slots__ = ("events", "files", "folders", "searched", "tree")
+    __slots__ = ("events", "files", "folders", "searched", "text_left", "tree")
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
@@ -46,6 +47,12 @@ class Findings:
         self.files: dict[str, str | None] = {}
         self.folders: set[str] = set()
         self.searched: list[str] = []
+        self.text_left = MAX_TEXT
+
+    def afford(self, text: str) -> str:
+        """`text`, until so much was handled that copying it to many files would stall the hook."""
+        self.text_left -= len(text)
+        return text if self.text_left >= 0 else UNKNOWN
 
 
 class Step:
@@ -85,7 +92,7 @@ class Step:
 
     def text_of(self, word: str) -> str:
         """What an earlier command of the same line wrote to a file."""
-        return self.findings.files.get(self.path(word)) or UNKNOWN
+        return self.findings.afford(self.findings.files.get(self.path(word)) or UNKNOWN)
 
     def is_folder(self, word: str) -> bool:
         path = self.path(word)
@@ -107,6 +114,7 @@ class Step:
         if not (path := self.path(word)):
             self.runs = self.runs or not word.startswith(("/dev/", "-"))
             return
+        text = self.findings.afford(text)
         change = None if UNKNOWN in text else Change(text, append=append)
         exists = self.is_file(word)
         if not (append and exists):

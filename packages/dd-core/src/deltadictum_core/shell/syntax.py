@@ -34,9 +34,9 @@ class Word:
 
 
 class Command:
-    """A simple command, or with a `kind` a compound one: `(`, `{`, `for` or `function`.
+    """A simple command, or with a `kind` a compound one: `(`, `{`, `if`, `for`, `function`.
 
-    Conditions and their branches are all `{`, since any of them may run. `then` is the operator
+    `if` stands for every condition, with all its branches in one body. `then` is the operator
     that follows. A redirection is (descriptor, operator, target or heredoc body).
     """
 
@@ -131,7 +131,7 @@ class Parser:
         token = self.peek(skip_lines=True)
         if token in _CLOSERS or (token == "(" and not self.text.startswith("((", self.at)):
             self.at += len(token)
-            command.kind = "(" if token == "(" else "{"
+            command.kind = token if token in "({" else "if"
             command.body = self.script(_CLOSERS.get(token, ")"))
         elif token in ("for", "select", "case", "function", "[[", "(", "time"):
             from deltadictum_core.shell.compounds import parse_compound

@@ -15,8 +15,10 @@ WRAPPERS = (
     " cross-env coverage python py pypy node ruby sh bash zsh dash ksh su docker podman"
     " docker-compose kubectl ssh busybox "
 )
-_SILENT = " true false : test [ set shopt exit return break continue shift wait "
-_HARMLESS = " which type whereis basename dirname realpath readlink tr seq whoami uname printenv "
+_HARMLESS = (
+    " false test [ set shopt exit return break continue shift wait which type whereis basename"
+    " dirname realpath readlink tr seq whoami uname printenv "
+)
 _CHANGERS = (
     " tee cp mv rm rmdir unlink shred touch truncate ln install rsync mkdir dd curl wget patch"
     " perl sponge dos2unix unix2dos apply_patch "
@@ -69,7 +71,7 @@ def interpret(step: Step) -> list[list[str]]:
         _grep(step, name, arguments)
     elif name in _TOOLS:
         _TOOLS[name](step, arguments)
-    elif listed(name, _SILENT):
+    elif name in ("true", ":"):
         step.output = ""
     elif name == "git":
         from deltadictum_core.shell.git import interpret_git

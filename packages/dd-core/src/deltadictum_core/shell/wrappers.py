@@ -12,6 +12,7 @@ from deltadictum_core.shell.steps import (
 from deltadictum_core.shell.tools import listed
 
 SHELLS = " sh bash zsh dash ksh su "
+_MAX_INLINE_CODE = 64 * 1024
 _PYTHONS = " python py pypy "
 _REMOTE = " docker podman docker-compose kubectl ssh "
 _SCRIPT_RUNNERS = " npm pnpm yarn bun "
@@ -83,6 +84,10 @@ def unwrap(words: list[str]) -> tuple[Options, list[str]]:
     if listed(name, SHELLS):
         options, rest = split_options(words[1:], "oO", "rcfile", in_front=name != "su")
         return options, [] if values(options, "c", "s") or name == "su" else rest
+    return _unwrap_runner(name, words)
+
+
+def _unwrap_runner(name: str, words: list[str]) -> tuple[Options, list[str]]:
     options: Options = {}
 
     def skip_options(arguments: list[str]) -> list[str]:
@@ -133,7 +138,7 @@ def call_wrapped(shell: Shell, step: Step) -> None:
     if listed(name, SHELLS):
         _follow_shell(shell, step, options, inner)
     elif listed(name, _PYTHONS) and "m" not in options:
-        _follow_python(step, "".join(options.get("c", [step.input])), inner)
+        _follow_python(shell, step, "".join(options.get("c", [step.input])), inner)
     elif name in ("ssh", "watch") and (inner or step.fed):
         del layer[len(words) - len(inner) :]
         _follow_script(shell, step, " ".join(inner) or step.input)
@@ -198,9 +203,11 @@ def _follow_script(
     shell.restore(saved)
 
 
-def _follow_python(step: Step, code: str, inner: list[str]) -> None:
+def _follow_python(shell: Shell, step: Step, code: str, inner: list[str]) -> None:
     code = step.text_of(inner[0]) if inner else code
     if "open(" in code or "Path(" in code:
         from deltadictum_core.shell.inline import interpret_python
 
-        interpret_python(step, code)
+        if len(code) <= _MAX_INLINE_CODE:
+            shell.spend(len(code) >> 4)
+            interpret_python(step, code)
