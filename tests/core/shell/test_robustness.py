@@ -60,3 +60,8 @@ def test_a_huge_heredoc_is_read_whole():
     body = "x = '$(not run)'\n" * 500_000
     write, _ = events_of(f"cat > a <<'EOF'\n{body}EOF")
     assert write.change.content == body
+
+
+def test_a_heredoc_full_of_its_delimiter_still_ends_at_the_right_line():
+    write, read, _ = events_of("cat > a <<-E\n" + "\t\tEE\n" * 6000 + "\tE\ncat b")
+    assert (write.text, read.path) == ("EE\n" * 6000, "/p/b")

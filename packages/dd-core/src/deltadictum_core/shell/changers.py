@@ -4,7 +4,7 @@ from deltadictum_core.shell.steps import UNKNOWN, Step, split_options, values
 
 
 def interpret_changer(step: Step, name: str, arguments: list[str]) -> None:
-    step.runs = True
+    step.runs = step.runs or name != "tee"
     if name in ("patch", "apply", "apply_patch"):
         from deltadictum_core.shell.patches import interpret_patch
 

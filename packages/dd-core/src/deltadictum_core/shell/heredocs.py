@@ -2,6 +2,8 @@
 
 from deltadictum_core.shell.syntax import BARE, OPAQUE, QUOTED, Parser, Unreadable, Word
 
+_MAX_NEAR_MISSES = 5000
+
 
 def read_heredoc(parser: Parser, word: Word, indented: bool) -> None:
     """Turn `word`, which holds the delimiter, into the body that starts where `parser` is."""
@@ -19,7 +21,9 @@ def read_heredoc(parser: Parser, word: Word, indented: bool) -> None:
 def _find_end(parser: Parser, delimiter: str, indented: bool) -> tuple[int, int]:
     """Where the body ends, and where the commands go on. An unclosed body takes all the rest."""
     text, at = parser.text, parser.at
-    while at < len(text) and (found := text.find(delimiter, at)) >= 0:
+    for _ in range(_MAX_NEAR_MISSES):
+        if at >= len(text) or (found := text.find(delimiter, at)) < 0:
+            return len(text), len(text)
         start, end = text.rfind("\n", 0, found) + 1, parser.find("\n", found)
         after = found + len(delimiter)
         if start == found or (indented and not text[start:found].strip("\t")):
@@ -28,7 +32,17 @@ def _find_end(parser: Parser, delimiter: str, indented: bool) -> tuple[int, int]
             if parser.depth and text[after:end].rstrip() in (")", ')"'):
                 return start, after
         at = end + 1
-    return len(text), len(text)
+    parser.work -= _MAX_NEAR_MISSES
+    return _find_exact_end(text, at - 1, delimiter, indented)
+
+
+def _find_exact_end(text: str, at: int, delimiter: str, indented: bool) -> tuple[int, int]:
+    """For a body so full of its delimiter that looking at each such line would take seconds."""
+    lines = ["\n" + "\t" * tabs + delimiter + "\n" for tabs in range(8 if indented else 1)]
+    text += "\n"
+    ends = [(found + 1, found + len(line)) for line in lines if (found := text.find(line, at)) >= 0]
+    start, end = min(ends, default=(len(text), len(text)))
+    return min(start, len(text) - 1), min(end, len(text) - 1)
 
 
 def _parse_expansions(parser: Parser, word: Word, body: str) -> None:
@@ -44,7 +58,9 @@ def _parse_expansions(parser: Parser, word: Word, body: str) -> None:
 
 
 def _strip_tabs(word: Word) -> None:
+    """Long runs go first, so that even the deepest indent takes few passes."""
     for index, (kind, text) in enumerate(word.parts):
-        first, *others = text.split("\n")
-        lines = [first if index else first.lstrip("\t"), *[line.lstrip("\t") for line in others]]
-        word.parts[index] = (kind, "\n".join(lines))
+        for tabs in (1 << 20, 1 << 16, 4096, 256, 16, 4, 1):
+            while tabs < len(text) and (indent := "\n" + "\t" * tabs) in text:
+                text = text.replace(indent, "\n")
+        word.parts[index] = (kind, text if index else text.lstrip("\t"))
