@@ -46,6 +46,16 @@ def say(*parts: Part, stderr: bool = False) -> None:
         target.print(styled(*parts), soft_wrap=True)
 
 
+def print_paragraph(*parts: Part, indent: int = 2) -> None:
+    """Indented prose, wrapped at words on a terminal and left in its own lines in a pipe."""
+    text = styled(*parts)
+    wrap = console().is_terminal
+    width = max(min(console().width, 100) - indent, 20)
+    for line in text.wrap(console(), width) if wrap else text.split():
+        line.rstrip()
+        console().print(Text(" " * indent) + line, soft_wrap=True)
+
+
 def done(*parts: Part) -> None:
     say((f"{symbol('✓', '+')} ", "green"), *parts)
 
@@ -65,7 +75,8 @@ def symbol(fancy: str, plain: str) -> str:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     """As in "1 memory" and "1,200 memories"."""
-    plural = plural or (f"{noun[:-1]}ies" if noun.endswith("ry") else f"{noun}s")
+    ending = "es" if noun.endswith("ch") else "s"
+    plural = plural or (f"{noun[:-1]}ies" if noun.endswith("ry") else noun + ending)
     return f"{number:,} {noun if number == 1 else plural}"
 
 

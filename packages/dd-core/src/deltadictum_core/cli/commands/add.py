@@ -1,0 +1,172 @@
+import re
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+from attrs import evolve
+
+from deltadictum_core import paths
+from deltadictum_core.cli.editor import compose, read_draft
+from deltadictum_core.cli.memories import entry_data, print_notes, print_problems, topics
+from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
+from deltadictum_core.cli.output import done, next_step, print_json, warn
+from deltadictum_core.cli.template import template, without_guidance
+from deltadictum_core.errors import DDError
+from deltadictum_core.lint.coverage import Coverage
+from deltadictum_core.lint.linter import lint_entry
+from deltadictum_core.lint.rules import Context
+from deltadictum_core.model.memory import EventKind, Kind
+from deltadictum_core.search import SearchIndex
+from deltadictum_core.store import editing
+from deltadictum_core.store.files import parse_memory
+from deltadictum_core.store.lines import comments
+from deltadictum_core.store.rewrite import rewrite
+from deltadictum_core.store.standing import TopicTaken
+from deltadictum_core.store.store import Entry, Store
+from deltadictum_core.store.syntax import is_json
+from deltadictum_core.store.text import decode_text
+from deltadictum_core.store.transaction import Receipt
+
+_REQUIRED = ("topic", "kind", "title", "body", "not_derivable")
+_USUAL_KINDS = {
+    "paths": ["read", "edit", "write"],
+    "commands": ["run"],
+    "keywords": ["prompt", "search"],
+}
+
+
+def _many(*names: str, metavar: str, help: str) -> Any:
+    return click.option(*names, multiple=True, metavar=metavar, help=help)
+
+
+@click.command(
+    "add",
+    epilog=examples(
+        "add",
+        "add --topic testing/close-stores --kind trap --path 'tests/**/*.py' \\\n"
+        "    --title 'Close stores in tests' --body 'An open store hangs the run on Windows.' \\\n"
+        "    --not-derivable 'Only a hung CI run shows it.'",
+    ),
+)
+@click.option("--topic", help="2 to 4 lower-case segments, such as testing/close-stores.")
+@click.option("--kind", metavar="KIND", help=f"One of {', '.join(get_args(Kind))}.",
+              shell_complete=click.Choice(get_args(Kind)).shell_complete)  # fmt: skip
+@click.option("--title", help="Up to 200 characters.")
+@click.option("--body", help="What the agent should know.")
+@click.option("--not-derivable", help="Why reading the code would not teach this.")
+@_many("--path", "--paths", "paths", metavar="GLOB", help="Fire on files, named from the root.")
+@_many("--symbol", "--symbols", "symbols", metavar="NAME", help="Fire only at this identifier.")
+@_many("--command", "--commands", "commands", metavar="WORDS", help="Fire on this command.")
+@_many("--keyword", "--keywords", "keywords", metavar="PHRASE", help="Fire on this phrase.")
+@_many("--not", "not_", metavar="PHRASE", help="Do not fire beside this phrase.")
+@_many("--not-path", "--not-paths", "not_paths", metavar="GLOB", help="Leave these files out.")
+@_many("--on", metavar="KINDS", help=f"Any of {','.join(get_args(EventKind))}.")
+@_many("--evidence", metavar="PATH[:FIRST-LAST]", help="Cite a file, or some of its lines.")
+@click.option("--hold", is_flag=True, help="Hold the first matching call until this is read.")
+@click.option("--replaces", metavar="MEMORY", shell_complete=topics(), help="Supersede MEMORY.")
+@click.option("--candidate", is_flag=True, help="Keep it for review, undelivered.")
+@click.option("--file", type=click.Path(allow_dash=True), help="Read a whole memory; - is stdin.")
+@json_option
+def add_command(file: str | None, as_json: bool, **flags: Any) -> None:
+    """Write a new memory, by flags or in $EDITOR on a commented template.
+
+    The trigger flags may be repeated. Without --on, paths, commands and keywords each fire on
+    their usual kinds of event; with it they form one trigger, whose every field must match.
+    """
+    store = Store(project_root())
+    receipt = _add(store, _keys(store.root, flags), file)
+    if receipt is None:
+        raise DDError("Nothing was added, since the template came back unchanged or empty.")
+    entry = store.load().find(receipt.entry.name)
+    if as_json:
+        print_json(entry_data(entry))
+    else:
+        done("Added ", (entry.memory.topic, "cyan"), (f" in {entry.path}", "dim"))
+        print_notes(receipt.notes)
+        if entry.status == "candidate":
+            next_step("It is a candidate. Make it live", f"deltadictum accept {entry.memory.topic}")
+    _advise(store, entry)
+
+
+def _add(store: Store, given: dict[str, Any], file: str | None) -> Receipt | None:
+    def save(content: bytes, name: str) -> Receipt:
+        return _add_text(store, content, name, given if file else {})
+
+    if file:
+        if given.keys() - {"replaces", "status"}:
+            raise click.UsageError(
+                "--file holds the whole memory: leave out the flags for its keys."
+            )
+        return save(*read_draft(file))
+    missing = [f"--{key.replace('_', '-')}" for key in _REQUIRED if key not in given]
+    missing += [] if "triggers" in given else ["one of --path, --symbol, --command or --keyword"]
+    if not missing:
+        return _store(store, given)
+    if given and not sys.stdin.isatty():
+        raise click.UsageError(f"Missing {', '.join(missing)}.")
+    return compose(store.root, template(given), save, "deltadictum add --file")
+
+
+def _store(store: Store, draft: editing.Draft) -> Receipt:
+    try:
+        return editing.add(store, draft)
+    except TopicTaken as error:
+        topic = error.holder.memory.topic
+        fix = f"run `deltadictum edit {topic}`, add `--replaces {topic}`, or pick another topic"
+        raise TopicTaken(error.holder, fix) from None
+
+
+def _add_text(store: Store, content: bytes, name: str, standing: dict[str, Any]) -> Receipt:
+    receipt = _store(store, evolve(parse_memory(content, name), **standing))
+    text, entry = without_guidance(decode_text(content)), receipt.entry
+    if not is_json(name) and comments(text):
+        with suppress(DDError):  # The memory is stored, so a retry would only add it twice.
+            commented = rewrite(text, entry.name, entry.memory)
+            editing.save_text(store, entry, commented, expected=entry.version)
+    return receipt
+
+
+def _keys(root: Path, flags: dict[str, Any]) -> dict[str, Any]:
+    """The keys of a memory's file that `flags` give."""
+    optional = {
+        "hold": flags["hold"],
+        "replaces": flags["replaces"],
+        "status": flags["candidate"] and "candidate",
+        "triggers": _triggers(flags),
+        "evidence": [_evidence(root, cited) for cited in flags["evidence"]],
+    }
+    given = {key: flags[key] for key in _REQUIRED if flags[key] is not None}
+    return given | {key: value for key, value in optional.items() if value}
+
+
+def _triggers(flags: dict[str, Any]) -> list[dict[str, Any]]:
+    def given(*names: str) -> dict[str, list[str]]:
+        return {name.rstrip("_"): list(flags[name]) for name in names if flags[name]}
+
+    if flags["on"]:
+        kinds = re.findall(r"[^,\s]+", ",".join(flags["on"]))
+        return [{"on": kinds} | given(*_USUAL_KINDS, "symbols", "not_", "not_paths")]
+    triggers = [{"on": on} | given(field) for field, on in _USUAL_KINDS.items() if flags[field]]
+    if flags["symbols"]:
+        # A symbol narrows the paths. Reading carries no text in which to find one.
+        others = [trigger for trigger in triggers if "paths" not in trigger]
+        triggers = [{"on": ["search", "edit", "write"]} | given("paths", "symbols"), *others]
+    return [trigger | given("not_", "not_paths") for trigger in triggers]
+
+
+def _evidence(root: Path, cited: str) -> dict[str, Any]:
+    path, lines = re.sub(r":(\d+(?:-\d+)?)$", "\0\\1", cited).partition("\0")[::2]
+    here = paths.absolute(path, working_folder())
+    from_root = paths.relative(here, root.as_posix()) if Path(here).exists() else None
+    return {"type": "file", "path": from_root or path} | ({"lines": lines} if lines else {})
+
+
+def _advise(store: Store, entry: Entry) -> None:
+    sys.stdout.flush()
+    context = Context(store.root, store.load(), Coverage.of(store.root))
+    print_problems(lint_entry(entry, context), stderr=True)
+    others = [e.memory for e in context.snapshot.live if e.memory.id != entry.memory.replaces]
+    for twin in SearchIndex(others).duplicates(entry.memory)[:1]:
+        warn(f"{twin.memory.topic} says much the same: see `deltadictum show {twin.memory.topic}`.")

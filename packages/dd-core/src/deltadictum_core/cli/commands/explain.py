@@ -1,0 +1,118 @@
+from pathlib import Path
+
+import click
+
+from deltadictum_core import delivery, paths
+from deltadictum_core.cli.memories import topics, warn_of_skipped
+from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
+from deltadictum_core.cli.output import count, print_json, print_paragraph, print_table, say, symbol
+from deltadictum_core.events import Event
+from deltadictum_core.explanation import Explanation, Verdict, explain
+from deltadictum_core.shell.reader import read_command
+from deltadictum_core.store.store import Store
+from deltadictum_core.system import file_type
+
+_PATH = click.Path(readable=False)
+_HELD = ("edit", "write", "run")
+
+
+@click.command(
+    "explain",
+    epilog=examples(
+        "explain --edit src/app.py",
+        "explain --run 'cd tests && grep -n open_store test_store.py'",
+        "explain --prompt 'add a migration' db/no-downgrades",
+    ),
+)
+@click.option("--read", type=_PATH, help="Reading a file.")
+@click.option("--edit", type=_PATH, help="Editing a file.")
+@click.option("--write", type=_PATH, help="Creating a file, or replacing it whole.")
+@click.option("--search", metavar="TEXT", help="Searching for TEXT.")
+@click.option("--run", metavar="CMD", help="Running a shell command. It is only read, never run.")
+@click.option("--prompt", metavar="TEXT", help="A message from the user.")
+@click.option("--text", default="", help="What --edit or --write writes, for `symbols`.")
+@click.option("--in", "within", type=_PATH, default=".", help="Where --search looks.")
+@click.argument("memory", required=False, shell_complete=topics())
+@json_option
+def explain_command(
+    memory: str | None, text: str, within: str, as_json: bool, **actions: str | None
+) -> None:
+    """Show the events that an action makes, which memories fire, and through which fields.
+
+    With MEMORY, say why that one fires or does not.
+    """
+    given = {kind: value for kind, value in actions.items() if value is not None}
+    if not given:
+        raise click.UsageError(
+            "Name an action: --read, --edit, --write, --search, --run, --prompt."
+        )
+    root = project_root()
+    events = [e for kind, value in given.items() for e in _events(kind, value, text, within)]
+    snapshot = Store(root).load()
+    result = explain(root, snapshot, events, snapshot.find(memory) if memory else None)
+    if as_json:
+        print_json(result.to_data())
+    else:
+        _print_events(root, result)
+        _print_firings(result)
+        if result.verdict:
+            _print_verdict(result.verdict)
+    warn_of_skipped(snapshot)
+
+
+def _events(kind: str, value: str, text: str, within: str) -> list[Event]:
+    cwd = working_folder()
+    if kind == "run":
+        return read_command(value, cwd)
+    if kind == "prompt":
+        return [Event(kind, text=value)]
+    if kind == "search":
+        return [Event(kind, paths.absolute(within, cwd), value)]
+    path = paths.absolute(value, cwd)
+    kinds = [kind, "edit"] if kind == "write" and file_type(path) else [kind]
+    return [Event(each, path, "" if kind == "read" else text) for each in kinds]
+
+
+def _subject(event: Event) -> str:
+    if event.kind == "search" and event.text:
+        return f"{event.text!r} in {event.path or '.'}"
+    return event.path or event.text or "."
+
+
+def _print_events(root: Path, result: Explanation) -> None:
+    say(("Events", "bold"))
+    rows = [(event.kind, _subject(event)) for event in result.events]
+    rows += [(event.kind, f"{event.path} (outside {root}, ignored)") for event in result.outside]
+    print_table([[(kind, "magenta"), subject] for kind, subject in rows], indent=2)
+    if not rows:
+        say("  None: this touches no file and runs nothing.")
+
+
+def _print_firings(result: Explanation) -> None:
+    say()
+    say(
+        (
+            f"{count(len(result.hits), 'memory')} would arrive"
+            if result.hits
+            else "No memory fires.",
+            "bold",
+        )
+    )
+    for hit in result.hits:
+        route = f"triggers[{hit.clause}] {' and '.join(hit.fields) or 'on'}"
+        print_paragraph(
+            (hit.note.topic, "cyan"),
+            (f"  through {route}, at {hit.event.kind} {hit.event.path}".rstrip(), "dim"),
+            ("  (holds the call)" * (hit.note.hold and hit.event.kind in _HELD), "yellow"),
+        )
+        print_paragraph(delivery.render(hit.note), indent=4)
+    for hit in result.muted:
+        print_paragraph((f"{hit.note.topic} fires too, but you muted it.", "dim"))
+
+
+def _print_verdict(verdict: Verdict) -> None:
+    mark = (symbol("✓", "+"), "green") if verdict.fires else (symbol("✗", "x"), "red")
+    say()
+    say(mark, (f" {verdict.topic} {'fires' if verdict.fires else 'does not fire'}", "bold"))
+    for reason in verdict.reasons:
+        print_paragraph(reason)

@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import click
+
+from deltadictum_core import extensions, git, layout
+from deltadictum_core.cli.options import examples, working_folder
+from deltadictum_core.cli.output import done, next_step, say, warn
+
+
+@click.command("init", epilog=examples("init", "init --team --source git+https://example.com/dd"))
+@click.option("--team", is_flag=True, help="Have Claude Code tell teammates how to install DD.")
+@click.option("--source", metavar="URL", help="Where teammates install DD from. Implies --team.")
+def init_command(team: bool, source: str | None) -> None:
+    """Opt this project in to DD, by making .dd/ at the top of its git repository.
+
+    Running it again adds only what is missing.
+    """
+    top_level = git.top_level(working_folder())
+    root = Path(top_level or working_folder())
+    written = layout.create_layout(root)
+    if (team or source) and layout.add_team_hint(root, source):
+        written.append(layout.TEAM_SETTINGS)
+    done(f"DD is {'now' if written else 'already'} set up in {root}")
+    for name in written:
+        say((f"  wrote {name}", "dim"))
+    shared = [".dd/config.json", *([layout.TEAM_SETTINGS] if team or source else [])]
+    if top_level is None:
+        warn("This is not a git repository. DD works here, but git is how memories are shared.")
+    elif ignored := [name for name in shared if layout.is_ignored(root, name)]:
+        warn(f"Git ignores {' and '.join(ignored)}: see `git check-ignore -v {ignored[0]}`.")
+    say()
+    if top_level and written:
+        next_step("Share it", " ".join(["git add .dd", *shared[1:]]))
+    next_step("Write a memory", "deltadictum add")
+    if not extensions.HOOKS.installed:
+        say(f"Agents need the hooks package: {extensions.HOOKS.install_hint}.")
+    next_step("Next, connect your agent", "deltadictum install --host claude-code")

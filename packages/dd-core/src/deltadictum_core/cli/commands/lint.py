@@ -1,0 +1,34 @@
+import click
+from attrs import asdict
+
+from deltadictum_core.cli.memories import print_problems
+from deltadictum_core.cli.options import examples, json_option, project_root
+from deltadictum_core.cli.output import count, done, print_json, progress, say
+from deltadictum_core.lint.linter import context_of, lint_store
+from deltadictum_core.lint.rules import RULES, unreviewed
+
+
+@click.command("lint", epilog=examples("lint", "lint --strict --require-reviewed"))
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--require-reviewed", is_flag=True, help="Fail on a live memory no person reviewed.")
+@json_option
+def lint_command(strict: bool, require_reviewed: bool, as_json: bool) -> int:
+    """Find what keeps memories from arriving, or makes them noise.
+
+    Bad files and two live memories on a topic are errors, and exit 1. Triggers that cannot fire,
+    broad triggers, single-word keywords and stale evidence are warnings.
+    """
+    with progress("Reading memories"):
+        context = context_of(project_root())
+        problems = lint_store(context, (*RULES, unreviewed) if require_reviewed else RULES)
+    errors = sum(problem.severity == "error" for problem in problems)
+    memories = count(len(context.snapshot.entries), "memory")
+    if as_json:
+        print_json([asdict(problem) for problem in problems])
+    elif problems:
+        print_problems(problems)
+        say()
+        say((f"{count(errors, 'error')}, {count(len(problems) - errors, 'warning')}.", "bold"))
+    else:
+        done(f"No problems in {memories}.")
+    return int(bool(errors or (strict and problems)))

@@ -1,0 +1,109 @@
+"""How commands name a memory, and how they show one."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from deltadictum_core.cli.options import find_project
+from deltadictum_core.cli.output import Part, count, done, print_json, print_table, say, warn
+from deltadictum_core.cli.terminal import one_line
+from deltadictum_core.errors import DDError
+from deltadictum_core.model.convert import to_data
+from deltadictum_core.model.problems import Problem
+from deltadictum_core.store.store import Entry, Snapshot, Store
+from deltadictum_core.store.transaction import Receipt
+
+STATUS_STYLES = {"active": "green", "contested": "red", "candidate": "yellow"}
+
+
+def topics(*statuses: str) -> Callable[[click.Context, click.Parameter, str], list[CompletionItem]]:
+    """A `shell_complete` that offers the topics of memories with one of `statuses`, or any."""
+
+    def complete(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
+        try:
+            root = find_project()
+            entries = Store(root).load().entries if root else ()
+        except DDError:
+            return []
+        titles = {
+            entry.memory.topic: one_line(entry.memory.title)
+            for entry in entries
+            if entry.memory.topic.startswith(typed) and entry.status in (statuses or [entry.status])
+        }
+        return [CompletionItem(topic, help=title) for topic, title in sorted(titles.items())]
+
+    return complete
+
+
+def entry_data(entry: Entry) -> dict[str, Any]:
+    """The file's keys, with the status that is in effect."""
+    return to_data(entry.memory) | {"status": entry.status}
+
+
+def status_part(entry: Entry) -> Part:
+    return entry.status, STATUS_STYLES.get(entry.status, "dim")
+
+
+def print_entries(entries: Sequence[Entry], muted: Collection[str] = ()) -> None:
+    """A table, with the columns for status and id only when they tell the rows apart."""
+    rows: list[dict[str, Part]] = [
+        {
+            "topic": (entry.memory.topic, "cyan"),
+            "id": (entry.memory.id, "dim"),
+            "kind": entry.memory.kind,
+            "status": ("muted", "dim")
+            if entry.is_live and entry.memory.topic in muted
+            else status_part(entry),
+            "title": entry.memory.title,
+        }
+        for entry in entries
+    ]
+    needed = {
+        "id": len({entry.memory.topic for entry in entries}) < len(entries),
+        "status": any(row["status"][0] != "active" for row in rows),
+    }
+    header = [column for column in rows[0] if needed.get(column, True)]
+    print_table([[row[column] for column in header] for row in rows], header)
+
+
+def unreadable_files(snapshot: Snapshot) -> list[str]:
+    read = {entry.path for entry in snapshot.entries}
+    return sorted({p.file for p in snapshot.problems if p.severity == "error"} - read)
+
+
+def warn_of_skipped(snapshot: Snapshot) -> None:
+    if skipped := unreadable_files(snapshot):
+        which = skipped[0] if len(skipped) == 1 else count(len(skipped), "bad file")
+        warn(f"Skipped {which}: `deltadictum lint` says why.")
+
+
+def print_problems(problems: Iterable[Problem], *, stderr: bool = False) -> None:
+    """One line each, in the `file:line: severity:` form that editors and CI logs link."""
+    for problem in problems:
+        say(
+            (one_line(f"{problem.file}:{problem.line}: "), "bold"),
+            (f"{problem.severity}: ", "red" if problem.severity == "error" else "yellow"),
+            (one_line(problem.field) + ": " * bool(problem.field), "cyan"),
+            one_line(problem.message),
+            stderr=stderr,
+        )
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        say((f"  {one_line(note)}", "dim"))
+
+
+def print_receipt(receipt: Receipt, verb: str, as_json: bool) -> None:
+    """Say what an operation did. As JSON, it is every memory that changed."""
+    if as_json:
+        print_json([entry_data(entry) for entry in receipt.entries])
+        return
+    for entry in receipt.entries:
+        if entry.status != "superseded":
+            done(f"{verb} ", (entry.memory.topic, "cyan"), " (", status_part(entry), ")")
+    print_notes(receipt.notes)
+    if not receipt.steps:
+        say("Nothing changed: it was so already.")

@@ -1,0 +1,97 @@
+"""Is DD working here? Core's own checks, followed by those of each installed package."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from deltadictum_core import extensions, git, layout, local
+from deltadictum_core.errors import DDError
+from deltadictum_core.extensions import Diagnosis, DoctorCheck
+from deltadictum_core.index.compile import compile_store
+from deltadictum_core.settings import load_settings
+from deltadictum_core.store.store import Store
+
+
+def diagnose(root: Path | None) -> Iterator[Diagnosis]:
+    yield from _installation()
+    if root is None:
+        yield Diagnosis("problem", "There is no .dd/ here or above.", "Run `deltadictum init`.")
+        return
+    for check in (_repository, _settings, _memories, _index):
+        yield from _guarded(check, root)
+    for package in extensions.PACKAGES:
+        yield from _package(package, root)
+
+
+def _guarded(check: DoctorCheck, root: Path) -> Iterator[Diagnosis]:
+    """A check that fails is a finding, and does not hide the others."""
+    try:
+        yield from check(root)
+    except DDError as error:
+        yield Diagnosis("problem", str(error), "Put that right and run `deltadictum doctor` again.")
+    except OSError as error:
+        yield Diagnosis("problem", str(error), "Check its permissions and the disk's free space.")
+
+
+def _package(package: extensions.Package, root: Path) -> Iterator[Diagnosis]:
+    try:
+        checks = extensions.doctor_checks(package)
+    except ImportError as error:
+        message = f"{package.distribution} cannot be loaded: {error}."
+        yield Diagnosis("problem", message, f"Install it again: {package.install_hint}.")
+        return
+    for check in checks:
+        yield from _guarded(check, root)
+
+
+def _installation() -> Iterator[Diagnosis]:
+    if overlap := extensions.overlap_diagnosis():
+        yield overlap
+    if not extensions.HOOKS.installed:
+        message = "The hooks package is not installed, so no agent receives memories."
+        yield Diagnosis("warning", message, f"To get it: {extensions.HOOKS.install_hint}.")
+
+
+def _repository(root: Path) -> Iterator[Diagnosis]:
+    if git.run_git(root, "rev-parse", "--git-dir") is None:
+        message = f"{root} is not in a repository that git can read, so memories are not shared."
+        yield Diagnosis("warning", message, "Run `git init`, or see what `git status` says.")
+        return
+    yield Diagnosis("ok", f"The project is {root}.")
+    if layout.is_ignored(root, ".dd/memories/a.toml"):
+        fix = "Remove the rule that `git check-ignore -v .dd/memories/a.toml` names."
+        yield Diagnosis("warning", "Git ignores .dd/memories, so they are not shared.", fix)
+    for folder in (f".dd/{name}" for name in layout.PRIVATE_FOLDERS):
+        if git.git_names(root, "ls-files", "-z", "--", folder.rstrip("/")):
+            fix = f"Run `git rm -r --cached {folder}` and `deltadictum init`, then commit."
+            yield Diagnosis("warning", f"{folder} is in git, but belongs to one machine.", fix)
+
+
+def _settings(root: Path) -> Iterator[Diagnosis]:
+    for problem in load_settings(root).problems:
+        fix = f"Edit {problem.file}."
+        yield Diagnosis("problem" if problem.severity == "error" else "warning", str(problem), fix)
+
+
+def _memories(root: Path) -> Iterator[Diagnosis]:
+    snapshot = Store(root).load()
+    errors = [problem for problem in snapshot.problems if problem.severity == "error"]
+    if errors:
+        more = f" (and {len(errors) - 1} more)" if errors[1:] else ""
+        yield Diagnosis("problem", f"{errors[0]}{more}", "Fix what `deltadictum lint` lists.")
+    live_on = Counter(entry.memory.topic for entry in snapshot.live)
+    if shared := [topic for topic, number in live_on.items() if number > 1]:
+        message = f"More than one memory is live on {', '.join(shared[:5])}."
+        yield Diagnosis("problem", message, "Archive all but one; `deltadictum lint` names them.")
+    if snapshot.live:
+        yield Diagnosis("ok", f"Live memories: {len(snapshot.live):,}.")
+    else:
+        yield Diagnosis("warning", "There is no live memory to deliver.", "Run `deltadictum add`.")
+
+
+def _index(root: Path) -> Iterator[Diagnosis]:
+    # Without it hooks can neither keep the index nor note what they have delivered.
+    tempfile.TemporaryFile(dir=local.ensure_folder(root.as_posix())).close()
+    compile_store(root)
+    yield Diagnosis("ok", "The index is up to date, and .dd/local/ is writable.")

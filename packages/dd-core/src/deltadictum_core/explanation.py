@@ -1,0 +1,135 @@
+"""What some events would deliver, and why one memory in particular does or does not arrive."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from attrs import asdict, frozen
+
+from deltadictum_core import delivery, paths
+from deltadictum_core.events import Event
+from deltadictum_core.index.build import folds_case, index_of
+from deltadictum_core.lint.coverage import Coverage
+from deltadictum_core.lint.guesses import Guesser
+from deltadictum_core.matching.explain import mismatches, why_never
+from deltadictum_core.matching.globs import GlobSet
+from deltadictum_core.matching.matcher import Hit, match
+from deltadictum_core.model.memory import Trigger
+from deltadictum_core.settings import load_settings
+from deltadictum_core.store.store import Entry, Snapshot
+
+_NOT_LIVE = {
+    "candidate": "it is a candidate, which is never delivered; run `deltadictum accept {}`",
+    "archived": "it is archived, and so never delivered; run `deltadictum restore {}`",
+    "superseded": "it is superseded by a revision; see `deltadictum show {}`",
+}
+
+
+@frozen
+class Verdict:
+    topic: str
+    id: str
+    fires: bool
+    reasons: list[str]
+
+
+@frozen
+class Explanation:
+    """`events` have paths from the root. `hits` holds each memory's first, as delivery does."""
+
+    events: list[Event]
+    outside: list[Event]
+    hits: list[Hit]
+    muted: list[Hit]
+    verdict: Verdict | None
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "events": [_event_data(event) for event in self.events],
+            "outside": [_event_data(event) for event in self.outside],
+            "fires": [_hit_data(hit) for hit in self.hits],
+            "muted": [_hit_data(hit) for hit in self.muted],
+            "memory": self.verdict and asdict(self.verdict),
+        }
+
+
+def _event_data(event: Event) -> dict[str, Any]:
+    return {"kind": event.kind, "path": event.path, "text": event.text, "commands": event.commands}
+
+
+def _hit_data(hit: Hit) -> dict[str, Any]:
+    return {
+        "topic": hit.note.topic,
+        "id": hit.note.id,
+        "trigger": hit.clause,
+        "fields": hit.fields,
+        "event": _event_data(hit.event),
+        "text": delivery.render(hit.note),
+    }
+
+
+def explain(
+    root: Path, snapshot: Snapshot, events: list[Event], named: Entry | None = None
+) -> Explanation:
+    """`events` have absolute paths, as an adapter or the shell reader makes them."""
+    places = [(event, event.path and _from_root(event.path, root)) for event in events]
+    inside = [event.at(path) for event, path in places if path is not None]
+    first: dict[str, Hit] = {}
+    for hit in match(index_of([entry.memory for entry in snapshot.live], root), inside):
+        first.setdefault(hit.note.id, hit)
+    muted = load_settings(root).muted
+    hits = [hit for hit in first.values() if hit.note.topic not in muted]
+    verdict = None
+    if named:
+        fires = any(hit.note.id == named.memory.id for hit in hits)
+        reasons = list(_reasons(root, named, inside, muted))
+        verdict = Verdict(named.memory.topic, named.memory.id, fires, reasons)
+    outside = [event for event, path in places if path is None]
+    return Explanation(inside, outside, hits, [h for h in first.values() if h not in hits], verdict)
+
+
+def _from_root(path: str, root: Path) -> str | None:
+    found = paths.relative(path, root.as_posix())
+    if found is None:  # It may name the project by way of a link, as /tmp does on macOS.
+        return paths.relative(Path(path).resolve().as_posix(), root.resolve().as_posix())
+    return found
+
+
+def _reasons(
+    root: Path, entry: Entry, events: list[Event], muted: tuple[str, ...]
+) -> Iterator[str]:
+    topic = entry.memory.topic
+    if not entry.is_live:
+        yield _NOT_LIVE[entry.status].format(topic)
+    if topic in muted:
+        yield f"you muted it; run `deltadictum mute --undo {topic}`"
+    for number, trigger in enumerate(entry.memory.triggers):
+        for reason in dict.fromkeys(_trigger_reasons(trigger, events, folds_case(root))):
+            yield f"triggers[{number}]: {reason}"
+
+
+def _trigger_reasons(trigger: Trigger, events: list[Event], fold_case: bool) -> Iterator[str]:
+    if never := why_never(trigger):
+        yield f"can never fire: {never}"
+        return
+    if not events:
+        yield "the action makes no event in this project"
+    # Events of a kind that the trigger is not on explain nothing while there are others.
+    near = [event for event in events if event.kind in trigger.on] or events
+    misses = [(event, mismatches(trigger, event, fold_case)) for event in near]
+    for event, reasons in [pair for pair in misses if not pair[1]][:1] or misses:
+        action = f"{event.kind} {event.path}".rstrip()
+        for reason in reasons:
+            yield f"at {action}, {reason}"
+        if not reasons:
+            yield f"matches {action}"
+        elif meant := _glob_for(trigger, event, fold_case):
+            yield f"did you mean `{meant}`?"
+
+
+def _glob_for(trigger: Trigger, event: Event, fold_case: bool) -> str | None:
+    """A small correction to the trigger's paths with which they would cover the event's."""
+    if not event.path or GlobSet(trigger.paths, fold_case).covers(event.path):
+        return None
+    guesser = Guesser(Coverage([event.path], fold_case=fold_case))
+    return next(filter(None, map(guesser.meant, trigger.paths)), None)

@@ -1,0 +1,81 @@
+"""What `init` puts in a project, and what `doctor` expects to find there."""
+
+import json
+import shlex
+from pathlib import Path
+
+from deltadictum_core import harness_settings, paths
+from deltadictum_core.errors import DDError
+from deltadictum_core.git import run_git
+
+PRIVATE_FOLDERS = ("local/", "inbox/")
+TEAM_SETTINGS = ".claude/settings.json"
+_TEAM_MARKER = "dd-team-hint"
+
+
+def create_layout(root: Path) -> list[str]:
+    """Make whatever `.dd/` lacks, and name what was written."""
+    for name in (".dd", ".dd/memories", ".dd/config.json", ".dd/.gitignore"):
+        if (root / name).is_symlink():
+            raise DDError(f"{name} is a symbolic link, which DD does not follow: remove it.")
+    written = []
+    if not (root / ".dd/memories").is_dir():
+        (root / ".dd/memories").mkdir(parents=True)
+        written.append(".dd/memories/")
+    # Git keeps no empty folder, so it is the two files that give a clone its `.dd/`.
+    if not (root / ".dd/config.json").exists():
+        (root / ".dd/config.json").write_bytes(b"{}\n")
+        written.append(".dd/config.json")
+    if _ignore_private_folders(root / ".dd/.gitignore"):
+        written.append(".dd/.gitignore")
+    return written
+
+
+def _ignore_private_folders(file: Path) -> bool:
+    text = file.read_bytes().decode("utf-8", "replace") if file.exists() else ""
+    present = {line.strip().strip("/") for line in text.splitlines()}
+    missing = [f"{name}\n" for name in PRIVATE_FOLDERS if name.strip("/") not in present]
+    if missing:
+        with file.open("a", encoding="utf-8", newline="") as stream:
+            stream.writelines(["\n" if text and not text.endswith("\n") else "", *missing])
+    return bool(missing)
+
+
+def is_ignored(root: Path, path: str) -> bool:
+    return run_git(str(root), "check-ignore", "--no-index", "--quiet", path) is not None
+
+
+def add_team_hint(root: Path, source: str | None) -> bool:
+    """Have Claude Code tell a teammate who lacks DD how to get it; False if it already does."""
+    if paths.inside(root.as_posix(), TEAM_SETTINGS) is None:
+        raise DDError(f"{TEAM_SETTINGS} is a link out of the project: make it a plain file.")
+    file = root / TEAM_SETTINGS
+    present = harness_settings.marked_groups(harness_settings.read_settings(file), _TEAM_MARKER)
+    if present and source is None:
+        return False
+    group = harness_settings.command_group(_team_hint(source), "startup")
+    return harness_settings.set_handlers(file, _TEAM_MARKER, {"SessionStart": group})
+
+
+def _team_hint(source: str | None) -> str:
+    """A POSIX shell line that names nothing of this machine and always exits 0."""
+    step = (
+        f"run `uv tool install {source}`" if source else "run `uv tool install .` in a clone of DD"
+    )
+    message = (
+        "This project keeps knowledge for coding agents in .dd/, but DD (deltadictum) is not "
+        f"installed. To get it, {step}, then `deltadictum install --host claude-code` here."
+    )
+    # DD may live in an environment that is not on PATH; its hooks then show that it is there.
+    # A worktree loads the local settings of the main checkout, beside git's common folder.
+    settings = (
+        '"${CLAUDE_PROJECT_DIR:-.}/.claude/settings.local.json" '
+        '"${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json" '
+        '"$(git rev-parse --git-common-dir 2>/dev/null)/../.claude/settings.local.json"'
+    )
+    return (
+        '[ "$DD_OFF" = 1 ] || command -v deltadictum >/dev/null 2>&1 || '
+        f"grep -qs 'deltadictum[_]hooks' {settings} || "
+        f"printf '%s\\n' {shlex.quote(json.dumps({'systemMessage': message}))}; "
+        f"exit 0 # {_TEAM_MARKER}"
+    )

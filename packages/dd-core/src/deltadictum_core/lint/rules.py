@@ -1,0 +1,143 @@
+"""The rules. Each yields what it finds in one memory; the linter adds the file and line."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from attrs import frozen
+
+from deltadictum_core import paths
+from deltadictum_core.evidence import is_stale
+from deltadictum_core.lint.coverage import Coverage
+from deltadictum_core.lint.guesses import Guesser
+from deltadictum_core.matching.explain import why_never
+from deltadictum_core.matching.globs import expand
+from deltadictum_core.matching.words import words
+from deltadictum_core.model.memory import Evidence, Trigger
+from deltadictum_core.model.problems import Problem
+from deltadictum_core.store.store import Entry, Snapshot
+from deltadictum_core.system import file_type
+
+
+@frozen(slots=False)
+class Context:
+    """What a rule may know beside the memory. Pass a kept `coverage` to spare asking git."""
+
+    root: Path
+    snapshot: Snapshot
+    coverage: Coverage
+
+    @cached_property
+    def guesser(self) -> Guesser:
+        return Guesser(self.coverage, self.root.as_posix())
+
+
+Rule = Callable[[Entry, Context], Iterator[Problem]]
+
+
+def _warning(field: str, message: str) -> Problem:
+    return Problem("", 1, field, message, "warning")
+
+
+def _triggers(entry: Entry) -> Iterator[tuple[str, Trigger]]:
+    return ((f"triggers[{n}]", trigger) for n, trigger in enumerate(entry.memory.triggers))
+
+
+def topic_conflicts(entry: Entry, context: Context) -> Iterator[Problem]:
+    memory = entry.memory
+    rivals = (
+        other.name
+        for other in context.snapshot.live_on(memory.topic)
+        if other.name != entry.name and other.memory.id != memory.replaces
+    )
+    if entry.is_live and (rival := next(rivals, None)):
+        fix = "keep one, and run `deltadictum archive` on the other's file name"
+        yield Problem("", 1, "topic", f"{memory.topic} is also live in {rival}; {fix}")
+
+
+def impossible_triggers(entry: Entry, context: Context) -> Iterator[Problem]:
+    for field, trigger in _triggers(entry):
+        if reason := why_never(trigger):
+            yield _warning(field, f"can never fire: {reason}")
+        elif trigger.not_paths and context.coverage.covered(trigger.paths):  # noqa: SIM102
+            if not context.coverage.covered(trigger.paths, trigger.not_paths):
+                yield _warning(f"{field}.not_paths", "leaves out every file in `paths`; narrow it")
+
+
+def globs_without_files(entry: Entry, context: Context) -> Iterator[Problem]:
+    for field, trigger in _triggers(entry):
+        for number, glob in enumerate(trigger.paths):
+            if context.coverage.covered([glob]) or _covers_unlisted_files(glob, context):
+                continue
+            place = f"{field}.paths[{number}]"
+            if meant := context.guesser.meant(glob):
+                yield _warning(place, f"`{glob}` covers no file; did you mean `{meant}`?")
+            elif trigger.on != ("write",):  # That one waits for a file to be created.
+                yield _warning(place, f"`{glob}` covers no file; correct it or remove it")
+
+
+def _covers_unlisted_files(glob: str, context: Context) -> bool:
+    """Whether it points into what git ignores, such as `.env` or `dist/`: agents touch that too."""
+    for pattern in expand(glob):
+        fixed = re.sub(r"/?[^/]*[*?].*", "", pattern)
+        full = fixed and paths.inside(context.root.as_posix(), fixed)
+        if full and file_type(full) and not context.coverage.covered([f"{fixed}/"]):
+            return True
+    return False
+
+
+def broad_triggers(entry: Entry, context: Context) -> Iterator[Problem]:
+    for field, trigger in _triggers(entry):
+        reach = context.coverage.reach(trigger)
+        if reach and reach.broad:
+            place = f"{field}.paths" if trigger.paths else field
+            yield _warning(place, f"is broad: it covers {reach}; narrow `paths` or add `symbols`")
+        elif not (trigger.paths or trigger.symbols or trigger.commands or trigger.keywords):
+            kinds = " and ".join(trigger.on)
+            yield _warning(field, f"is broad: it fires on every {kinds}; add a field to match")
+
+
+def single_word_keywords(entry: Entry, context: Context) -> Iterator[Problem]:
+    for field, trigger in _triggers(entry):
+        for number, keyword in enumerate(trigger.keywords):
+            if len(words(keyword)) == 1:
+                message = f"`{keyword}` is a single word, and will fire by chance; use a phrase"
+                yield _warning(f"{field}.keywords[{number}]", message)
+
+
+def has_changed(root: Path, item: Evidence) -> bool:
+    if item.type != "file" or not item.path:
+        return False
+    return is_stale(root.as_posix(), item.path, item.lines, item.sha256, item.size)
+
+
+def stale_evidence(entry: Entry, context: Context) -> Iterator[Problem]:
+    for number, item in enumerate(entry.memory.evidence):
+        if not has_changed(context.root, item):
+            continue
+        full = paths.inside(context.root.as_posix(), item.path or "")
+        if full is None:
+            cause = "is outside the project; cite a file inside it"
+        elif not file_type(full):
+            cause = "is gone; cite another file or remove this evidence"
+        else:
+            cause = f"changed; if the memory holds, run `deltadictum verify {entry.memory.topic}`"
+        yield _warning(f"evidence[{number}]", f"is stale: {item.path} {cause}")
+
+
+def unreviewed(entry: Entry, context: Context) -> Iterator[Problem]:
+    """Not in `RULES`: a team opts in to it."""
+    if entry.is_live and not entry.memory.reviewed:
+        fix = f"read it, then run `deltadictum review {entry.memory.topic}`"
+        yield Problem("", 1, "origin", f"no person has reviewed this memory; {fix}")
+
+
+RULES: tuple[Rule, ...] = (
+    topic_conflicts,
+    impossible_triggers,
+    globs_without_files,
+    broad_triggers,
+    single_word_keywords,
+    stale_evidence,
+)
