@@ -62,7 +62,7 @@ def _unstructure(part: Any) -> dict[str, Any]:
         value = getattr(part, field.name)
         if field.default is NOTHING or value not in (field.default, {}):
             data[field.name.rstrip("_")] = _plain(value)
-    extra = data.pop("extra", {})
+    extra: dict[str, Any] = data.pop("extra", {})
     return data | extra
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from attrs import evolve
 
-from deltadictum_core import evidence, limits
+from deltadictum_core import evidence
 from deltadictum_core.errors import DDError
 from deltadictum_core.model.memory import Evidence, Memory, Revisit
 from deltadictum_core.model.problems import shown
@@ -13,8 +13,8 @@ from deltadictum_core.paths import read_inside
 
 
 def _read(root: Path, path: str | None) -> bytes | None:
-    data = read_inside(Path(root).absolute().as_posix(), path or "", limits.JUDGED_FILE_BYTES)
-    return data if data is not None and len(data) <= limits.JUDGED_FILE_BYTES else None
+    data = read_inside(Path(root).absolute().as_posix(), path or "", evidence.FILE_BYTES)
+    return data if data is not None and len(data) <= evidence.FILE_BYTES else None
 
 
 def cited(root: Path, item: Evidence) -> Evidence:
@@ -22,12 +22,12 @@ def cited(root: Path, item: Evidence) -> Evidence:
     data = _read(root, item.path)
     if data is None:
         raise DDError(
-            f"evidence {shown(item.path)} is not a file of this project of at most 4 MB; "
+            f"evidence {shown(item.path)} is not a file of this project of at most 32 MB; "
             "correct its path or remove it"
         )
     lines = item.lines
     if lines and item.sha256:
-        lines = evidence.locate(data, lines, item.sha256, item.size or 0) or lines
+        lines = evidence.locate(data, lines, item.sha256, item.size) or lines
     if lines and lines[1] > (count := len(data.splitlines())):
         raise DDError(
             f"evidence {shown(item.path)} ends at line {count}, before line {lines[1]}; "
@@ -79,8 +79,7 @@ def stale_evidence(root: Path, memory: Memory) -> list[Evidence]:
         for item in memory.evidence
         if item.type == "file"
         and item.path
-        and item.sha256
-        and evidence.is_stale(folder, item.path, item.lines, item.sha256, item.size or 0)
+        and evidence.is_stale(folder, item.path, item.lines, item.sha256, item.size)
     ]
 
 

@@ -27,8 +27,9 @@ def locked(root: Path) -> Iterator[None]:
     try:
         path = local_folder(root) / "store.lock"
         if system.file_type(str(path)) not in (0, system.FILE):
-            remove(path)
+            local.remove(str(path))
         with FileLock(path, timeout=LOCK_SECONDS):
+            local.hide_from_git(str(path.parent))
             yield
     except Timeout:
         raise DDError("another DD process is changing the memories; try again later") from None
@@ -44,7 +45,7 @@ def refusal(error: OSError) -> str:
 
 def write_new(path: Path, content: bytes, like: Path | None = None) -> None:
     """Create `path` durably, never through a link, with the permissions that `like` has."""
-    remove(path)
+    local.remove(str(path))
     descriptor = system.open_file(str(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL)
     try:
         system.write_all(descriptor, content)
@@ -62,7 +63,7 @@ def replace_file(path: Path, content: bytes) -> None:
         write_new(draft, content, like=path)
         os.replace(draft, path)
     finally:
-        remove(draft)
+        local.remove(str(draft))
 
 
 def move(source: Path, target: Path) -> None:
@@ -73,17 +74,6 @@ def move(source: Path, target: Path) -> None:
             raise
         # Containers often mount `.dd/local` as a volume of its own.
         replace_file(target, source.read_bytes())
-
-
-def remove(path: Path) -> None:
-    """Remove whatever is at `path`, without following a link."""
-    kind = system.file_type(str(path))
-    if kind == system.FOLDER:
-        from shutil import rmtree
-
-        rmtree(path)
-    elif kind:
-        path.unlink(missing_ok=True)
 
 
 def sync_folder(folder: Path) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core import limits, system
+from deltadictum_core import limits, local, system
 from deltadictum_core.errors import DDError
 from deltadictum_core.paths import read_file
 from deltadictum_core.store import disk
@@ -128,8 +128,8 @@ def _apply(number: int, step: _Planned, staging: Path, folder: Path) -> None:
 
 def _discard(staging: Path) -> None:
     with suppress(OSError):
-        disk.remove(staging / "journal.json")
-        disk.remove(staging)
+        local.remove(str(staging / "journal.json"))
+        local.remove(str(staging))
 
 
 def _version(content: bytes | None) -> str:

@@ -48,9 +48,10 @@ def grant(store: Store | Transaction, names: Names, kind: str | None = None) -> 
         for entry in change.each(names):
             asked = _waiting(entry, kind)
             kinds = {each.request for each in asked}
-            change.put(entry, answered(entry.memory, *kinds))
             operation = review.archive if "archive" in kinds else review.dispute
             operation(change, entry.name, "; ".join(each.why for each in asked))
+            done = next(change.each(entry.name))
+            change.put(done, answered(done.memory, *kinds))
     return change.receipt
 
 

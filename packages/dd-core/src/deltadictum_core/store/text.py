@@ -11,7 +11,7 @@ def decode_text(content: bytes | str, file: str = "") -> str:
         try:
             content = content.decode(detect_encoding(content))
         except UnicodeDecodeError as error:
-            line = content.count(b"\n", 0, error.start) + 1
+            line = error.object.count(b"\n", 0, error.start) + 1
             problem = Problem(file, line, "", "is not UTF-8 text; save the file as UTF-8")
             raise InvalidFile([problem]) from None
     return content.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
