@@ -165,3 +165,8 @@ def test_dd_never_writes_a_file_it_would_refuse(project, store):
     with pytest.raises(DDError, match="64 KB"):
         editing.add(store, memory_data(review={"note": "x" * 70_000}))
     assert files(project) == {}
+
+
+def test_an_update_by_keys_does_not_make_a_candidate_live(store, revision):
+    memory = editing.update(store, "new", memory_data("a/b", title="Reworded")).entry.memory
+    assert (memory.title, memory.status, memory.replaces) == ("Reworded", "candidate", "old")

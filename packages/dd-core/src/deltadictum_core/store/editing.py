@@ -8,7 +8,7 @@ from attrs import evolve
 
 from deltadictum_core import system
 from deltadictum_core.errors import DDError
-from deltadictum_core.model.convert import from_data
+from deltadictum_core.model.convert import from_data, to_data
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.problems import InvalidMemory
 from deltadictum_core.model.status import LIVE
@@ -85,15 +85,23 @@ def update(
     expected: str | None = None,
     by: Actor = "person",
 ) -> Receipt:
-    """Make a memory say what `draft` does, unless its version is no longer `expected`."""
+    """Make a memory say what `draft` does, unless its version is no longer `expected`.
+
+    A draft given as keys keeps the memory's status and records where it does not name them.
+    """
     with transaction(store) as change:
         entry = _unchanged(change, name, expected)
         old = entry.memory
-        memory = draft if isinstance(draft, Memory) else from_data(draft, old.id)
+        memory = draft if isinstance(draft, Memory) else from_data(_records(old) | draft, old.id)
         memory = evolve(memory, id=old.id, created=old.created)
         if evolve(memory, updated=old.updated) != old:
             _revise(change, entry, memory, by)
     return change.receipt
+
+
+def _records(memory: Memory) -> dict[str, Any]:
+    kept = ("status", "origin", "replaces", "review", "project_id")
+    return {key: value for key, value in to_data(memory).items() if key in kept}
 
 
 def read_text(store: Store, name: str) -> tuple[str, str, str]:

@@ -11,6 +11,8 @@ _CONFLICT = re.compile(r"^<{7}(?: .*)?$", re.MULTILINE)
 _CONFLICT_END = re.compile(r"^>{7}(?: .*)?$", re.MULTILINE)
 _ANY_MARKER = re.compile(r"^(?:<{7}|={7}|>{7})(?: .*)?$", re.MULTILINE)
 _HINTS = {
+    r"^```": "remove the Markdown fence around it",
+    r"^\s*[}\]],?\s*$": "look for a comma too many, or a missing bracket, before this line",
     r"[“”‘’]": "replace the curly quotes with straight ones",
     r"\xa0": "replace the non-breaking space with a plain one",
     r'"[^"]*\\[^"\\nt]': "double each backslash, or in TOML use 'single quotes'",
