@@ -35,6 +35,13 @@ def heading(place: str) -> str:
     return f"DD - project knowledge ({place}):"
 
 
+def printable(text: str) -> str:
+    """One line with its control characters spelt out, since a terminal may show it."""
+    if text.isprintable():
+        return text
+    return "".join([char if char.isprintable() else ascii(char)[1:-1] for char in text])
+
+
 def estimate_tokens(text: str) -> int:
     """About four bytes a token, which also holds roughly for other scripts."""
     return (len(text.encode("utf-8", "replace")) + 3) // 4

@@ -1,0 +1,1 @@
+"""The one check engine, for hooks, the command line and editors."""

@@ -1,0 +1,48 @@
+"""The findings that a call would introduce, before it runs. On the fast path."""
+
+from deltadictum_core.checks.judge import Finding, Judge
+from deltadictum_core.events import CHANGES, Event
+from deltadictum_core.index.reader import COMMAND_CHECKS, Index, Note
+from deltadictum_core.limits import JUDGED_FILE_BYTES
+from deltadictum_core.paths import read_inside
+
+
+def judge_call(index: Index, events: list[Event], command: str, judge: Judge) -> list[Finding]:
+    """Command checks over `command`, and `when = "edit"` checks over the text that would result."""
+    findings = []
+    if command and index.header["command_checks"]:
+        for note in index.checks(COMMAND_CHECKS):
+            findings += judge.in_command(note, command)
+    by_path: dict[str, list[Event]] = {}
+    for event in events:
+        if event.kind in CHANGES and event.change is not None:
+            by_path.setdefault(event.path, []).append(event)
+    for path, changes in by_path.items():
+        notes = [
+            note
+            for note in index.checks_on(path)
+            if note.check and note.check.when == "edit"
+            if any(event.kind in note.check.on for event in changes)
+        ]
+        findings += _in_edit(index.root, changes, notes, judge) if notes else []
+    return findings
+
+
+def _in_edit(root: str, changes: list[Event], notes: list[Note], judge: Judge) -> list[Finding]:
+    from deltadictum_core.checks.versions import Version, new_findings
+
+    path = changes[0].path
+    before = Version(read_inside(root, path, JUDGED_FILE_BYTES))
+    after: str | None = before.text or ""
+    # Replacing a file is a write and an edit that share one change, which applies once.
+    for change in dict.fromkeys([event.change for event in changes]):
+        if change is not None and after is not None:
+            after = change.apply(after)
+    if before.skipped or len(after or "") > JUDGED_FILE_BYTES:
+        judge.skipped[path] = before.skipped or f"larger than {JUDGED_FILE_BYTES >> 20} MB"
+        return []
+    findings = []
+    for note in notes:
+        if after is not None and (found := judge.in_text(note, path, after.removeprefix("\ufeff"))):
+            findings += new_findings(found, before.marks(judge, note, path) or [])
+    return findings

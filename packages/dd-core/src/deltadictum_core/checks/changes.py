@@ -1,0 +1,145 @@
+"""The findings that a change to many files introduced: a turn's, a commit's or a branch's."""
+
+from deltadictum_core.checks.ignores import ignored_topics
+from deltadictum_core.checks.judge import Finding, Judge
+from deltadictum_core.checks.versions import Version, new_findings, similarity
+from deltadictum_core.index.reader import Index, Note, Rule
+from deltadictum_core.matching.globs import comparable, covers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+_RENAME_SIMILARITY = 0.5
+
+
+class ChangeSet:
+    """Files that may have changed, and how to see them before and after."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self.paths = paths
+
+    def current(self, path: str) -> bytes | None:
+        """The file as it is now; None if it is gone."""
+        raise NotImplementedError
+
+    def earlier(self, paths: list[str]) -> dict[str, list[Version]]:
+        """For each path, the versions whose findings are old. The first is where it started."""
+        raise NotImplementedError
+
+    def changed_before(self) -> list[str]:
+        """Files changed earlier on the same branch, which satisfy an `also_change` too."""
+        return []
+
+
+class _Suspect:
+    """A file that has findings, or that an `also_change` check watches."""
+
+    def __init__(self, path: str, now: Version, notes: list[Note], judge: Judge) -> None:
+        self.path, self.now, self.notes = path, now, notes
+        self.watchers = [note for note in notes if note.check and note.check.also_change]
+        self.findings = [
+            found
+            for note in notes
+            if now.text is not None and note not in self.watchers
+            if (found := judge.in_text(note, path, now.text))
+        ]
+        if now.skipped and any(note.check and note.check.pattern for note in notes):
+            judge.skipped[path] = now.skipped
+
+
+def judge_changes(
+    index: Index,
+    changes: ChangeSet,
+    judge: Judge,
+    track: "Callable[[list[str]], Iterable[str]]" = iter,
+) -> list[Finding]:
+    """The new findings, in the order of paths and lines. `track` can show progress."""
+    suspects = []
+    for path in track(changes.paths):
+        if notes := index.checks_on(path):
+            suspect = _Suspect(path, Version(changes.current(path)), notes, judge)
+            if suspect.findings or suspect.watchers or not suspect.now.exists:
+                suspects.append(suspect)
+    if not any(suspect.findings or suspect.watchers for suspect in suspects):
+        return []
+    earlier = changes.earlier([suspect.path for suspect in suspects])
+    gone = [s for s in suspects if not s.now.exists and _existed(earlier.get(s.path, []))]
+    findings, lonely = [], []
+    for suspect in suspects:
+        versions = earlier.get(suspect.path, [])
+        findings += _introduced(suspect, versions, gone, earlier, judge)
+        lonely += _watched_changes(suspect, versions, judge)
+    findings += _without_companion(index, changes, lonely)
+    return sorted(findings, key=lambda finding: (finding.path, finding.line, finding.column))
+
+
+def _existed(versions: list[Version]) -> bool:
+    return any(version.exists for version in versions)
+
+
+def _introduced(
+    suspect: _Suspect,
+    versions: list[Version],
+    gone: list[_Suspect],
+    earlier: dict[str, list[Version]],
+    judge: Judge,
+) -> list[Finding]:
+    source = suspect
+    if suspect.findings and not _existed(versions):
+        source = _renamed_from(suspect, gone, earlier) or suspect
+        versions = earlier.get(source.path, [])
+    introduced = []
+    for findings in suspect.findings:
+        note, new = findings[0].note, findings
+        for version in versions if note in source.notes else ():
+            old = version.marks(judge, note, suspect.path)
+            # Each version excuses by itself: a finding that two of them share is still one.
+            unexcused = set() if old is None else set(new_findings(findings, old))
+            new = [finding for finding in new if finding in unexcused]
+        if not (_existed(versions) and judge.failed_on(note, suspect.path)):
+            introduced += new
+    return introduced
+
+
+def _renamed_from(
+    suspect: _Suspect, gone: list[_Suspect], earlier: dict[str, list[Version]]
+) -> _Suspect | None:
+    def likeness(other: _Suspect) -> float:
+        return max(similarity(suspect.now, version) for version in earlier[other.path])
+
+    best = max(gone, key=likeness, default=None)
+    if best is None or likeness(best) < _RENAME_SIMILARITY:
+        return None
+    gone.remove(best)
+    return best
+
+
+def _watched_changes(suspect: _Suspect, versions: list[Version], judge: Judge) -> list[Finding]:
+    """A finding for each `also_change` check whose subject changed, companion or not."""
+    path, now, before = suspect.path, suspect.now, versions or [Version(None)]
+    if not suspect.watchers or any(version.digest() == now.digest() for version in before):
+        return []
+    first_line = (now.text or "").partition("\n")[0]
+    findings = []
+    for note in suspect.watchers:
+        if note.check is None or note.topic in ignored_topics(first_line):
+            continue
+        marks = sorted(now.marks(judge, note, path) or [])
+        old = [version.marks(judge, note, path) for version in before]
+        if not note.check.pattern or all(m is not None and sorted(m) != marks for m in old):
+            findings.append(Finding(note, note.check, path))
+            findings[-1].source = first_line
+    return findings
+
+
+def _without_companion(index: Index, changes: ChangeSet, lonely: list[Finding]) -> list[Finding]:
+    for changed in (lambda: changes.paths, changes.changed_before):
+        paths = [comparable(path, index.fold_case) for path in changed()] if lonely else []
+        met = {rule for rule in {finding.rule for finding in lonely} if _is_met(rule, paths)}
+        lonely = [finding for finding in lonely if finding.rule not in met]
+    return lonely
+
+
+def _is_met(rule: Rule, paths: list[str]) -> bool:
+    return any(covers(rule.also_change, path) for path in paths)

@@ -1,0 +1,96 @@
+"""A file as it was, and which of today's findings it already had. On the fast path."""
+
+from deltadictum_core.checks.judge import Finding, Judge, line_checksum
+from deltadictum_core.checks.text import NotText, judged_text
+from deltadictum_core.index.reader import Note
+from deltadictum_core.system import sha256
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+Mark = list[int]
+
+_SKETCH_LINES = 32
+
+
+class Version:
+    """One state of a file. A saved one keeps only checksums, since a file may hold secrets."""
+
+    __slots__ = ("_data", "_digest", "_marks", "_sketch", "skipped", "text")
+
+    def __init__(self, data: bytes | None) -> None:
+        """`data` is None for a file that does not exist."""
+        self._data = data
+        self._digest = "" if data is None else None
+        self._marks: dict[str, list[Mark]] = {}
+        self._sketch: list[int] | None = None
+        self.text: str | None = None
+        self.skipped = ""
+        try:
+            self.text = None if data is None else judged_text(data)
+        except NotText as reason:
+            self.skipped = str(reason)
+
+    @property
+    def exists(self) -> bool:
+        return self._digest != ""
+
+    def digest(self) -> str:
+        if self._digest is None:
+            self._digest = sha256((self._data or b"").replace(b"\r\n", b"\n"))
+        return self._digest
+
+    def marks(self, judge: Judge, note: Note, path: str) -> list[Mark] | None:
+        """The marks of a check's findings; None if this was saved before the check existed."""
+        key = note.check.key + note.topic if note.check else ""
+        if key not in self._marks and (self._data is not None or not self.exists):
+            findings = [] if self.text is None else judge.in_text(note, path, self.text)
+            self._marks[key] = [finding.mark for finding in findings]
+        return self._marks.get(key)
+
+    def sketch(self) -> list[int]:
+        """A sample of the lines by which a renamed file can be recognised."""
+        if self._sketch is None:
+            lines = {line for line in (self.text or "").split("\n") if line.strip()}
+            self._sketch = sorted({line_checksum(line) for line in lines})[:_SKETCH_LINES]
+        return self._sketch
+
+    def save(self, judge: Judge, notes: list[Note], path: str) -> "dict[str, Any]":
+        has_findings = any([self.marks(judge, note, path) for note in notes])
+        sketch = self.sketch() if has_findings else []
+        return {"digest": self.digest(), "marks": self._marks, "sketch": sketch}
+
+    @staticmethod
+    def load(saved: "dict[str, Any]") -> "Version":
+        version = Version(None)
+        version._digest, version._marks = saved["digest"], saved["marks"]
+        version._sketch = saved["sketch"]
+        return version
+
+
+def similarity(first: Version, second: Version) -> float:
+    """Roughly the share of the longer version's lines that the other has too."""
+    ours, theirs = set(first.sketch()), set(second.sketch())
+    sample = set(sorted(ours | theirs)[:_SKETCH_LINES])
+    return len(sample & ours & theirs) / max(len(sample & ours), len(sample & theirs), 1)
+
+
+def new_findings(findings: list[Finding], old: list[Mark]) -> list[Finding]:
+    """Those left when each old mark has excused one finding whose line has the same text.
+
+    Among equal lines, the ones whose neighbours also stayed are excused first, so that what is
+    reported is the line that was added.
+    """
+    for parts in ((0, 1, 2), (0, 1), (0, 2), (0,)):
+        unused: dict[tuple[int, ...], list[Mark]] = {}
+        for mark in old:
+            unused.setdefault(tuple([mark[part] for part in parts]), []).append(mark)
+        left = []
+        for finding in findings:
+            if twins := unused.get(tuple([finding.mark[part] for part in parts])):
+                twins.pop()
+            else:
+                left.append(finding)
+        findings, old = left, [mark for marks in unused.values() for mark in marks]
+    return findings

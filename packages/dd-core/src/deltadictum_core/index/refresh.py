@@ -1,0 +1,49 @@
+"""Bringing the index up to date from a hook, without keeping the agent waiting for long."""
+
+import os
+import time
+
+from deltadictum_core.detach import start_detached
+from deltadictum_core.index.freshness import AT_CALL, AT_PROMPT, AT_START, is_fresh, open_compiled
+from deltadictum_core.index.reader import Index
+from deltadictum_core.local import ensure_folder, open_for_update
+from deltadictum_core.system import try_lock
+
+COMPILE_LOCK = "compile.lock"
+
+_PATIENCE = {AT_CALL: 0.9, AT_PROMPT: 3.0, AT_START: 3.0}
+# With no old index to serve, giving up means silence. Harnesses abandon a hook from five seconds.
+_PATIENCE_WITHOUT_INDEX = 4.5
+
+
+def refresh(root: str, wanted: dict[str, str], care: int) -> Index | None:
+    """The new index, or the old one while a detached process finishes compiling."""
+    folder, began, child = ensure_folder(root), time.time(), None
+    # Of many parallel hooks, the one that holds the gate starts the compiler for all.
+    gate = open_for_update(f"{folder}/compile.gate")
+    try:
+        while True:
+            ended = child is not None and child.poll() is not None
+            may_start = child is None and try_lock(gate)
+            running_since = _compiling_since(folder)
+            index = open_compiled(root)
+            if ended or (index and is_fresh(index, wanted)):
+                return index
+            if may_start and running_since is None:
+                child = start_detached("deltadictum_core.index.compile", "compile_detached", root)
+            since = min(began, running_since or began) if index else began
+            if time.time() - since > (_PATIENCE[care] if index else _PATIENCE_WITHOUT_INDEX):
+                return index
+            if index:
+                index.close()
+            time.sleep(0.01 if child else 0.03)
+    finally:
+        os.close(gate)
+
+
+def _compiling_since(folder: str) -> float | None:
+    lock = open_for_update(f"{folder}/{COMPILE_LOCK}")
+    try:
+        return None if try_lock(lock) else os.fstat(lock).st_mtime
+    finally:
+        os.close(lock)

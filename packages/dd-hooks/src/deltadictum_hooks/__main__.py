@@ -1,0 +1,3 @@
+from deltadictum_hooks.entry import main
+
+main()

@@ -1,0 +1,135 @@
+"""Claude Code's payloads and answers. On the fast path."""
+
+from deltadictum_core.events import (
+    Call,
+    Event,
+    Moment,
+    Outcome,
+    Prompt,
+    ReplyEnd,
+    SessionStart,
+    TurnEnd,
+)
+from deltadictum_core.paths import absolute
+from deltadictum_core.system import os
+from deltadictum_hooks.adapters import tools
+from deltadictum_hooks.adapters.tools import text_of
+from deltadictum_hooks.exchange import Answer, Signal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+NAME = "claude-code"
+LIMIT = 10_000
+MARKS_REPLIES = True
+
+# Grok Build, Cursor and Copilot CLI run the hooks in Claude Code's settings with their own
+# payloads. Claude Code sends none of these keys.
+_FOREIGN_KEYS = (
+    "hookEventName",
+    "sessionId",
+    "timestamp",
+    "conversation_id",
+    "cursor_version",
+    "tool_result",
+    "turn_id",
+)
+_NOTIFICATION = "<task-notification>"
+
+
+def measure(text: str) -> int:
+    """UTF-16 units."""
+    return len(text) if text.isascii() else len(text) + sum([char > "\uffff" for char in text])
+
+
+def read(payload: "dict[str, Any]") -> Signal | None:
+    session = text_of(payload.get("session_id"))
+    if not session or any(key in payload for key in _FOREIGN_KEYS):
+        return None
+    cwd = absolute(text_of(payload.get("cwd")), os.getcwd())
+    moment = _moment(payload, cwd)
+    return moment and Signal(moment, cwd, session, text_of(payload.get("agent_id")))
+
+
+def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:
+    name = payload.get("hook_event_name")
+    if name == "PreToolUse":
+        return _call(payload, cwd)
+    if name in ("PostToolUse", "PostToolUseFailure"):
+        return _outcome(payload, _call(payload, cwd))
+    if name == "PostToolBatch":
+        return ReplyEnd()
+    if name == "UserPromptSubmit":
+        text = text_of(payload.get("prompt"))
+        if text.lstrip().startswith(_NOTIFICATION):
+            return Prompt(text, [], from_person=False)
+        return Prompt(text, tools.prompt_events(text, cwd))
+    if name == "SessionStart":
+        source = payload.get("source")
+        return SessionStart(forgot=source in ("compact", "clear"), mid_turn=source == "compact")
+    # The agent that writes a compaction's summary stops too, with no type.
+    if name == "Stop" or (name == "SubagentStop" and payload.get("agent_type")):
+        again, busy = payload.get("stop_hook_active"), payload.get("background_tasks")
+        return TurnEnd(again=bool(again), busy=bool(busy))
+    return None
+
+
+def _call(payload: "dict[str, Any]", cwd: str) -> Call:
+    tool, given = text_of(payload.get("tool_name")), payload.get("tool_input")
+    given = given if isinstance(given, dict) else {}
+    command = text_of(given.get("command")) if tool in ("Bash", "PowerShell") else ""
+    events = tools.shell_events(command, cwd) if command else tool_events(tool, given, cwd)
+    return Call(events, command, tool, text_of(payload.get("tool_use_id")))
+
+
+def tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
+    """The events of a tool other than the shell."""
+    if tool in ("Grep", "Glob"):
+        search = tools.grep_events if tool == "Grep" else tools.glob_events
+        return search(absolute(text_of(given.get("path")), cwd), text_of(given.get("pattern")))
+    named = text_of(given.get("file_path") or given.get("notebook_path"))
+    if not named:
+        return []
+    path = absolute(named, cwd)
+    if tool == "Read":
+        return [Event("read", path)]
+    if tool == "Write":
+        return tools.write_events(path, text_of(given.get("content")))
+    if tool in ("Edit", "MultiEdit"):
+        edits = given.get("edits") or [given]
+        return tools.edit_events(path, [_replacement(edit) for edit in edits])
+    if tool == "NotebookEdit":
+        return [Event("edit", path, text_of(given.get("new_source")))]
+    return []
+
+
+def _replacement(edit: "dict[str, Any]") -> tuple[str, str, bool]:
+    old, new = text_of(edit.get("old_string")), text_of(edit.get("new_string"))
+    return old, new, bool(edit.get("replace_all"))
+
+
+def _outcome(payload: "dict[str, Any]", call: Call) -> Outcome:
+    if payload["hook_event_name"] == "PostToolUseFailure":
+        error = text_of(payload.get("error"))
+        first, _, rest = error.partition("\n")
+        status = first.removeprefix("Exit code ")
+        if payload.get("is_interrupt"):
+            return Outcome(call, None, error)
+        return Outcome(call, int(status), rest) if status.isdecimal() else Outcome(call, 1, error)
+    response = payload.get("tool_response")
+    if not call.command or not isinstance(response, dict):
+        return Outcome(call, 0)
+    unfinished = response.get("backgroundTaskId") or response.get("interrupted")
+    streams = [text_of(response.get("stdout")), text_of(response.get("stderr"))]
+    return Outcome(call, None if unfinished else 0, "\n".join(filter(None, streams)))
+
+
+def write(payload: "dict[str, Any]", answer: Answer) -> "dict[str, Any] | None":
+    output: dict[str, Any] = {"systemMessage": answer.notice} if answer.notice else {}
+    if answer.text:
+        said = {"additionalContext": answer.text}
+        if answer.hold:
+            said = {"permissionDecision": "deny", "permissionDecisionReason": answer.text}
+        output["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], **said}
+    return output

@@ -1,0 +1,63 @@
+"""The events of the tools that all harnesses have, whatever they call them. On the fast path."""
+
+from deltadictum_core.events import Change, Event
+from deltadictum_core.paths import absolute
+from deltadictum_core.system import FILE, file_type
+
+
+def text_of(value: object) -> str:
+    """A payload's string field; empty when it is missing or something else."""
+    return value if isinstance(value, str) else ""
+
+
+def shell_events(command: str, cwd: str) -> list[Event]:
+    from deltadictum_core.shell.reader import read_command
+
+    return read_command(command, cwd) if command else []
+
+
+def write_events(path: str, content: str) -> list[Event]:
+    change = Change(content)
+    kinds = ("write", "edit") if file_type(path) else ("write",)
+    return [Event(kind, path, content, change=change) for kind in kinds]
+
+
+def edit_events(path: str, replacements: list[tuple[str, str, bool]]) -> list[Event]:
+    if len(replacements) == 1 and not replacements[0][0]:  # Replacing nothing creates the file.
+        return write_events(path, replacements[0][1])
+    text = "\n".join([f"{old}\n{new}" for old, new, _ in replacements])
+    return [Event("edit", path, text, change=Change(replacements=replacements))]
+
+
+def grep_events(path: str, pattern: str) -> list[Event]:
+    reads = [Event("read", path)] if file_type(path, follow=True) == FILE else []
+    return [Event("search", path, pattern), *reads]
+
+
+def glob_events(folder: str, pattern: str) -> list[Event]:
+    """A search of the deepest folder that the pattern names outright."""
+    wild = min([pattern.index(sign) for sign in "*?{" if sign in pattern], default=-1)
+    named = pattern if wild < 0 else pattern[: pattern.rfind("/", 0, wild) + 1]
+    return [Event("search", absolute(named, folder), pattern)]
+
+
+def prompt_events(text: str, cwd: str) -> list[Event]:
+    """The prompt, and a read of each file that it mentions as `@path` or `@"a path"`."""
+    events = [Event("prompt", "", text)]
+    pieces = text.split("@", 1000)
+    for at in range(1, len(pieces)):
+        starts_word = pieces[at - 1][-1:] in " \t\r\n([`'\"" and (at == 1 or pieces[at - 1])
+        if starts_word and (path := _mentioned(pieces[at][:4096], cwd)):
+            events.append(Event("read", path))
+    return events
+
+
+def _mentioned(text: str, cwd: str) -> str:
+    if text.startswith('"'):
+        return absolute(text[1:].partition('"')[0], cwd)
+    word = text.split(None, 1)[0] if text[:1].strip() else ""
+    bare = word.partition("#")[0].rstrip(".,;:!?)]`'\"")
+    for name in (word, bare):
+        if name and file_type(absolute(name, cwd)):
+            return absolute(name, cwd)
+    return absolute(bare, cwd) if "/" in bare or "." in bare else ""

@@ -1,0 +1,66 @@
+"""The two calls into the capture package, where it is installed. On the fast path.
+
+A failure in there is logged and goes no further, so that it costs no delivery and no check.
+"""
+
+import sys
+
+from deltadictum_core.events import Call, Moment, Outcome, Prompt
+from deltadictum_core.paths import read_file
+from deltadictum_core.system import FOLDER, file_type, os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from deltadictum_hooks.engine import Visit
+
+_PACKAGE = "deltadictum_capture"
+
+
+def observe(visit: "Visit") -> str:
+    """What capture says to the agent after a call, or to the person at a session's start."""
+    return _call("observe", visit)
+
+
+def answer(visit: "Visit") -> str:
+    """What capture says to the agent at the turn's end."""
+    return _call("answer", visit)
+
+
+def _call(function: str, visit: "Visit") -> str:
+    if not _is_installed():
+        return ""
+    try:
+        module = __import__(f"{_PACKAGE}.hook", fromlist=[function])
+        return str(getattr(module, function)(visit.session(), _at_home(visit)) or "")
+    except Exception as error:
+        from deltadictum_hooks.failures import log_error
+
+        log_error(visit.home, error)
+        return ""
+
+
+def _at_home(visit: "Visit") -> Moment:
+    """The moment with the events of the home project only, their paths relative to it."""
+    moment, events = visit.signal.moment, visit.events.get(visit.home, [])
+    if isinstance(moment, Prompt):
+        return Prompt(moment.text, events, from_person=moment.from_person)
+    if isinstance(moment, Outcome):
+        call = Call(events, moment.call.command, moment.call.tool, moment.call.id)
+        return Outcome(call, moment.status, moment.output)
+    return moment
+
+
+def _is_installed() -> bool:
+    folders = sys.path[::-1]  # The folders that `install` recorded come last.
+    if any(file_type(f"{folder}/{_PACKAGE}", follow=True) == FOLDER for folder in folders):
+        return True
+    # An editable copy added since then is named only by a .pth file, which `-S` leaves unread.
+    for folder in folders:
+        if folder.endswith("-packages") and file_type(folder, follow=True) == FOLDER:
+            for name in os.listdir(folder):
+                if _PACKAGE in name and name.endswith(".pth"):
+                    sys.path += (
+                        (read_file(f"{folder}/{name}", 1 << 16) or b"").decode().splitlines()
+                    )
+                    return True
+    return False

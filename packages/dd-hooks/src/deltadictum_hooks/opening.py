@@ -1,0 +1,76 @@
+"""A session's start: re-arming, putting `.dd/local/` right, and one line for the person."""
+
+import time
+
+from deltadictum_core import __version__, local
+from deltadictum_core.delivery import printable
+from deltadictum_core.events import SessionStart
+from deltadictum_core.index.freshness import AT_START
+from deltadictum_core.index.reader import Index
+from deltadictum_core.session import SESSIONS
+from deltadictum_core.system import FOLDER, file_type, os
+from deltadictum_hooks.capture import observe
+from deltadictum_hooks.engine import Visit
+from deltadictum_hooks.exchange import Answer
+from deltadictum_hooks.ledger import rearm
+
+PROBE_SESSION = "dd-doctor"
+# Capture prunes sooner. This is what bounds the folder where capture is not installed.
+_KEEP_SECONDS = 30 * 24 * 3600
+
+
+def at_session_start(visit: Visit, start: SessionStart) -> Answer | None:
+    if start.forgot:
+        for root in [visit.home] if visit.home else _projects_in(visit.signal.cwd):
+            rearm(visit.session(root))
+    if not visit.home or start.mid_turn:
+        return None
+    local.hide_from_git(local.ensure_folder(visit.home))
+    _prune_sessions(visit.home)
+    line = _opening_line(visit.index(visit.home, AT_START))
+    news = "" if visit.signal.session == PROBE_SESSION else observe(visit)
+    return Answer(notice=printable(f"{line} {news}".strip()))
+
+
+def _projects_in(folder: str) -> list[str]:
+    """A session started beside several projects keeps a ledger in each one that it touches."""
+    inside = (
+        [f"{folder}/{name}" for name in os.listdir(folder)] if file_type(folder) == FOLDER else []
+    )
+    return [path for path in inside if file_type(f"{path}/.dd") == FOLDER]
+
+
+def _prune_sessions(root: str) -> None:
+    folder = local.existing_folder(root, SESSIONS)
+    for name in os.listdir(folder) if folder else ():
+        try:
+            if time.time() - os.lstat(f"{folder}/{name}").st_mtime > _KEEP_SECONDS:
+                local.remove(f"{folder}/{name}")
+        except OSError:
+            continue  # A parallel session is pruning too.
+
+
+def _counted(number: int, one: str, many: str) -> str:
+    return f"{number} {one if number == 1 else many}"
+
+
+def _opening_line(index: Index | None) -> str:
+    if index is None:
+        return "DD: the memories are not compiled yet. If this stays, run `deltadictum doctor`."
+    header = index.header
+    waiting = f", {header['to_review']} to review" if header["to_review"] else ""
+    line = f"DD: {_counted(header['live'], 'live memory', 'live memories')}{waiting}."
+    line += " Review with `deltadictum review`."
+    faults = []
+    if header["skipped"]:
+        names = ", ".join(header["first_skipped"]) + (", ..." if header["skipped"] > 3 else "")
+        faults.append(f"{_counted(header['skipped'], 'file', 'files')} skipped ({names})")
+    if header["bad_checks"]:
+        faults.append(f"{_counted(header['bad_checks'], 'check', 'checks')} left out")
+    if header["needs_version"]:
+        faults.append(
+            f"the project asks for DD {header['needs_version']} and this is {__version__}"
+        )
+    elif header["bad_settings"]:
+        faults.append("a setting is wrong")
+    return f"{line} Note: {', '.join(faults)}; see `deltadictum lint`." if faults else line

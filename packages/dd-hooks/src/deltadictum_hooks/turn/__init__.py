@@ -1,0 +1,1 @@
+"""Judging the files that a turn changed, against the tree as it stood at its start."""

@@ -1,0 +1,67 @@
+"""What a turn changed, as the check engine takes it."""
+
+from deltadictum_core.checks.changes import ChangeSet
+from deltadictum_core.checks.versions import Version
+from deltadictum_core.git import changed_on_branch, read_blobs, work_tree_status
+from deltadictum_core.limits import JUDGED_FILE_BYTES
+from deltadictum_core.paths import read_inside
+from deltadictum_core.session import Session
+from deltadictum_core.system import stamp
+from deltadictum_hooks.turn.history import own_work
+from deltadictum_hooks.turn.named import named_files
+from deltadictum_hooks.turn.start import read_start
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class TurnChanges(ChangeSet):
+    """`saved` has the files that differed from the commit `start`; `bases` are built upon now."""
+
+    def __init__(
+        self, root: str, paths: list[str], saved: "dict[str, Any]", start: str, bases: list[str]
+    ) -> None:
+        super().__init__(paths)
+        self.root, self.saved, self.start, self.bases = root, saved, start, bases
+
+    def current(self, path: str) -> bytes | None:
+        return read_inside(self.root, path, JUDGED_FILE_BYTES)
+
+    def earlier(self, paths: list[str]) -> dict[str, list[Version]]:
+        saved = {path for path in paths if "digest" in self.saved.get(path, ())}
+        versions = {
+            path: [Version.load(self.saved[path])] if path in saved else [] for path in paths
+        }
+        for commit in filter(None, dict.fromkeys([self.start, *self.bases])):
+            asked = [path for path in paths if commit != self.start or path not in saved]
+            blobs = read_blobs(self.root, commit, asked)
+            for path in asked:
+                versions[path].append(Version(blobs.get(path)))
+        return versions
+
+    def changed_before(self) -> list[str]:
+        status = work_tree_status(self.root)
+        return status[1] + changed_on_branch(self.root) if status else []
+
+
+def changes_of_turn(session: Session) -> TurnChanges | None:
+    folder, root = session.existing_folder(), session.root
+    start = read_start(folder) if folder else None
+    if start is None:
+        named = named_files(folder) if folder else {}
+        return TurnChanges(root, list(named), named, "", [])
+    # The main agent answers for the tree that it shares with its subagents.
+    status = None if session.agent else work_tree_status(root)
+    if status is None:
+        return None
+    committed, bases = own_work(root, start["head"], start["reflog"], status[0])
+    saved = start["files"]
+    paths = [
+        path
+        for path in dict.fromkeys([*status[1], *committed])
+        if path not in saved or saved[path]["stamp"] != stamp(f"{root}/{path}")
+    ]
+    # Git does not miss an untracked file that is gone, but it may have been renamed.
+    paths += [path for path in saved if saved[path]["stamp"] and not stamp(f"{root}/{path}")]
+    return TurnChanges(root, list(dict.fromkeys(paths)), saved, start["head"], bases)

@@ -1,0 +1,42 @@
+"""Without git's view of the turn's start: each file as it was when a call first named it."""
+
+from deltadictum_core import local
+from deltadictum_core.events import Event
+from deltadictum_core.index.reader import Index
+from deltadictum_core.limits import FOOTPRINT_BYTES, JUDGED_FILE_BYTES
+from deltadictum_core.paths import read_inside
+from deltadictum_core.session import Session
+from deltadictum_core.system import FILE, file_type
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from deltadictum_core.checks.judge import Judge
+
+START_FILE, NAMED_FILE = "turn.json", "named.jsonl"
+
+
+def remember_named(session: Session, index: Index, changes: list[Event], judge: "Judge") -> None:
+    folder = session.folder()
+    if file_type(f"{folder}/{START_FILE}") == FILE:
+        return
+    known = named_files(folder)
+    paths = [path for path in dict.fromkeys([event.path for event in changes]) if path not in known]
+    if rows := [{"path": path, **saved_version(index, path, judge)} for path in paths]:
+        local.append_rows(f"{folder}/{NAMED_FILE}", rows, FOOTPRINT_BYTES)
+
+
+def saved_version(index: Index, path: str, judge: "Judge") -> "dict[str, Any]":
+    """What a later comparison needs of a file as it is now; nothing if no check judges it."""
+    notes = index.checks_on(path)
+    if not notes:
+        return {}
+    from deltadictum_core.checks.versions import Version
+
+    return Version(read_inside(index.root, path, JUDGED_FILE_BYTES)).save(judge, notes, path)
+
+
+def named_files(folder: str) -> "dict[str, dict[str, Any]]":
+    rows = local.read_rows(f"{folder}/{NAMED_FILE}", FOOTPRINT_BYTES)
+    return {row["path"]: row for row in reversed(rows) if isinstance(row.get("path"), str)}

@@ -1,0 +1,61 @@
+"""Noting how the work tree stands when a turn begins."""
+
+from deltadictum_core import local
+from deltadictum_core.index.reader import Index
+from deltadictum_core.paths import read_file
+from deltadictum_core.session import Session
+from deltadictum_core.system import parse_json, stamp, to_json
+from deltadictum_hooks.turn.named import NAMED_FILE, START_FILE, saved_version
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_MOST_BYTES = 256 * 1024 * 1024
+
+
+def begin_turn(session: Session, index: Index) -> None:
+    """Save HEAD, the reflog's length, and each uncommitted file that a check judges."""
+    previous = None
+    if folder := session.existing_folder():
+        previous = read_start(folder)
+        local.remove(f"{folder}/{START_FILE}")
+        local.remove(f"{folder}/{NAMED_FILE}")
+    if not index.header["file_checks"]:
+        return
+    from deltadictum_core.git import work_tree_status
+    from deltadictum_hooks.turn.history import reflog_length
+
+    if status := work_tree_status(session.root):
+        same_checks = previous is not None and previous["checks"] == index.header["crc"]
+        start = {
+            "head": status[0],
+            "reflog": reflog_length(session.root),
+            "checks": index.header["crc"],
+            "files": _uncommitted(
+                index, status[1], previous["files"] if previous and same_checks else {}
+            ),
+        }
+        local.replace_file(f"{session.folder()}/{START_FILE}", to_json(start).encode())
+
+
+def _uncommitted(index: Index, paths: list[str], known: "dict[str, Any]") -> "dict[str, Any]":
+    from deltadictum_core.checks.judge import Judge
+
+    files, judge = {}, Judge()
+    for path in paths:
+        now = stamp(f"{index.root}/{path}")
+        if path in known and known[path]["stamp"] == now:
+            files[path] = known[path]
+        elif saved := saved_version(index, path, judge):
+            files[path] = saved | {"stamp": now}
+    return files
+
+
+def read_start(folder: str) -> "dict[str, Any] | None":
+    try:
+        start = parse_json(read_file(f"{folder}/{START_FILE}", _MOST_BYTES) or b"")
+    except ValueError:
+        return None
+    whole = isinstance(start, dict) and set(start) == {"head", "reflog", "checks", "files"}
+    return start if whole and f"{start['head']}0".isalnum() else None
