@@ -143,10 +143,10 @@ class Transaction:
 
     def _free_name(self, memory: Memory, wish: str = "") -> str:
         stem = f"{_slug(memory.topic)[:60]}-{_slug(memory.id)[:8]}"
-        name, number = wish or f"{stem}.toml", 1
+        name, number = wish or f"{stem}.toml", 0
         while name in self._entries or system.file_type(f"{self.root}/{file_path(name)}"):
             number += 1
-            name = f"{stem}-{number}.toml"
+            name = f"{stem}-{number}.toml" if number > 1 else f"{stem}.toml"
         return name
 
 
