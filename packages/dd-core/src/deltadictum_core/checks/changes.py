@@ -3,7 +3,7 @@
 from deltadictum_core.checks.ignores import ignored_topics
 from deltadictum_core.checks.judge import Finding, Judge
 from deltadictum_core.checks.versions import Version, new_findings, similarity
-from deltadictum_core.index.reader import Index, Note, Rule
+from deltadictum_core.index.reader import Index, Note
 from deltadictum_core.matching.globs import comparable, covers
 
 TYPE_CHECKING = False
@@ -70,7 +70,8 @@ def judge_changes(
         versions = earlier.get(suspect.path, [])
         findings += _introduced(suspect, versions, gone, earlier, judge)
         lonely += _watched_changes(suspect, versions, judge)
-    findings += _without_companion(index, changes, lonely)
+    if lonely := _without_companion(index, changes.paths, lonely):
+        findings += _without_companion(index, changes.changed_before(), lonely)
     return sorted(findings, key=lambda finding: (finding.path, finding.line, finding.column))
 
 
@@ -133,13 +134,8 @@ def _watched_changes(suspect: _Suspect, versions: list[Version], judge: Judge) -
     return findings
 
 
-def _without_companion(index: Index, changes: ChangeSet, lonely: list[Finding]) -> list[Finding]:
-    for changed in (lambda: changes.paths, changes.changed_before):
-        paths = [comparable(path, index.fold_case) for path in changed()] if lonely else []
-        met = {rule for rule in {finding.rule for finding in lonely} if _is_met(rule, paths)}
-        lonely = [finding for finding in lonely if finding.rule not in met]
-    return lonely
-
-
-def _is_met(rule: Rule, paths: list[str]) -> bool:
-    return any(covers(rule.also_change, path) for path in paths)
+def _without_companion(index: Index, changed: list[str], lonely: list[Finding]) -> list[Finding]:
+    paths = [comparable(path, index.fold_case) for path in changed]
+    rules = {finding.rule for finding in lonely}
+    met = {rule for rule in rules if any(covers(rule.also_change, path) for path in paths)}
+    return [finding for finding in lonely if finding.rule not in met]

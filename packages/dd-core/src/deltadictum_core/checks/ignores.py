@@ -22,7 +22,7 @@ def _is_in_comment(before: str, after: str) -> bool:
 
 
 def _leading_topics(comment: str) -> list[str]:
-    topics = []
+    topics: list[str] = []
     for entry in comment.split(","):
         first, *rest = entry.split() or [""]
         topic = first.removesuffix("*/").rstrip("*)}>#%-.;:").lower()

@@ -57,8 +57,8 @@ class Version:
         return self._sketch
 
     def save(self, judge: Judge, notes: list[Note], path: str) -> "dict[str, Any]":
-        has_findings = any([self.marks(judge, note, path) for note in notes])
-        sketch = self.sketch() if has_findings else []
+        marks = [self.marks(judge, note, path) for note in notes]
+        sketch = self.sketch() if any(marks) else []
         return {"digest": self.digest(), "marks": self._marks, "sketch": sketch}
 
     @staticmethod

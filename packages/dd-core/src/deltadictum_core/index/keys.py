@@ -24,7 +24,7 @@ def _is_literal(text: str) -> bool:
 def glob_choices(glob: str) -> list[Choice]:
     names = glob.split("/")
     literal = next((at for at, name in enumerate(names) if not _is_literal(name)), len(names))
-    folder = [(f"p{'/'.join(names[:literal])}",)] if literal else []
+    folder: list[Choice] = [(f"p{'/'.join(names[:literal])}",)] if literal else []
     words = [] if literal == len(names) else filter(_is_literal, reversed(path_words(glob)))
     return folder + [(f"n{word}",) for word in words]
 

@@ -14,7 +14,7 @@ _CHANGED_ENDINGS = (("y", "ies"), ("z", "ces"), ("ex", "ices"), ("ix", "ices"), 
 
 def compile_clause(trigger: Trigger, fold_case: bool = False) -> dict[str, Any]:
     """A field is present exactly when the trigger has it, even if none of its entries can match."""
-    fields = {
+    fields: dict[str, tuple[tuple[str, ...], list[Any]]] = {
         "paths": (trigger.paths, compile_globs(trigger.paths, fold_case)),
         "symbols": (trigger.symbols, [symbol.strip() for symbol in trigger.symbols]),
         "commands": (trigger.commands, [command_words(entry) for entry in trigger.commands]),
