@@ -89,7 +89,8 @@ def _respond(visit: Visit) -> Answer | None:
     if isinstance(moment, Call):
         return _before_call(visit, moment)
     if isinstance(moment, ReplyEnd):
-        return _after_reply(visit)
+        _after_reply(visit)
+        return None
     if isinstance(moment, Prompt):
         return _at_prompt(visit, moment)
     if isinstance(moment, Outcome):

@@ -18,7 +18,7 @@ class Signal:
 
 
 class Answer:
-    """`text` is for the model, and with `hold` the reason for a denial; `notice` is for the person."""
+    """`text` is for the model, and with `hold` the reason for a denial. `notice` is for people."""
 
     __slots__ = ("hold", "notice", "text")
 

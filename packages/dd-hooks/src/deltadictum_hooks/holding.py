@@ -1,4 +1,4 @@
-"""Which memories hold a call, so that the agent reads them before it takes effect. On the fast path."""
+"""Which memories hold a call, to be read before it takes effect. On the fast path."""
 
 from deltadictum_core.events import Call
 from deltadictum_core.index.reader import Note

@@ -45,7 +45,8 @@ class Message:
 
         Returns the text of each one that the agent has now been told.
         """
-        notes, told, last_place = list(places), {}, None
+        notes, last_place = list(places), None
+        told: dict[Note, str] = {}
         names = sum([self.size(_name(note)) + 1 for note in notes]) + len(_WAITING)
         waiting: list[Note] = []
         for number, note in enumerate(notes, 1):

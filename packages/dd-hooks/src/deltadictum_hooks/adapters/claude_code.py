@@ -49,7 +49,7 @@ def read(payload: "dict[str, Any]") -> Signal | None:
         return None
     cwd = absolute(text_of(payload.get("cwd")), os.getcwd())
     moment = _moment(payload, cwd)
-    return moment and Signal(moment, cwd, session, text_of(payload.get("agent_id")))
+    return Signal(moment, cwd, session, text_of(payload.get("agent_id"))) if moment else None
 
 
 def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:
