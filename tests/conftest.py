@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import settings
 
+from tests.support.hook import Agent
 from tests.support.project import Project
 
 # The same examples in every run, and no deadline for a busy machine to miss.
@@ -11,3 +12,8 @@ settings.load_profile("seeded")
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path / "project", tmp_path / "home")
+
+
+@pytest.fixture
+def agent(project):
+    return Agent(project)

@@ -1,0 +1,178 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from deltadictum_core.events import KINDS, Event
+from deltadictum_core.index.build import index_of
+from deltadictum_core.matching.matcher import match
+from deltadictum_core.model.memory import Memory, Trigger
+from deltadictum_core.shell.reader import read_command
+
+(SHELL_CASES,) = (Path(__file__).parent / "shell").rglob("*.json")
+
+
+def memory(number, *triggers):
+    return Memory(f"m{number}", f"t/m{number}", "fact", "title", "body", "why", triggers)
+
+
+def fires(events, **fields):
+    return bool(match(index_of([memory(0, Trigger(KINDS, **fields))]), events))
+
+
+@pytest.mark.parametrize(
+    ("glob", "covered", "left"),
+    [
+        ("*.py", "a.py .hidden.py", "src/a.py a.pyc"),
+        ("**/*.py", "a.py a/b/c.py", "a/b.pyi"),
+        ("src/", "src src/a src/a/b.py", "srcs/a lib/src/a"),
+        ("src/**", "src src/a/b", "src.py"),
+        ("src", "src", "src/a"),
+        ("./a/**/b/?.c", "a/b/x.c a/1/2/b/y.c", "a/b/xy.c a/b/c/x.c"),
+        ("{src,lib/{a,b}}/*.{ts,tsx}", "src/a.ts lib/b/c.tsx", "lib/c/a.ts"),
+        ("app/(auth)/[id]/*", "app/(auth)/[id]/page.tsx", "app/(auth)/i/page.tsx"),
+        ("{{name}}/a*a", "{{name}}/aa {{name}}/aba", "name/aa {{name}}/a"),
+        ("año/*", "an\u0303o/x", "ano/x"),
+        ("*a*a*a*a*a*a*a*a*a*a*b", "a" * 50 + "b", "a" * 200),
+    ],
+)
+def test_paths(glob, covered, left):
+    assert all(fires([Event("read", path)], paths=(glob,)) for path in covered.split())
+    assert not any(fires([Event("read", path)], paths=(glob,)) for path in left.split())
+
+
+@pytest.mark.parametrize(
+    ("keyword", "text", "expected"),
+    [
+        ("rounding error", "two ROUNDING-errors here", True),
+        ("rounding error", "error in rounding", False),
+        ("importe en céntimos", "los importes en centimos", True),
+        ("migración", "las MIGRACIONES", True),
+        ("retry policies", "the retry policy", True),
+        ("cache", "caches", True),
+        ("status", "statuses", True),
+        ("notes", "do not", False),
+        ("lock", "unlocked block", False),
+        ("C++ build", "the c build", False),
+        ("データベース", "このデータベースを直して", True),
+        ("миграция базы", "Миграция Базы упала", True),
+        ("배포", "배포를 해줘", True),
+        ("Straße", "STRASSE", True),
+    ],
+)
+def test_keywords(keyword, text, expected):
+    assert fires([Event("prompt", "", text)], keywords=(keyword,)) is expected
+    assert not fires([Event("edit", "a", text)], keywords=(keyword,))
+
+
+@pytest.mark.parametrize(
+    ("symbol", "text", "expected"),
+    [
+        ("open_store", "s=db.open_store(x)", True),
+        ("open_store", "reopen_store open_stores Open_Store", False),
+        ("open_store", r"\bopen_store\b", True),
+        ("open_store", "ここでopen_storeを呼ぶ", True),
+        ("os.path.join", "x = os.path.join(a)", True),
+        ("os.path", "macos.path", False),
+        ("año", "años", False),
+    ],
+)
+def test_symbols(symbol, text, expected):
+    assert fires([Event("search", "", text)], symbols=(symbol,)) is expected
+
+
+@pytest.mark.parametrize("case", json.loads(SHELL_CASES.read_text("utf-8"))["commands"], ids=str)
+def test_commands(case):
+    events = read_command(case["command"], "/nowhere")
+    assert fires(events, commands=(case["pattern"],)) is case["fires"]
+
+
+# A matcher too simple to be wrong, with no index, over a vocabulary small enough to collide.
+
+
+def naive_glob(glob, path):
+    if found := re.search(r"\{([^{}]*,[^{}]*)\}", glob):
+        head, tail = glob[: found.start()], glob[found.end() :]
+        return any(naive_glob(head + choice + tail, path) for choice in found[1].split(","))
+    names = (glob + "**" if glob.endswith("/") else glob).split("/")
+    one = [re.escape(name).replace(r"\*", "[^/]*").replace(r"\?", "[^/]") for name in names]
+    parts = ["(/[^/]+)*" if name == "**" else f"/{rx}" for name, rx in zip(names, one, strict=True)]
+    return bool(path) and bool(re.fullmatch("".join(parts), f"/{path}"))
+
+
+def naive_phrase(phrase, text):
+    wanted = r"[\W_]+".join(f"{word.removesuffix('s')}s?" for word in phrase.split())
+    return bool(re.search(rf"(?<![^\W_]){wanted}(?![^\W_])", text, re.IGNORECASE))
+
+
+def naive_command(entry, line):
+    anywhere = r"\S+ (\S+ )*" if entry.startswith("-") else ""
+    return bool(re.match(anywhere + r" (\S+ )*".join(entry.split()) + " ", " ".join(line) + " "))
+
+
+def naive_fires(trigger, event):
+    kind, text = event.kind, event.text
+    fields = [
+        [naive_glob(glob, event.path) for glob in trigger.paths],
+        [
+            kind not in ("prompt", "read") and bool(re.search(rf"\b{re.escape(symbol)}\b", text))
+            for symbol in trigger.symbols
+        ],
+        [any(naive_command(entry, line) for line in event.commands) for entry in trigger.commands],
+        [kind in ("prompt", "search") and naive_phrase(each, text) for each in trigger.keywords],
+    ]
+    vetoes = [naive_phrase(phrase, text) for phrase in trigger.not_]
+    vetoes += [naive_glob(glob, event.path) for glob in trigger.not_paths]
+    return kind in trigger.on and all(any(field) for field in fields if field) and not any(vetoes)
+
+
+def some(*choices, most=3, least=1):
+    return st.lists(st.sampled_from(choices), min_size=least, max_size=most)
+
+
+def entries(strategy):
+    return st.one_of(st.just(()), st.just(()), st.lists(strategy, max_size=2).map(tuple))
+
+
+GLOB_NAMES = ("src", "db", "*", "**", "*.py", "a.py", "?.py", "a*", "{src,db}", "a_*.{py,ts}")
+globs = st.tuples(some(*GLOB_NAMES).map("/".join), st.sampled_from(["", "", "/"])).map("".join)
+phrases = some("lock", "locks", "row", "open", most=2).map(" ".join)
+lines = some("git", "push", "--force", "make")
+triggers = st.builds(
+    Trigger,
+    on=some(*KINDS, most=6).map(tuple),
+    paths=entries(globs),
+    symbols=entries(st.sampled_from(["open_store", "db.row", "lock"])),
+    commands=entries(lines.map(" ".join)),
+    keywords=entries(phrases),
+    not_=entries(phrases),
+    not_paths=entries(globs),
+)
+
+
+@st.composite
+def events(draw):
+    kind = draw(st.sampled_from(KINDS))
+    path = "/".join(draw(some("src", "db", "a.py", "a_b.ts", "b.py", "ab")))
+    text = " ".join(draw(some("Lock", "lock", "rows", "open_store(", "db.row", "x", most=6)))
+    commands = [] if kind == "prompt" else draw(st.lists(lines, max_size=2))
+    return Event(kind, "" if kind in ("prompt", "run") else path, text, commands)
+
+
+@settings(max_examples=250)
+@given(
+    st.lists(st.lists(triggers, min_size=1, max_size=2), min_size=1, max_size=8),
+    st.lists(events(), min_size=1, max_size=8),
+)
+def test_the_indexed_matcher_agrees_with_a_naive_one(trigger_lists, happened):
+    memories = [memory(number, *clauses) for number, clauses in enumerate(trigger_lists)]
+    expected = [
+        (event, each.id)
+        for event in happened
+        for each in memories
+        if any(naive_fires(trigger, event) for trigger in each.triggers)
+    ]
+    assert [(hit.event, hit.note.id) for hit in match(index_of(memories), happened)] == expected

@@ -1,0 +1,186 @@
+import re
+import shutil
+
+import pytest
+
+from tests.support.hook import Agent
+from tests.support.project import Project
+
+NEVER = [{"on": ["prompt"], "keywords": ["never said"]}]
+NO_PRINT = {
+    "paths": ["src/**"],
+    "if_content": r"^\s*print\(",
+    "say": "Log instead.",
+    "examples": {"violates": "print(1)", "passes": "log(1)"},
+}
+BUMP = {"paths": ["src/schema.sql"], "also_change": ["VERSION"], "say": "Bump the version."}
+OLD = "def f():\n    print('old')\n    return 1\n"
+
+
+def places(reply):
+    return re.findall(r"\((\S+:\d+)\)$", reply.text, re.MULTILINE)
+
+
+@pytest.fixture(autouse=True)
+def committed(project):
+    project.remember("style/no-print", triggers=NEVER, check=NO_PRINT)
+    project.write("src/a.py", OLD)
+    project.write("src/schema.sql", "create table a;\n-- note\n")
+    project.write("VERSION", "1")
+    project.commit()
+
+
+def test_a_change_by_any_means_is_judged_and_stop_never_loops(project, agent):
+    agent.prompt()
+    project.write("src/a.py", "import os\n\n" + OLD + "\n\nprint('new')\n")
+    project.write("src/año nuevo.py", "x = 1\r\nprint(2)\r\n")
+    reply = agent.stop()
+    assert reply.text.startswith("DD - check (Title of style/no-print): Log instead. (src/a.py:8)")
+    assert "(src/año nuevo.py:2)" in reply.text
+    assert reply.text.count("DD - check") == 2
+    assert agent.stop(again=True).output == {}
+    assert [bool(agent.stop().text) for _ in range(2)] == [True, False]
+
+
+def test_a_persons_uncommitted_edit_is_not_blamed_or_copied(project, agent):
+    project.write("src/a.py", OLD + "print('s3cret-of-a-person')\n")
+    project.write("src/theirs.py", "print(1)\n")
+    agent.prompt()
+    assert agent.stop().output == {}
+    project.write("src/a.py", "print('agent')\n" + project.read("src/a.py"))
+    project.commit()
+    assert places(agent.stop()) == ["src/a.py:1"]
+    kept = [f.read_bytes() for f in (project.root / ".dd/local").rglob("*") if f.is_file()]
+    assert not any(b"s3cret" in data for data in kept)
+
+
+def test_the_next_turn_starts_afresh_but_a_notification_does_not(project, agent):
+    agent.prompt()
+    project.write("src/b.py", "print(1)\n")
+    agent.prompt("<task-notification>done</task-notification>")
+    assert places(agent.stop()) == ["src/b.py:1"]
+    agent.prompt()
+    assert agent.stop().output == {}
+
+
+@pytest.mark.parametrize(
+    "bring_in",
+    [
+        "git checkout -q other",
+        "git merge -q --no-edit other",
+        "git pull -q --no-rebase --no-edit . other",
+        "git pull -q --rebase . other",
+        "git reset -q --hard other",
+    ],
+)
+@pytest.mark.parametrize("commit_first", [False, True])
+def test_what_git_brought_in_is_not_blamed(project, agent, bring_in, commit_first):
+    project.git("checkout", "-q", "-b", "other")
+    project.write("src/a.py", OLD + "print('theirs')\n")
+    project.write("src/theirs.py", "print(1)\n")
+    project.commit()
+    project.git("checkout", "-q", "main")
+    agent.prompt()
+    if commit_first:
+        project.write("src/early.py", "print(0)\n")
+        project.commit()
+    project.git(*bring_in.split()[1:])
+    project.write("src/a.py", project.read("src/a.py") + "print('mine')\n")
+    kept = ["src/early.py:1"] * (project.root / "src/early.py").exists()
+    assert places(agent.stop()) == ["src/a.py:5", *kept]
+    project.commit()
+    assert places(agent.stop()) == ["src/a.py:5", *kept]
+
+
+def test_a_renamed_file_keeps_its_baseline(project, agent):
+    project.write("src/draft.py", "a = 1\nprint('draft')\n")
+    agent.prompt()
+    (project.root / "src/a.py").unlink()
+    (project.root / "src/draft.py").rename(project.root / "src/final.py")
+    project.write("src/b.py", OLD + "print('new')\n")
+    assert places(agent.stop()) == ["src/b.py:4"]
+
+
+def test_ignore_comments_silence(project, agent):
+    agent.prompt()
+    lines = [
+        "print(1)  # dd-ignore: style/no-print",
+        "",
+        "/* dd-ignore: a/b, style/no-print */",
+        "print(2)",
+        "print(3)  # dd-ignore: style/no-print-at-all",
+        "print('dd-ignore: style/no-print')",
+    ]
+    project.write("src/b.py", "\n".join(lines))
+    assert places(agent.stop()) == ["src/b.py:5", "src/b.py:6"]
+
+
+def test_also_change_wants_its_companion_on_the_branch(project, agent):
+    project.remember("db/bump", triggers=NEVER, check=BUMP)
+    project.git("checkout", "-q", "-b", "feature")
+    agent.prompt()
+    project.write("src/schema.sql", "create table b;\n")
+    assert places(agent.stop()) == ["src/schema.sql:1"]
+    project.write("VERSION", "2")
+    assert agent.stop().output == {}
+    project.commit()
+    agent.prompt()
+    project.write("src/schema.sql", "create table c;\n")
+    assert agent.stop().output == {}
+
+
+@pytest.mark.parametrize(
+    ("now", "found"),
+    [("create table a;\n-- other\n", False), ("-- note\n", True), ("create table b;\n", True)],
+)
+def test_also_change_can_watch_some_lines_only(project, agent, now, found):
+    project.remember("db/bump", triggers=NEVER, check=BUMP | {"if_content": "^create"})
+    agent.prompt()
+    project.write("src/schema.sql", now)
+    assert bool(agent.stop().text) is found
+
+
+def test_binary_and_oversized_files_are_skipped_and_the_person_told(project, agent):
+    agent.prompt()
+    project.write("src/blob.bin", b"\0\nprint(1)\n")
+    project.write("src/huge.py", "print(1)\n" * 500_000)
+    reply = agent.stop()
+    assert not reply.text
+    assert "src/blob.bin was not checked (binary)" in reply.notice
+    assert "src/huge.py was not checked (larger than 4 MB)" in reply.notice
+
+
+def test_without_git_the_named_files_are_judged(project, agent):
+    shutil.rmtree(project.root / ".git")
+    agent.prompt()
+    agent.bash("echo 'print(2)' >> src/a.py")
+    project.write("src/a.py", OLD + "print(2)\n")
+    project.write("src/unnamed.py", "print(1)\n")
+    assert places(agent.stop()) == ["src/a.py:4"]
+
+
+def test_a_project_below_gits_top_level_and_before_any_commit(tmp_path):
+    outer = Project(tmp_path / "outer", tmp_path / "home", opted_in=False)
+    inner = Project(outer.root / "pkg", tmp_path / "home", git=False)
+    inner.remember("style/no-print", triggers=NEVER, check=NO_PRINT)
+    agent = Agent(inner)
+    agent.prompt()
+    inner.write("src/a.py", "print(1)\n")
+    outer.write("src/b.py", "print(1)\n")
+    outer.commit()
+    assert places(agent.stop()) == ["src/a.py:1"]
+
+
+def test_git_runs_without_locks_and_only_for_file_checks(project, tmp_path):
+    spy = tmp_path / "bin/git"
+    spy.parent.mkdir()
+    spy.write_text(f'#!/bin/sh\necho "$1" >> "$0.log"\nexec {shutil.which("git")} "$@"\n')
+    spy.chmod(0o755)
+    agent = Agent(project, env={"PATH": f"{spy.parent}:{project.env['PATH']}"})
+    agent.prompt(), agent.stop()
+    log = spy.with_suffix(".log")
+    assert set(log.read_text().split()) == {"--no-optional-locks"}
+    log.unlink()
+    project.remember("style/no-print")
+    agent.prompt(), agent.write("src/a.py"), agent.stop()
+    assert not log.exists()
