@@ -79,7 +79,9 @@ def _memories(root: Path) -> Iterator[Diagnosis]:
     errors = [problem for problem in snapshot.problems if problem.severity == "error"]
     if errors:
         more = f" (and {len(errors) - 1} more)" if errors[1:] else ""
-        yield Diagnosis("problem", f"{errors[0]}{more}", "Fix what `deltadictum lint` lists.")
+        yield Diagnosis(
+            "problem", f"{errors[0]}{more}", "Run `deltadictum lint` and edit what it lists."
+        )
     live_on = Counter(entry.memory.topic for entry in snapshot.live)
     if shared := [topic for topic, number in live_on.items() if number > 1]:
         message = f"More than one memory is live on {', '.join(shared[:5])}."

@@ -6,13 +6,12 @@ from typing import Any
 
 from attrs import asdict, frozen
 
-from deltadictum_core import delivery, paths
+from deltadictum_core import delivery, git, paths
 from deltadictum_core.events import Event
 from deltadictum_core.index.build import folds_case, index_of
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.guesses import Guesser
 from deltadictum_core.matching.explain import mismatches, why_never
-from deltadictum_core.matching.globs import GlobSet
 from deltadictum_core.matching.matcher import Hit, match
 from deltadictum_core.model.memory import Trigger
 from deltadictum_core.settings import load_settings
@@ -104,11 +103,11 @@ def _reasons(
     if topic in muted:
         yield f"you muted it; run `deltadictum mute --undo {topic}`"
     for number, trigger in enumerate(entry.memory.triggers):
-        for reason in dict.fromkeys(_trigger_reasons(trigger, events, folds_case(root))):
+        for reason in dict.fromkeys(_trigger_reasons(root, trigger, events)):
             yield f"triggers[{number}]: {reason}"
 
 
-def _trigger_reasons(trigger: Trigger, events: list[Event], fold_case: bool) -> Iterator[str]:
+def _trigger_reasons(root: Path, trigger: Trigger, events: list[Event]) -> Iterator[str]:
     if never := why_never(trigger):
         yield f"can never fire: {never}"
         return
@@ -116,20 +115,26 @@ def _trigger_reasons(trigger: Trigger, events: list[Event], fold_case: bool) -> 
         yield "the action makes no event in this project"
     # Events of a kind that the trigger is not on explain nothing while there are others.
     near = [event for event in events if event.kind in trigger.on] or events
-    misses = [(event, mismatches(trigger, event, fold_case)) for event in near]
+    misses = [(event, mismatches(trigger, event, folds_case(root))) for event in near]
     for event, reasons in [pair for pair in misses if not pair[1]][:1] or misses:
         action = f"{event.kind} {event.path}".rstrip()
         for reason in reasons:
             yield f"at {action}, {reason}"
         if not reasons:
             yield f"matches {action}"
-        elif meant := _glob_for(trigger, event, fold_case):
-            yield f"did you mean `{meant}`?"
+    if all(reasons for _, reasons in misses) and (meant := _glob_for(root, trigger, near)):
+        yield f"did you mean `{meant}`?"
 
 
-def _glob_for(trigger: Trigger, event: Event, fold_case: bool) -> str | None:
-    """A small correction to the trigger's paths with which they would cover the event's."""
-    if not event.path or GlobSet(trigger.paths, fold_case).covers(event.path):
+def _glob_for(root: Path, trigger: Trigger, events: list[Event]) -> str | None:
+    """A small correction to the trigger's paths with which they would cover an event's."""
+    touched = Coverage([event.path for event in events if event.path], (), folds_case(root))
+    if not trigger.paths or touched.covered(trigger.paths):
         return None
-    guesser = Guesser(Coverage([event.path], fold_case=fold_case))
-    return next(filter(None, map(guesser.meant, trigger.paths)), None)
+    project = Coverage(git.project_files(root), (), folds_case(root))
+    for glob in trigger.paths:
+        meant = Guesser(touched).meant(glob)
+        # A glob that covers other files is no slip, unless it only lacks the way into folders.
+        if meant and (meant.replace("**/", "") == glob or not project.covered([glob])):
+            return meant
+    return None

@@ -48,7 +48,7 @@ def _summary(name: str) -> str:
     if name in _CORE:
         return _CORE[name][1]
     package = _OWNERS[name]
-    return package.commands[name] + ("" if package.installed else f" (needs {package.folder})")
+    return package.commands[name] + ("" if package.installed else " (not installed)")
 
 
 class LazyGroup(click.Group):
@@ -69,7 +69,8 @@ class LazyGroup(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.list_commands(ctx)))
-        for title, names in {**CORE_COMMANDS, "Agents, editors and more": _OWNERS}.items():
+        sections = {title: list(names) for title, names in CORE_COMMANDS.items()}
+        for title, names in (sections | {"Agents, editors and more": list(_OWNERS)}).items():
             with formatter.section(title):
                 formatter.write_dl([(name.ljust(width), _summary(name)) for name in names])
 

@@ -1,5 +1,6 @@
 """How commands name a memory, and how they show one."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
@@ -15,7 +16,8 @@ from deltadictum_core.model.problems import Problem
 from deltadictum_core.store.store import Entry, Snapshot, Store
 from deltadictum_core.store.transaction import Receipt
 
-STATUS_STYLES = {"active": "green", "contested": "red", "candidate": "yellow"}
+_UUID_TAIL = re.compile(r"(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")
+_STATUS_STYLES = {"active": "green", "contested": "red", "candidate": "yellow"}
 
 
 def topics(*statuses: str) -> Callable[[click.Context, click.Parameter, str], list[CompletionItem]]:
@@ -43,7 +45,7 @@ def entry_data(entry: Entry) -> dict[str, Any]:
 
 
 def status_part(entry: Entry) -> Part:
-    return entry.status, STATUS_STYLES.get(entry.status, "dim")
+    return entry.status, _STATUS_STYLES.get(entry.status, "dim")
 
 
 def print_entries(entries: Sequence[Entry], muted: Collection[str] = ()) -> None:
@@ -51,7 +53,7 @@ def print_entries(entries: Sequence[Entry], muted: Collection[str] = ()) -> None
     rows: list[dict[str, Part]] = [
         {
             "topic": (entry.memory.topic, "cyan"),
-            "id": (entry.memory.id, "dim"),
+            "id": (_UUID_TAIL.sub("", entry.memory.id), "dim"),
             "kind": entry.memory.kind,
             "status": ("muted", "dim")
             if entry.is_live and entry.memory.topic in muted
@@ -83,7 +85,7 @@ def print_problems(problems: Iterable[Problem], *, stderr: bool = False) -> None
     """One line each, in the `file:line: severity:` form that editors and CI logs link."""
     for problem in problems:
         say(
-            (one_line(f"{problem.file}:{problem.line}: "), "bold"),
+            (f"{one_line(problem.file)}:{problem.line}: ", "bold"),
             (f"{problem.severity}: ", "red" if problem.severity == "error" else "yellow"),
             (one_line(problem.field) + ": " * bool(problem.field), "cyan"),
             one_line(problem.message),

@@ -19,8 +19,8 @@ _TRIGGER_HELP = """\
 _BLANK_TRIGGER = """\
 [[triggers]]
 on = ["read", "edit", "write"]
-paths = []
-# paths = ["tests/**/*.py"]      whole paths from the project's root
+# Whole paths from the project's root, such as "tests/**/*.py". Remove it to use another field.
+paths = [""]
 # symbols = ["open_store"]       identifiers written, searched for or run
 # commands = ["git push"]        with on = ["run"]
 # keywords = ["release notes"]   with on = ["prompt", "search"]
@@ -37,7 +37,7 @@ _EVIDENCE_HELP = """\
 
 def template(given: dict[str, Any]) -> str:
     """The template, with the keys that flags have `given` filled in."""
-    values = dict.fromkeys(_FIELDS, "") | {"kind": "trap"} | given
+    values: dict[str, Any] = dict.fromkeys(_FIELDS, "") | {"kind": "trap"} | given
     tables = {key: values.pop(key, None) for key in ("triggers", "evidence")}
     blocks = [
         (f"# {_FIELDS[key]}\n" if key in _FIELDS else "") + f"{key} = {toml_value(value)}\n"

@@ -29,6 +29,11 @@ class Context:
     coverage: Coverage
 
     @cached_property
+    def live_by_topic(self) -> dict[str, list[Entry]]:
+        topics = {entry.memory.topic for entry in self.snapshot.live}
+        return {topic: self.snapshot.live_on(topic) for topic in topics}
+
+    @cached_property
     def guesser(self) -> Guesser:
         return Guesser(self.coverage, self.root.as_posix())
 
@@ -48,7 +53,7 @@ def topic_conflicts(entry: Entry, context: Context) -> Iterator[Problem]:
     memory = entry.memory
     rivals = (
         other.name
-        for other in context.snapshot.live_on(memory.topic)
+        for other in context.live_by_topic.get(memory.topic, ())
         if other.name != entry.name and other.memory.id != memory.replaces
     )
     if entry.is_live and (rival := next(rivals, None)):
@@ -60,9 +65,13 @@ def impossible_triggers(entry: Entry, context: Context) -> Iterator[Problem]:
     for field, trigger in _triggers(entry):
         if reason := why_never(trigger):
             yield _warning(field, f"can never fire: {reason}")
-        elif trigger.not_paths and context.coverage.covered(trigger.paths):  # noqa: SIM102
-            if not context.coverage.covered(trigger.paths, trigger.not_paths):
-                yield _warning(f"{field}.not_paths", "leaves out every file in `paths`; narrow it")
+        elif trigger.not_paths and _leaves_out_all(trigger, context.coverage):
+            yield _warning(f"{field}.not_paths", "leaves out every file in `paths`; narrow it")
+
+
+def _leaves_out_all(trigger: Trigger, coverage: Coverage) -> bool:
+    covered = coverage.covered(trigger.paths)
+    return bool(covered) and covered <= coverage.covered(trigger.not_paths)
 
 
 def globs_without_files(entry: Entry, context: Context) -> Iterator[Problem]:

@@ -1,5 +1,6 @@
 import re
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
@@ -37,7 +38,7 @@ _USUAL_KINDS = {
 }
 
 
-def _many(*names: str, metavar: str, help: str) -> Any:
+def _many(*names: str, metavar: str, help: str) -> Callable[[Any], Any]:
     return click.option(*names, multiple=True, metavar=metavar, help=help)
 
 
@@ -51,8 +52,12 @@ def _many(*names: str, metavar: str, help: str) -> Any:
     ),
 )
 @click.option("--topic", help="2 to 4 lower-case segments, such as testing/close-stores.")
-@click.option("--kind", metavar="KIND", help=f"One of {', '.join(get_args(Kind))}.",
-              shell_complete=click.Choice(get_args(Kind)).shell_complete)  # fmt: skip
+@click.option(
+    "--kind",
+    metavar="KIND",
+    help=f"One of {', '.join(get_args(Kind))}.",
+    shell_complete=click.Choice(get_args(Kind)).shell_complete,
+)
 @click.option("--title", help="Up to 200 characters.")
 @click.option("--body", help="What the agent should know.")
 @click.option("--not-derivable", help="Why reading the code would not teach this.")

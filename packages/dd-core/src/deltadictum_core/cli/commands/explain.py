@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import click
@@ -13,6 +14,7 @@ from deltadictum_core.store.store import Store
 from deltadictum_core.system import file_type
 
 _PATH = click.Path(readable=False)
+_MENTION = re.compile(r"""(?<![^\s(\[`'"])@(?:"([^"]+)"|([^\s#]*[^\s#.,;:!?)\]`'"]))""")
 _HELD = ("edit", "write", "run")
 
 
@@ -65,7 +67,9 @@ def _events(kind: str, value: str, text: str, within: str) -> list[Event]:
     if kind == "run":
         return read_command(value, cwd)
     if kind == "prompt":
-        return [Event(kind, text=value)]
+        mentioned = [quoted or bare for quoted, bare in _MENTION.findall(value)]
+        reads = [Event("read", paths.absolute(name, cwd)) for name in mentioned]
+        return [Event(kind, text=value), *reads]
     if kind == "search":
         return [Event(kind, paths.absolute(within, cwd), value)]
     path = paths.absolute(value, cwd)

@@ -1,0 +1,97 @@
+"""The commands that read the store or change a memory's standing."""
+
+from deltadictum_core.store.requests import file_request
+from deltadictum_core.store.store import Store
+
+
+def statuses(project):
+    return {entry.memory.id: entry.status for entry in Store(project.root).load().entries}
+
+
+def test_list_and_status_count_the_live_and_name_the_skipped(project):
+    project.remember("a/live")
+    project.remember("b/waiting", status="candidate", kind="fact")
+    project.write(".dd/memories/bad.toml", "<<<<<<< ours\n")
+    done = project.dd("list")
+    assert done.stdout == "TOPIC   KIND  TITLE\na/live  trap  Title of a/live\n"
+    assert ".dd/memories/bad.toml" in done.stderr
+    assert [m["status"] for m in project.dd_json("list", "--all")] == ["active", "candidate"]
+    assert [m["topic"] for m in project.dd_json("list", "b/", "--all")] == ["b/waiting"]
+    status = project.dd_json("status")
+    assert (status["live"], status["review"]["candidates"]) == (1, 1)
+    assert status["skipped"] == [".dd/memories/bad.toml"]
+    assert "1 bad file" in project.dd("status").stdout
+
+
+def test_a_memory_s_life(project):
+    project.remember("a/b", name="old")
+    project.remember("a/b", name="new", status="candidate", replaces="old")
+    assert "would supersede old.toml" in project.dd("review").stdout
+    for args, status in [
+        (["reject", "a/b", "--why", "Not yet"], "archived"),
+        (["restore", "ne"], "candidate"),
+        (["accept", "a/b"], "active"),
+        (["dispute", "a/b", "--why", "Doubted"], "contested"),
+        (["archive", "a/b"], "archived"),
+    ]:
+        assert f"a/b ({status})" in project.dd(*args).stdout
+        assert statuses(project)["new"] == status
+    assert statuses(project)["old"] == "superseded"
+
+
+def test_one_bad_name_changes_nothing(project):
+    project.remember("a/b")
+    project.dd("archive", "a/b", "no/such", code=1)
+    assert statuses(project) == {"a-b": "active"}
+
+
+def test_review_empties_the_queue(project):
+    project.remember("a/by-dd", origin="model_initiated")
+    project.remember("a/asked")
+    file_request(Store(project.root), "a/asked", "archive", "The code is gone.")
+    assert project.dd_json("review")["requests"][0]["reasons"] == ["archive: The code is gone."]
+    assert "a-by-dd.toml" in project.dd("lint", "--require-reviewed", code=1).stdout
+    project.dd("review", "a/by-dd")
+    project.dd("review", "--grant", "a/asked")
+    assert "Nothing waits" in project.dd("review").stdout
+    assert statuses(project)["a-asked"] == "archived"
+    project.dd("lint", "--require-reviewed")
+
+
+def test_verify_clears_stale_evidence_unless_it_is_gone(project):
+    cited = project.write("tests/a.py", "now\n")
+    project.remember("a/b", evidence=[{"type": "file", "path": "tests/a.py", "sha256": "0" * 64}])
+    assert "tests/a.py [STALE]" in project.dd("show", "a/b").stdout
+    project.dd("verify", "a/b")
+    assert project.dd_json("lint") == []
+    cited.unlink()
+    assert "tests/a.py" in project.dd("verify", "--all", code=1).stderr
+
+
+def test_mute_is_personal(project):
+    project.remember("a/b")
+    project.commit()
+    assert project.dd_json("mute", "a/b") == ["a/b"]
+    assert project.dd_json("compile")["live"] == 0
+    assert project.git("status", "--porcelain") == ""
+    assert "muted" in project.dd("explain", "--read", "tests/a.py", "a/b").stdout
+    assert project.dd_json("mute", "--undo", "a/b") == []
+
+
+def test_an_unchanged_store_is_not_recompiled(project):
+    project.remember()
+    assert "Compiled 1 live memory" in project.dd("compile").stdout
+    assert "up to date" in project.dd("compile").stdout
+
+
+def test_doctor_gives_a_fix_for_each_finding(project):
+    project.remember("a/b", name="one")
+    project.remember("a/b", name="two")
+    project.write(".dd/memories/bad.toml", "topic =")
+    project.write(".dd/config.json", '{"delivery_limit": 1}')
+    project.write(".dd/local/junk")
+    project.commit()
+    found = [each for each in project.dd_json("doctor", code=1) if each["level"] != "ok"]
+    assert all(each["fix"] for each in found)
+    for cause in ("bad.toml:1", "live on a/b", "delivery_limit", ".dd/local/ is in git"):
+        assert any(cause in each["message"] for each in found), cause
