@@ -128,5 +128,5 @@ def test_the_fast_path_imports_nothing_slow(project, agent):
     shell, said = imported_by(agent, "Bash", command="cd src && cat a.py | head; uv run pytest -q")
     assert "Body of on/run." in said
     write, _ = imported_by(agent, "Write", file_path=file, content="x = 1")
-    assert read | shell | write <= {"_json"}
+    assert read | shell | write <= {"_json", "gc"}
     assert "regex" in imported_by(agent, "Write", file_path=file, content="drop_all()")[0]

@@ -1,57 +1,76 @@
-"""The hook process: a payload in, an answer out, and exit status 0. On the fast path."""
+"""Where an installed hook command starts. On the fast path.
 
+A call loads some thirty small modules, and Python spends longer finding and locking each one than
+running it. So, in this process only, DD's modules are read straight from the bytecode that Python
+cached beside them. Whatever is missing or out of date there is left to the ordinary import.
+"""
+
+import builtins
+import gc
+import marshal
 import sys
-
-from deltadictum_core.limits import PAYLOAD_BYTES
-from deltadictum_core.paths import absolute, find_root
-from deltadictum_core.system import getenv, os, parse_json, read_all, to_json, write_all
-from deltadictum_hooks.engine import respond
+from _frozen_importlib_external import MAGIC_NUMBER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import CodeType
     from typing import Any, NoReturn
 
-    from deltadictum_hooks.exchange import Adapter
+_os = sys.modules["nt" if sys.platform == "win32" else "posix"]
+_BINARY = getattr(_os, "O_BINARY", 0)
+_MOST_BYTES = 100_000
+_ordinary_import = builtins.__import__
 
 
 def main() -> "NoReturn":
     """Answer the payload on standard input, for the harness that the first argument names."""
-    payload = None
+    gc.disable()  # The process ends before garbage could matter.
+    builtins.__import__ = _import
+    from deltadictum_hooks.process import run
+
+    run()
+
+
+def _import(name: str, *args: "Any", **named: "Any") -> "Any":
+    if name not in sys.modules and name.startswith("deltadictum_"):
+        _load(name)
+    return _ordinary_import(name, *args, **named)
+
+
+def _load(name: str) -> None:
+    package, _, last = name.rpartition(".")
+    if not package:
+        return
+    _import(package)
+    parent = sys.modules[package]
+    folder, module = parent.__path__[0], type(sys)(name)
+    if name in sys.modules:
+        return
+    if code := _cached_code(folder, last):
+        module.__file__, module.__package__ = f"{folder}/{last}.py", package
+    elif code := _cached_code(f"{folder}/{last}", "__init__"):
+        module.__file__, module.__package__ = f"{folder}/{last}/__init__.py", name
+        module.__path__ = [f"{folder}/{last}"]
+    else:
+        return
+    sys.modules[name] = module
     try:
-        data = read_all(0, PAYLOAD_BYTES)
-        if getenv("DD_OFF") in ("", "0"):
-            payload = _parse(data)
-            write_all(1, answer(sys.argv[1], payload).encode())
-    except BaseException as error:
-        _log(error, payload)
-    finally:
-        os._exit(0)  # An orderly shutdown would add a tenth to the hook's time.
+        exec(code, module.__dict__)
+    except BaseException:
+        del sys.modules[name]
+        raise
+    setattr(parent, last, module)
 
 
-def answer(host: str, payload: "dict[str, Any]") -> str:
-    name = f"deltadictum_hooks.adapters.{host.replace('-', '_')}"
-    __import__(name)
-    adapter: Adapter = sys.modules[name]
-    signal = adapter.read(payload)
-    reply = signal and respond(adapter, signal)
-    output = reply and adapter.write(payload, reply)
-    return to_json(output) + "\n" if output else ""
-
-
-def _parse(data: bytes) -> "dict[str, Any]":
-    if len(data) > PAYLOAD_BYTES:
-        while os.read(0, 1 << 20):  # A harness may take a closed pipe for a failure.
-            pass
-        raise ValueError(f"the payload is larger than {PAYLOAD_BYTES >> 20} MB")
-    payload = parse_json(data)
-    if not isinstance(payload, dict):
-        raise ValueError("the payload is not a JSON object")
-    return payload
-
-
-def _log(error: BaseException, payload: "dict[str, Any] | None") -> None:
-    from deltadictum_hooks.failures import log_error
-
-    cwd = (payload or {}).get("cwd")
-    if root := find_root(absolute(cwd if isinstance(cwd, str) else ".", os.getcwd())):
-        log_error(root, error)
+def _cached_code(folder: str, stem: str) -> "CodeType | None":
+    """The module's bytecode, if its header has this Python's number and the source's stamp."""
+    try:
+        source = _os.stat(f"{folder}/{stem}.py")
+        file = _os.open(f"{folder}/__pycache__/{stem}.{sys.implementation.cache_tag}.pyc", _BINARY)
+        data = _os.read(file, _MOST_BYTES)
+        _os.close(file)
+    except OSError:
+        return None
+    stamp = (int(source.st_mtime) & 0xFFFFFFFF) << 32 | source.st_size << 64
+    fresh = data[:16] == MAGIC_NUMBER + stamp.to_bytes(12, "little")
+    return marshal.loads(memoryview(data)[16:]) if fresh and len(data) < _MOST_BYTES else None

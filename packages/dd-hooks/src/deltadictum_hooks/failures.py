@@ -4,7 +4,7 @@ from deltadictum_core.errors import DDError
 from deltadictum_core.local import log_failure
 
 # Their messages are DD's own words. Another module's may quote a payload, and so a secret.
-_OWN_WORDS = ("deltadictum_hooks.entry", "deltadictum_core.system")
+_OWN_WORDS = ("deltadictum_hooks.process", "deltadictum_core.system")
 
 
 def log_error(root: str, error: BaseException) -> None:

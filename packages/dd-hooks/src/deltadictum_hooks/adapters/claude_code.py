@@ -62,9 +62,8 @@ def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:
         return ReplyEnd()
     if name == "UserPromptSubmit":
         text = text_of(payload.get("prompt"))
-        if text.lstrip().startswith(_NOTIFICATION):
-            return Prompt(text, [], from_person=False)
-        return Prompt(text, tools.prompt_events(text, cwd))
+        is_notification = text.lstrip().startswith(_NOTIFICATION)
+        return Prompt(text, [], from_person=False) if is_notification else tools.prompt(text, cwd)
     if name == "SessionStart":
         source = payload.get("source")
         return SessionStart(forgot=source in ("compact", "clear"), mid_turn=source == "compact")

@@ -1,6 +1,6 @@
 """The events of the tools that all harnesses have, whatever they call them. On the fast path."""
 
-from deltadictum_core.events import Change, Event
+from deltadictum_core.events import Change, Event, Prompt
 from deltadictum_core.paths import absolute
 from deltadictum_core.system import FILE, file_type
 
@@ -14,6 +14,12 @@ def shell_events(command: str, cwd: str) -> list[Event]:
     from deltadictum_core.shell.reader import read_command
 
     return read_command(command, cwd) if command else []
+
+
+def prompt(text: str, cwd: str) -> Prompt:
+    from deltadictum_core.prompts import prompt_events
+
+    return Prompt(text, prompt_events(text, cwd))
 
 
 def write_events(path: str, content: str) -> list[Event]:
@@ -39,25 +45,3 @@ def glob_events(folder: str, pattern: str) -> list[Event]:
     wild = min([pattern.index(sign) for sign in "*?{" if sign in pattern], default=-1)
     named = pattern if wild < 0 else pattern[: pattern.rfind("/", 0, wild) + 1]
     return [Event("search", absolute(named, folder), pattern)]
-
-
-def prompt_events(text: str, cwd: str) -> list[Event]:
-    """The prompt, and a read of each file that it mentions as `@path` or `@"a path"`."""
-    events = [Event("prompt", "", text)]
-    pieces = text.split("@", 1000)
-    for at in range(1, len(pieces)):
-        starts_word = pieces[at - 1][-1:] in " \t\r\n([`'\"" and (at == 1 or pieces[at - 1])
-        if starts_word and (path := _mentioned(pieces[at][:4096], cwd)):
-            events.append(Event("read", path))
-    return events
-
-
-def _mentioned(text: str, cwd: str) -> str:
-    if text.startswith('"'):
-        return absolute(text[1:].partition('"')[0], cwd)
-    word = text.split(None, 1)[0] if text[:1].strip() else ""
-    bare = word.partition("#")[0].rstrip(".,;:!?)]`'\"")
-    for name in (word, bare):
-        if name and file_type(absolute(name, cwd)):
-            return absolute(name, cwd)
-    return absolute(bare, cwd) if "/" in bare or "." in bare else ""

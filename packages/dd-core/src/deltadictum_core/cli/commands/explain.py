@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 
 import click
@@ -9,12 +8,12 @@ from deltadictum_core.cli.options import examples, json_option, project_root, wo
 from deltadictum_core.cli.output import count, print_json, print_paragraph, print_table, say, symbol
 from deltadictum_core.events import Event
 from deltadictum_core.explanation import Explanation, Verdict, explain
+from deltadictum_core.prompts import prompt_events
 from deltadictum_core.shell.reader import read_command
 from deltadictum_core.store.store import Store
 from deltadictum_core.system import file_type
 
 _PATH = click.Path(readable=False)
-_MENTION = re.compile(r"""(?<![^\s(\[`'"])@(?:"([^"]+)"|([^\s#]*[^\s#.,;:!?)\]`'"]))""")
 _HELD = ("edit", "write", "run")
 
 
@@ -67,9 +66,7 @@ def _events(kind: str, value: str, text: str, within: str) -> list[Event]:
     if kind == "run":
         return read_command(value, cwd)
     if kind == "prompt":
-        mentioned = [quoted or bare for quoted, bare in _MENTION.findall(value)]
-        reads = [Event("read", paths.absolute(name, cwd)) for name in mentioned]
-        return [Event(kind, text=value), *reads]
+        return prompt_events(value, cwd)
     if kind == "search":
         return [Event(kind, paths.absolute(within, cwd), value)]
     path = paths.absolute(value, cwd)

@@ -1,0 +1,57 @@
+"""The hook process: a payload in, an answer out, and exit status 0. On the fast path."""
+
+import sys
+
+from deltadictum_core.limits import PAYLOAD_BYTES
+from deltadictum_core.paths import absolute, find_root
+from deltadictum_core.system import getenv, os, parse_json, read_all, to_json, write_all
+from deltadictum_hooks.engine import respond
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+    from deltadictum_hooks.exchange import Adapter
+
+
+def run() -> "NoReturn":
+    """Answer the payload on standard input, for the harness that the first argument names."""
+    payload = None
+    try:
+        data = read_all(0, PAYLOAD_BYTES)
+        if getenv("DD_OFF") in ("", "0"):
+            payload = _parse(data)
+            write_all(1, answer(sys.argv[1], payload).encode())
+    except BaseException as error:
+        _log(error, payload)
+    finally:
+        os._exit(0)  # An orderly shutdown would add a tenth to the hook's time.
+
+
+def answer(host: str, payload: "dict[str, Any]") -> str:
+    name = f"deltadictum_hooks.adapters.{host.replace('-', '_')}"
+    __import__(name)
+    adapter: Adapter = sys.modules[name]
+    signal = adapter.read(payload)
+    reply = signal and respond(adapter, signal)
+    output = reply and adapter.write(payload, reply)
+    return to_json(output) + "\n" if output else ""
+
+
+def _parse(data: bytes) -> "dict[str, Any]":
+    if len(data) > PAYLOAD_BYTES:
+        while os.read(0, 1 << 20):  # A harness may take a closed pipe for a failure.
+            pass
+        raise ValueError(f"the payload is larger than {PAYLOAD_BYTES >> 20} MB")
+    payload = parse_json(data)
+    if not isinstance(payload, dict):
+        raise ValueError("the payload is not a JSON object")
+    return payload
+
+
+def _log(error: BaseException, payload: "dict[str, Any] | None") -> None:
+    from deltadictum_hooks.failures import log_error
+
+    cwd = (payload or {}).get("cwd")
+    if root := find_root(absolute(cwd if isinstance(cwd, str) else ".", os.getcwd())):
+        log_error(root, error)
