@@ -1,0 +1,49 @@
+"""The demo and the benchmark, which both drive the installed hook in a throwaway project."""
+
+import json
+import sys
+
+import pytest
+
+from deltadictum_core.errors import DDError
+from deltadictum_hooks.demo.play import play
+from deltadictum_hooks.demo.script import Scene, Step, tool
+
+
+def test_the_demo_prints_what_the_agent_receives_and_leaves_nothing(project, tmp_path):
+    (tmp_path / "temporary files").mkdir()
+    before = set(tmp_path.rglob("*"))
+
+    shown = project.dd("demo", env={"TMPDIR": str(tmp_path / "temporary files"), "DD_OFF": "1"})
+
+    assert "DD - project knowledge (src/billing/invoice.py)" in shown.stdout
+    assert shown.stdout.count("[TRAP] Round tax per line") == 1
+    assert "[ABANDONED] Retrying send_receipt" in shown.stdout
+    assert "Restart the worker after a migration" in shown.stdout
+    assert set(tmp_path.rglob("*")) == before
+
+
+def test_nothing_reaches_the_agent_at_the_demos_session_start(project):
+    first = project.dd_json("demo")[0]
+
+    assert first["for_agent"] == ""
+    assert first["for_person"].startswith("DD")
+
+
+def test_a_scene_that_does_not_happen_fails_the_demo():
+    step = Step("Read a.py", "PreToolUse", tool("Read", file_path="$PROJECT/a.py"), "agent")
+
+    with pytest.raises(DDError, match="spoke to nobody, not agent"):
+        list(play([Scene("No memory", (step,), {".dd/config.json": "{}"})]))
+
+
+def test_the_benchmark_reports_each_case_at_each_size(project):
+    sizes = ["--memories", "5", "--memories", "40", "--compile", "5"]
+    done = project.run(
+        [sys.executable, "-m", "deltadictum_hooks.bench", "--rounds", "1", *sizes, "--json"]
+    )
+
+    assert done.returncode == 0, done.stderr
+    report = json.loads(done.stdout)
+    assert [case["memories"] for case in report["hook"]["cases"]] == [5, 40] * 4
+    assert report["compile"]["memories"] == 5
