@@ -167,7 +167,8 @@ def _time_command(command: str, root: Path) -> float:
 def _run(
     argv: list[str], root: Path, sent: bytes
 ) -> tuple[float, subprocess.CompletedProcess[bytes]]:
-    env = probe.hook_environment()
+    # NODE_EXTRA_CA_CERTS or NODE_OPTIONS would slow Node's start, and so flatter the hook.
+    env = {k: v for k, v in probe.hook_environment().items() if not k.startswith("NODE_")}
     start = time.perf_counter()
     done = subprocess.run(argv, input=sent, cwd=root, env=env, capture_output=True, check=False)
     elapsed = (time.perf_counter() - start) * 1000
