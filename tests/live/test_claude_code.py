@@ -85,7 +85,7 @@ def play(project):
         assert session.returncode == 0, session.stderr
         hooks = [line for line in session.stream if line.get("subtype") == "hook_response"]
         assert {(line["exit_code"], line["stderr"]) for line in hooks} == {(0, "")}
-        assert not list(project.root.parent.rglob("hook.log"))
+        assert [log.read_text("utf-8") for log in project.root.parent.rglob("hook.log")] == []
         return session
 
     return run
