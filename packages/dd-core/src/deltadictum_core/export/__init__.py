@@ -1,0 +1,1 @@
+"""Memories as a guide or as rule files, for tools that have no hooks."""
