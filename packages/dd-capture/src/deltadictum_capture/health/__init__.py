@@ -1,0 +1,1 @@
+"""What the counters and the work tree say about each memory, as plain data."""

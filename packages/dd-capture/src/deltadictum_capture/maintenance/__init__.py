@@ -1,0 +1,1 @@
+"""Keeping the store healthy: counting sessions, pruning them, and retiring unused memories."""
