@@ -1,76 +1,91 @@
-"""Where an installed hook command starts. On the fast path.
+"""Where an installed hook command starts.
 
-A call loads some thirty small modules, and Python spends longer finding and locking each one than
-running it. So, in this process only, DD's modules are read straight from the bytecode that Python
-cached beside them. Whatever is missing or out of date there is left to the ordinary import.
+A call loads some thirty small modules, and Python spends longer finding, locking and opening each
+one than running it. So, in this process only, they come from the one file that `bundle` keeps
+among this package's bytecode. Whatever is missing or out of date there is imported as usual.
 """
 
 import builtins
 import gc
 import marshal
 import sys
-from _frozen_importlib_external import MAGIC_NUMBER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType
     from typing import Any, NoReturn
 
+# Named for the exact Python, since bytecode changes even between its pre-releases.
+BUNDLE = f"{__file__.removesuffix('entry.py')}__pycache__/fast-path.{sys.hexversion:x}.bin"
+
 _os = sys.modules["nt" if sys.platform == "win32" else "posix"]
-_BINARY = getattr(_os, "O_BINARY", 0)
-_MOST_BYTES = 100_000
 _ordinary_import = builtins.__import__
+_UNUSABLE = (OSError, EOFError, ValueError, TypeError)
 
 
 def main() -> "NoReturn":
     """Answer the payload on standard input, for the harness that the first argument names."""
     gc.disable()  # The process ends before garbage could matter.
-    builtins.__import__ = _import
+    try:
+        builtins.__import__ = Bundle().import_module
+    except _UNUSABLE:
+        pass
     from deltadictum_hooks.process import run
 
     run()
 
 
-def _import(name: str, *args: "Any", **named: "Any") -> "Any":
-    if name not in sys.modules and name.startswith("deltadictum_"):
-        _load(name)
-    return _ordinary_import(name, *args, **named)
+def source_stamp(path: str) -> tuple[int, int]:
+    found = _os.stat(path)
+    return found.st_mtime_ns, found.st_size
 
 
-def _load(name: str) -> None:
-    package, _, last = name.rpartition(".")
-    if not package:
-        return
-    _import(package)
-    parent = sys.modules[package]
-    folder, module = parent.__path__[0], type(sys)(name)
-    if name in sys.modules:
-        return
-    if code := _cached_code(folder, last):
-        module.__file__, module.__package__ = f"{folder}/{last}.py", package
-    elif code := _cached_code(f"{folder}/{last}", "__init__"):
-        module.__file__, module.__package__ = f"{folder}/{last}/__init__.py", name
-        module.__path__ = [f"{folder}/{last}"]
-    else:
-        return
-    sys.modules[name] = module
+def bundle_is_current() -> bool:
     try:
-        exec(code, module.__dict__)
-    except BaseException:
-        del sys.modules[name]
-        raise
-    setattr(parent, last, module)
+        return Bundle().is_current()
+    except _UNUSABLE:
+        return False
 
 
-def _cached_code(folder: str, stem: str) -> "CodeType | None":
-    """The module's bytecode, if its header has this Python's number and the source's stamp."""
-    try:
-        source = _os.stat(f"{folder}/{stem}.py")
-        file = _os.open(f"{folder}/__pycache__/{stem}.{sys.implementation.cache_tag}.pyc", _BINARY)
-        data = _os.read(file, _MOST_BYTES)
-        _os.close(file)
-    except OSError:
-        return None
-    stamp = (int(source.st_mtime) & 0xFFFFFFFF) << 32 | source.st_size << 64
-    fresh = data[:16] == MAGIC_NUMBER + stamp.to_bytes(12, "little")
-    return marshal.loads(memoryview(data)[16:]) if fresh and len(data) < _MOST_BYTES else None
+class Bundle:
+    """The length of a table, that table, then each module's code.
+
+    The table gives a module's source file, that file's stamp, and where its code is.
+    """
+
+    def __init__(self) -> None:
+        self.file = _os.open(BUNDLE, getattr(_os, "O_BINARY", 0))
+        size = int.from_bytes(_os.read(self.file, 4), "little")
+        place, self.table = marshal.loads(_os.read(self.file, min(size, 1 << 20)))
+        self.start = 4 + size
+        if place != BUNDLE:
+            raise ValueError("the bundle was copied from another installation")
+
+    def is_current(self) -> bool:
+        return all(source_stamp(path) == stamp for path, stamp, _, _ in self.table.values())
+
+    def import_module(self, name: str, *args: "Any", **named: "Any") -> "Any":
+        if name in self.table and name not in sys.modules:
+            self.load(name)
+        return _ordinary_import(name, *args, **named)
+
+    def load(self, name: str) -> None:
+        package, _, last = name.rpartition(".")
+        self.import_module(package)
+        path, stamp, offset, size = self.table[name]
+        try:
+            if not path.startswith(sys.modules[package].__path__[0]) or source_stamp(path) != stamp:
+                return
+            _os.lseek(self.file, self.start + offset, 0)
+            code = marshal.loads(_os.read(self.file, size))
+        except _UNUSABLE:
+            return
+        module = sys.modules[name] = type(sys)(name)
+        module.__file__ = path
+        if path.endswith("__init__.py"):
+            module.__path__ = [path[: -len("/__init__.py")]]
+        try:
+            exec(code, module.__dict__)
+        except BaseException:
+            del sys.modules[name]
+            raise
+        setattr(sys.modules[package], last, module)

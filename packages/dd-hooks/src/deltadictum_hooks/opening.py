@@ -11,6 +11,7 @@ from deltadictum_core.session import SESSIONS
 from deltadictum_core.system import FOLDER, file_type, os
 from deltadictum_hooks.capture import observe
 from deltadictum_hooks.engine import Visit
+from deltadictum_hooks.entry import bundle_is_current
 from deltadictum_hooks.exchange import Answer
 from deltadictum_hooks.ledger import rearm
 
@@ -25,6 +26,10 @@ def at_session_start(visit: Visit, start: SessionStart) -> Answer | None:
             rearm(visit.session(root))
     if not visit.home or start.mid_turn:
         return None
+    if not bundle_is_current():  # DD or Python was upgraded.
+        from deltadictum_hooks.bundle import write_bundle
+
+        write_bundle()
     local.hide_from_git(local.ensure_folder(visit.home))
     _prune_sessions(visit.home)
     line = _opening_line(visit.index(visit.home, AT_START))

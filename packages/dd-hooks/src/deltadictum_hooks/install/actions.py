@@ -10,6 +10,7 @@ from typing import Literal
 from attrs import Factory, define, frozen
 
 from deltadictum_core.harness_settings import Json, replace_file, set_handlers
+from deltadictum_hooks.bundle import write_bundle
 from deltadictum_hooks.install import exclude, launcher
 from deltadictum_hooks.install.places import Place
 from deltadictum_hooks.install.skills import offered_skills, written_skills
@@ -43,6 +44,7 @@ def install(places: Sequence[Place], *, dry_run: bool = False) -> Report:
     for folder in launcher.package_folders():
         if os.access(folder, os.W_OK):
             compileall.compile_dir(folder, quiet=2)
+    write_bundle()
     return report
 
 
