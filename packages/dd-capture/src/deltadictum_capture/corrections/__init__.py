@@ -1,0 +1,1 @@
+"""Telling a prompt that corrects the agent from any other."""

@@ -1,0 +1,57 @@
+"""Whether a prompt corrects the agent. On the fast path.
+
+A false correction costs the user a turn, so a doubtful prompt is not one.
+"""
+
+from deltadictum_capture.corrections.languages import LANGUAGES
+from deltadictum_capture.corrections.phrases import Sentence
+from deltadictum_capture.corrections.speech import own_sentences
+
+MAX_PREVIEW = 200
+# A correction comes early. Further on, such phrases belong to a brief or a pasted text.
+_MAX_SENTENCES = 6
+
+
+def is_correction(prompt: str) -> bool:
+    """Whether the words of `prompt` say that the agent did something wrong."""
+    return bool(_correcting(prompt))
+
+
+def preview(prompt: str) -> str:
+    """The correcting sentences, redacted and at most 200 characters; empty if there are none."""
+    from deltadictum_capture.redaction import redact
+
+    # Redacted first: a secret that is split or cut can no longer be recognised.
+    text = " ".join(_correcting(redact(prompt)))
+    return text if len(text) <= MAX_PREVIEW else text[: MAX_PREVIEW - 1].rstrip() + "…"
+
+
+def _correcting(prompt: str) -> list[str]:
+    """The first sentence that corrects, and those right after it that say what is right."""
+    texts = own_sentences(prompt)[:_MAX_SENTENCES]
+    spoken = [[Sentence(text, language) for text in texts] for language in LANGUAGES]
+    if any(sentence.has("retractions") for sentences in spoken for sentence in sentences):
+        return []
+    for sentences in spoken:
+        for at in range(len(sentences)):
+            if _corrects(sentences[at], sentences[at + 1 : at + 3], at):
+                return [
+                    texts[at],
+                    *[each.text for each in sentences[at + 1 : at + 3] if _guides(each)],
+                ]
+    return []
+
+
+def _corrects(sentence: Sentence, following: list[Sentence], at: int) -> bool:
+    if sentence.has("reproaches"):
+        return True
+    if sentence.has("excuses"):
+        return False
+    if not sentence.asks and (sentence.has("rebukes") or (not at and sentence.has("contrasts"))):
+        return True
+    objects = (not at and sentence.opens("refusals")) or sentence.has("faults")
+    return objects and any(_guides(each) for each in [sentence, *following[:1]])
+
+
+def _guides(sentence: Sentence) -> bool:
+    return not sentence.asks and any(sentence.has(name) for name in ("orders", "rules", "rebukes"))

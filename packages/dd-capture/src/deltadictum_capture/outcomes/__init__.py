@@ -1,0 +1,1 @@
+"""Which jobs a command line ran, and whether each passed."""

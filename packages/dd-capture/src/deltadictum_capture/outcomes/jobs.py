@@ -1,0 +1,164 @@
+"""Naming the job that a simple command runs. On the fast path."""
+
+from deltadictum_core.shell.steps import UNKNOWN, Step, is_assignment, split_options
+from deltadictum_core.shell.tools import listed
+
+# Each program's kind, and the family of signs that its output holds (see `signs`).
+_PROGRAMS = (
+    ("test", "pytest", " pytest "),
+    ("test", "unittest", " unittest "),
+    ("test", "jest", " jest "),
+    ("test", "vitest", " vitest "),
+    ("test", "mocha", " mocha "),
+    ("test", "playwright", " playwright "),
+    ("test", "rspec", " rspec "),
+    ("test", "", " tox nox ava tap jasmine karma cypress gotestsum ctest phpunit bats cucumber "),
+    ("lint", "ruff", " ruff "),
+    ("lint", "mypy", " mypy "),
+    ("lint", "pyright", " pyright basedpyright "),
+    ("lint", "flake8", " flake8 pyflakes pycodestyle "),
+    ("lint", "pylint", " pylint "),
+    ("lint", "black", " black isort "),
+    ("lint", "eslint", " eslint stylelint "),
+    ("lint", "prettier", " prettier "),
+    ("lint", "rubocop", " rubocop standardrb "),
+    ("lint", "go", " golangci-lint staticcheck "),
+    ("lint", "", " pre-commit biome oxlint ty shellcheck rustfmt ktlint bandit "),
+    ("build", "tsc", " tsc vue-tsc tsgo "),
+    ("build", "compiler", " javac gcc g++ cc clang clang++ kotlinc "),
+    ("build", "cargo", " rustc "),
+    ("build", "", " webpack esbuild rollup tsup ninja cmake msbuild sphinx-build "),
+)
+# Programs whose job is named by their tasks: the family, and the options that take a value.
+_TASK_RUNNERS = {
+    "make": ("", "CfIoW", "directory file"),
+    "just": ("", "fd", "justfile working-directory"),
+    "task": ("", "dt", "dir taskfile"),
+    "rake": ("", "fC", ""),
+    "mvn": ("maven", "fPTsD", "file projects"),
+    "gradle": ("gradle", "pxD", "tests project-dir console"),
+    **dict.fromkeys(("turbo", "nx", "poe", "invoke", "bazel"), ("", "F", "filter")),
+}
+_SUBCOMMANDS = {
+    "go": "go",
+    "cargo": "cargo",
+    "dotnet": "dotnet",
+    "rails": "minitest",
+    "manage.py": "unittest",
+    "django-admin": "unittest",
+}
+_ALIASES = {
+    "py.test": "pytest",
+    "gmake": "make",
+    "mvnw": "mvn",
+    "gradlew": "gradle",
+    "gradlew.bat": "gradle",
+    "mvnw.cmd": "mvn",
+    "jest.js": "jest",
+    "vitest.mjs": "vitest",
+}
+_KINDS = (
+    ("test", " test tests t spec specs nextest e2e unit unittest verify ci cov coverage pytest "),
+    ("lint", " lint clippy vet fmt format typecheck types type check checks checkstyle style "),
+    ("build", " build b compile package assemble install bundle dist all publish "),
+)
+_NODE = " npm pnpm yarn bun "
+_NO_JOBS = (
+    " cd pushd popd echo printf true false : test [ set export source . sleep exit tee cp mv rm"
+    " rmdir mkdir touch ln chmod sed awk cat head tail grep rg ls find sort wc kill date pwd "
+    " sh bash zsh dash eval wait xargs "
+)
+_NO_RUN = ("--version", "--help", "-h", "--collect-only", "--co", "--listTests", "--dry-run")
+_VALUED = (
+    " -k -m -p -c -o -n -t -g -e -W -r -run -pl --config --ignore --deselect --rootdir --cov"
+    " --junitxml --grep --filter --reporter --exclude --config-file --manifest-path -cp -d -f "
+)
+
+
+class Job:
+    """`family` is empty when any tool may be behind the job, as with `make test`."""
+
+    __slots__ = ("family", "kind", "name")
+
+    def __init__(self, name: str, kind: str, family: str = "") -> None:
+        self.name, self.kind, self.family = name, kind, family
+
+
+def job_of(step: Step) -> Job | None:
+    """The job of a step: none if it only looks at things, moves files or asks for help."""
+    program, *arguments = [word.replace(UNKNOWN, "") for word in step.words]
+    program = _ALIASES.get(program, program)
+    if not step.runs or any(word in _NO_RUN for word in arguments):
+        return None
+    outer = step.layers[-2] if len(step.layers) > 1 else [""]
+    if job := _tool(program, arguments, outer[0]):
+        return job
+    if listed(outer[0], _NODE + "mise hatch pdm pixi ") and "exec" not in outer:
+        return _named("npm" if listed(outer[0], _NODE) else outer[0], [program])
+    if listed(program, _NO_JOBS):
+        return None
+    operands = split_options(arguments, "Cc")[1]
+    if "." in program or outer[0].startswith(("python", "ruby", "node")):
+        return Job(program, _kind_of([program.rpartition(".")[0] or program]))
+    if operands[:1] in (["run"], ["compose"], ["pip"]):
+        return Job(" ".join([program, *filter(_is_task, operands[:2])]), "other")
+    tasks = [word for word in operands[:1] if _is_task(word)]
+    if listed(program, _NODE) and tasks in (["t"], ["test"]):
+        return Job("npm test", "test")
+    kind = _kind_of(tasks) if tasks in (["test"], ["build"], ["lint"], ["fmt"]) else "other"
+    return Job(" ".join([program, *tasks]), kind if tasks else _kind_of([program]))
+
+
+def _tool(program: str, arguments: list[str], wrapper: str) -> Job | None:
+    for kind, family, programs in _PROGRAMS:
+        if listed(program, programs):
+            formats = program == "ruff" and "format" in arguments[:1]
+            return Job(program + " format" * formats, kind, family)
+    if program in _TASK_RUNNERS:
+        family, short, long = _TASK_RUNNERS[program]
+        words = [
+            word for at, word in enumerate(arguments) if "-pl" not in arguments[at - 1 : at + 1]
+        ]
+        tasks = [word for word in split_options(words, short, long)[1] if _is_task(word)]
+        tasks = [task for task in tasks if task not in ("clean", "run")] or tasks
+        return _named(program, tasks[: 1 if program == "just" else 4], family)
+    if program in _SUBCOMMANDS:
+        tasks = [word for word in split_options(arguments, "C")[1] if _is_task(word)]
+        job = _named(program, tasks[:1], _SUBCOMMANDS[program])
+        job.kind = "build" if job.name == "cargo check" else job.kind
+        return job
+    if "--test" in arguments and "node" in (program, wrapper):
+        return Job("node test", "test", "node")
+    if wrapper == "ruby" and _kind_of([program]) == "test":
+        return Job("minitest", "test", "minitest")
+    return None
+
+
+def _named(runner: str, tasks: list[str], family: str = "") -> Job:
+    return Job(" ".join([runner, *tasks]), _kind_of(tasks) if tasks else "build", family)
+
+
+def _is_task(word: str) -> bool:
+    plain = word.replace("-", "").replace("_", "").replace(":", "")
+    return plain.isalnum() and not plain.isdigit() and len(word) < 40
+
+
+def _kind_of(tasks: list[str]) -> str:
+    spaced = "".join([" " + char if char.isupper() else char for char in " ".join(tasks)]).lower()
+    words = "".join([char if char.isalnum() else " " for char in spaced]).split()
+    return next((kind for kind, names in _KINDS if any(listed(w, names) for w in words)), "other")
+
+
+def targets_of(step: Step) -> list[str]:
+    """The files, folders and test ids among a step's arguments, as they were written."""
+    words = step.words
+    targets = [
+        word
+        for at, word in enumerate(words[1:200])
+        if word[:1] != "-" and UNKNOWN not in word and not is_assignment(word)
+        if not listed(words[at], _VALUED) and "://" not in word and " " not in word
+        if "/" in word or "::" in word or "." in word.strip(".") or step.is_folder(word)
+    ]
+    if len(step.layers) > 1 and words[0].endswith((".py", ".rb", ".js", ".mjs", ".ts", ".sh")):
+        targets[:0] = [word for word in step.layers[-2][1:] if word.endswith(words[0])][:1]
+    return [target for target in dict.fromkeys(targets) if target != "."][:20]

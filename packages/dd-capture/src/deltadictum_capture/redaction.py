@@ -1,0 +1,37 @@
+"""Finding secrets in text and taking them out. On the fast path."""
+
+from deltadictum_capture.secrets.names import named_secrets
+from deltadictum_capture.secrets.shapes import Span, shaped_secrets
+
+MARK = "[redacted]"
+_SIGN_INS = (
+    "mysql mariadb curl wget login sshpass redis-cli mongo sqlcmd ldap zip 7z openssl stdin passwd"
+    " token secret identified pass sudo http smbclient bearer key contrase clave"
+)
+
+
+def redact(text: str) -> str:
+    """`text` with a mark in the place of each secret."""
+    pieces, at = [], 0
+    for start, end, _ in sorted(_secrets(text)):
+        if start >= at:
+            pieces += [text[at:start], MARK]
+        at = max(at, end)
+    return "".join([*pieces, text[at:]])
+
+
+def find_secret(text: str) -> str | None:
+    """The kind of a secret in `text`, such as "a GitHub token". It never quotes the secret."""
+    found = _secrets(text)
+    return found[0][2] if found else None
+
+
+def _secrets(text: str) -> list[Span]:
+    # `str.lower` changes the length of some letters, which would shift every position.
+    lowered = text.encode("ascii", "replace").lower().decode()
+    found = shaped_secrets(text) + named_secrets(text, lowered)
+    if any(word in lowered for word in _SIGN_INS.split()):
+        from deltadictum_capture.secrets.commands import command_secrets
+
+        found += command_secrets(text, lowered)
+    return found

@@ -1,0 +1,105 @@
+"""Secrets known by their place in a command or a statement. On the fast path.
+
+`re` is imported only when all the literal signs of a pattern are there. Every gap in a pattern
+is bounded, so that the time stays linear.
+"""
+
+from deltadictum_capture.secrets.shapes import Span
+from deltadictum_capture.secrets.values import is_placeholder, is_prose, looks_random
+
+_VALUE = r"""(?P<secret>"(?:[^"\\]|\\.)*+"?|'[^']*+'?|[^\s"'`-][^\s"'`]*+)"""
+_GAP = r"""\b(?:[^\n|;&"']|(?<=\\)\n|"[^"\n]{0,300}+"|'[^'\n]{0,300}+'){0,300}?\s"""
+_READERS = r"(?:--password-stdin|--with-token|--stdin|sudo -S|chpasswd|secret (?:set|create|put))"
+_RANDOM = r"(?P<random>[\w.~+/=!@#%^&*-]{8,}+)"
+
+# One of the first words and one of the second must be in the text for the pattern to be tried.
+_PLACES = (
+    ("mysql|mariadb", " -p", rf"\b(?:mysql|mariadb)\w{{0,12}}{_GAP}-p{_VALUE}"),
+    ("7z", " -p", rf"\b7za?{_GAP}-p{_VALUE}"),
+    ("login", " -p", rf"\blogin{_GAP}-p[ =]?{_VALUE}"),
+    (
+        "mongo",
+        " -p",
+        rf"\bmongo(?:sh|dump|restore|export|import)?(?= -| \w+[:/ ]){_GAP}-p ?(?!\d+:){_VALUE}",
+    ),
+    ("sshpass", " -p", rf"\bsshpass -p ?{_VALUE}"),
+    ("redis-cli", " -a", rf"\bredis-cli{_GAP}-a {_VALUE}"),
+    ("sqlcmd|zip", " -p", rf"\b(?:sqlcmd|zip|unzip){_GAP}-P ?{_VALUE}"),
+    ("ldap", " -w", rf"\bldap\w{{1,10}}{_GAP}-w ?{_VALUE}"),
+    ("openssl", " -k ", rf"\bopenssl{_GAP}-k {_VALUE}"),
+    ("openssl", "pass:", rf"\bpass:{_VALUE}"),
+    ("htpasswd", " -", rf"\bhtpasswd -\w{{0,4}}b\w{{0,4}} (?:\S{{1,200}} ){{1,2}}{_VALUE}"),
+    ("smbclient", "%", rf"\bsmbclient{_GAP}-U ?[^\s%]{{1,64}}%{_VALUE}"),
+    (
+        "curl|http |https ",
+        "u |-u|-user| -a ",
+        rf"\b(?:curl{_GAP}(?:-[a-zA-Z]{{0,5}}[uU] ?|--(?:proxy-)?user[ =])|https?{_GAP}-a )"
+        r"""(?P<quote>["'])?(?:[^\s:"']{0,200}:(?=[^\s"'])|(?=[^\s:]{16,200}:))"""
+        r"""(?P<secret>(?(quote)[^"'\n]++|[^\s"'`]++))""",
+    ),
+    ("curl", " -b ", rf"\bcurl{_GAP}-b (?=[^\s=]{{1,64}}=){_VALUE}"),
+    (
+        "stdin|with-token|sudo -s|chpasswd|secret ",
+        "echo|printf",
+        rf"""\b(?:echo|printf) (?:-[ne]+ )?(?:["']?%s(?:\\n)?["']? )?{_VALUE}"""
+        rf"\s{{0,9}}\\?\s{{0,9}}\|[^|;&]{{0,300}}?{_READERS}",
+    ),
+    (
+        "stdin|with-token|sudo -s|chpasswd|secret ",
+        "<<<",
+        rf"{_READERS}[^\n<]{{0,200}}<<< ?{_VALUE}",
+    ),
+    ("stdin|with-token", "<<", rf"{_READERS}[^\n<]{{0,200}}<<[^<\n]{{1,40}}\n{_VALUE}"),
+    (
+        "secret set",
+        " -b| --body| --value",
+        rf"\bsecret set{_GAP}(?:-b|--body|--value)[ =]?{_VALUE}",
+    ),
+    (
+        "identified|password '",
+        "'",
+        rf"(?i:identified (?:with \w{{1,40}} )?by|(?:with|encrypted|login) password|(?-i:PASSWORD)) (?='){_VALUE}",
+    ),
+    ("bearer ", " ", rf"\b[Bb]earer {_RANDOM}"),
+    ("machine ", "password ", rf"\bmachine \S{{1,200}}\s+login \S{{1,200}}\s+password {_VALUE}"),
+    (
+        "password|passphrase|token|key|secret|contrase|clave",
+        " is | es |password ",
+        r"(?i:\b(?:(?:password|passphrase|token|api key|secret|contraseña|clave)"
+        rf""" (?:is|es)|password)):? ["'`]?{_RANDOM}""",
+    ),
+)
+
+
+def command_secrets(text: str, lowered: str) -> list[Span]:
+    found: list[Span] = []
+    for programs, signs, pattern in _PLACES:
+        if _has_any(lowered, programs) and _has_any(lowered, signs):
+            found += _matches(text, pattern)
+    return found
+
+
+def _has_any(text: str, words: str) -> bool:
+    return any(word in text for word in words.split("|"))
+
+
+def _matches(text: str, pattern: str) -> list[Span]:
+    import re
+
+    found: list[Span] = []
+    group = "random" if _RANDOM in pattern else "secret"
+    for match in re.finditer(pattern, text):
+        (start, end), value = match.span(group), match[group]
+        if value[0] in "\"'":
+            start, end = start + 1, end - (len(value) > 1 and value[-1] == value[0])
+        value = text[start:end]
+        if is_placeholder(value.rstrip(":")) or is_prose(value):
+            continue
+        if group == "secret" or (looks_random(value) and not _is_term(value)):
+            found.append((start, end, "a password or token"))
+    return found
+
+
+def _is_term(word: str) -> bool:
+    """Words that follow "the password is" in prose about it."""
+    return word.lower().startswith(("base64", "sha256", "sha-", "argon2", "pbkdf2", "utf-", "aes-"))
