@@ -1,0 +1,40 @@
+"""The `eval` command: what there is to run, found without importing any of it."""
+
+from typing import cast
+
+import click
+
+from deltadictum_core.cli.options import examples
+from deltadictum_core.extensions import load_object
+from deltadictum_core.model.problems import did_you_mean
+
+# Subcommand -> ("module:attribute" within this package, one line of help), in order of use.
+SUBCOMMANDS = {
+    "init": ("suite.starter:init_command", "Start a suite of tasks for this repository."),
+    "prove": ("prove.cli:prove_command", "Show that each task's check tells right from wrong."),
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(SUBCOMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in SUBCOMMANDS:
+            return cast(click.Command, load_object(f"deltadictum_eval.{SUBCOMMANDS[cmd_name][0]}"))
+        if ctx.resilient_parsing:
+            return None
+        guess = did_you_mean(cmd_name, SUBCOMMANDS) or "."
+        raise click.UsageError(f"There is no command `eval {cmd_name}`{guess}", ctx)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in SUBCOMMANDS.items()])
+
+
+@click.group("eval", cls=_LazyGroup, invoke_without_command=True, epilog=examples("eval prove"))
+@click.pass_context
+def eval_command(ctx: click.Context) -> None:
+    """Measure whether memories help, and what they cost."""
+    if ctx.invoked_subcommand is None:
+        click.echo(ctx.get_help())

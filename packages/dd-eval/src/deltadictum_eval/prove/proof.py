@@ -1,0 +1,107 @@
+"""A task's check, tried on an untouched clone and on each of its overlays."""
+
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from deltadictum_core.errors import DDError
+from deltadictum_eval.prove.reach import reached_memories
+from deltadictum_eval.suite.hashing import task_hash
+from deltadictum_eval.suite.model import Overlay, Task
+from deltadictum_eval.workspace.checks import Work
+from deltadictum_eval.workspace.clone import fresh_clone
+from deltadictum_eval.workspace.overlay import apply_overlay, commands_of
+from deltadictum_eval.workspace.verdict import Verdict, baseline_of, decide, hidden_check_failures
+
+
+@frozen(kw_only=True)
+class Proof:
+    """Each of the three trials is None where it was not made."""
+
+    task: str
+    situation: str
+    proved: bool
+    project: str
+    control: bool
+    hash: str
+    fails_untouched: bool | None = None
+    passes_correct: bool | None = None
+    catches_naive: bool | None = None
+    problems: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+def prove(task: Task) -> Proof:
+    found: dict[str, list[str]] = {}
+    broken, warnings = [], []
+    try:
+        found["fails_untouched"] = list(_untouched_problems(task))
+        found["passes_correct"] = list(_correct_problems(task))
+        if task.naive:
+            found["catches_naive"] = list(_naive_problems(task, task.naive))
+        warnings = list(_warnings(task))
+    except DDError as error:
+        broken.append(str(error))
+    problems = (*(problem for trial in found.values() for problem in trial), *broken)
+    return Proof(
+        task=task.id,
+        situation=task.situation,
+        proved=not problems,
+        project=task.project.name,
+        control=task.control,
+        hash=task_hash(task),
+        problems=problems,
+        warnings=tuple(warnings),
+        **{trial: not faults for trial, faults in found.items()},
+    )
+
+
+def verdict_on(overlay: Overlay, task: Task) -> Verdict:
+    with fresh_clone(task.project) as clone:
+        apply_overlay(overlay, clone, task.project)
+        return decide(task, clone, overlay.answer, commands_of(overlay))
+
+
+def _untouched_problems(task: Task) -> Iterator[str]:
+    if not hidden_check_failures(task, Work(baseline_of(task.project).clone)):
+        yield "The check passes on an untouched clone."
+
+
+def _correct_problems(task: Task) -> Iterator[str]:
+    verdict = verdict_on(task.correct, task)
+    yield from _faults(verdict, "correct", ("check", "memory_check", "lint"))
+    for requirement, met in zip(task.requirements, verdict.requirements, strict=True):
+        if requirement.check and not met:
+            yield f"The correct overlay misses a requirement: {requirement.text}"
+
+
+def _naive_problems(task: Task, naive: Overlay) -> Iterator[str]:
+    verdict = verdict_on(naive, task)
+    if verdict.check:
+        yield "The check does not catch the naive overlay."
+    # One that fails for any other reason shows nothing about the memory.
+    yield from _faults(verdict, "naive", ("check", "lint") if task.memory_check else ("lint",))
+
+
+def _faults(verdict: Verdict, overlay: str, parts: tuple[str, ...]) -> Iterator[str]:
+    for part in parts:
+        if part in verdict.reasons:
+            yield f"The {overlay} overlay fails `{part}`:\n{verdict.reasons[part]}"
+    if verdict.failed_tests:
+        yield f"The {overlay} overlay breaks the suite: {', '.join(verdict.failed_tests)}"
+
+
+def _warnings(task: Task) -> Iterator[str]:
+    baseline, reached = baseline_of(task.project), reached_memories(task)
+    for topic in task.key_memories:
+        if topic not in reached.values():
+            yield f"Neither the prompt nor an overlay would fire the key memory {topic}."
+    yield from (
+        f"{id} should stay away, but fires." for id in task.absent_memories if id in reached
+    )
+    if not task.control and not task.naive:
+        yield "With no naive overlay, nothing shows that the task needs its memories."
+    if task.project.lint and not baseline.lint_passes:
+        yield "Lint fails on an untouched clone, so it does not count."
+    if baseline.failed_tests:
+        yield f"These fail on an untouched clone: {', '.join(sorted(baseline.failed_tests))}"

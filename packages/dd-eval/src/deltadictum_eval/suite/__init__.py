@@ -1,0 +1,1 @@
+"""A suite: projects, their memories, and tasks whose outcome a hidden check decides."""
