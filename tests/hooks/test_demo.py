@@ -20,6 +20,8 @@ def test_the_demo_prints_what_the_agent_receives_and_leaves_nothing(project, tmp
     assert shown.stdout.count("[TRAP] Round tax per line") == 1
     assert "[ABANDONED] Retrying send_receipt" in shown.stdout
     assert "Restart the worker after a migration" in shown.stdout
+    assert shown.stdout.count("this call was held") == 1
+    assert "DD - check (Keep money in whole cents)" in shown.stdout
     assert set(tmp_path.rglob("*")) == before
 
 

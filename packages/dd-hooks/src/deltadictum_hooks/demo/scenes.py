@@ -1,5 +1,6 @@
 """The demo's project and its agent's turn."""
 
+from deltadictum_hooks.demo.check_scenes import CHECK, HOLD
 from deltadictum_hooks.demo.script import Scene, Step, tool
 
 _ROUNDING = '''\
@@ -96,4 +97,6 @@ SCENES = (
             _run("uv run alembic upgrade head", "DD saw the command behind its wrapper."),
         ),
     ),
+    HOLD,
+    CHECK,
 )
