@@ -82,7 +82,7 @@ PACKAGES = (
         {
             "ui": "Review memories in a browser.",
             "health": "Show which memories help and which are noise.",
-            "maintain": "Follow renames and retire unused memories.",
+            "maintain": "Count sessions and retire memories that never fire.",
         },
     ),
     Package("deltadictum_lsp", "packages/dd-lsp", {"lsp": "Serve memories to an editor."}),

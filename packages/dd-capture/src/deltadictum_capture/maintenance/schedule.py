@@ -61,8 +61,14 @@ def _take_news(root: str, folder: str) -> str:
         return ""  # A parallel session is telling it.
     rows, mark = local.read_rows(taken, FOOTPRINT_BYTES), checkout_mark(root)
     local.remove(taken)
-    topics = [str(row.get("topic")) for row in rows if row.get("checkout") == mark]
+    ours = [row for row in rows if row.get("checkout") == mark]
+    topics = [str(row.get("topic")) for row in ours if _is_archived(root, str(row.get("file")))]
     return _news_line(list(dict.fromkeys(topics))) if topics else ""
+
+
+def _is_archived(root: str, file: str) -> bool:
+    """Whether it has not been restored meanwhile, as far as can be told without parsing TOML."""
+    return b'"archived"' in (read_inside(root, file, MEMORY_FILE_BYTES) or b"")
 
 
 def _news_line(topics: list[str]) -> str:

@@ -1,0 +1,20 @@
+"""What this package adds to the `deltadictum` command."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from deltadictum_core.extensions import Diagnosis
+
+
+def _check_capture(root: Path) -> Iterator[Diagnosis]:
+    # Imported here because every command of this package loads this module.
+    from deltadictum_capture.health.doctor import check_capture
+
+    return check_capture(root)
+
+
+COMMANDS = {
+    "health": "deltadictum_capture.health.cli:health_command",
+    "maintain": "deltadictum_capture.maintenance.cli:maintain_command",
+}
+DOCTOR_CHECKS = (_check_capture,)

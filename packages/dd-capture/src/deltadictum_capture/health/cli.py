@@ -1,0 +1,161 @@
+import json
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import click
+
+from deltadictum_capture.health.findings import Stale
+from deltadictum_capture.health.hubs import Hub
+from deltadictum_capture.health.report import Report, health_report, report_data, trigger_data
+from deltadictum_capture.health.usage import Funnel, Use
+from deltadictum_core.cli.options import examples, json_option, project_root
+from deltadictum_core.cli.output import count, done, print_json, print_table, progress, say
+from deltadictum_core.cli.terminal import one_line
+from deltadictum_core.lint.linter import context_of
+from deltadictum_core.model.memory import Trigger
+
+_SHOWN = 10
+
+
+class _Section(NamedTuple):
+    """Each item is a topic and one or more lines about it."""
+
+    title: str
+    items: list[list[str]]
+    fix: str
+
+
+@click.command("health", epilog=examples("health", "health --all", "health --json"))
+@click.option("--all", "everything", is_flag=True, help="List more than ten in each section.")
+@json_option
+def health_command(everything: bool, as_json: bool) -> None:
+    """Show what each memory costs, which are noise, and how capture is doing.
+
+    The counts are this checkout's, and include sessions that are still running.
+    """
+    with progress("Reading memories and sessions"):
+        report = health_report(context_of(project_root()))
+    if as_json:
+        print_json(report_data(report))
+        return
+    limit = None if everything else _SHOWN
+    _print_use(report, limit)
+    sections = [section for section in _sections(report) if section.items]
+    for section in sections:
+        _print_section(section, limit)
+    _print_funnel(report.funnel)
+    if not sections:
+        say()
+        done("Nothing needs attention.")
+
+
+def _counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {n:,}" for name, n in counts.items())
+
+
+def _print_use(report: Report, limit: int | None) -> None:
+    total = report.overall
+    say(
+        (
+            f"{count(len(report.memories), 'live memory')}, {count(total.sessions, 'session')}",
+            "bold",
+        )
+    )
+    if not (total.fires or total.findings):
+        say("  Nothing has been delivered yet. `deltadictum doctor` tests the hooks.")
+        return
+    told = f"{count(total.fires, 'delivery')} and {count(total.findings, 'finding')}"
+    say(f"  {told}, about {count(total.tokens, 'token')}")
+    used = [use for use in report.memories if use.tokens or use.fires]
+    if used:
+        say()
+        header = ("memory", "tokens", "fires", "findings", "sessions", "by field")
+        print_table([_use_row(use) for use in used[:limit]], header, indent=2)
+        _print_rest(len(used), limit)
+
+
+def _use_row(use: Use) -> list[str | tuple[str, str]]:
+    numbers = [f"{n:,}" for n in (use.tokens, use.fires, use.findings)]
+    share = f"{use.fired_in} of {use.sessions}"
+    return [(use.topic, "cyan"), *numbers, share, _counts(use.by_field) or "-"]
+
+
+def _print_rest(total: int, limit: int | None) -> None:
+    if limit and total > limit:
+        say((f"  and {total - limit:,} more, which --all lists", "dim"))
+
+
+def _print_section(section: _Section, limit: int | None) -> None:
+    say()
+    say((section.title, "bold yellow"), f" ({len(section.items):,})")
+    for topic, first, *more in section.items[:limit]:
+        say("  ", (one_line(topic), "cyan"), f"  {one_line(first)}")
+        for line in more:
+            say(f"    {one_line(line)}")
+    _print_rest(len(section.items), limit)
+    say((f"  {section.fix}", "dim"))
+
+
+def _sections(report: Report) -> Iterator[_Section]:
+    edit = "`deltadictum edit TOPIC`"
+    yield _Section("Hubs", [_hub(hub) for hub in report.hubs], f"Narrow one with {edit}.")
+    dead = [[each.topic, f"{each.field}: {each.why}"] for each in report.dead_triggers]
+    yield _Section("Dead triggers", dead, f"Correct one with {edit}.")
+    ignored = [[use.topic, _ignored(use)] for use in report.ignored_checks]
+    yield _Section("Ignored checks", ignored, f"Narrow one, or say how to comply, with {edit}.")
+    stale = [[each.topic, _stale(each)] for each in report.stale]
+    yield _Section("Stale evidence", stale, "If one still holds, run `deltadictum verify TOPIC`.")
+    due = [[each.topic, each.why] for each in report.due]
+    yield _Section("Due for a revisit", due, "If one still holds, run `deltadictum review TOPIC`.")
+    idle = [[use.topic, _idle(use)] for use in report.idle]
+    yield _Section("Idle", idle, "`deltadictum explain` says why one does not fire.")
+    retired = [[each.topic, each.why] for each in report.retired]
+    yield _Section(
+        "Retired by DD", retired, "`deltadictum restore TOPIC` brings one back for good."
+    )
+
+
+def _clause(trigger: Trigger) -> str:
+    pairs = trigger_data(trigger).items()
+    return ", ".join(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in pairs)
+
+
+def _hub(hub: Hub) -> list[str]:
+    lines = [
+        hub.topic,
+        f"fired in {hub.fired_in} of {hub.sessions} sessions, mostly by triggers[{hub.clause}]",
+        f"now  {_clause(hub.trigger)}",
+    ]
+    if hub.narrower is None:
+        return [*lines, f"try  to {hub.advice}"]
+    tried = f"; it would have fired in {hub.would_fire_in} of the last {hub.replayed}"
+    return [*lines, f"try  {_clause(hub.narrower)}", f"to {hub.advice}{tried * bool(hub.replayed)}"]
+
+
+def _ignored(use: Use) -> str:
+    ways = f"{use.repeated:,} repeated, {use.unanswered:,} followed by no change"
+    return f"{count(use.findings, 'finding')}: {ways}"
+
+
+def _stale(item: Stale) -> str:
+    if item.moved_to:
+        return f"{item.path} moved to {item.moved_to}; run `deltadictum maintain --follow-renames`"
+    return f"{item.path} {'is gone; cite another file' if item.state == 'gone' else 'changed'}"
+
+
+def _idle(use: Use) -> str:
+    missed = f"; {use.misses:,} touched its files, which counts towards retirement"
+    return f"no fire in {count(use.sessions, 'session')}{missed * bool(use.misses)}"
+
+
+def _print_funnel(funnel: Funnel) -> None:
+    say()
+    say(("Capture", "bold"))
+    say(
+        f"  {count(funnel.asks, 'ask')}, {count(funnel.proposals, 'proposal')}: "
+        f"{funnel.stored:,} stored ({funnel.activated:,} activated), {funnel.rejected:,} rejected"
+    )
+    if funnel.candidate_reasons:
+        say(f"  Not activated: {_counts(funnel.candidate_reasons)}")
+    if funnel.rejected_reasons:
+        say(f"  Rejected: {_counts(funnel.rejected_reasons)}")

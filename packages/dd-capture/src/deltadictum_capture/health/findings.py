@@ -1,0 +1,106 @@
+"""What needs a person's attention among the live memories. Each function gives one list."""
+
+from pathlib import Path
+
+from attrs import frozen
+
+from deltadictum_capture.health.hubs import HUB_SESSIONS
+from deltadictum_capture.health.renames import Renames
+from deltadictum_capture.health.usage import Usage, Use
+from deltadictum_capture.maintenance.retirement import Retirement, retired_by_dd
+from deltadictum_core import paths, system
+from deltadictum_core.lint.rules import Context, globs_without_files, impossible_triggers
+from deltadictum_core.settings import load_settings
+from deltadictum_core.store.citations import due_revisits, stale_evidence
+from deltadictum_core.store.marks import detail
+from deltadictum_core.store.store import Snapshot
+
+IGNORED_TIMES = 3
+
+
+@frozen
+class DeadTrigger:
+    id: str
+    topic: str
+    field: str
+    why: str
+
+
+@frozen
+class Stale:
+    """`state` is `changed`, `gone`, or `moved` with `moved_to`."""
+
+    id: str
+    topic: str
+    path: str
+    state: str
+    moved_to: str | None
+
+
+@frozen
+class Due:
+    id: str
+    topic: str
+    kind: str
+    why: str
+
+
+def dead_triggers(context: Context) -> list[DeadTrigger]:
+    return [
+        DeadTrigger(entry.memory.id, entry.memory.topic, problem.field, problem.message)
+        for entry in context.snapshot.live
+        for rule in (impossible_triggers, globs_without_files)
+        for problem in rule(entry, context)
+    ]
+
+
+def idle(root: Path, snapshot: Snapshot, usage: Usage) -> list[Use]:
+    """Memories silent for ten sessions or on their way to retirement, the nearest to it first."""
+    muted = load_settings(root).muted
+    uses = (usage.of(e.memory.id) for e in snapshot.live if e.memory.topic not in muted)
+    quiet = [use for use in uses if not (use.fired_in or use.findings)]
+    found = [use for use in quiet if use.misses or use.sessions >= HUB_SESSIONS]
+    return sorted(found, key=lambda use: (-use.misses, -use.sessions, use.topic))
+
+
+def ignored_checks(usage: Usage) -> list[Use]:
+    """Checks whose findings came again or led to no change: thrice, and at least half the time."""
+    return [
+        use
+        for use in usage.costliest(None)
+        if (ignored := use.repeated + use.unanswered) >= IGNORED_TIMES
+        and ignored * 2 >= use.findings - use.repeated
+    ]
+
+
+def stale(root: Path, snapshot: Snapshot) -> list[Stale]:
+    renames = Renames(root)
+    return [
+        Stale(memory.id, memory.topic, item.path, *_fate(root, item.path, renames))
+        for memory in (entry.memory for entry in snapshot.live if entry.memory.evidence)
+        for item in stale_evidence(root, memory)
+        if item.path
+    ]
+
+
+def _fate(root: Path, path: str, renames: Renames) -> tuple[str, str | None]:
+    if new := renames.moved_to(path):
+        return "moved", new
+    full = paths.inside(root.as_posix(), path)
+    return "changed" if full and system.file_type(full) else "gone", None
+
+
+def due(root: Path, snapshot: Snapshot) -> list[Due]:
+    return [
+        Due(memory.id, memory.topic, each.kind, f"{cause}: {each.description}".removesuffix(": "))
+        for memory in (entry.memory for entry in snapshot.live if entry.memory.revisit_when)
+        for each in due_revisits(root, memory)
+        for cause in [f"since {each.date}" if each.kind == "date" else f"{each.path} changed"]
+    ]
+
+
+def retired(snapshot: Snapshot) -> list[Retirement]:
+    """What maintenance archived and nobody has restored, the latest first."""
+    memories = [entry.memory for entry in snapshot.entries if retired_by_dd(entry)]
+    memories.sort(key=lambda memory: detail(memory, "archived", "at"), reverse=True)
+    return [Retirement(m.id, m.topic, detail(m, "archived", "why")) for m in memories]

@@ -1,0 +1,118 @@
+"""Where a file that is gone went, and pointing memories there."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from deltadictum_core import git, paths, system
+from deltadictum_core.model.memory import Memory
+from deltadictum_core.store.store import Store
+from deltadictum_core.store.transaction import Names, Receipt, transaction
+
+_COMMITS_SEARCHED = 2000
+_RENAMES = ("-z", "--name-status", "--find-renames", "--diff-filter=R", "--relative")
+_MOST_UNTRACKED = 2000
+
+
+@frozen
+class Move:
+    topic: str
+    old: str
+    new: str
+
+
+class Renames:
+    """Git is asked once, and only when a file is gone."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def moved_to(self, path: str) -> str | None:
+        """Where `path` is now; None if it is still there, or was deleted."""
+        if "*" in path or self._exists(path):
+            return None
+        for old, new in self._history if path in self._ever_renamed else ():
+            path = new if path == old else path
+        return path if self._exists(path) else None
+
+    def _exists(self, path: str) -> bool:
+        full = paths.inside(self._root.as_posix(), path)
+        return bool(full and system.file_type(full))
+
+    @cached_property
+    def _ever_renamed(self) -> set[str]:
+        return {old for old, _ in self._history}
+
+    @cached_property
+    def _history(self) -> list[tuple[str, str]]:
+        """Renames, oldest first: committed, staged, and those of which git has not been told."""
+        log = ("log", f"-{_COMMITS_SEARCHED}", "--reverse", "--no-show-signature", "--format=")
+        names = git.git_names(self._root, *log, *_RENAMES)
+        names += git.git_names(self._root, "diff", "--cached", *_RENAMES)
+        return [*zip(names[1::3], names[2::3], strict=False), *self._unstaged()]
+
+    def _unstaged(self) -> Iterator[tuple[str, str]]:
+        deleted = git.git_names(self._root, "ls-files", "-z", "--deleted")
+        if not deleted:
+            return
+        blobs, by_content = git.read_blobs(self._root, "", deleted), defaultdict(list)
+        longest = max(map(len, blobs.values()), default=0)
+        added = git.git_names(self._root, "ls-files", "-z", "--others", "--exclude-standard")
+        for name in added[:_MOST_UNTRACKED]:
+            if content := paths.read_inside(self._root.as_posix(), name, longest):
+                by_content[system.sha256(content)].append(name)
+        for old, content in blobs.items():
+            if len(twins := by_content[system.sha256(content)]) == 1:
+                yield old, twins[0]
+
+
+def moves_of(memory: Memory, renames: Renames) -> dict[str, str]:
+    """The files that the memory names one by one and that moved, with where each went."""
+    named = [item.path for item in memory.evidence] + [each.path for each in memory.revisit_when]
+    named += [path for trigger in memory.triggers for path in trigger.paths + trigger.not_paths]
+    if check := memory.check:
+        named += check.paths + check.not_paths + check.also_change
+    return {path: new for path in named if path and (new := renames.moved_to(path))}
+
+
+def _pointed(memory: Memory, moves: dict[str, str]) -> Memory:
+    def moved(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(moves.get(name, name) for name in names))
+
+    if check := memory.check:
+        check = evolve(check, paths=moved(check.paths), not_paths=moved(check.not_paths))
+        check = evolve(check, also_change=moved(check.also_change))
+    return evolve(
+        memory,
+        check=check,
+        triggers=tuple(
+            evolve(each, paths=moved(each.paths), not_paths=moved(each.not_paths))
+            for each in memory.triggers
+        ),
+        evidence=tuple(evolve(e, path=moves.get(e.path or "", e.path)) for e in memory.evidence),
+        revisit_when=tuple(
+            evolve(each, path=moves.get(each.path or "", each.path)) for each in memory.revisit_when
+        ),
+    )
+
+
+def repoint(store: Store, names: Names, renames: Renames | None = None) -> Receipt:
+    """Point memories at where their files went. Hashes stay, so changed text is still stale."""
+    renames = renames or Renames(store.root)
+    with transaction(store) as change:
+        for entry in change.each(names):
+            if moves := moves_of(entry.memory, renames):
+                change.put(entry, _pointed(entry.memory, moves))
+    return change.receipt
+
+
+def follow_renames(store: Store, *, dry_run: bool = False) -> list[Move]:
+    """`repoint` every live memory that needs it."""
+    renames = Renames(store.root)
+    found = [(e, moves) for e in store.load().live if (moves := moves_of(e.memory, renames))]
+    if found and not dry_run:
+        repoint(store, [entry for entry, _ in found], renames)
+    return [Move(e.memory.topic, old, new) for e, moves in found for old, new in moves.items()]

@@ -1,0 +1,160 @@
+"""Bringing the counters up to date with the store and the session folders."""
+
+import time
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from deltadictum_capture.maintenance.database import Database
+from deltadictum_capture.maintenance.misses import Touches, may_retire
+from deltadictum_capture.maintenance.schedule import DAY
+from deltadictum_capture.maintenance.sessions import (
+    Recording,
+    modified,
+    recordings,
+    session_folders,
+)
+from deltadictum_capture.maintenance.tally import (
+    FIRES,
+    UNANSWERED,
+    day_of,
+    fields_of,
+    memory_of,
+    tally,
+    tokens_of,
+)
+from deltadictum_core import system
+from deltadictum_core.events import KINDS
+from deltadictum_core.model.memory import Memory
+from deltadictum_core.settings import load_settings
+from deltadictum_core.store.store import Entry, Snapshot
+
+SESSIONS_KEPT, DELIVERIES_KEPT, DAYS_KEPT = 200, 200, 90
+_REASONS_KEPT = 100
+
+
+def roll_up(root: Path, snapshot: Snapshot, db: Database) -> int:
+    """Count what is new, and return in how many sessions there was some."""
+    newcomers = follow_store(root, snapshot, db)
+    folders = session_folders(root)
+    stamps = dict(db.execute("SELECT session, stamp FROM sessions WHERE stamp != ''"))
+    changed = [folder for folder in folders if stamps.get(folder.key) != folder.stamp]
+    known = {entry.memory.id: entry.memory for entry in snapshot.entries} if changed else {}
+    touches, counted = Touches(root), 0
+    for folder, recording in recordings(root, changed):
+        if last := recording.last:
+            db.execute("REPLACE INTO sessions VALUES (?, ?, ?)", (folder.key, folder.stamp, last))
+            _add_counts(db, recording, known)
+            _add_fires(db, recording, known, newcomers)
+            touches.add(recording)
+            counted += 1
+    if counted:
+        _add_misses(db, touches, known, load_settings(root).muted)
+        _trim(db, known)
+    _close_sessions(db, stamps.keys() - {folder.key for folder in folders})
+    return counted
+
+
+def follow_store(root: Path, snapshot: Snapshot, db: Database) -> set[str]:
+    """Keep a row for each live memory, begun anew when it changes. Returns the new ones' ids."""
+    versions = dict(db.execute("SELECT memory, version FROM memories"))
+    live = {entry.memory.id: entry for entry in snapshot.live}
+    gone = [(id,) for id in versions.keys() - live.keys()]
+    db.executemany("DELETE FROM memories WHERE memory = ?", gone)
+    db.executemany(
+        """INSERT INTO memories VALUES (:id, :version, :triggers, :at, 0, :at, 0)
+        ON CONFLICT (memory) DO UPDATE SET version = :version, triggers = :triggers,
+            edited = :at, misses = 0, fired = fired AND triggers = :triggers,
+            since = CASE triggers WHEN :triggers THEN since ELSE :at END""",
+        [_form(root, entry) for id, entry in live.items() if versions.get(id) != entry.version],
+    )
+    return live.keys() - versions.keys()
+
+
+def _form(root: Path, entry: Entry) -> dict[str, object]:
+    return {
+        "id": entry.memory.id,
+        "version": entry.version,
+        "triggers": system.sha256(system.encode(repr(entry.memory.triggers)))[:16],
+        # Not `updated`: an editor leaves that as it was, and a pull brings it late.
+        "at": modified(f"{root}/{entry.path}") or time.time(),
+    }
+
+
+def _add_counts(db: Database, recording: Recording, known: Mapping[str, Memory]) -> None:
+    query = "SELECT day, memory, measure, n FROM counted WHERE session = ?"
+    before = {tuple(row[:3]): row[3] for row in db.execute(query, [recording.key])}
+    now = tally(recording, known)
+    for key in sorted(now.keys() | before.keys()):
+        (day, memory, measure), more = key, now[key] - before.get(key, 0)
+        if more > 0 or (more and measure == UNANSWERED):
+            db.execute("REPLACE INTO counted VALUES (?,?,?,?,?)", (recording.key, *key, now[key]))
+            db.execute(
+                """INSERT INTO totals VALUES (?, ?, ?, ?) ON CONFLICT (memory, measure)
+                DO UPDATE SET n = n + excluded.n, day = max(day, excluded.day)""",
+                (memory, measure, more, day),
+            )
+            if not memory and ":" not in measure:
+                db.execute(
+                    """INSERT INTO daily VALUES (?, ?, ?)
+                    ON CONFLICT (day, measure) DO UPDATE SET n = n + excluded.n""",
+                    (day, measure, more),
+                )
+
+
+def _add_fires(
+    db: Database, recording: Recording, known: Mapping[str, Memory], newcomers: set[str]
+) -> None:
+    for number, row in enumerate(recording.activity):
+        id, at, clause = memory_of(row, known), row["at"], row.get("clause")
+        if not id or row["type"] not in FIRES:
+            continue
+        event = row["event"] if row.get("event") in KINDS else ""
+        told = (id, row["type"], event, " ".join(fields_of(row)), tokens_of(row))
+        # The whole second, as the finer time moves when the file grows.
+        key = (int(at), recording.key, number)
+        db.execute("REPLACE INTO recent VALUES (?,?,?,?,?,?,?,?)", key + told)
+        if type(clause) is int and 0 <= clause < len(known[id].triggers):
+            fire = (id, recording.key, clause, at)
+            db.execute("INSERT OR IGNORE INTO fired VALUES (?, ?, ?, ?)", fire)
+        if id in newcomers:  # It was there to fire, whatever has touched its file since.
+            db.execute("UPDATE memories SET since = min(since, ?) WHERE memory = ?", (at, id))
+        db.execute("UPDATE memories SET fired = 1 WHERE memory = ? AND since <= ?", (id, at))
+
+
+def _add_misses(
+    db: Database, touches: Touches, known: Mapping[str, Memory], muted: Collection[str]
+) -> None:
+    for id, edited in db.execute("SELECT memory, edited FROM memories WHERE NOT fired").fetchall():
+        if not may_retire(known[id]) or known[id].topic in muted:
+            continue
+        if missed := [(session, id) for session in touches.sessions_missing(known[id], edited)]:
+            new = db.executemany("INSERT OR IGNORE INTO missed VALUES (?, ?)", missed).rowcount
+            db.execute("UPDATE memories SET misses = misses + ? WHERE memory = ?", (new, id))
+
+
+def _close_sessions(db: Database, gone: Collection[str]) -> None:
+    keys = [(key,) for key in gone]
+    db.executemany("UPDATE sessions SET stamp = '' WHERE session = ?", keys)
+    db.executemany("DELETE FROM counted WHERE session = ?", keys)
+    db.executemany("DELETE FROM missed WHERE session = ?", keys)
+
+
+def _trim(db: Database, known: Mapping[str, Memory]) -> None:
+    latest = f"SELECT session FROM sessions ORDER BY last DESC LIMIT {SESSIONS_KEPT}"
+    db.execute(f"DELETE FROM fired WHERE session NOT IN ({latest})")
+    db.execute(f"DELETE FROM sessions WHERE stamp = '' AND session NOT IN ({latest})")
+    db.execute(
+        f"""DELETE FROM recent WHERE (at, session, number) NOT IN
+        (SELECT at, session, number FROM recent ORDER BY at DESC, number DESC
+        LIMIT {DELIVERIES_KEPT})"""
+    )
+    db.execute(
+        f"""DELETE FROM totals WHERE memory = '' AND measure IN (SELECT measure FROM totals
+        WHERE measure LIKE 'reason:%' ORDER BY n DESC LIMIT -1 OFFSET {_REASONS_KEPT})"""
+    )
+    oldest = day_of(time.time() - DAYS_KEPT * DAY)
+    db.execute("DELETE FROM daily WHERE day < ?", [oldest])
+    # A memory that has left the store may only be on another branch, so its use stays a while.
+    quiet = db.execute("SELECT memory FROM totals GROUP BY memory HAVING max(day) < ?", [oldest])
+    gone = [(id,) for (id,) in quiet if id and id not in known]
+    db.executemany("DELETE FROM totals WHERE memory = ?", gone)

@@ -1,0 +1,125 @@
+"""The session folders on disk, read with suspicion and pruned when old."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from attrs import frozen
+
+from deltadictum_capture.maintenance.schedule import DAY, MUTED
+from deltadictum_core import footprint, git, local, system
+from deltadictum_core.events import Event
+from deltadictum_core.limits import FOOTPRINT_BYTES
+from deltadictum_core.session import ACTIVITY, SESSIONS, Session
+
+Row = dict[str, Any]
+
+KEEP_DAYS = 7
+_PROBE_SESSION = "dd-doctor"
+
+
+@frozen
+class Folder:
+    """`stamp` changes with any row, and `key` names the session without repeating its id."""
+
+    session: Session
+    path: str
+    key: str
+    stamp: str
+
+
+@frozen
+class Recording:
+    """A session's rows, each with a usable `type` and `at`."""
+
+    key: str
+    activity: list[Row]
+    footprint: list[Row]
+    muted: frozenset[str]
+
+    @property
+    def last(self) -> float:
+        """When it last did something; 0 for a session that was only opened."""
+        rows = self.activity + self.footprint
+        return float(max((row["at"] for row in rows if row["type"] != "start"), default=0))
+
+    def events(self) -> Iterator[tuple[float, Event]]:
+        return ((row["at"], e) for row in self.footprint for e in footprint.events_of(row))
+
+
+def session_folders(root: Path) -> list[Folder]:
+    folders = []
+    for entry in _entries(root):
+        session = Session(root.as_posix(), entry.name)
+        if session.id == entry.name != _PROBE_SESSION and entry.is_dir(follow_symlinks=False):
+            stamps = [system.stamp(f"{entry.path}/{n}") for n in (ACTIVITY, footprint.FOOTPRINT)]
+            key = system.sha256(entry.name.encode())[:16]
+            folders.append(Folder(session, entry.path, key, " ".join(stamps)))
+    return folders
+
+
+def _entries(root: Path) -> list[os.DirEntry[str]]:
+    folder = local.existing_folder(root.as_posix(), SESSIONS)
+    return list(os.scandir(folder)) if folder else []
+
+
+def _committed(root: Path) -> set[str]:
+    """Sessions that git tracks did not happen here, and deleting them would dirty the tree."""
+    names = git.git_names(root, "ls-files", "-z", "--", f":(icase).dd/local/{SESSIONS}")
+    return {parts[3] for name in names if len(parts := name.split("/")) > 3}
+
+
+def recordings(root: Path, folders: list[Folder]) -> Iterator[tuple[Folder, Recording]]:
+    committed = _committed(root) if folders else set()
+    return ((each, _read(each)) for each in folders if each.session.id not in committed)
+
+
+def _read(folder: Folder) -> Recording:
+    activity, muted = f"{folder.path}/{ACTIVITY}", f"{folder.path}/{MUTED}"
+    topics = [row.get("topics") for row in local.read_rows(muted, FOOTPRINT_BYTES)]
+    return Recording(
+        folder.key,
+        _timed(local.read_rows(activity, FOOTPRINT_BYTES), activity),
+        _timed(footprint.read(folder.session), f"{folder.path}/{footprint.FOOTPRINT}"),
+        frozenset(topic.lower() for listed in topics for topic in footprint.texts(listed)),
+    )
+
+
+def _timed(rows: Iterable[Row], path: str) -> list[Row]:
+    """Rows tell only their second. Each gets the latest time at which it can have been written."""
+    written, horizon = modified(path) or time.time(), time.time() + DAY
+    return [
+        row | {"at": float(min(row["at"] + 0.999, written))}
+        for row in rows
+        if isinstance(row.get("type"), str)
+        and isinstance(row.get("at"), int | float)
+        and 0 < row["at"] < horizon
+    ]
+
+
+def modified(path: str) -> float:
+    try:
+        return os.lstat(path).st_mtime
+    except OSError:
+        return 0.0
+
+
+def prune_sessions(root: Path) -> int:
+    """Delete the sessions that have been quiet for a week, and whatever is not a session."""
+    committed, pruned = _committed(root), 0
+    for entry in _entries(root):
+        with suppress(OSError):  # A hook prunes too, and Windows keeps a file that is open.
+            if entry.name not in committed and _is_spent(entry):
+                local.remove(entry.path)
+                pruned += 1
+    return pruned
+
+
+def _is_spent(entry: os.DirEntry[str]) -> bool:
+    if not entry.is_dir(follow_symlinks=False):
+        return True
+    times = [modified(f"{entry.path}/{name}") for name in os.listdir(entry.path)]
+    return time.time() - max(times, default=modified(entry.path)) > KEEP_DAYS * DAY
