@@ -1,19 +1,21 @@
 """What some events would deliver, and why one memory in particular does or does not arrive."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from attrs import asdict, frozen
 
 from deltadictum_core import delivery, git, paths
-from deltadictum_core.events import Event
+from deltadictum_core.checks.preview import Preview, preview_checks
+from deltadictum_core.checks.rules import BadCheck, compile_check
+from deltadictum_core.events import CHANGES, Event
 from deltadictum_core.index.build import folds_case, index_of
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.guesses import Guesser
 from deltadictum_core.matching.explain import mismatches, why_never
 from deltadictum_core.matching.matcher import Hit, match
-from deltadictum_core.model.memory import Trigger
+from deltadictum_core.model.memory import Memory, Trigger
 from deltadictum_core.settings import load_settings
 from deltadictum_core.store.store import Entry, Snapshot
 
@@ -41,6 +43,8 @@ class Explanation:
     hits: list[Hit]
     muted: list[Hit]
     verdict: Verdict | None
+    checks: Sequence[Preview] = ()
+    held_by: Sequence[str] = ()
 
     def to_data(self) -> dict[str, Any]:
         return {
@@ -48,6 +52,8 @@ class Explanation:
             "outside": [_event_data(event) for event in self.outside],
             "fires": [_hit_data(hit) for hit in self.hits],
             "muted": [_hit_data(hit) for hit in self.muted],
+            "checks": [_check_data(preview) for preview in self.checks],
+            "held_by": list(self.held_by),
             "memory": self.verdict and asdict(self.verdict),
         }
 
@@ -67,27 +73,71 @@ def _hit_data(hit: Hit) -> dict[str, Any]:
     }
 
 
+def _check_data(preview: Preview) -> dict[str, Any]:
+    places = [{"line": found.line, "column": found.column} for found in preview.findings or ()]
+    return {
+        "topic": preview.note.topic,
+        "path": preview.path,
+        "when": preview.rule.when,
+        "message": preview.rule.say,
+        "outcome": preview.outcome,
+        "findings": None if preview.findings is None else places,
+    }
+
+
 def explain(
-    root: Path, snapshot: Snapshot, events: list[Event], named: Entry | None = None
+    root: Path,
+    snapshot: Snapshot,
+    events: list[Event],
+    named: Entry | None = None,
+    command: str = "",
 ) -> Explanation:
-    """`events` have absolute paths, as an adapter or the shell reader makes them."""
-    places = [(event, event.path and _from_root(event.path, root)) for event in events]
+    """`events` have absolute paths, as an adapter or the shell reader makes them.
+
+    `command` is for command checks, which also judge a command that makes no `run` event.
+    """
+    places = [(event, event.path and from_root(event.path, root)) for event in events]
     inside = [event.at(path) for event, path in places if path is not None]
+    index = index_of([entry.memory for entry in snapshot.live], root)
+    every_hit, muted = match(index, inside), load_settings(root).muted
     first: dict[str, Hit] = {}
-    for hit in match(index_of([entry.memory for entry in snapshot.live], root), inside):
+    for hit in every_hit:
         first.setdefault(hit.note.id, hit)
-    muted = load_settings(root).muted
     hits = [hit for hit in first.values() if hit.note.topic not in muted]
+    checks = [p for p in preview_checks(index, inside, command) if p.note.topic not in muted]
     verdict = None
     if named:
         fires = any(hit.note.id == named.memory.id for hit in hits)
         reasons = list(_reasons(root, named, inside, muted))
+        if named.is_live and named.memory.topic not in muted:
+            reasons += [f"check: {reason}" for reason in _check_reasons(named.memory, checks)]
         verdict = Verdict(named.memory.topic, named.memory.id, fires, reasons)
     outside = [event for event, path in places if path is None]
-    return Explanation(inside, outside, hits, [h for h in first.values() if h not in hits], verdict)
+    silenced = [hit for hit in first.values() if hit not in hits]
+    held_by = [topic for topic in _holders(every_hit, checks) if topic not in muted]
+    return Explanation(inside, outside, hits, silenced, verdict, checks, held_by)
 
 
-def _from_root(path: str, root: Path) -> str | None:
+def _holders(hits: list[Hit], checks: list[Preview]) -> list[str]:
+    acting = [hit.note for hit in hits if hit.note.hold and hit.event.kind in (*CHANGES, "run")]
+    violated = [preview.note for preview in checks if preview.holds]
+    return list(dict.fromkeys(note.topic for note in acting + violated))
+
+
+def _check_reasons(memory: Memory, checks: list[Preview]) -> list[str]:
+    if (check := memory.check) is None:
+        return []
+    try:
+        compile_check(check)
+    except BadCheck as error:
+        return [f"it is left out, since {error}"]
+    subject = f"changes to {', '.join(check.paths)}" if check.paths else "commands"
+    subject += f", but not to {', '.join(check.not_paths)}" * bool(check.not_paths)
+    outcomes = [f"it {preview.outcome}" for preview in checks if preview.note.id == memory.id]
+    return outcomes or [f"it does not apply here: it judges {subject}"]
+
+
+def from_root(path: str, root: Path) -> str | None:
     found = paths.relative(path, root.as_posix())
     if found is None:  # It may name the project by way of a link, as /tmp does on macOS.
         return paths.relative(Path(path).resolve().as_posix(), root.resolve().as_posix())

@@ -22,6 +22,7 @@ def run_git(folder: Folder, *args: str, input: bytes = b"") -> bytes | None:
         done = subprocess.run(
             ["git", "--no-optional-locks", "-C", os.fspath(folder), *args],
             input=input,
+            env=_environment(os.fspath(folder)),
             capture_output=True,
             timeout=_SECONDS,
             check=False,
@@ -29,6 +30,13 @@ def run_git(folder: Folder, *args: str, input: bytes = b"") -> bytes | None:
     except (OSError, subprocess.TimeoutExpired):
         return None
     return None if done.returncode else done.stdout
+
+
+def _environment(folder: str) -> dict[str, str] | None:
+    """A git hook in a worktree gets GIT_DIR, with which git would take `folder` for the top."""
+    if "GIT_DIR" not in os.environ or not top_level(folder.replace(os.sep, "/")):
+        return None
+    return {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE")}
 
 
 def git_text(folder: Folder, *args: str) -> str:
@@ -92,6 +100,11 @@ def work_tree_status(root: str) -> tuple[str, list[str]] | None:
             name = entry.split(" ", fields_before_path[entry[0]])[-1]
             paths[relative(absolute(name, top), root)] = True
     return head, [path for path in paths if path]
+
+
+def commit_named(root: Folder, name: str) -> str:
+    """The commit that a branch, tag or other revision names; empty if there is none."""
+    return git_text(root, "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
 
 
 def changed_between(root: Folder, *revisions: str) -> list[str]:

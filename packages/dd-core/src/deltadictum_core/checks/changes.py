@@ -2,7 +2,7 @@
 
 from deltadictum_core.checks.ignores import ignored_topics
 from deltadictum_core.checks.judge import Finding, Judge
-from deltadictum_core.checks.versions import Version, new_findings, similarity
+from deltadictum_core.checks.versions import Version, new_findings
 from deltadictum_core.index.reader import Index, Note
 from deltadictum_core.matching.globs import comparable, covers
 
@@ -10,14 +10,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
-_RENAME_SIMILARITY = 0.5
-
 
 class ChangeSet:
     """Files that may have changed, and how to see them before and after."""
 
     def __init__(self, paths: list[str]) -> None:
         self.paths = paths
+
+    def prepare(self, paths: list[str]) -> None:
+        """Told which files `current` will be asked for, to fetch them all at once."""
 
     def current(self, path: str) -> bytes | None:
         """The file as it is now; None if it is gone."""
@@ -55,23 +56,28 @@ def judge_changes(
     track: "Callable[[list[str]], Iterable[str]]" = iter,
 ) -> list[Finding]:
     """The new findings, in the order of paths and lines. `track` can show progress."""
+    judged = {path: notes for path in changes.paths if (notes := index.checks_on(path))}
+    changes.prepare(list(judged))
     suspects = []
-    for path in track(changes.paths):
-        if notes := index.checks_on(path):
-            suspect = _Suspect(path, Version(changes.current(path)), notes, judge)
-            if suspect.findings or suspect.watchers or not suspect.now.exists:
-                suspects.append(suspect)
+    for path in track(list(judged)):
+        suspect = _Suspect(path, Version(changes.current(path)), judged[path], judge)
+        if suspect.findings or suspect.watchers or not suspect.now.exists:
+            suspects.append(suspect)
     if not any(suspect.findings or suspect.watchers for suspect in suspects):
         return []
     earlier = changes.earlier([suspect.path for suspect in suspects])
-    gone = [s for s in suspects if not s.now.exists and _existed(earlier.get(s.path, []))]
+    origins = _origins(suspects, earlier)
     findings, lonely = [], []
     for suspect in suspects:
-        versions = earlier.get(suspect.path, [])
-        findings += _introduced(suspect, versions, gone, earlier, judge)
-        lonely += _watched_changes(suspect, versions, judge)
+        origin = origins.get(suspect.path, suspect)
+        findings += _introduced(suspect, origin.notes, earlier.get(origin.path, []), judge)
+        lonely += _watched_changes(suspect, earlier.get(suspect.path, []), judge)
     if lonely := _without_companion(index, changes.paths, lonely):
         findings += _without_companion(index, changes.changed_before(), lonely)
+    return in_order(findings)
+
+
+def in_order(findings: list[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: (finding.path, finding.line, finding.column))
 
 
@@ -79,21 +85,26 @@ def _existed(versions: list[Version]) -> bool:
     return any(version.exists for version in versions)
 
 
+def _origins(suspects: list[_Suspect], earlier: dict[str, list[Version]]) -> dict[str, _Suspect]:
+    """For each new file with findings, the vanished one that it was renamed from."""
+    existed = {path for path, versions in earlier.items() if _existed(versions)}
+    new = {s.path: s.now for s in suspects if s.findings and s.path not in existed}
+    gone = {s.path: s for s in suspects if not s.now.exists and s.path in existed}
+    if not (new and gone):
+        return {}
+    from deltadictum_core.checks.renames import pair_renames
+
+    pairs = pair_renames(new, {path: earlier[path] for path in gone})
+    return {path: gone[origin] for path, origin in pairs.items()}
+
+
 def _introduced(
-    suspect: _Suspect,
-    versions: list[Version],
-    gone: list[_Suspect],
-    earlier: dict[str, list[Version]],
-    judge: Judge,
+    suspect: _Suspect, judged_then: list[Note], versions: list[Version], judge: Judge
 ) -> list[Finding]:
-    source = suspect
-    if suspect.findings and not _existed(versions):
-        source = _renamed_from(suspect, gone, earlier) or suspect
-        versions = earlier.get(source.path, [])
     introduced = []
     for findings in suspect.findings:
         note, new = findings[0].note, findings
-        for version in versions if note in source.notes else ():
+        for version in versions if note in judged_then else ():
             old = version.marks(judge, note, suspect.path)
             # Each version excuses by itself: a finding that two of them share is still one.
             unexcused = set() if old is None else set(new_findings(findings, old))
@@ -101,19 +112,6 @@ def _introduced(
         if not (_existed(versions) and judge.failed_on(note, suspect.path)):
             introduced += new
     return introduced
-
-
-def _renamed_from(
-    suspect: _Suspect, gone: list[_Suspect], earlier: dict[str, list[Version]]
-) -> _Suspect | None:
-    def likeness(other: _Suspect) -> float:
-        return max(similarity(suspect.now, version) for version in earlier[other.path])
-
-    best = max(gone, key=likeness, default=None)
-    if best is None or likeness(best) < _RENAME_SIMILARITY:
-        return None
-    gone.remove(best)
-    return best
 
 
 def _watched_changes(suspect: _Suspect, versions: list[Version], judge: Judge) -> list[Finding]:

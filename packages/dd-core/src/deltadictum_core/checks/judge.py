@@ -11,8 +11,11 @@ if TYPE_CHECKING:
     from regex import Pattern
 
 HOOK_SECONDS = 0.08
+PATIENT_SECONDS = 1.0  # For each file, where no agent is waiting.
 # Time that an honest pattern needs for a long text is not held against it.
 _SECONDS_PER_CHARACTER = 20e-9
+# The only other letters that match an ASCII one when case is ignored.
+_FOLD_TO_ASCII = "\u0130\u0131\u017f\u212a"
 _patterns: "dict[str, Pattern[str]]" = {}
 
 
@@ -83,8 +86,10 @@ class Judge:
 
     def failed_on(self, note: Note, path: str) -> bool:
         """Whether a check ran out of time on this file, or has been given up altogether."""
-        given_up = note.check is not None and self._left.get(note.check.key) == 0
-        return given_up or (note, path) in self.timed_out
+        return self.gave_up(note) or (note, path) in self.timed_out
+
+    def gave_up(self, note: Note) -> bool:
+        return note.check is not None and self._left.get(note.check.key) == 0
 
     def _findings(self, note: Note, path: str, text: str, searched: str) -> list[Finding]:
         rule = note.check
@@ -119,7 +124,7 @@ class Judge:
 def could_match(rule: Rule, text: str) -> bool:
     """False when the text lacks what every match holds, which spares loading a regex engine."""
     if rule.needs_any_case:
-        if not text.isascii():
+        if not text.isascii() and any(letter in text for letter in _FOLD_TO_ASCII):
             return True
         text = text.lower()
     for literal in rule.needs:

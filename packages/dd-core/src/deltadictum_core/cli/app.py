@@ -34,8 +34,13 @@ CORE_COMMANDS = {
         "verify": ("verify", "Confirm that a memory still holds after its evidence changed."),
         "mute": ("mute", "Silence a topic for yourself only."),
     },
+    "Import and export": {
+        "import": ("importing", "Turn the rule files you already have into memories."),
+        "export": ("exporting", "Write the memories as a guide or as rule files."),
+    },
     "Test": {
         "explain": ("explain", "Show what an action would deliver, and why."),
+        "check": ("check", "Run the memories' checks on a change or on every file."),
         "lint": ("lint", "Find bad files, dead or broad triggers and stale evidence."),
         "compile": ("compile", "Bring the hooks' index up to date."),
     },

@@ -30,7 +30,11 @@ def lint_store(context: Context, rules: Sequence[Rule] = RULES) -> list[Problem]
 
 
 def lint_entry(entry: Entry, context: Context, rules: Sequence[Rule] = RULES) -> list[Problem]:
-    found = _apply(rules, entry, context)
+    return place_in_entry(_apply(rules, entry, context), entry, context)
+
+
+def place_in_entry(found: list[Problem], entry: Entry, context: Context) -> list[Problem]:
+    """`found` with the memory's file, and each field's line in it."""
     if not found:
         return []
     try:

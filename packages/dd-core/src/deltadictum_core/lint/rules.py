@@ -8,6 +8,7 @@ from pathlib import Path
 from attrs import frozen
 
 from deltadictum_core import paths
+from deltadictum_core.checks.rules import BadCheck, compile_check
 from deltadictum_core.evidence import is_stale
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.guesses import Guesser
@@ -76,14 +77,23 @@ def _leaves_out_all(trigger: Trigger, coverage: Coverage) -> bool:
 
 def globs_without_files(entry: Entry, context: Context) -> Iterator[Problem]:
     for field, trigger in _triggers(entry):
-        for number, glob in enumerate(trigger.paths):
-            if context.coverage.covered([glob]) or _covers_unlisted_files(glob, context):
-                continue
-            place = f"{field}.paths[{number}]"
-            if meant := context.guesser.meant(glob):
-                yield _warning(place, f"`{glob}` covers no file; did you mean `{meant}`?")
-            elif trigger.on != ("write",):  # That one waits for a file to be created.
-                yield _warning(place, f"`{glob}` covers no file; correct it or remove it")
+        yield from _idle_globs(f"{field}.paths", trigger.paths, trigger.on == ("write",), context)
+    if check := entry.memory.check:
+        yield from _idle_globs("check.paths", check.paths, check.on == ("write",), context)
+        yield from _idle_globs("check.also_change", check.also_change, False, context)
+
+
+def _idle_globs(
+    field: str, globs: tuple[str, ...], awaits_creation: bool, context: Context
+) -> Iterator[Problem]:
+    for number, glob in enumerate(globs):
+        if context.coverage.covered([glob]) or _covers_unlisted_files(glob, context):
+            continue
+        place = f"{field}[{number}]"
+        if meant := context.guesser.meant(glob):
+            yield _warning(place, f"`{glob}` covers no file; did you mean `{meant}`?")
+        elif not awaits_creation:
+            yield _warning(place, f"`{glob}` covers no file; correct it or remove it")
 
 
 def _covers_unlisted_files(glob: str, context: Context) -> bool:
@@ -115,6 +125,15 @@ def single_word_keywords(entry: Entry, context: Context) -> Iterator[Problem]:
                 yield _warning(f"{field}.keywords[{number}]", message)
 
 
+def bad_checks(entry: Entry, context: Context) -> Iterator[Problem]:
+    if entry.memory.check is None:
+        return
+    try:
+        compile_check(entry.memory.check)
+    except BadCheck as error:
+        yield Problem("", 1, error.field, f"{error.message} (the check is left out)")
+
+
 def has_changed(root: Path, item: Evidence) -> bool:
     if item.type != "file" or not item.path:
         return False
@@ -144,6 +163,7 @@ def unreviewed(entry: Entry, context: Context) -> Iterator[Problem]:
 
 RULES: tuple[Rule, ...] = (
     topic_conflicts,
+    bad_checks,
     impossible_triggers,
     globs_without_files,
     broad_triggers,

@@ -6,15 +6,15 @@ from deltadictum_core import delivery, paths
 from deltadictum_core.cli.memories import topics, warn_of_skipped
 from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
 from deltadictum_core.cli.output import count, print_json, print_paragraph, print_table, say, symbol
-from deltadictum_core.events import Event
+from deltadictum_core.events import Change, Event
 from deltadictum_core.explanation import Explanation, Verdict, explain
+from deltadictum_core.limits import JUDGED_FILE_BYTES
 from deltadictum_core.prompts import prompt_events
 from deltadictum_core.shell.reader import read_command
 from deltadictum_core.store.store import Store
 from deltadictum_core.system import file_type
 
 _PATH = click.Path(readable=False)
-_HELD = ("edit", "write", "run")
 
 
 @click.command(
@@ -31,7 +31,7 @@ _HELD = ("edit", "write", "run")
 @click.option("--search", metavar="TEXT", help="Searching for TEXT.")
 @click.option("--run", metavar="CMD", help="Running a shell command. It is only read, never run.")
 @click.option("--prompt", metavar="TEXT", help="A message from the user.")
-@click.option("--text", default="", help="What --edit or --write writes, for `symbols`.")
+@click.option("--text", default="", help="What --edit or --write writes, for `symbols` and checks.")
 @click.option("--in", "within", type=_PATH, default=".", help="Where --search looks.")
 @click.argument("memory", required=False, shell_complete=topics())
 @json_option
@@ -40,7 +40,8 @@ def explain_command(
 ) -> None:
     """Show the events that an action makes, which memories fire, and through which fields.
 
-    With MEMORY, say why that one fires or does not.
+    It also shows what checks make of the action, and whether it would be held. With MEMORY,
+    say why that one fires or does not.
     """
     given = {kind: value for kind, value in actions.items() if value is not None}
     if not given:
@@ -50,12 +51,14 @@ def explain_command(
     root = project_root()
     events = [e for kind, value in given.items() for e in _events(kind, value, text, within)]
     snapshot = Store(root).load()
-    result = explain(root, snapshot, events, snapshot.find(memory) if memory else None)
+    named = snapshot.find(memory) if memory else None
+    result = explain(root, snapshot, events, named, given.get("run", ""))
     if as_json:
         print_json(result.to_data())
     else:
         _print_events(root, result)
         _print_firings(result)
+        _print_checks(result)
         if result.verdict:
             _print_verdict(result.verdict)
     warn_of_skipped(snapshot)
@@ -71,7 +74,13 @@ def _events(kind: str, value: str, text: str, within: str) -> list[Event]:
         return [Event(kind, paths.absolute(within, cwd), value)]
     path = paths.absolute(value, cwd)
     kinds = [kind, "edit"] if kind == "write" and file_type(path) else [kind]
-    return [Event(each, path, "" if kind == "read" else text) for each in kinds]
+    if kind == "read" or not text:
+        return [Event(each, path) for each in kinds]
+    # Where an edit would put its text is not known: checks see it as the file's last lines.
+    append = kind == "edit"
+    ends_open = append and (paths.read_file(path, JUDGED_FILE_BYTES) or b"\n")[-1:] != b"\n"
+    change = Change("\n" * ends_open + text, append=append)
+    return [Event(each, path, text, change=change) for each in kinds]
 
 
 def _subject(event: Event) -> str:
@@ -104,11 +113,28 @@ def _print_firings(result: Explanation) -> None:
         print_paragraph(
             (hit.note.topic, "cyan"),
             (f"  through {route}, at {hit.event.kind} {hit.event.path}".rstrip(), "dim"),
-            ("  (holds the call)" * (hit.note.hold and hit.event.kind in _HELD), "yellow"),
+            ("  (holds the call)" * (hit.note.topic in result.held_by), "yellow"),
         )
         print_paragraph(delivery.render(hit.note), indent=4)
     for hit in result.muted:
         print_paragraph((f"{hit.note.topic} fires too, but you muted it.", "dim"))
+
+
+def _print_checks(result: Explanation) -> None:
+    if result.checks:
+        say()
+        say(("Checks", "bold"))
+    for preview in result.checks:
+        print_paragraph(
+            (preview.note.topic, "cyan"),
+            (f"  {preview.outcome}", "red" if preview.findings else "dim"),
+            ("  (holds the call)" * preview.holds, "yellow"),
+        )
+        if preview.findings != []:
+            print_paragraph(preview.rule.say, indent=4)
+    if result.held_by:
+        say()
+        say(("The call would be held once", "bold"), ", and its repeat would pass.")
 
 
 def _print_verdict(verdict: Verdict) -> None:

@@ -6,6 +6,7 @@ from deltadictum_core.cli.options import examples, json_option, project_root
 from deltadictum_core.cli.output import count, done, print_json, progress, say
 from deltadictum_core.lint.linter import context_of, lint_store
 from deltadictum_core.lint.rules import RULES, unreviewed
+from deltadictum_core.lint.tree import lint_tree
 
 
 @click.command("lint", epilog=examples("lint", "lint --strict --require-reviewed"))
@@ -15,12 +16,16 @@ from deltadictum_core.lint.rules import RULES, unreviewed
 def lint_command(strict: bool, require_reviewed: bool, as_json: bool) -> int:
     """Find what keeps memories from arriving, or makes them noise.
 
-    Bad files and two live memories on a topic are errors, and exit 1. Triggers that cannot fire,
-    broad triggers, single-word keywords and stale evidence are warnings.
+    Bad files, checks that fail their examples or time out, and two live memories on a topic are
+    errors, and exit 1. Triggers that cannot fire, broad triggers, single-word keywords, stale
+    evidence and `dd-ignore` comments that name no memory are warnings.
     """
     with progress("Reading memories"):
         context = context_of(project_root())
         problems = lint_store(context, (*RULES, unreviewed) if require_reviewed else RULES)
+    with progress("Trying checks", len(context.coverage.files)) as step:
+        problems += lint_tree(context, step)
+    problems.sort(key=lambda problem: (problem.file, problem.line))
     errors = sum(problem.severity == "error" for problem in problems)
     memories = count(len(context.snapshot.entries), "memory")
     if as_json:

@@ -1,0 +1,1 @@
+"""The findings of `deltadictum check`, for people and for programs."""

@@ -1,0 +1,60 @@
+"""Findings as a compiler shows them: the place, the line with a caret, and the reason."""
+
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+
+from deltadictum_core.checks.judge import Finding
+from deltadictum_core.checks.rule_changes import RuleChange
+from deltadictum_core.cli.output import count, print_paragraph, print_table, say
+from deltadictum_core.cli.terminal import one_line, printable
+
+# Of a minified line, only this many characters before the finding and from it on are shown.
+_BEFORE, _FROM = 60, 100
+
+
+def print_findings(findings: Sequence[Finding]) -> None:
+    """A memory's reason comes with its first finding only."""
+    explained = set()
+    for finding in findings:
+        note, severity = finding.note, finding.rule.severity
+        colour = "red" if severity == "error" else "yellow"
+        say(
+            (f"{one_line(finding.path)}:{finding.line}:{finding.column}: ", "bold"),
+            (f"{severity}: ", colour),
+            one_line(finding.rule.say),
+            (f" [{note.topic}]", "cyan"),
+        )
+        if not finding.rule.also_change:
+            _print_source(finding, colour)
+        if note not in explained:
+            explained.add(note)
+            print_paragraph(("Why: ", "bold"), one_line(f"{note.title} - {note.body}"))
+        say()
+    errors = sum(finding.rule.severity == "error" for finding in findings)
+    totals = f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}."
+    say((totals, "bold"), (" A `dd-ignore: <topic>` comment keeps a line as it is.", "dim"))
+
+
+def _print_source(finding: Finding, colour: str) -> None:
+    line, start = finding.source, finding.column - 1
+    end = finding.end_column - 1 if finding.end_line == finding.line else len(line)
+    first, last = max(0, start - _BEFORE), start + _FROM
+    before = "..." * bool(first) + _shown(line[first:start])
+    after = _shown(line[start:last]) + "..." * (len(line) > last)
+    carets = "^" * max(1, cell_len(_shown(line[start : min(end, last)])))
+    number = f"  {finding.line}"
+    say((f"{number} | ", "dim"), before, after)
+    say((f"{' ' * len(number)} | ", "dim"), " " * cell_len(before), (carets, f"bold {colour}"))
+
+
+def _shown(text: str) -> str:
+    return printable(text.replace("\t", "    "))
+
+
+def print_rule_changes(changes: Sequence[RuleChange]) -> None:
+    if not changes:
+        return
+    say()
+    say(("Memories that this branch changed or removed", "bold"))
+    print_table([[(change.topic, "cyan"), change.what] for change in changes], indent=2)

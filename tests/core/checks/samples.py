@@ -1,0 +1,28 @@
+from deltadictum_core.checks.judge import Judge
+from deltadictum_core.index.build import note_of
+from deltadictum_core.model.memory import Check, Memory, Trigger
+
+NEVER = [{"on": ["prompt"], "keywords": ["never said"]}]
+NO_PRINT = {
+    "paths": ["src/**"],
+    "if_content": r"^\s*print\(",
+    "say": "Log instead.",
+    "examples": {"violates": "print(1)", "passes": "log(1)"},
+}
+NO_FORCE = {
+    "on": ["run"],
+    "if_command": r"git push.*--force",
+    "say": "Do not force.",
+    "examples": {"violates": "git push --force", "passes": "git push"},
+}
+SLOW = NO_PRINT | {"if_content": "^(a|aa)+$", "examples": {"violates": "aa", "passes": "b"}}
+SLOW_TEXT = "a" * 60 + "!\n"
+BUMP = {"paths": ["src/schema.sql"], "also_change": ["VERSION"], "say": "Bump the version."}
+OLD = "def f():\n    print('old')\n    return 1\n"
+
+
+def findings_of(pattern, text, **keys):
+    check = Check("No.", paths=("**",), if_content=pattern, **keys)
+    note = note_of(Memory("id", "a/b", "trap", "T", "B", "N", (Trigger(("read",)),), check=check))
+    assert note.check, f"{pattern} was left out"
+    return Judge(5).in_text(note, "a.txt", text)
