@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from deltadictum_capture import skills
 from deltadictum_core.extensions import Diagnosis
 
 
@@ -18,3 +19,4 @@ COMMANDS = {
     "maintain": "deltadictum_capture.maintenance.cli:maintain_command",
 }
 DOCTOR_CHECKS = (_check_capture,)
+SKILLS = skills.SKILLS

@@ -6,6 +6,7 @@ import click
 
 from deltadictum_capture.health.findings import Stale
 from deltadictum_capture.health.hubs import Hub
+from deltadictum_capture.health.renames import how_to_follow
 from deltadictum_capture.health.report import Report, health_report, report_data, trigger_data
 from deltadictum_capture.health.usage import Funnel, Use
 from deltadictum_core.cli.options import examples, json_option, project_root
@@ -139,7 +140,7 @@ def _ignored(use: Use) -> str:
 
 def _stale(item: Stale) -> str:
     if item.moved_to:
-        return f"{item.path} moved to {item.moved_to}; run `deltadictum maintain --follow-renames`"
+        return how_to_follow(item.path, item.moved_to)
     return f"{item.path} {'is gone; cite another file' if item.state == 'gone' else 'changed'}"
 
 

@@ -5,15 +5,16 @@ from pathlib import Path
 from attrs import frozen
 
 from deltadictum_capture.health.hubs import HUB_SESSIONS
-from deltadictum_capture.health.renames import Renames
+from deltadictum_capture.health.renames import Renames, how_to_follow
 from deltadictum_capture.health.usage import Usage, Use
 from deltadictum_capture.maintenance.retirement import Retirement, retired_by_dd
 from deltadictum_core import paths, system
 from deltadictum_core.lint.rules import Context, globs_without_files, impossible_triggers
+from deltadictum_core.model.problems import Problem
 from deltadictum_core.settings import load_settings
 from deltadictum_core.store.citations import due_revisits, stale_evidence
 from deltadictum_core.store.marks import detail
-from deltadictum_core.store.store import Snapshot
+from deltadictum_core.store.store import Entry, Snapshot
 
 IGNORED_TIMES = 3
 
@@ -46,12 +47,24 @@ class Due:
 
 
 def dead_triggers(context: Context) -> list[DeadTrigger]:
+    renames = Renames(context.root)
     return [
-        DeadTrigger(entry.memory.id, entry.memory.topic, problem.field, problem.message)
+        DeadTrigger(
+            entry.memory.id, entry.memory.topic, problem.field, _why(entry, problem, renames)
+        )
         for entry in context.snapshot.live
         for rule in (impossible_triggers, globs_without_files)
         for problem in rule(entry, context)
     ]
+
+
+def _why(entry: Entry, problem: Problem, renames: Renames) -> str:
+    """Lint guesses at a misspelling, where git may know that the file moved."""
+    for n, trigger in enumerate(entry.memory.triggers):
+        for m, path in enumerate(trigger.paths):
+            if problem.field == f"triggers[{n}].paths[{m}]" and (new := renames.moved_to(path)):
+                return how_to_follow(path, new)
+    return problem.message
 
 
 def idle(root: Path, snapshot: Snapshot, usage: Usage) -> list[Use]:

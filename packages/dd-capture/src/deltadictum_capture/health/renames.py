@@ -69,6 +69,10 @@ class Renames:
                 yield old, twins[0]
 
 
+def how_to_follow(old: str, new: str) -> str:
+    return f"{old} moved to {new}; run `deltadictum maintain --follow-renames`"
+
+
 def moves_of(memory: Memory, renames: Renames) -> dict[str, str]:
     """The files that the memory names one by one and that moved, with where each went."""
     named = [item.path for item in memory.evidence] + [each.path for each in memory.revisit_when]

@@ -89,10 +89,10 @@ def _read(folder: Folder) -> Recording:
 
 
 def _timed(rows: Iterable[Row], path: str) -> list[Row]:
-    """Rows tell only their second. Each gets the latest time at which it can have been written."""
+    """Rows tell only their second. Each gets the latest time in it that its file allows."""
     written, horizon = modified(path) or time.time(), time.time() + DAY
     return [
-        row | {"at": float(min(row["at"] + 0.999, written))}
+        row | {"at": int(row["at"]) + min(max(written - int(row["at"]), 0.0), 0.999)}
         for row in rows
         if isinstance(row.get("type"), str)
         and isinstance(row.get("at"), int | float)
