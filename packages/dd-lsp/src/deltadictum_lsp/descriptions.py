@@ -1,0 +1,70 @@
+"""What each key of a memory's file means, for the schema, completion and hovers."""
+
+from deltadictum_core.model.memory import Check, Evidence, Examples, Memory, Revisit, Trigger
+
+_FILLED_IN = "DD fills this in."
+
+DESCRIPTIONS: dict[type, dict[str, str]] = {
+    Memory: {
+        "topic": "2 to 4 lower-case segments, such as testing/close-stores.",
+        "kind": "What sort of knowledge this is.",
+        "title": "The point in one line.",
+        "body": "What the agent should know.",
+        "not_derivable": "Why reading the code would not teach this.",
+        "triggers": "The actions at which the memory arrives. Any one of them fires it.",
+        "hold": "Deny the first matching call, so that the agent reads this before it acts.",
+        "check": "A test of file content, of a command, or of what must change together.",
+        "evidence": "Why the memory is believed.",
+        "status": "Only active and contested memories are delivered.",
+        "origin": "Whether a person or a model proposed it.",
+        "replaces": "The id of the memory that this one revises.",
+        "revisit_when": "Reasons to put the memory in the review queue.",
+        "review": f"Who accepted, disputed or reviewed it. {_FILLED_IN}",
+        "id": "Unique in the project. The default is the file's name without its extension.",
+        "project_id": "The project that a schema-8 memory came from.",
+        "created": f"An ISO 8601 time. {_FILLED_IN}",
+        "updated": f"An ISO 8601 time. {_FILLED_IN}",
+        "schema_version": f"The version of the file's format. {_FILLED_IN}",
+    },
+    Trigger: {
+        "on": "The kinds of event that can fire this trigger.",
+        "paths": "Globs over whole paths from the project's root, such as tests/**/*.py.",
+        "symbols": "Whole identifiers in the text that is written, removed, searched for or run.",
+        "commands": "A program and some of its words in order, such as git push.",
+        "keywords": "Phrases in a prompt or a search.",
+        "not": "Phrases that cancel the trigger.",
+        "not_paths": "Globs for the files to leave out.",
+    },
+    Check: {
+        "say": "The message of a finding.",
+        "on": "edit and write for a check on files; run for one on commands.",
+        "paths": "Globs for the files that the check judges.",
+        "not_paths": "Globs for the files to leave out.",
+        "if_content": "A regular expression. Each match in a file is a finding.",
+        "unless_content": "A regular expression that excuses any file it matches.",
+        "if_command": "A regular expression. A match in a command is a finding.",
+        "unless_command": "A regular expression that excuses any command it matches.",
+        "also_change": "Globs for files of which one must change whenever those in paths do.",
+        "when": "When an agent hears of a finding: at the turn's end, or at the call.",
+        "severity": "How grave a finding is.",
+        "examples": "Texts that must behave as named, or the check is left out.",
+        "dialect": "The syntax of the patterns.",
+    },
+    Examples: {"violates": "Texts that are findings.", "passes": "Texts that are not."},
+    Evidence: {
+        "type": "What sort of evidence this is.",
+        "summary": "What it shows.",
+        "path": "The cited file, from the project's root.",
+        "lines": "The first and last cited line, counted from 1.",
+        "sha256": f"The hash of the cited text. {_FILLED_IN}",
+        "size": f"The size of the cited text. {_FILLED_IN}",
+        "ref": "The recorded observation or correction.",
+    },
+    Revisit: {
+        "kind": "manual, date or file_changed.",
+        "description": "What to look at.",
+        "date": "The day it comes due, as YYYY-MM-DD.",
+        "path": "The file whose change makes it due.",
+        "sha256": f"The hash of that file. {_FILLED_IN}",
+    },
+}
