@@ -1,13 +1,10 @@
 """Finding secrets in text and taking them out. On the fast path."""
 
+from deltadictum_capture.secrets.commands import command_secrets
 from deltadictum_capture.secrets.names import named_secrets
 from deltadictum_capture.secrets.shapes import Span, shaped_secrets
 
 MARK = "[redacted]"
-_SIGN_INS = (
-    "mysql mariadb curl wget login sshpass redis-cli mongo sqlcmd ldap zip 7z openssl stdin passwd"
-    " token secret identified pass sudo http smbclient bearer key contrase clave"
-)
 
 
 def redact(text: str) -> str:
@@ -29,9 +26,4 @@ def find_secret(text: str) -> str | None:
 def _secrets(text: str) -> list[Span]:
     # `str.lower` changes the length of some letters, which would shift every position.
     lowered = text.encode("ascii", "replace").lower().decode()
-    found = shaped_secrets(text) + named_secrets(text, lowered)
-    if any(word in lowered for word in _SIGN_INS.split()):
-        from deltadictum_capture.secrets.commands import command_secrets
-
-        found += command_secrets(text, lowered)
-    return found
+    return shaped_secrets(text) + named_secrets(text, lowered) + command_secrets(text, lowered)

@@ -32,25 +32,32 @@ def _correcting(prompt: str) -> list[str]:
     spoken = [[Sentence(text, language) for text in texts] for language in LANGUAGES]
     if any(sentence.has("retractions") for sentences in spoken for sentence in sentences):
         return []
+    consents = any(sentence.has("consents") for sentences in spoken for sentence in sentences)
     for sentences in spoken:
         for at in range(len(sentences)):
-            if _corrects(sentences[at], sentences[at + 1 : at + 3], at):
+            rest = sentences[at + 1 : at + 3]
+            if _rebukes(sentences[at]) or (not consents and _objects(sentences[at], rest, at)):
                 return [
                     texts[at],
-                    *[each.text for each in sentences[at + 1 : at + 3] if _guides(each)],
+                    *[each.text for each in rest if _guides(each)],
                 ]
     return []
 
 
-def _corrects(sentence: Sentence, following: list[Sentence], at: int) -> bool:
+def _rebukes(sentence: Sentence) -> bool:
     if sentence.has("reproaches"):
         return True
-    if sentence.has("excuses"):
-        return False
-    if not sentence.asks and (sentence.has("rebukes") or (not at and sentence.has("contrasts"))):
-        return True
-    objects = (not at and sentence.opens("refusals")) or sentence.has("faults")
-    return objects and any(_guides(each) for each in [sentence, *following[:1]])
+    return not sentence.asks and sentence.has("rebukes") and not sentence.has("excuses")
+
+
+def _objects(sentence: Sentence, following: list[Sentence], at: int) -> bool:
+    """Whether the sentence objects more mildly, and the prompt says what is right."""
+    if at == 0 and not sentence.asks and sentence.has("contrasts"):
+        objects = True
+    else:
+        objects = (at == 0 and sentence.opens("refusals")) or sentence.has("faults")
+        objects = objects and any(_guides(each) for each in [sentence, *following[:1]])
+    return objects and not sentence.has("excuses")
 
 
 def _guides(sentence: Sentence) -> bool:

@@ -9,7 +9,7 @@ _MAX_WORDS = 80
 class Sentence:
     """A sentence as one language reads it. Commas stand between its clauses and at both ends."""
 
-    __slots__ = ("asks", "language", "text", "words")
+    __slots__ = ("asks", "known", "language", "text", "words")
 
     def __init__(self, text: str, language: dict[str, str]) -> None:
         self.text, self.language = text, language
@@ -19,6 +19,7 @@ class Sentence:
             if self.words[-1] != "," or word not in fillers:
                 self.words.append(word)
         self.words.append(",")
+        self.known = {"~", *self.words}
         self.asks = "?" in text[-3:] or self.words[1] in language["questions"].split()
 
     def has(self, table: str) -> bool:
@@ -30,7 +31,9 @@ class Sentence:
     def _holds(self, table: str, starts: range) -> bool:
         for phrase in self.language[table].replace("^", ",").replace("$", ",").split("|"):
             parts = [part.split("/") for part in phrase.split()]
-            if any(self._fits(parts, at) for at in starts if self.words[at] in parts[0]):
+            if any(self.known.isdisjoint(part) for part in parts):
+                continue
+            if any(self._fits(parts, at) for at in starts):
                 return True
         return False
 

@@ -22,6 +22,10 @@ _NOTICES = (
 )
 _PASTED_STARTS = (">", "$ ", "#", "//", "/*", "+", "@@", "[", "{", "|", "E ", "at ", "File ", "--")
 _LOG_WORDS = ("error", "warn", "fatal", "traceback", "info", "debug", "fail", "exception", "panic")
+_PASTE_WORDS = (
+    "log output says said wrote comment error message issue ticket review text this dice salida"
+    " mensaje esto"
+)
 _PLAIN = str.maketrans("áéíóúüñ’‘—–", "aeiouun'',,", "*¡¿")
 
 
@@ -82,8 +86,7 @@ def _is_pasted(line: str) -> bool:
 
 def _introduces_paste(line: str) -> bool:
     lowered = line.rstrip().lower()
-    words = "log output says said wrote comment error message issue ticket review text this dice salida mensaje esto"
-    return lowered.endswith(":") and any(word in lowered for word in words.split())
+    return lowered.endswith(":") and any(word in lowered for word in _PASTE_WORDS.split())
 
 
 def _sentences(line: str) -> list[str]:

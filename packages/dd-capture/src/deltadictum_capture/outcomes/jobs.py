@@ -46,6 +46,7 @@ _SUBCOMMANDS = {
     "rails": "minitest",
     "manage.py": "unittest",
     "django-admin": "unittest",
+    "django": "unittest",
 }
 _ALIASES = {
     "py.test": "pytest",
@@ -58,7 +59,7 @@ _ALIASES = {
     "vitest.mjs": "vitest",
 }
 _KINDS = (
-    ("test", " test tests t spec specs nextest e2e unit unittest verify ci cov coverage pytest "),
+    ("test", " test tests runtests t spec specs nextest e2e unit verify ci cov coverage pytest "),
     ("lint", " lint clippy vet fmt format typecheck types type check checks checkstyle style "),
     ("build", " build b compile package assemble install bundle dist all publish "),
 )
@@ -68,7 +69,7 @@ _NO_JOBS = (
     " rmdir mkdir touch ln chmod sed awk cat head tail grep rg ls find sort wc kill date pwd "
     " sh bash zsh dash eval wait xargs "
 )
-_NO_RUN = ("--version", "--help", "-h", "--collect-only", "--co", "--listTests", "--dry-run")
+_NO_RUN = ("--version", "--help", "--collect-only", "--co", "--listTests", "--dry-run")
 _VALUED = (
     " -k -m -p -c -o -n -t -g -e -W -r -run -pl --config --ignore --deselect --rootdir --cov"
     " --junitxml --grep --filter --reporter --exclude --config-file --manifest-path -cp -d -f "
@@ -88,18 +89,22 @@ def job_of(step: Step) -> Job | None:
     """The job of a step: none if it only looks at things, moves files or asks for help."""
     program, *arguments = [word.replace(UNKNOWN, "") for word in step.words]
     program = _ALIASES.get(program, program)
-    if not step.runs or any(word in _NO_RUN for word in arguments):
+    if not step.runs or any(word in _NO_RUN for word in arguments) or arguments == ["-h"]:
         return None
     outer = step.layers[-2] if len(step.layers) > 1 else [""]
-    if job := _tool(program, arguments, outer[0]):
+    if job := _tool(program, arguments, outer):
         return job
     if listed(outer[0], _NODE + "mise hatch pdm pixi ") and "exec" not in outer:
         return _named("npm" if listed(outer[0], _NODE) else outer[0], [program])
-    if listed(program, _NO_JOBS):
-        return None
+    return None if listed(program, _NO_JOBS) else _plain_job(program, arguments, outer)
+
+
+def _plain_job(program: str, arguments: list[str], outer: list[str]) -> Job:
+    """A script is named by its file, and another program by its subcommand."""
     operands = split_options(arguments, "Cc")[1]
     if "." in program or outer[0].startswith(("python", "ruby", "node")):
-        return Job(program, _kind_of([program.rpartition(".")[0] or program]))
+        throwaway = program.startswith(("check_", "verify_"))
+        return Job(program, "other" if throwaway else _kind_of([program.rpartition(".")[0]]))
     if operands[:1] in (["run"], ["compose"], ["pip"]):
         return Job(" ".join([program, *filter(_is_task, operands[:2])]), "other")
     tasks = [word for word in operands[:1] if _is_task(word)]
@@ -109,29 +114,33 @@ def job_of(step: Step) -> Job | None:
     return Job(" ".join([program, *tasks]), kind if tasks else _kind_of([program]))
 
 
-def _tool(program: str, arguments: list[str], wrapper: str) -> Job | None:
+def _tool(program: str, arguments: list[str], outer: list[str]) -> Job | None:
     for kind, family, programs in _PROGRAMS:
         if listed(program, programs):
-            formats = program == "ruff" and "format" in arguments[:1]
-            return Job(program + " format" * formats, kind, family)
+            suffix = " format" * (program == "ruff" and "format" in arguments[:1])
+            return Job(program + suffix, kind, family + suffix)
     if program in _TASK_RUNNERS:
-        family, short, long = _TASK_RUNNERS[program]
-        words = [
-            word for at, word in enumerate(arguments) if "-pl" not in arguments[at - 1 : at + 1]
-        ]
-        tasks = [word for word in split_options(words, short, long)[1] if _is_task(word)]
-        tasks = [task for task in tasks if task not in ("clean", "run")] or tasks
-        return _named(program, tasks[: 1 if program == "just" else 4], family)
+        return _task_job(program, arguments)
     if program in _SUBCOMMANDS:
         tasks = [word for word in split_options(arguments, "C")[1] if _is_task(word)]
         job = _named(program, tasks[:1], _SUBCOMMANDS[program])
         job.kind = "build" if job.name == "cargo check" else job.kind
         return job
-    if "--test" in arguments and "node" in (program, wrapper):
+    if "--test" in outer + arguments and "node" in (program, outer[0]):
         return Job("node test", "test", "node")
-    if wrapper == "ruby" and _kind_of([program]) == "test":
+    if outer[0] == "ruby" and _kind_of([program]) == "test":
         return Job("minitest", "test", "minitest")
     return None
+
+
+def _task_job(program: str, arguments: list[str]) -> Job:
+    family, short, long = _TASK_RUNNERS[program]
+    words = ["--projects" if word == "-pl" else word for word in arguments]
+    tasks = [word for word in split_options(words, short, long)[1] if _is_task(word)]
+    if program == "gradle":  # `:app:test` is `test` for one project.
+        tasks = [task.rpartition(":")[2] for task in tasks]
+    tasks = [task for task in tasks if task not in ("clean", "run")] or tasks
+    return _named(program, tasks[: 1 if program == "just" else 4], family)
 
 
 def _named(runner: str, tasks: list[str], family: str = "") -> Job:

@@ -11,19 +11,24 @@ _NUMBERS = bytes.maketrans(b"23456789", b"11111111")
 
 
 class Output:
-    __slots__ = ("count", "lines", "shapes", "text")
+    __slots__ = ("found", "lines", "shapes", "text")
 
     def __init__(self, output: str) -> None:
         if len(output) > 2 * _MAX_END:
             output = output[:_MAX_END] + "\n" + output[-_MAX_END:]
-        self.count = len(output.splitlines())
         lines = [line[:_MAX_LINE].strip() for line in _without_colour(output).splitlines()]
         self.lines = [_without_prefix(line) for line in lines if line]
         self.text = _shape("\n".join(self.lines))
         self.shapes = self.text.split("\n")
+        self.found: dict[str, list[int]] = {}
 
     def find(self, patterns: str) -> list[int]:
         """The lines that fit any of the `|`-separated patterns, those of the first one first."""
+        if patterns not in self.found:
+            self.found[patterns] = self._search(patterns)
+        return list(self.found[patterns])
+
+    def _search(self, patterns: str) -> list[int]:
         found: list[int] = []
         for pattern in patterns.split("|"):
             pieces = pattern.split("*")
@@ -47,6 +52,7 @@ def _fits(shape: str, pieces: list[str]) -> bool:
 
 
 def _shape(text: str) -> str:
+    text = text.replace("10.00/10", "full marks")  # The one number whose value matters.
     shape = text.encode("utf-8", "replace").translate(_NUMBERS).replace(b"\t", b" ")
     for long, short in ((b"00", b"0"), (b"10", b"1"), (b"01", b"1"), (b"11", b"1"), (b"  ", b" ")):
         while long in shape:

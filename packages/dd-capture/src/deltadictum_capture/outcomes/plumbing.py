@@ -4,17 +4,19 @@ from deltadictum_core.shell.steps import UNKNOWN, Step
 
 WHOLE, END, PART = "whole", "end", "part"
 _PIPES = ("|", "|&")
+_CUT_BY_HARNESS = ("truncated]", "truncated…", "output truncated", "<persisted-output>")
+_TRIMMED_LINES = 4
 
 
 def status_shows(command: str, steps: list[Step], at: int) -> bool:
     """Whether a status of 0 for the whole line means that the step at `at` ran and gave 0."""
-    words = command.replace(";", " ; ").replace("(", " ").split()
-    if "!" in words or "if" in words or words[-1].endswith("&"):
+    negated = f"! {''.join(steps[at].layers[0][:1])}" in command
+    if negated or command.rstrip(" \n;)").endswith(("&", " fi", ";fi", "\nfi", "esac")):
         return False
     options = [word for step in steps[:at] for word in _shell_options(step)]
     if steps[at].piped and "pipefail" not in options:
         return False
-    if at and steps[at - 1].then == "||" and steps[at - 1].words[0] != "cd":
+    if at and steps[at - 1].then == "||":
         return False
     # `set -e` ignores a failure on the left of `&&`.
     stops = any(word[0] == "-" and "e" in word for word in options) and "+e" not in options
@@ -45,29 +47,30 @@ def echoed_status(steps: list[Step], at: int, output: str) -> int | None:
     return int(number) if number.isascii() and number.isdigit() else None
 
 
-def view_of(command: str, steps: list[Step], at: int, lines: int) -> str:
+def view_of(command: str, steps: list[Step], at: int, output: str) -> str:
     """Whether the output holds all that the step printed, its end, or just some part."""
     if steps[at].then == "&" or "2>/dev/null" in command.replace("> ", ">"):
         return PART
-    filters = [step for step in steps[at + 1 :] if step.fed] if steps[at].piped else []
-    view = WHOLE
-    if ">" in command.replace("2>&1", ""):
-        filters = [step for step in steps[at + 1 :] if step.words[0] != "echo"]
-        view = END if filters else PART
-    for step in filters:
-        program, limit = step.words[0], _line_limit(step.words[1:])
-        if program in ("cat", "tee") or (
-            program in ("head", "tail") and lines < limit and len(filters) == 1
-        ):
-            continue
-        if program != "tail":
-            return PART
-        view = END
-    return view
+    if any(mark in output for mark in _CUT_BY_HARNESS):
+        return PART
+    # What was sent to a file is seen only through the commands that follow.
+    redirected = ">" in command.replace("2>&1", "")
+    later = [step for step in steps[at + 1 :] if step.words[0] != "echo"]
+    filters = later if redirected else [step for step in later if step.fed and steps[at].piped]
+    if redirected and not filters:
+        return PART
+    cutters = [step.words for step in filters if step.words[0] not in ("cat", "tee")]
+    if len(cutters) == 1 and _cuts_nothing(cutters[0], output):
+        cutters = []
+    if any(words[0] != "tail" for words in cutters):
+        return PART
+    return END if cutters or redirected else WHOLE
 
 
-def _line_limit(arguments: list[str]) -> int:
-    if "-c" in "".join(arguments) or arguments[:1] == ["-n"] and arguments[-1][:1] in "+-":
-        return 0
-    numbers = [word.lstrip("-nlies=") for word in arguments] or ["10"]
-    return next((int(n) for n in numbers if n.isascii() and n.isdigit() and len(n) < 9), 0)
+def _cuts_nothing(words: list[str], output: str) -> bool:
+    """Whether `head` or `tail` had room to spare, even if blank lines were trimmed since."""
+    arguments = "".join(words[1:]).removeprefix("--lines").removeprefix("-n") or "10"
+    limit = arguments[1:] if len(words) == 2 and arguments[0] in "-=" else arguments
+    if words[0] not in ("head", "tail") or not (limit.isdecimal() and len(limit) < 9):
+        return False
+    return output.count("\n") + _TRIMMED_LINES < int(limit)

@@ -8,25 +8,31 @@ _PLACED_ERROR = "*:1:1: error*|*:1: error*|*:1:1: fatal error*"
 
 FAMILIES = {
     "pytest": (
-        "1 failed* in *s*|=* 1 failed* in *s*|1 error* in *s*|=* 1 error* in *s*"
-        "|*passed*, 1 error* in *s*|*ed, 1 error* in *s*|!* Interrupted: *|FAIL Required test coverage*"
-        "|=* FAILURES =*|=* ERRORS =*",
-        "FAILED *.py*|ERROR *.py*|E *|*.py::* FAILED*|*.py::* ERROR*|INTERNALERROR>*"
+        "1 failed* in *.*s*|=* 1 failed* in *.*s*|1 error* in *.*s*|=* 1 error* in *.*s*"
+        "|*passed*, 1 error* in *.*s*|*ed, 1 error* in *.*s*|!* Interrupted: *"
+        "|FAIL Required test coverage*"
+        "|!* KeyboardInterrupt !*|=* FAILURES =*|=* ERRORS =*",
+        "FAILED *.py* - *|ERROR *.py* - *|E *Error*|FAILED *.py*|ERROR *.py*|E *"
+        "|*.py::* FAILED*|*.py::* ERROR [*|*.py::* ERROR|INTERNALERROR>*"
         "|ERROR: file or directory not found*|ERROR: not found*|ERROR: usage:*"
         "|ImportError while loading conftest*|no tests ran in *|=* no tests ran in *",
-        "1 passed* in *s*|=* 1 passed* in *s*",
+        "1 passed* in *.*s*|=* 1 passed* in *.*s*",
     ),
     "unittest": ("FAILED (*=1*)", "FAIL: * (*|ERROR: * (*|NO TESTS RAN", "OK|OK (*=1*)"),
     "ruff": (
-        "Found 1 error.|Found 1 errors.|Found 1 error* fixed, 1 remaining).|1 file* would be reformatted*",
-        "*.py:1:1: *|--> *.py:1:1|Would reformat: *|ruff failed",
-        "All checks passed!|1 file* already formatted|1 file* left unchanged|1 file* reformatted"
-        "|Found 1 error* fixed, 0 remaining).",
+        "Found 1 error.|Found 1 errors.|Found 1 error* fixed, 1 remaining).",
+        "*.py:1:1: *|--> *.py:1:1|ruff failed",
+        "All checks passed!|Found 1 error* fixed, 0 remaining).",
+    ),
+    "ruff format": (
+        "1 file* would be reformatted*",
+        "error: Failed to parse *|Would reformat: *|--> *.py:1:1|ruff failed",
+        "1 file* already formatted|1 file* left unchanged|1 file* reformatted",
     ),
     "mypy": ("Found 1 error* in 1 file*", "*.py*: error: *", "Success: no issues found*"),
     "pyright": ("1 error*, * warning*, * *", "*:1:1 - error: *", "0 errors, * warning*, * *"),
     "flake8": ("", "*.py:1:1: *|*.py:1:1 *", ""),
-    "pylint": ("", "*.py:1:*: *1: *", "Your code has been rated at 1.0/1*"),
+    "pylint": ("", "*.py:1:*: *1: *|Your code has been rated at *.*/1", "* rated at full marks*"),
     "black": (
         "1 file* would be reformatted*|*1 file* fail* to reformat*",
         "would reformat *|error: cannot format *|ERROR: * Imports are incorrectly sorted*",
@@ -67,13 +73,14 @@ FAMILIES = {
     ),
     "go": (
         "--- FAIL: *|FAIL|FAIL * *s|FAIL * [*failed]|1 issues:",
-        "*.go:1:1: *|panic: *|go: *not*|*.go:1: *",
+        "*.go:1:1: *|panic: *|go: *not*",
         "ok * *s*|ok * (cached)*|0 issues.",
     ),
     "cargo": (
         "test result: FAILED*|error: could not compile *|error: test failed*|error: aborting due*"
         "|error: 1 target* failed*|error: doctest failed*|error: test run failed",
-        "error[E1]*|test * ... FAILED|error: *|thread '*panicked at *|Diff in *|FAIL [*",
+        "error[E1]*|test * ... FAILED|* --- FAILED|error: *|thread '*panicked at *"
+        "|Diff in *|FAIL [*",
         "test result: ok. 1 passed*|Finished *target(s) in *|Summary [* 1 passed, * skipped",
     ),
     "maven": (
@@ -96,7 +103,7 @@ FAMILIES = {
     ),
     "rspec": (
         "1 example*, 1 failure*|* example*, 1 error* occurred outside of examples",
-        "rspec ./*|Failure/Error:*|An error occurred while loading *",
+        "rspec ./* # *|Failure/Error:*|An error occurred while loading *",
         "1 example*, 0 failures*",
     ),
     "minitest": (
@@ -123,10 +130,21 @@ RUNNER_PASSED = "congratulations :)*|nox > Session * was successful*|*...Passed"
 # Trouble that any program may print, the most telling first.
 CRASHES = (
     "*Error: *|*Error [*]: *|*Exception: *|*: command not found|*: not found|*: No module named *"
-    "|error: *|fatal: *|ERROR: *|* (*Error)|Traceback (most recent call last):|Segmentation fault*"
+    "|error: *|fatal: *|ERROR: *|* (*Error)|* (Errno::*)"
+    "|Traceback (most recent call last):|Segmentation fault*"
     "|Killed|*: No such file or directory|*: Permission denied"
 )
 
+# A run of tests passes only by these, and not because something was built or linted on the way.
+TESTERS = (
+    " pytest unittest jest vitest mocha playwright node go cargo maven gradle dotnet rspec"
+    " minitest "
+)
+ONLY_BUILT = "Finished *|Build succeeded*|0 Error(s)|0 issues."
+# These go on after trouble in one file, and may end as though all were well.
+FORGIVING = ("", "dotnet", "ruff format", "black")
+# These report one part of a run, and may come last although an earlier part failed.
+ONE_OF_MANY = "Passed! - *|*...Passed|1 passed (*"
 # These print nothing when all is well.
 SILENT = " tsc vue-tsc eslint flake8 pyflakes javac gcc g++ cc clang rustc go-vet go-build "
 # These end with one verdict for the whole run, so that no cut can leave a false pass.

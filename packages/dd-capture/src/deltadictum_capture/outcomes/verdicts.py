@@ -7,8 +7,9 @@ from deltadictum_core.shell.steps import Step
 from deltadictum_core.shell.tools import listed
 
 VERDICT, DETAIL, PASSED = range(3)
-# An interrupt, a timeout's signal or a closed pipe says nothing about the job.
+# An interrupt, a timeout or a closed pipe says nothing about the job.
 _STOPPED = (124, 130, 137, 141, 143)
+_SET_UP = ("cd", "set", "export", "true", "echo")
 
 
 class Run:
@@ -17,130 +18,115 @@ class Run:
     def __init__(
         self, command: str, steps: list[Step], jobs: dict[int, Job], status: int | None, text: str
     ) -> None:
-        self.command, self.steps, self.jobs, self.status = command, steps, jobs, status
+        self.command, self.steps, self.jobs = command, steps, jobs
+        self.status = None if status in _STOPPED else status
         self.text, self.output = text, Output(text)
-        self.found: dict[str, list[int]] = {}
-
-    def find(self, patterns: str) -> list[int]:
-        if patterns not in self.found:
-            self.found[patterns] = self.output.find(patterns)
-        return self.found[patterns]
 
     def lines(self, job: Job, role: int) -> list[int]:
         """The lines that play `role` for the job's family, or for any if it has none."""
-        families = [signs.FAMILIES[job.family]] if job.family else signs.FAMILIES.values()
-        found = [at for family in families for at in self.find(family[role])]
+        names = [job.family] if job.family else list(signs.FAMILIES)
+        for_tests = role == PASSED and job.kind == "test"
+        names = [name for name in names if not for_tests or listed(name, signs.TESTERS)]
+        found = [at for name in names for at in self.output.find(signs.FAMILIES[name][role])]
         if not job.family and role != DETAIL:
-            found += self.find(signs.RUNNER_PASSED if role == PASSED else signs.RUNNER_FAILED)
-        return found
+            found += self.output.find(
+                signs.RUNNER_PASSED if role == PASSED else signs.RUNNER_FAILED
+            )
+        built = set(self.output.find(signs.ONLY_BUILT) if for_tests else ())
+        return [at for at in found if at not in built]
 
     def verdict(self, at: int) -> str:
         job, status = self.jobs[at], self.own_status(at)
         if status:
             return "fail"
         if job.kind == "other":
-            crashed = not self.steps[at].fed and self.is_alone(at) and self.has_crashed(job)
-            return "pass" if status == 0 else "fail" if crashed else "unknown"
+            return "pass" if status == 0 else "fail" if self.has_crashed(job) else "unknown"
         failed = self.lines(job, VERDICT)
-        if status == 0 and (not failed or (job.family and self.ends_well(job, failed))):
+        if status == 0 and (not failed or self.ends_well(job, failed)):
             return "pass"
         if failed:
-            return "fail" if job.family or self.is_alone(at) else "unknown"
-        return self.verdict_by_details(at)
+            return "fail" if job.family or self.is_alone(job) else "unknown"
+        return self.verdict_by_details(at) if job.family or self.is_alone(job) else "unknown"
 
     def own_status(self, at: int) -> int | None:
         if (echoed := plumbing.echoed_status(self.steps, at, self.text)) is not None:
             return None if echoed in _STOPPED else echoed
-        if self.status is None or self.status in _STOPPED:
+        if self.status is None or not plumbing.status_shows(self.command, self.steps, at):
             return None
-        if not plumbing.status_shows(self.command, self.steps, at):
-            return None
-        viewers = all(
-            step.words[0] in ("tail", "head", "tee", "cat", "echo") for step in self.steps[at + 1 :]
-        )
-        return self.status if self.status == 0 or (viewers and self.is_first_to_fail(at)) else None
+        return self.status if self.status == 0 or self.takes_the_blame(at) else None
 
-    def is_first_to_fail(self, at: int) -> bool:
-        """In `a && b`, the status is b's only if a is seen to have passed."""
-        earlier = [place for place in self.jobs if place < at and self.steps[place].then == "&&"]
-        job = self.jobs[at]
-        if not earlier or (job.family and self.lines(job, VERDICT)):
-            return True
+    def takes_the_blame(self, at: int) -> bool:
+        """In `a && b && c`, a failure is b's only if a is seen to pass and c cannot fail."""
+        if not all(_cannot_fail(step) for step in self.steps[at + 1 :]):
+            return False
+        earlier = [
+            job for place, job in self.jobs.items() if place < at and self.steps[place].then == "&&"
+        ]
         return all(
-            self.jobs[place].family
-            and self.lines(self.jobs[place], PASSED)
-            and not self.lines(self.jobs[place], VERDICT)
-            for place in earlier
+            job.family and self.lines(job, PASSED) and not self.lines(job, VERDICT)
+            for job in earlier
         )
 
-    def is_alone(self, at: int) -> bool:
+    def is_alone(self, job: Job) -> bool:
         """Whether no other test, build or lint job could have printed the output."""
-        name = self.jobs[at].name
-        return all(job.name == name or job.kind == "other" for job in self.jobs.values())
+        return all(other.name == job.name or other.kind == "other" for other in self.jobs.values())
 
     def has_crashed(self, job: Job) -> bool:
-        last = len(self.output.lines) - 1
-        own = len(self.jobs) == 1 and all(
-            step.fed or step.runs or step.words[0] == "cd" for step in self.steps
-        )
-        return own and last in self.find(signs.CRASHES) + self.lines(job, VERDICT)
+        """Whether the output is the job's own and ends in an error."""
+        readers = [step for step in self.steps if not (step.fed or step.runs)]
+        if len(self.jobs) > 1 or any(step.words[0] not in _SET_UP for step in readers):
+            return False
+        echoes = sum(step.words[0] == "echo" for step in readers)
+        endings = self.output.find(f"{signs.CRASHES}|Node.js v1.*") + self.lines(job, VERDICT)
+        return max(endings, default=-9) >= len(self.output.lines) - 1 - echoes
 
     def ends_well(self, job: Job, failed: list[int]) -> bool:
-        """A test of a test runner prints failures, and then its own pass."""
-        passed = self.lines(job, PASSED)
-        return job.family == "pytest" and bool(passed) and max(passed) > max(failed)
+        """The tests of a pytest plugin print failures, and then their own pass."""
+        once = sum(other.name == job.name for other in self.jobs.values()) == 1
+        last = max(self.lines(job, PASSED), default=0) > max(failed)
+        return job.family == "pytest" and once and last
 
     def verdict_by_details(self, at: int) -> str:
-        job = self.jobs[at]
-        view = plumbing.view_of(self.command, self.steps, at, self.output.count)
-        view = plumbing.PART if self.status is None or self.status in _STOPPED else view
-        passed = self.passes(job)
-        trouble = self.lines(job, DETAIL)
-        if self.is_alone(at):
-            trouble = trouble + self.find(signs.CRASHES) + self.find(signs.RUNNER_FAILED)
-        elif not job.family:
-            return "unknown"
-        if trouble and (not passed or max(trouble) > max(passed)):
+        job, view = self.jobs[at], plumbing.PART
+        if self.status is not None:
+            view = plumbing.view_of(self.command, self.steps, at, self.text)
+        passed, trouble = self.lines(job, PASSED), self.lines(job, DETAIL)
+        if self.is_alone(job) and not (passed and at < max(self.jobs)):
+            trouble += self.output.find(signs.RUNNER_FAILED)
+            # Passing tests log errors too, so one counts only where a verdict should have come.
+            trouble += self.output.find(signs.CRASHES) if view != plumbing.PART else []
+        if trouble and not passed:
             return "fail"
-        if trouble and job.family in ("", "pylint", "dotnet", "ruff", "black"):
-            return "fail" if job.family == "pylint" else "unknown"
-        if passed and self.is_proof(at, view):
-            return "pass"
+        if trouble and self.is_alone(job) and max(trouble) > max(passed):
+            return "fail" if max(trouble) not in self.output.find(signs.CRASHES) else "unknown"
+        if passed:
+            doubtful = trouble and job.family in signs.FORGIVING
+            return "pass" if not doubtful and self.is_proof(at, view) else "unknown"
         silent = listed(job.name.replace(" ", "-"), signs.SILENT) and len(self.jobs) == 1
-        return "pass" if silent and view == plumbing.WHOLE and not self.output.lines else "unknown"
-
-    def passes(self, job: Job) -> list[int]:
-        """The lines that report a pass. That the tests were built is not that they passed."""
-        built = self.find("Finished *|Build succeeded*|0 Error(s)|✓ built in *|* compiled *")
-        passed = self.lines(job, PASSED)
-        if job.kind == "test" and not job.family:
-            others = ("ruff", "mypy", "pyright", "black", "pylint", "eslint", "prettier", "rubocop")
-            built = built + [
-                at for name in others for at in self.find(signs.FAMILIES[name][PASSED])
-            ]
-        return [at for at in passed if job.kind != "test" or at not in built]
+        quiet = view == plumbing.WHOLE and not self.output.lines and not self.status
+        return "pass" if silent and quiet else "unknown"
 
     def is_proof(self, at: int, view: str) -> bool:
-        """Whether a line that reports a pass speaks for the whole job."""
+        """Whether the lines that report a pass speak for the whole job."""
         job = self.jobs[at]
         repeats = sum(other.name == job.name for other in self.jobs.values())
-        if len(self.passes(job)) < repeats or (self.status and self.is_silent_failure(at)):
+        if len(self.lines(job, PASSED)) < repeats:
             return False
-        if job.name == "dotnet test":  # Each project has its verdict, and none sums them up.
+        if self.output.find(signs.ONE_OF_MANY):
             return view == plumbing.WHOLE
+        if "--cov" in self.command and view != plumbing.WHOLE:  # A missed threshold comes earlier.
+            return view == plumbing.END and any(mark in self.text for mark in ("TOTAL ", " | "))
         return view != plumbing.PART or listed(job.family, signs.ONE_VERDICT)
-
-    def is_silent_failure(self, at: int) -> bool:
-        """The line failed, and nothing after this job is there to take the blame."""
-        return max(self.jobs) == at and plumbing.status_shows(self.command, self.steps, at)
 
     def blame(self, job: Job) -> tuple[list[str], str]:
         """The files and tests that the output blames, and its most telling line."""
-        from deltadictum_capture.outcomes.blame import blamed
+        from deltadictum_capture.outcomes.blame import blamed, summary
 
+        crashes = self.output.find(signs.CRASHES)
         details, verdicts = self.lines(job, DETAIL), self.lines(job, VERDICT)
-        crashes = self.find(signs.CRASHES)
-        telling = details + crashes + verdicts
-        last = len(self.output.lines) - 1
-        summary = self.output.lines[telling[0] if telling else last] if last >= 0 else ""
-        return blamed(self.output, details + verdicts + crashes), summary[:300]
+        telling = details + (verdicts + crashes if job.family == "go" else crashes + verdicts)
+        return blamed(self.output, telling), summary(self.output, telling)
+
+
+def _cannot_fail(step: Step) -> bool:
+    return step.words[0] == "echo" or (step.fed and listed(step.words[0], " tail head tee cat "))

@@ -5,68 +5,69 @@ is bounded, so that the time stays linear.
 """
 
 from deltadictum_capture.secrets.shapes import Span
-from deltadictum_capture.secrets.values import is_placeholder, is_prose, looks_random
+from deltadictum_capture.secrets.values import is_path, is_placeholder, is_prose, looks_random
 
 _VALUE = r"""(?P<secret>"(?:[^"\\]|\\.)*+"?|'[^']*+'?|[^\s"'`-][^\s"'`]*+)"""
 _GAP = r"""\b(?:[^\n|;&"']|(?<=\\)\n|"[^"\n]{0,300}+"|'[^'\n]{0,300}+'){0,300}?\s"""
 _READERS = r"(?:--password-stdin|--with-token|--stdin|sudo -S|chpasswd|secret (?:set|create|put))"
+_PAIR = (
+    r"""(?P<quote>["'])?(?:[^\s:"']{0,200}:(?=[^\s"'])|(?=[^\s:]{16,200}:))"""
+    r"""(?P<secret>(?(quote)[^"'\n]++|[^\s"'`]++))"""
+)
 _RANDOM = r"(?P<random>[\w.~+/=!@#%^&*-]{8,}+)"
 
-# One of the first words and one of the second must be in the text for the pattern to be tried.
+_READER_WORDS = "-stdin|-with-token|sudo -s|chpasswd|secret set|secret create|secret put"
+
+# A pattern is tried only if one of its first literals is followed by one of its second.
 _PLACES = (
-    ("mysql|mariadb", " -p", rf"\b(?:mysql|mariadb)\w{{0,12}}{_GAP}-p{_VALUE}"),
-    ("7z", " -p", rf"\b7za?{_GAP}-p{_VALUE}"),
-    ("login", " -p", rf"\blogin{_GAP}-p[ =]?{_VALUE}"),
+    ("mysql|mariadb", " -p", rf"\b(?:mysql|mariadb)[\w-]{{0,12}}{_GAP}-p{_VALUE}"),
+    ("7z |7za ", " -p", rf"\b7za?{_GAP}-p{_VALUE}"),
+    (" login ", " -p", rf" login{_GAP}-p[ =]?{_VALUE}"),
+    ("vault login ", " ", rf"\bvault login {_RANDOM}"),
     (
         "mongo",
         " -p",
-        rf"\bmongo(?:sh|dump|restore|export|import)?(?= -| \w+[:/ ]){_GAP}-p ?(?!\d+:){_VALUE}",
+        rf"(?<![\w-])mongo(?:sh|dump|restore|export|import)?{_GAP}-p ?(?!\d+:){_VALUE}",
     ),
-    ("sshpass", " -p", rf"\bsshpass -p ?{_VALUE}"),
-    ("redis-cli", " -a", rf"\bredis-cli{_GAP}-a {_VALUE}"),
-    ("sqlcmd|zip", " -p", rf"\b(?:sqlcmd|zip|unzip){_GAP}-P ?{_VALUE}"),
+    ("sshpass ", " -p", rf"\bsshpass +-p ?{_VALUE}"),
+    ("redis-cli ", " -a| auth ", rf"\bredis-cli{_GAP}(?:-a|AUTH|auth) {_VALUE}"),
+    ("sqlcmd |zip ", " -p", rf"\b(?:sqlcmd|zip|unzip){_GAP}-P ?{_VALUE}"),
     ("ldap", " -w", rf"\bldap\w{{1,10}}{_GAP}-w ?{_VALUE}"),
-    ("openssl", " -k ", rf"\bopenssl{_GAP}-k {_VALUE}"),
-    ("openssl", "pass:", rf"\bpass:{_VALUE}"),
-    ("htpasswd", " -", rf"\bhtpasswd -\w{{0,4}}b\w{{0,4}} (?:\S{{1,200}} ){{1,2}}{_VALUE}"),
-    ("smbclient", "%", rf"\bsmbclient{_GAP}-U ?[^\s%]{{1,64}}%{_VALUE}"),
+    ("twine ", " -p", rf"\btwine{_GAP}-p ?{_VALUE}"),
+    ("openssl ", " -k ", rf"\bopenssl{_GAP}-k {_VALUE}"),
+    ("openssl ", "pass:", rf"\bpass:{_VALUE}"),
+    ("htpasswd ", " -", rf"\bhtpasswd -\w{{0,4}}b\w{{0,4}} (?:\S{{1,200}} ){{1,2}}{_VALUE}"),
+    ("smbclient ", "%", rf"\bsmbclient{_GAP}-U ?[^\s%]{{1,64}}%{_VALUE}"),
     (
-        "curl|http |https ",
-        "u |-u|-user| -a ",
-        rf"\b(?:curl{_GAP}(?:-[a-zA-Z]{{0,5}}[uU] ?|--(?:proxy-)?user[ =])|https?{_GAP}-a )"
-        r"""(?P<quote>["'])?(?:[^\s:"']{0,200}:(?=[^\s"'])|(?=[^\s:]{16,200}:))"""
-        r"""(?P<secret>(?(quote)[^"'\n]++|[^\s"'`]++))""",
+        "curl ",
+        "u | -u|-user",
+        rf"\bcurl{_GAP}(?:-[a-zA-Z]{{0,5}}[uU] ?|--(?:proxy-)?user[ =]){_PAIR}",
     ),
-    ("curl", " -b ", rf"\bcurl{_GAP}-b (?=[^\s=]{{1,64}}=){_VALUE}"),
+    ("http |https ", " -a ", rf"\bhttps?{_GAP}-a {_PAIR}"),
+    ("curl ", " -b ", rf"\bcurl{_GAP}-b (?=[^\s=]{{1,64}}=){_VALUE}"),
+    (":", "@tcp(", r"\w:(?P<secret>[^\s:]{1,200})@tcp\("),
     (
-        "stdin|with-token|sudo -s|chpasswd|secret ",
-        "echo|printf",
+        "echo |printf ",
+        _READER_WORDS,
         rf"""\b(?:echo|printf) (?:-[ne]+ )?(?:["']?%s(?:\\n)?["']? )?{_VALUE}"""
         rf"\s{{0,9}}\\?\s{{0,9}}\|[^|;&]{{0,300}}?{_READERS}",
     ),
-    (
-        "stdin|with-token|sudo -s|chpasswd|secret ",
-        "<<<",
-        rf"{_READERS}[^\n<]{{0,200}}<<< ?{_VALUE}",
-    ),
-    ("stdin|with-token", "<<", rf"{_READERS}[^\n<]{{0,200}}<<[^<\n]{{1,40}}\n{_VALUE}"),
+    (_READER_WORDS, "<<", rf"{_READERS}[^\n<]{{0,200}}<<(?:< ?|[^<\n]{{1,40}}\n){_VALUE}"),
     (
         "secret set",
         " -b| --body| --value",
         rf"\bsecret set{_GAP}(?:-b|--body|--value)[ =]?{_VALUE}",
     ),
-    (
-        "identified|password '",
-        "'",
-        rf"(?i:identified (?:with \w{{1,40}} )?by|(?:with|encrypted|login) password|(?-i:PASSWORD)) (?='){_VALUE}",
-    ),
+    ("identified ", " by '", rf"(?i:identified (?:with \w{{1,40}} )?by) (?='){_VALUE}"),
+    ("password '", "'", rf"(?:(?:with|encrypted|login) password|PASSWORD) (?='){_VALUE}"),
     ("bearer ", " ", rf"\b[Bb]earer {_RANDOM}"),
     ("machine ", "password ", rf"\bmachine \S{{1,200}}\s+login \S{{1,200}}\s+password {_VALUE}"),
     (
         "password|passphrase|token|key|secret|contrase|clave",
-        " is | es |password ",
+        " is | es | to |password ",
         r"(?i:\b(?:(?:password|passphrase|token|api key|secret|contraseña|clave)"
-        rf""" (?:is|es)|password)):? ["'`]?{_RANDOM}""",
+        r"(?: (?:for|of|on|de|del|para)(?: [\w-]{1,20}){1,3})? (?:is|es|to)|password)):? "
+        rf"""["'`]?{_RANDOM}""",
     ),
 )
 
@@ -74,13 +75,10 @@ _PLACES = (
 def command_secrets(text: str, lowered: str) -> list[Span]:
     found: list[Span] = []
     for programs, signs, pattern in _PLACES:
-        if _has_any(lowered, programs) and _has_any(lowered, signs):
+        starts = [at for word in programs.split("|") if (at := lowered.find(word)) >= 0]
+        if starts and any(lowered.find(sign, min(starts)) >= 0 for sign in signs.split("|")):
             found += _matches(text, pattern)
     return found
-
-
-def _has_any(text: str, words: str) -> bool:
-    return any(word in text for word in words.split("|"))
 
 
 def _matches(text: str, pattern: str) -> list[Span]:
@@ -102,4 +100,6 @@ def _matches(text: str, pattern: str) -> list[Span]:
 
 def _is_term(word: str) -> bool:
     """Words that follow "the password is" in prose about it."""
-    return word.lower().startswith(("base64", "sha256", "sha-", "argon2", "pbkdf2", "utf-", "aes-"))
+    return is_path(word) or word.lower().startswith(
+        ("base64", "sha256", "sha-", "argon2", "pbkdf2", "utf-", "aes-")
+    )

@@ -1,5 +1,6 @@
 """Secrets known by the name before them: assignments, flags, headers, queries. On the fast path."""
 
+from deltadictum_capture.secrets.separators import separator
 from deltadictum_capture.secrets.shapes import Span
 from deltadictum_capture.secrets.values import (
     ALPHANUMERIC,
@@ -16,7 +17,7 @@ from deltadictum_capture.secrets.values import (
 _NAME = ALPHANUMERIC + "_-."
 _HINTS = "pass pw secret token key auth cred cookie sig salt sess _pat contrase clave"
 _PASSWORDS = ("password", "passwd", "passphrase", "passcode", "contrase?a", "contrasena")
-_STRONG = (*_PASSWORDS, "secret", "token", "apikey", "sshpass", "dbpass")
+_STRONG = (*_PASSWORDS, "secret", "token", "apikey", "sshpass", "dbpass", "storepass", "keypass")
 _SHORT = ("pass", "pwd", "pw", "pat", "auth", "credential", "credentials", "creds", "clave")
 _WEAK = ("key", "keys", "sig", "signature", "salt", "session", "sessionid", "secrets", "tokens")
 _SECRET_KEYS = (
@@ -24,6 +25,7 @@ _SECRET_KEYS = (
     " subscription service session shared deploy admin "
 )
 _PLAIN_KEYS = " primary foreign cache sort partition public publishable idempotency object row "
+_PLAIN_TOKENS = " start end next last prev current search page eos bos pad unk cancellation "
 _ABOUT = (
     " file path dir url uri endpoint name id type length ttl header field env var stdin policy"
     " algorithm expiry at version arn ref count limit "
@@ -47,8 +49,8 @@ def named_secrets(text: str, lowered: str) -> list[Span]:
             begin, end, kind = value
             if kind:
                 found.append(value)
-            # A value is skipped once it is long, so that no text is read many times over.
-            done = end if kind or end - begin > 512 else done
+            # A long word is skipped, so that no text is read many times over.
+            done = end if kind or (end - begin > 256 and " " not in text[begin:end]) else done
     return found
 
 
@@ -71,7 +73,9 @@ def _parts(name: str) -> list[str]:
 def _sensitivity(name: str) -> int:
     """How much the name alone says that its value is a secret."""
     *others, last = _parts(name)
-    if name.startswith(("--no-", "--ask-")) or name in ("PWD", "PASS:"):
+    if name.startswith(("--no-", "--ask-")) or name == "PWD":
+        return 0
+    if last == "token" and f" {''.join(others[-1:])} " in _PLAIN_TOKENS:
         return 0
     if last.endswith(_STRONG) or last in ("authorization", "cookie"):
         return _SURE
@@ -90,57 +94,30 @@ def _sensitivity(name: str) -> int:
 
 def _value_of(text: str, name: str, after: int) -> Span | None:
     """The value that follows a name. Its kind is empty if it is no secret."""
-    sign, at = _separator(text, name, after)
-    if not sign or not (sensitivity := _sensitivity(name)):
+    lead = text[max(after - len(name) - 16, 0) : after - len(name)]
+    sign, at = separator(text, lead, name, after)
+    if not sign or not (sensitivity := _sensitivity(name)) or (lead + name).endswith("--- PASS"):
         return None
     if name.lower().endswith(("authorization", "cookie")):
-        return _header(text, at, name.lower().endswith("cookie"))
+        read = _cookie if name.lower().endswith("cookie") else _authorization
+        return read(text, at + len(_quote_at(text, at)))
     if text[at : at + 3] in ("|\n ", "|-\n", ">\n ", ">-\n"):
         at = run_end(text, at + 2, " \n")
     quote = _quote_at(text, at)
     at += len(quote)
-    if quote.strip("b$"):
-        end = quote_end(text, at, quote.strip("b$"))
-    else:
-        in_query = text[max(after - len(name) - 1, 0)] in "?&"
-        end = word_end(text, at, "<" if sign == ">" else "\"'`&" if in_query else "\"'`")
-        end = at + len(_bare(text[at:end]))
-    value = text[at:end][:4096]
+    end = quote_end(text, at, quote.strip("b$")) if quote else _bare_end(text, lead, sign, at)
+    value = text[at : min(end, at + 4096)]
     secret = _is_secret(value, sensitivity) and (
         bool(quote) or _is_literal(value, name, sign, text[end : end + 2])
     )
+    if secret and not quote and sign == "=" and lead[-1:] in ("'", '"'):  # As in `-e "A=b c"`.
+        end = max(end, text.find(lead[-1], at, at + 256))
     return at, end, _kind(name) if secret else ""
 
 
-def _separator(text: str, name: str, after: int) -> tuple[str, int]:
-    """What joins the name to a value, and where the value starts. Spaces around `=` show."""
-    ahead = text[after : after + 80]
-    rest = ahead.lstrip("\\\"']")
-    closed, rest = rest != ahead, rest.lstrip(" \t")
-    for annotation in (": str =", ": string =", ": String =", ": &str ="):
-        rest = rest[len(annotation) - 1 :] if rest.startswith(annotation) else rest
-    if rest.startswith(("==", "::", "://")):
-        return "", after
-    for sign in (":=", "=>", "?=", "=", ":"):
-        if rest.startswith(sign):
-            tight = sign == "=" and ahead[0] == "="
-            value = rest[1:] if tight else rest[len(sign) :].lstrip(" \t")
-            return sign if tight or sign == ":" else " = ", after + len(ahead) - len(value)
-    lead = text[max(after - len(name) - 16, 0) : after - len(name)]
-    if ahead[:1] == ">" and lead[-1:] == "<":
-        return ">", after + 1
-    if closed and name[0] == "-" and rest[:1] == ",":
-        return " ", after + len(ahead) - len(rest[1:].lstrip())
-    if rest.startswith("\\\n"):
-        rest = rest[2:].lstrip()
-    if not closed and rest != ahead and rest[:1] != "-":
-        takes_value = name[0] == "-" or lead.endswith(("ENV ", "setenv ", "setx ", "set -x "))
-        if takes_value or (lead.endswith(("set ", ":")) and not name.isalpha()):
-            return " ", after + len(ahead) - len(rest)
-    for label in ("value:", '"value":'):  # A Kubernetes or ECS variable.
-        if (rest := rest.lstrip(", \r\n")).startswith(label):
-            return ":", after + len(ahead) - len(rest[len(label) :].lstrip(" "))
-    return "", after
+def _bare_end(text: str, lead: str, sign: str, at: int) -> int:
+    stops = "<" if sign == ">" else "\"'`&" if lead[-1:] in ("?", "&") else "\"'`"
+    return at + len(_bare(text[at : word_end(text, at, stops)]))
 
 
 def _quote_at(text: str, at: int) -> str:
@@ -159,11 +136,13 @@ def _bare(word: str) -> str:
 def _is_secret(value: str, sensitivity: int) -> bool:
     if is_placeholder(value) or is_path(value) or (value.isdigit() and len(value) < 4):
         return False
-    if value[0] == "<" and is_words(value[1:]):
+    # The quote after the sign may close a string, as in `input("Password: ")`.
+    if value[0] in " )," or (value[0] == "<" and is_words(value[1:])):
         return False
     if sensitivity == _POSSIBLE:
         pieces = value.replace("_", "-").replace(".", "-").replace(":", "-").split("-")
-        return len(value) >= 16 and any(looks_random(piece) for piece in pieces)
+        is_uuid = [len(piece) for piece in pieces] == [8, 4, 4, 4, 12]
+        return len(value) >= 16 and not is_uuid and any(looks_random(piece) for piece in pieces)
     return sensitivity == _SURE or looks_random(value)
 
 
@@ -172,38 +151,38 @@ def _is_literal(value: str, name: str, sign: str, following: str) -> bool:
     if sign == "=" and name.isupper():
         return not value.startswith(("os.", "process.env", "settings."))
     head = value.partition("(")[0].partition("[")[0].partition("<")[0]
-    names = head.replace("::", ".").replace("?.", ".").lstrip("&@:").rstrip("!.").split(".")
-    if all(part.isidentifier() for part in names) and not looks_random(names[-1]):
-        if head != value or len(names) > 1 or _sensitivity(names[0]):
-            return False
-        if sign == " = " and ("_" in value or following[:1] == " "):
-            return False
-        if sign == ":" and (following[:1] == " " and following[1:] not in "#"):
-            return False
-        if sign == ":" and (value[-1] == "." or value.endswith(("Str", "String"))):
-            return False
-    elif sign == ":" and not is_words(value) and following[:1] == " " and len(value) < 6:
+    names = head.replace("::", ".").replace("?.", ".").lstrip("&@:{").rstrip("!.").split(".")
+    if not all(part.isidentifier() for part in names):
+        return not is_prose(value)
+    if looks_random(names[-1]):
+        return head == value or sign != " = "
+    if head != value or len(names) > 1 or _sensitivity(names[0]) or is_prose(value):
         return False
-    return not is_prose(value)
+    goes_on = following[:1] == " " and following[1:] not in ("", "#")
+    if sign == " = ":
+        return not (goes_on or "_" in value or "." in name or len(value) < 4)
+    return sign != ":" or not (goes_on or value.endswith((".", "Str", "String")))
 
 
-def _header(text: str, at: int, cookie: bool) -> Span:
-    at += len(_quote_at(text, at))
+def _cookie(text: str, at: int) -> Span:
     end = word_end(text, at, "\"'`")
-    scheme = text[at:end].lower()
-    if cookie or scheme in ("digest", "oauth", "aws4-hmac-sha256"):
-        while text[end : end + 1] == " " and (
-            text[end - 1] in ";," or text[at:end].lower() == scheme != "" and not cookie
-        ):
-            end = word_end(text, end + 1, "'`" if not cookie else "\"'`")
-        secret = any(not is_placeholder(pair.partition("=")[2]) for pair in text[at:end].split(";"))
-        return at, end, ("a cookie" if cookie else "an authorization header") * secret
-    if (scheme in _SCHEMES or text[at:end].isupper()) and text[end : end + 1] == " ":
+    while text[end - 1 : end + 1] == "; ":
+        end = word_end(text, end + 1, "\"'`")
+    values = [pair.partition("=")[2] for pair in text[at:end].split(";")]
+    if len(values) == 1 and values[0]:
+        at = end - len(values[0])
+    return at, end, "a cookie" * any(not is_placeholder(value) for value in values)
+
+
+def _authorization(text: str, at: int) -> Span:
+    end = word_end(text, at, "\"'`")
+    scheme = text[at:end]
+    known = scheme.lower() in _SCHEMES
+    if (known or scheme.isupper()) and text[end : end + 1] == " ":
         at, end = end + 1, word_end(text, end + 1, "\"'`")
     value = _bare(text[at:end])
     plain = is_placeholder(value) or is_prose(value) or value[:1] in "<+"
-    secret = not plain and (scheme in _SCHEMES or looks_random(value))
-    return at, end, "an authorization header" * secret
+    return at, end, "an authorization header" * (not plain and (known or looks_random(value)))
 
 
 def _kind(name: str) -> str:

@@ -13,6 +13,8 @@ Span = tuple[int, int, str]
 
 _KEY = ALPHANUMERIC + "_-"
 _BASE64 = ALPHANUMERIC + "+/="
+# A key's lines may be indented, quoted, commented out or numbered.
+_KEY_TEXT = _BASE64 + " \t\r\n\\\"',:.>#*|→"
 _CAPITALS = ALPHANUMERIC[26:]
 
 # The kind, its prefixes, and the alphabet and least length of what follows them.
@@ -59,7 +61,7 @@ def shaped_secrets(text: str) -> list[Span]:
         for prefix in prefixes.split():
             if prefix in text:
                 found += [(*span, kind) for span in _tokens(text, prefix, alphabet, least)]
-    return found + _url_credentials(text)
+    return found + _bot_tokens(text) + _url_credentials(text)
 
 
 def _tokens(text: str, prefix: str, alphabet: str, least: int) -> list[tuple[int, int]]:
@@ -74,8 +76,20 @@ def _tokens(text: str, prefix: str, alphabet: str, least: int) -> list[tuple[int
     return found
 
 
+def _bot_tokens(text: str) -> list[Span]:
+    """Telegram's have no prefix, but a number before `:AA`."""
+    found: list[Span] = []
+    end = 0
+    while (colon := text.find(":AA", end)) >= 0:
+        before, end = text[max(colon - 12, 0) : colon], run_end(text, colon + 1, _KEY)
+        digits = len(before) - len(before.rstrip(DIGITS))
+        if digits >= 8 and end - colon > 30:
+            found.append((colon - digits, end, "a Telegram token"))
+    return found
+
+
 def _starts_word(text: str, start: int) -> bool:
-    """True also after `\\n` or `%3D`, a colour code, or a short flag such as `-p`."""
+    """True also after `\\n`, `%3D` or a colour code."""
     before = text[max(start - 5, 0) : start].rjust(5)
     coloured = before[-1] == "m" and before[-2] in DIGITS
     return not before[-1].isalnum() or before[-2] == "\\" or before[-3] == "%" or coloured
@@ -102,9 +116,9 @@ def _private_keys(text: str) -> list[Span]:
             continue
         at = run_end(text, at, "-")
         if "BEGIN" in text[opening:label]:
-            start, end = at, run_end(text, at, _BASE64 + " \t\r\n\\\"',:.>")
+            start, end = at, run_end(text, at, _KEY_TEXT)
             while text[end : end + 1] == "-" != text[end + 1 : end + 2]:  # As in `Proc-Type:`.
-                end = run_end(text, end + 1, _BASE64 + " \t\r\n\\\"',:.>")
+                end = run_end(text, end + 1, _KEY_TEXT)
         else:
             before = text[floor:opening].rstrip("-")
             start, end = floor + len(before.rstrip(_BASE64 + "\r\n\\")), floor + len(before)
@@ -131,7 +145,10 @@ def _credential(address: str) -> tuple[int, int] | None:
     first = address.find("@")
     if first < 0:
         return None
-    end = (address[:first] + address[first:].partition("/")[0].partition("?")[0]).rfind("@")
+    host = address[first:].partition("?")[0]
+    if "." in (name := host.partition("/")[0]) or ":" in name:
+        host = name
+    end = first + host.rfind("@")
     user, colon, password = address[:end].partition(":")
     if "/" in user or "[" in user or ("/" in password and password.partition("/")[0].isdigit()):
         return None

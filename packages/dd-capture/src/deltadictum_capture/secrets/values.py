@@ -6,13 +6,14 @@ ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" + DIGITS
 _PLACEHOLDERS = (
     " true false null none nil undefined yes no on off required optional string str bytes int"
     " bool boolean number any text value password passwd pass pwd pw secret token key apikey"
-    " redacted hidden masked placeholder example todo tbd unset empty include omit same-origin"
+    " redacted hidden masked placeholder example dummy todo tbd unset empty include"
+    " omit same-origin"
     " inherit read write bearer basic env stdin prompt "
 )
 _PROSE = (
     " a an the and or to is are was in of for from with without by as at if it its not must should"
     " can will when that this which then instead flag flags option options argument parameter"
-    " header so but only use see expired invalid missing y o de el la en para con "
+    " header so but only use see tokens expired invalid missing y o de el la en para con "
 )
 _PLACEHOLDER_STARTS = ("your_", "your-", "my_", "my-", "example", "insert_", "replace_")
 _REFERENCE_STARTS = ("${", "$(", "{{", "%(", "#{", "[redacted", "op://", "arn:", "...", "…")
@@ -49,11 +50,13 @@ def quote_end(text: str, start: int, quote: str) -> int:
 def is_placeholder(value: str) -> bool:
     """Whether `value` only stands for a secret: `$TOKEN`, `<key>`, `****`, `YOUR_KEY`."""
     lowered = value.lower().strip().rstrip(".,:")
+    if value.endswith(("...", "…", "***")) and not looks_random(value):
+        return True
     if not lowered.strip("x*.-_•#?=") or f" {lowered} " in _PLACEHOLDERS:
         return True
     if lowered.startswith(_REFERENCE_STARTS) or lowered in ("%s", "%v"):
         return True
-    if value[0] + value[-1] in ("<>", "{}", "[]", "%%"):
+    if value[0] + value[-1] in ("<>", "{}", "[]", "%%", "()"):
         return '"' not in value
     if value[0] == "$":
         name = value[1:].rstrip(".,").removeprefix("env:")
