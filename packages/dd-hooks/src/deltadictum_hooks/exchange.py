@@ -37,6 +37,11 @@ if TYPE_CHECKING:
         NAME: str
         LIMIT: int  # The longest text that reaches the model whole, in the units of `measure`.
         MARKS_REPLIES: bool
+        RULE_FILES: tuple[str, ...]  # A rule file that the harness may load has one in its path.
+        EXPORTED_RULES: str  # The folder of `deltadictum export` that it loads, if any.
+
+        def loads(self, signal: Signal, root: str, source: str, text: str) -> bool:
+            """Whether the harness loads the rule file `source`, holding `text`, at this moment."""
 
         def measure(self, text: str) -> int: ...
         def read(self, payload: dict[str, Any]) -> Signal | None: ...

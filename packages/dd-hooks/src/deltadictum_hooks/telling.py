@@ -4,6 +4,7 @@ from deltadictum_core.delivery import estimate_tokens, printable
 from deltadictum_core.events import Call, Event, Prompt
 from deltadictum_core.index.reader import Note
 from deltadictum_core.matching.matcher import Hit
+from deltadictum_core.system import file_type
 from deltadictum_hooks.exchange import Answer
 from deltadictum_hooks.ledger import Ledger
 from deltadictum_hooks.message import Message
@@ -33,6 +34,8 @@ def tell(
     message.reserve(last)
     with Ledger(visit.session()) as ledger:
         held = _held(visit, ledger, message, hits, findings)
+        if not held:  # A call that does not run loads nothing.
+            hits = _without_native(visit, ledger, hits)
         spare = 400 if findings else 0
         rows = _tell_memories(ledger, message, hits, held, spare)
         notice = ""
@@ -65,6 +68,28 @@ def _held(
     if held:
         message.add(OPENING)
     return held
+
+
+def _without_native(visit: "Visit", ledger: Ledger, hits: list[Hit]) -> list[Hit]:
+    """Count as told what the harness is about to load from a rule file of its own."""
+    adapter, known = visit.adapter, ledger.keys("told")
+    fresh = [note for note in dict.fromkeys([hit.note for hit in hits]) if note.key not in known]
+    folder = adapter.EXPORTED_RULES
+    exported = [root for root in visit.events if fresh and folder and file_type(f"{root}/{folder}")]
+    notes = [
+        note
+        for note in fresh
+        if note.root in exported
+        or (note.source and any(part in note.source for part in adapter.RULE_FILES))
+    ]
+    if not notes:
+        return hits
+    from deltadictum_hooks.native import left_to_harness
+
+    left = {note.key for note in left_to_harness(adapter, visit.signal, notes)}
+    for key in left:
+        ledger.add("told", key)
+    return [hit for hit in hits if hit.note.key not in left]
 
 
 def _tell_memories(

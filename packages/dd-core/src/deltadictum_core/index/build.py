@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from deltadictum_core.importing.records import source_of
 from deltadictum_core.index.reader import Index, Note
 from deltadictum_core.index.writer import Record, write_index
 from deltadictum_core.matching.clauses import compile_clause
@@ -58,6 +59,8 @@ def compile_memory(memory: Memory, name: str = "", fold_case: bool = False) -> t
         "check": check,
         "clauses": [compile_clause(trigger, fold_case) for trigger in memory.triggers],
     }
+    if source := source_of(memory):
+        record["source"] = source
     return record, fault
 
 

@@ -87,6 +87,7 @@ class Note:
         "kind",
         "reviewed",
         "root",
+        "source",
         "title",
         "topic",
     )
@@ -104,6 +105,7 @@ class Note:
         self.disputed: bool = record["status"] == "contested"
         self.reviewed: bool = record["reviewed"]
         self.evidence: list[list[Any]] = record["evidence"]
+        self.source: str = record.get("source", "")  # The rule file that says the same.
         self.check = Rule(record["check"]) if record["check"] else None
 
 

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 NAME = "claude-code"
 LIMIT = 10_000
 MARKS_REPLIES = True
+RULE_FILES: tuple[str, ...] = (".claude/rules/", "CLAUDE.md", "AGENTS.md")
+EXPORTED_RULES = ".claude/rules/dd"
 
 # Grok Build, Cursor and Copilot CLI run the hooks in Claude Code's settings with their own
 # payloads. Claude Code sends none of these keys.
@@ -41,6 +43,12 @@ _NOTIFICATION = "<task-notification>"
 def measure(text: str) -> int:
     """UTF-16 units."""
     return len(text) if text.isascii() else len(text) + sum([char > "\uffff" for char in text])
+
+
+def loads(signal: Signal, root: str, source: str, text: str) -> bool:
+    from deltadictum_hooks.adapters import claude_rules
+
+    return claude_rules.loads(signal, root, source, text)
 
 
 def read(payload: "dict[str, Any]") -> Signal | None:

@@ -4,7 +4,8 @@ import click
 
 from deltadictum_core import extensions, git, layout
 from deltadictum_core.cli.options import examples, working_folder
-from deltadictum_core.cli.output import done, next_step, say, warn
+from deltadictum_core.cli.output import count, done, next_step, say, warn
+from deltadictum_core.importing.sources import find_sources
 
 
 @click.command("init", epilog=examples("init", "init --team --source git+https://example.com/dd"))
@@ -31,6 +32,9 @@ def init_command(team: bool, source: str | None) -> None:
     say()
     if top_level and written:
         next_step("Share it", " ".join(["git add .dd", *shared[1:]]))
+    if sources := [each for each in find_sources(root, git.project_files(root)) if each.real]:
+        offer = f"Found {count(len(sources), 'rule file')}. Import the rules"
+        next_step(offer, "deltadictum import")
     next_step("Write a memory", "deltadictum add")
     if not extensions.HOOKS.installed:
         say(f"Agents need the hooks package: {extensions.HOOKS.install_hint}.")

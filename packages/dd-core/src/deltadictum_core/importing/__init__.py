@@ -1,0 +1,1 @@
+"""Turning the rule files that a team already has into memories."""

@@ -1,0 +1,119 @@
+"""A rule file's front matter, which is YAML two times in three."""
+
+import re
+
+import yaml
+from attrs import frozen
+
+from deltadictum_core.errors import DDError
+
+GLOB_KEYS = ("paths", "globs", "applyto", "filematchpattern", "glob")
+_KEYS = (*GLOB_KEYS, "description", "alwaysapply", "trigger", "inclusion")
+_MOST_CHARACTERS = 8000
+
+_OPENING = re.compile(r"\s*+(?:<!--.*?-->\s*+)*+---+[ \t]*(?:\n|\Z)", re.DOTALL)
+_CLOSING = re.compile(r"^[ \t]?(?:---+|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
+_KEY = re.compile(r"""["']?([A-Za-z][\w-]*)["']?[ \t]*[:=](.*)""")
+_COMMENT = re.compile(r"""("[^"]*"|'[^']*')|(?:^|\s)#.*""")
+_BLOCK_SIGN = re.compile(r"[|>][+-]?")
+
+# Lower-case keys without `_` or `-`, each with its scalar or its list's items.
+Fields = dict[str, list[str]]
+
+
+@frozen
+class Document:
+    """`head` is all the text before `body`."""
+
+    fields: Fields
+    head: str
+    body: str
+
+
+def parse(text: str) -> Document:
+    fields: Fields = {}
+    end = 0
+    # Cursor puts a blank front matter above one that was pasted in.
+    while opening := _OPENING.match(text, end):
+        if end and (_has_globs(fields) or not _starts_with_key(text[opening.end() :])):
+            break
+        closing = _CLOSING.search(text, opening.end())
+        if closing is None:
+            raise DDError("its front matter is never closed; add a line of --- after the keys")
+        if closing.end() > _MOST_CHARACTERS:
+            raise DDError(f"its front matter is over {_MOST_CHARACTERS:,} characters; shorten it")
+        block, first_line = (
+            text[opening.end() : closing.start()],
+            text.count("\n", 0, opening.end()),
+        )
+        fields |= _as_yaml(block) or _by_lines(block, first_line + 1)
+        end = closing.end()
+    if not end and _starts_with_key(text, GLOB_KEYS):
+        raise DDError("its front matter is never opened; add a line of --- before the keys")
+    return Document(fields, text[:end], text[end:])
+
+
+def _has_globs(fields: Fields) -> bool:
+    return any(value for key in GLOB_KEYS for value in fields.get(key, ()))
+
+
+def _starts_with_key(text: str, keys: tuple[str, ...] = _KEYS) -> bool:
+    found = _KEY.match(text.lstrip())
+    return found is not None and _plain(found[1]) in keys
+
+
+def _plain(key: object) -> str:
+    return re.sub(r"[_-]", "", str(key).lower())
+
+
+def _as_yaml(block: str) -> Fields | None:
+    """None where YAML fails, or would take a glob for an escape, a mapping or a number."""
+    try:
+        data = None if "\\" in block else yaml.safe_load(block)
+    except (yaml.YAMLError, ValueError, RecursionError):
+        return None
+    if not isinstance(data, dict):
+        return None
+    fields = {}
+    for key, value in data.items():
+        if _plain(key) in _KEYS and value is not None:
+            items = value if isinstance(value, list) else [value]
+            if not all(isinstance(item, str | bool) for item in items):
+                return None
+            fields[_plain(key)] = [str(item) for item in items]
+    return fields
+
+
+def _by_lines(block: str, first_line: int) -> Fields:
+    fields: Fields = {}
+    key = ""
+    lines = block.split("\n")
+    margin = min((_indent(line) for line in lines if _KEY.match(line.strip())), default=0)
+    for number, line in enumerate(lines, first_line):
+        value = line.strip()
+        if not value or value.startswith("#"):
+            continue
+        if _indent(line) <= margin and (found := _KEY.match(value)):
+            key, value = _plain(found[1]), found[2].strip()
+        elif key and value.startswith("-"):
+            value = value[1:].strip()
+        elif not key or (_indent(line) <= margin and key != "description" and value != "]"):
+            raise DDError(f"line {number} is not `key: value`; close the front matter above it")
+        value = value if key == "description" else _COMMENT.sub(r"\1", value).strip()
+        if (
+            value
+            and value not in ("null", "~", "[]", '""', "''")
+            and not _BLOCK_SIGN.fullmatch(value)
+        ):
+            fields.setdefault(key, []).append(value)
+    return {key: _joined(values) for key, values in fields.items()}
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _joined(values: list[str]) -> list[str]:
+    """The lines of a value, as one if they are a list in brackets."""
+    is_list = values[0].count("[") > values[0].count("]") and values[-1].endswith("]")
+    return [",".join(values)] if is_list else values

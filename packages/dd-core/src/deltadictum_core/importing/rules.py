@@ -1,0 +1,145 @@
+"""One rule file as drafts of memories, or the reason why it gives none."""
+
+from pathlib import PurePosixPath
+
+from attrs import frozen
+
+from deltadictum_core import evidence
+from deltadictum_core.errors import DDError
+from deltadictum_core.export.names import is_exported
+from deltadictum_core.importing import front_matter
+from deltadictum_core.importing.front_matter import GLOB_KEYS, Document, Fields
+from deltadictum_core.importing.records import Record, digest_of, short_hash, with_record
+from deltadictum_core.importing.scope import Scope, scope_of, split_globs
+from deltadictum_core.importing.sources import FOLDER_GUIDES, Source, read_source
+from deltadictum_core.importing.splitting import Piece, split
+from deltadictum_core.lint.coverage import PathFinder
+from deltadictum_core.model.memory import Evidence, Memory, Trigger
+from deltadictum_core.model.problems import InvalidFile
+from deltadictum_core.store.text import decode_text
+
+NOT_DERIVABLE = "The team wrote this down as a rule."
+
+_ALWAYS, _MANUAL = "always on", "manual"
+_MODES = {
+    "always": _ALWAYS,
+    "alwayson": _ALWAYS,
+    "manual": _MANUAL,
+    "auto": _MANUAL,
+    "modeldecision": _MANUAL,
+}
+_MANUAL_WITHOUT_GLOBS = (".cursor/rules", ".github/instructions")
+_LONGEST_NAME = 90
+
+
+@frozen
+class Rule:
+    """Without `drafts`, `why_not` says why. A `broken` file says nothing of its sections."""
+
+    source: Source
+    content: bytes = b""
+    head: str = ""
+    drafts: tuple[Memory, ...] = ()
+    unmatched: tuple[str, ...] = ()
+    why_not: str = ""
+    broken: bool = False
+
+
+def read_rule(source: Source, files: PathFinder) -> Rule:
+    if source.refusal:
+        return Rule(source, why_not=source.refusal, broken=True)
+    try:
+        return _rule(source, read_source(source), files)
+    except InvalidFile as error:
+        [problem] = error.problems
+        return Rule(source, why_not=f"line {problem.line} {problem.message}", broken=True)
+    except DDError as error:
+        return Rule(source, why_not=str(error), broken=True)
+
+
+def _rule(source: Source, content: bytes, files: PathFinder) -> Rule:
+    text = decode_text(content)
+    if "\0" in text:
+        raise DDError("is not text; save it as UTF-8")
+    if is_exported(text):
+        return Rule(source, why_not="written by `deltadictum export`")
+    document = front_matter.parse(text)
+    globs = split_globs([value for key in GLOB_KEYS for value in document.fields.get(key, ())])
+    globs = globs or ["**"] * (source.kind in FOLDER_GUIDES)
+    scope = scope_of(globs, source.package, files)
+    if why_not := _why_not(source, document, globs, scope):
+        return Rule(source, why_not=why_not)
+    pieces = split(document.body)
+    drafts = tuple(_draft(source, content, document, scope, piece) for piece in pieces)
+    return Rule(source, content, document.head, drafts, scope.unmatched)
+
+
+def _why_not(source: Source, document: Document, globs: list[str], scope: Scope) -> str:
+    if not document.body.strip():
+        return "empty"
+    if mode := _mode(document.fields):
+        return mode
+    if not globs:
+        return f"{_MANUAL if source.kind in _MANUAL_WITHOUT_GLOBS else _ALWAYS}: it has no globs"
+    return f"catch-all: {', '.join(globs)}" if scope.is_catch_all else ""
+
+
+def _mode(fields: Fields) -> str:
+    def word(key: str) -> str:
+        return "".join(filter(str.isalnum, "".join(fields.get(key, ())).lower()))
+
+    if word("alwaysapply") in ("true", "yes", "on", "1"):
+        return _ALWAYS
+    return _MODES.get(word("trigger")) or _MODES.get(word("inclusion"), "")
+
+
+def stem_of(source: Source) -> str:
+    """What the rule is called, from its file's name."""
+    if source.kind in FOLDER_GUIDES:
+        return source.package
+    name = PurePosixPath(source.name).with_suffix("").as_posix().removesuffix(".instructions")
+    return f"{source.package}/{name}".lstrip("/")
+
+
+def _draft(
+    source: Source, content: bytes, document: Document, scope: Scope, piece: Piece
+) -> Memory:
+    """The topic is left for `topics` to choose, among those that the store has."""
+    memory = Memory(
+        id="",
+        topic="",
+        kind="decision",
+        title=_title(source, document, piece),
+        body=piece.text,
+        not_derivable=NOT_DERIVABLE,
+        triggers=(Trigger(("read", "edit", "write"), scope.paths, not_paths=scope.not_paths),),
+        evidence=(_evidence(source, content, document, piece),),
+        status="candidate" if source.kind in FOLDER_GUIDES else "active",
+    )
+    record = Record(source.path, "", piece.heading[:200], short_hash(piece.text), digest_of(memory))
+    return with_record(memory, record)
+
+
+def _title(source: Source, document: Document, piece: Piece) -> str:
+    described = " ".join(" ".join(document.fields.get("description", ())).split()).strip("\"'")
+    name = described if 0 < len(described) <= _LONGEST_NAME else stem_of(source)[-_LONGEST_NAME:]
+    names = dict.fromkeys(filter(None, [name, piece.heading[:_LONGEST_NAME]]))
+    title = ": ".join(names) + (f" (part {piece.part})" if piece.part > 1 else "")
+    return " ".join(title.split()) or "Rule"
+
+
+def _evidence(source: Source, content: bytes, document: Document, piece: Piece) -> Evidence:
+    if source.outside:
+        return as_note(source.path)
+    above = document.head.count("\n")
+    lines = piece.lines[0] + above, piece.lines[1] + above
+    # Evidence counts lines in bytes, which UTF-16 and lone carriage returns would throw off.
+    countable = b"\0" not in content and content.count(b"\r") == content.count(b"\r\n")
+    sha256, size = evidence.citation(content, lines if countable else None)
+    if not countable:
+        return Evidence("file", "The rule", source.path, None, sha256)
+    return Evidence("file", "The rule", source.path, lines, sha256, size)
+
+
+def as_note(path: str) -> Evidence:
+    return Evidence("note", f"Imported from the rule file {path}")

@@ -1,0 +1,131 @@
+"""Finding rule files, and reading their bytes."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from deltadictum_core import git, paths
+from deltadictum_core.errors import DDError
+
+# Of two files with the same rule the earlier is imported: Claude Code's, which the hook knows.
+FOLDERS = (
+    ".claude/rules",
+    ".cursor/rules",
+    ".github/instructions",
+    ".windsurf/rules",
+    ".kiro/steering",
+    ".clinerules",
+)
+FOLDER_GUIDES = ("CLAUDE.md", "AGENTS.md")
+MOST_BYTES = 1024 * 1024
+
+_KINDS = (*FOLDERS, *FOLDER_GUIDES, "")
+_SUFFIXES = (".md", ".mdc", ".markdown", ".txt")
+_NOT_OURS = {"node_modules", ".git", ".dd", ".venv", "site-packages"}
+_IN_FOLDER = re.compile(rf"(?:(.*?)/)??({'|'.join(map(re.escape, FOLDERS))})(?:/(.*))?", re.DOTALL)
+
+
+@frozen
+class Source:
+    """A rule file. `path` is as seen from the project's root, and `name` from its rules folder.
+
+    `kind` is that folder or the guide's file name, and `package` the folder that it speaks for.
+    `real` is where its bytes are; None if it is not to be read, for the reason in `refusal`.
+    """
+
+    path: str
+    kind: str
+    package: str
+    name: str
+    real: str | None = None
+    refusal: str = ""
+    outside: bool = False
+
+
+def find_sources(root: Path, files: list[str], folder: Path | None = None) -> list[Source]:
+    """The rule files among the project's `files`, or else those in `folder`."""
+    root = root.resolve()
+    if folder is None:
+        found = [*_known(root, files, root), *_ignored(root, files)]
+    else:
+        found = _in_folder(root, folder.resolve())
+    return sorted(found, key=lambda source: (_KINDS.index(source.kind), source.path))
+
+
+def _in_folder(root: Path, folder: Path) -> list[Source]:
+    top = root if folder.is_relative_to(root) else _top_of(folder)
+    files = [(folder / name).relative_to(top).as_posix() for name in git.project_files(folder)]
+    found = list(_known(top, files, root))
+    if not found and folder != root:
+        loose = [name for name in files if _is_ours(name) and name.lower().endswith(_SUFFIXES)]
+        found = [_placed(Source(name, "", "", Path(name).name), top, root) for name in loose]
+    return found
+
+
+def _top_of(folder: Path) -> Path:
+    """The folder that the globs of the rules in `folder` start from."""
+    within = _IN_FOLDER.fullmatch(folder.as_posix())
+    if within:
+        return Path(f"{within[1] or ''}/")
+    return folder.parent if any(kind.startswith(f"{folder.name}/") for kind in FOLDERS) else folder
+
+
+def _known(top: Path, files: list[str], root: Path) -> Iterator[Source]:
+    for path in _through_folder_links(top, filter(_is_ours, files), files):
+        package, _, name = path.rpartition("/")
+        if within := _IN_FOLDER.fullmatch(path):
+            if not within[3] or name.lower().endswith(_SUFFIXES) or (top / path).is_dir():
+                source = Source(path, within[2], within[1] or "", within[3] or name)
+                yield _placed(source, top, root)
+        elif name in FOLDER_GUIDES and (package := f"/{package}".removesuffix("/.claude")[1:]):
+            yield _placed(Source(path, name, package, name), top, root)
+
+
+def _through_folder_links(top: Path, paths: Iterable[str], files: list[str]) -> Iterator[str]:
+    """Git lists a link to a folder as one file. Give the project's files behind it instead."""
+    for path in paths:
+        may_hold_rules = _IN_FOLDER.fullmatch(path) or _IN_FOLDER.fullmatch(f"{path}/rules")
+        target = (top / path).resolve() if may_hold_rules and os.path.isdir(top / path) else None
+        if target and target.is_relative_to(top):
+            behind = f"{target.relative_to(top).as_posix()}/"
+            yield from (f"{path}/{f.removeprefix(behind)}" for f in files if f.startswith(behind))
+        else:
+            yield path
+
+
+def _is_ours(path: str) -> bool:
+    return _NOT_OURS.isdisjoint(path.split("/"))
+
+
+def _placed(source: Source, top: Path, root: Path) -> Source:
+    real = paths.inside(top.as_posix(), source.path)
+    refusal = "" if real else "a link out of the project; name its folder with --from"
+    file = top / source.path
+    path = os.path.relpath(file, root) if file.drive == root.drive else str(file)
+    return evolve(
+        source, path=Path(path).as_posix(), real=real, refusal=refusal, outside=top != root
+    )
+
+
+def _ignored(root: Path, files: list[str]) -> Iterator[Source]:
+    """Rules that git ignores are one person's, and memories are shared: name them, no more."""
+    for kind in FOLDERS:
+        listed = any(
+            f"{name}/".startswith(f"{kind}/") or kind.startswith(f"{name}/") for name in files
+        )
+        if not listed and os.path.isdir(root / kind) and any((root / kind).iterdir()):
+            yield Source(kind, kind, "", kind, None, f"ignored by git; to import it, --from {kind}")
+
+
+def read_source(source: Source) -> bytes:
+    if not source.path.isprintable() or "\\" in source.path:
+        raise DDError("its name is not plain text; rename it")
+    content = paths.read_file(source.real or "", MOST_BYTES)
+    if content is None:
+        raise DDError("cannot be read; check its permissions, or where it links to")
+    if len(content) > MOST_BYTES:
+        raise DDError("is larger than 1 MB; divide it")
+    return content
