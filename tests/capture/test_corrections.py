@@ -19,6 +19,14 @@ def test_a_prompt_is_read_as_labelled(prompt, corrects):
     assert is_correction(prompt) == corrects
 
 
+@pytest.mark.parametrize("name", ["prompts_hard.txt", "prompts_unseen.txt"])
+def test_precision_and_recall_hold_on_harder_prompts(name):
+    prompts = labelled(name)
+    found = [corrects for prompt, corrects in prompts if is_correction(prompt)]
+    assert sum(found) / len(found) >= 0.95
+    assert sum(found) / sum(corrects for _, corrects in prompts) >= 0.8
+
+
 @pytest.mark.parametrize(
     ("prompt", "expected"),
     [

@@ -47,17 +47,21 @@ def _correcting(prompt: str) -> list[str]:
 def _rebukes(sentence: Sentence) -> bool:
     if sentence.has("reproaches"):
         return True
-    return not sentence.asks and sentence.has("rebukes") and not sentence.has("excuses")
+    return not sentence.asks and sentence.has("rebukes") and not _is_excused(sentence)
 
 
 def _objects(sentence: Sentence, following: list[Sentence], at: int) -> bool:
     """Whether the sentence objects more mildly, and the prompt says what is right."""
-    if at == 0 and not sentence.asks and sentence.has("contrasts"):
+    if at == 0 and not sentence.asks and sentence.opens("contrasts"):
         objects = True
     else:
         objects = (at == 0 and sentence.opens("refusals")) or sentence.has("faults")
         objects = objects and any(_guides(each) for each in [sentence, *following[:1]])
-    return objects and not sentence.has("excuses")
+    return objects and not _is_excused(sentence)
+
+
+def _is_excused(sentence: Sentence) -> bool:
+    return sentence.opens("tasks") or sentence.has("excuses")
 
 
 def _guides(sentence: Sentence) -> bool:

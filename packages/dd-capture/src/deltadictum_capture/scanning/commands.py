@@ -4,8 +4,8 @@
 is bounded, so that the time stays linear.
 """
 
-from deltadictum_capture.secrets.shapes import Span
-from deltadictum_capture.secrets.values import is_path, is_placeholder, is_prose, looks_random
+from deltadictum_capture.scanning.shapes import Span
+from deltadictum_capture.scanning.values import is_path, is_placeholder, is_prose, looks_random
 
 _VALUE = r"""(?P<secret>"(?:[^"\\]|\\.)*+"?|'[^']*+'?|[^\s"'`-][^\s"'`]*+)"""
 _GAP = r"""\b(?:[^\n|;&"']|(?<=\\)\n|"[^"\n]{0,300}+"|'[^'\n]{0,300}+'){0,300}?\s"""
@@ -63,7 +63,7 @@ _PLACES = (
     ("bearer ", " ", rf"\b[Bb]earer {_RANDOM}"),
     ("machine ", "password ", rf"\bmachine \S{{1,200}}\s+login \S{{1,200}}\s+password {_VALUE}"),
     (
-        "password|passphrase|token|key|secret|contrase|clave",
+        "password|passphrase|token |api key |secret |contrase|clave ",
         " is | es | to |password ",
         r"(?i:\b(?:(?:password|passphrase|token|api key|secret|contraseña|clave)"
         r"(?: (?:for|of|on|de|del|para)(?: [\w-]{1,20}){1,3})? (?:is|es|to)|password)):? "
