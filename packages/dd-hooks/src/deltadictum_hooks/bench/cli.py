@@ -27,7 +27,7 @@ _COUNT = click.IntRange(min=1)
 @click.option("--compile", "compiled", type=_COUNT, default=1000, help="Memories to compile.")
 @json_option
 def bench_command(rounds: int, sizes: tuple[int, ...], compiled: int, as_json: bool) -> None:
-    """Time the whole pre-tool hook process against a bare Python and a bare Node."""
+    """Time the whole hook processes of a tool call against a bare Python and a bare Node."""
     try:
         with output.progress("Measuring"):
             hooks, compiling = time_hooks(sorted(set(sizes)), rounds), time_compiling(compiled)

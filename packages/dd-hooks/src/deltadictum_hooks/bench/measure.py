@@ -120,8 +120,12 @@ def _interleave(jobs: dict[object, Callable[[], float]], rounds: int) -> dict[ob
 
 
 def _call(project: Scratch, case: Case) -> float:
-    argv = probe.in_shell(project.command("PreToolUse"))
-    elapsed, done = _run(argv, project.root, _payload(project, case))
+    return sum(_hook(project, case, event) for event in case.events)
+
+
+def _hook(project: Scratch, case: Case, event: str) -> float:
+    argv = probe.in_shell(project.command(event))
+    elapsed, done = _run(argv, project.root, _payload(project, case, event))
     said = probe.read_answer(done.stdout).for_agent
     as_expected = FIRING_TITLE in said if case.fires else not said
     # A hook that fails is silent too, and would pass for a quick one.
@@ -130,25 +134,26 @@ def _call(project: Scratch, case: Case) -> float:
     return elapsed
 
 
-def _payload(project: Scratch, case: Case) -> bytes:
-    """Of a new session each time, which has yet to get any memory."""
+def _payload(project: Scratch, case: Case, event: str) -> bytes:
+    """Before a call, of a new session each time, which has yet to get any memory."""
     sent = probe.payload(
         project.root,
-        str(uuid.uuid4()),
-        "PreToolUse",
+        str(uuid.uuid4()) if event == "PreToolUse" else "bench",
+        event,
         tool_name=case.tool,
         tool_input=case.tool_input(project.root),
         tool_use_id="toolu_bench",
+        **({"tool_response": {"stdout": case.output}} if event == "PostToolUse" else {}),
     )
     return json.dumps(sent).encode()
 
 
 def _peak_mb(project: Scratch, case: Case) -> float | None:
-    if WINDOWS:
+    if WINDOWS or len(case.events) > 1:
         return None
-    hook = probe.in_shell(project.command("PreToolUse"))
+    hook = probe.in_shell(project.command(case.events[0]))
     argv = [sys.executable, "-I", "-S", "-c", _PEAK_MEMORY, *hook]
-    _, done = _run(argv, project.root, _payload(project, case))
+    _, done = _run(argv, project.root, _payload(project, case, case.events[0]))
     return int(done.stderr) * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
