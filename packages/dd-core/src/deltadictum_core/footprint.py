@@ -7,11 +7,13 @@ start       The session began or resumed: `harness`.
 turn        A person sent a prompt: `harness`, and `events` for the files that it mentions.
 call        A tool call has run: `id`, `tool`, `command` (without prose), `status` (null when
             unknown) and `events`. An event has `kind`, `path` (from the root), `commands` (as in
-            `Event`), `pattern` (of a search) and `names` (identifiers written or removed).
-outcome     What the call before it says of one job: `call` (its id), `command`, `job`, `kind`,
+            `Event`), `pattern` (of a search) and `names` (identifiers written or removed);
+            an edit whose place is known adds its `lines`, with their `sha256` and `size`.
+outcome     What the call before it says of one job: `id`, `call`, `command`, `job`, `kind`,
             `targets`, `result` (pass, fail or unknown), `failing` and `summary`.
 correction  The turn's prompt corrected the agent: `id` and `preview`.
 ask         DD asked what was learned: `evidence` (ids), `causes` (fix or correction), `tokens`.
+postponed   Background work put an ask off: `evidence`.
 proposal    An inbox file was answered: `file`, `result` (active, candidate or rejected), `reasons`
             (short codes, fit for counting) and, once stored, `id` and `topic`.
 request     The same for a request: `file`, `result` (filed or rejected), `reasons` and, once
@@ -83,6 +85,13 @@ def read(session: Session, types: tuple[str, ...] = ()) -> "list[Row]":
     return rows
 
 
+def holds(session: Session, type: str) -> bool:
+    """Whether there is a row of this type, at the cost of parsing none."""
+    start, folder = f'{{"type":"{type}"'.encode(), session.existing_folder()
+    names = (FOOTPRINT, OLDER, KEPT) if folder else ()
+    return any(start in (read_file(f"{folder}/{name}", FOOTPRINT_BYTES) or b"") for name in names)
+
+
 def _lines(folder: str, names: tuple[str, ...], types: tuple[str, ...]) -> list[bytes]:
     starts = tuple([f'{{"type":"{name}"'.encode() for name in types]) or b"{"
     parts = [read_file(f"{folder}/{name}", FOOTPRINT_BYTES) or b"" for name in names]
@@ -94,11 +103,11 @@ def events_of(row: "Row") -> list[Event]:
 
     Their text is what was kept of it, so a replay can miss a symbol, and a prompt's keywords.
     """
-    return [
-        _event(stored, _text(row.get("command")))
-        for stored in _list(row.get("events"))
-        if isinstance(stored, dict)
-    ]
+    return [_event(stored, _text(row.get("command"))) for stored in stored_events(row)]
+
+
+def stored_events(row: "Row") -> "list[Row]":
+    return [stored for stored in _list(row.get("events")) if isinstance(stored, dict)]
 
 
 def _event(stored: "Row", command: str) -> Event:

@@ -6,7 +6,7 @@ A failure in there is logged and goes no further, so that it costs no delivery a
 import sys
 
 from deltadictum_core.events import Call, Moment, Outcome, Prompt
-from deltadictum_core.paths import read_file
+from deltadictum_core.paths import ancestors, read_file, relative
 from deltadictum_core.system import FOLDER, file_type, os
 
 TYPE_CHECKING = False
@@ -31,7 +31,7 @@ def _call(function: str, visit: "Visit") -> str:
         return ""
     try:
         module = __import__(f"{_PACKAGE}.hook", fromlist=[function])
-        return str(getattr(module, function)(visit.session(), _at_home(visit)) or "")
+        return str(getattr(module, function)(visit.session(), *_at_home(visit)) or "")
     except Exception as error:
         from deltadictum_hooks.failures import log_error
 
@@ -39,15 +39,35 @@ def _call(function: str, visit: "Visit") -> str:
         return ""
 
 
-def _at_home(visit: "Visit") -> Moment:
-    """The moment with the events of the home project only, their paths relative to it."""
+def _at_home(visit: "Visit") -> tuple[Moment] | tuple[Moment, str]:
+    """The moment with the events of the home project only, their paths relative to it.
+
+    A call's outcome is followed by the folder in which it began.
+    """
     moment, events = visit.signal.moment, visit.events.get(visit.home, [])
     if isinstance(moment, Prompt):
-        return Prompt(moment.text, events, from_person=moment.from_person)
-    if isinstance(moment, Outcome):
-        call = Call(events, moment.call.command, moment.call.tool, moment.call.id)
-        return Outcome(call, moment.status, moment.output)
-    return moment
+        return (Prompt(moment.text, events, from_person=moment.from_person),)
+    if not isinstance(moment, Outcome):
+        return (moment,)
+    command, cwd = moment.call.command, visit.signal.cwd
+    if "cd " in command and (start := _starting_folder(command, cwd, visit.home)) != cwd:
+        from deltadictum_core.shell.reader import read_command
+
+        found = [(e, e.path and relative(e.path, visit.home)) for e in read_command(command, start)]
+        events, cwd = [event.at(path) for event, path in found if path is not None], start
+    call = Call(events, command, moment.call.tool, moment.call.id)
+    return Outcome(call, moment.status, moment.output), cwd
+
+
+def _starting_folder(command: str, cwd: str, home: str) -> str:
+    """After a call, a harness may give the folder that its `cd` led to instead."""
+    from deltadictum_core.shell.reader import simple_commands
+
+    for folder in [each for each in ancestors(cwd) if len(each) >= len(home)] * (cwd != home):
+        steps = simple_commands(f"{command}\ntrue", folder)
+        if steps and steps[-1].cwd == cwd:
+            return folder
+    return cwd
 
 
 def _is_installed() -> bool:

@@ -1,0 +1,47 @@
+"""The two functions through which hooks reach capture. On the fast path."""
+
+from deltadictum_capture.inbox.watch import answer_inbox
+from deltadictum_capture.recording import recorder
+from deltadictum_core.events import Moment, Outcome, Prompt, SessionStart, TurnEnd
+from deltadictum_core.session import Session
+
+
+def observe(session: Session, moment: Moment, cwd: str = "") -> str:
+    """Record a moment whose paths are relative to the root; `cwd` is where its command began.
+
+    Returns text for the agent after a call, and for the person at a session's start.
+    """
+    if isinstance(moment, Outcome):
+        return _after_call(session, moment, cwd or session.root)
+    if isinstance(moment, Prompt):
+        recorder.record_prompt(session, moment)
+    elif isinstance(moment, SessionStart):
+        from deltadictum_capture.maintenance.schedule import at_session_start
+
+        recorder.record_start(session)
+        return at_session_start(session)
+    return ""
+
+
+def answer(session: Session, end: TurnEnd) -> str:
+    """What the main agent is told before it stops: the inbox's answers, or else the ask."""
+    if session.agent:
+        return ""
+    if answers := answer_inbox(session, stopping=True):
+        return answers
+    if end.again or not recorder.take_note(session, recorder.EVIDENCE):
+        return ""
+    from deltadictum_capture.ask import ask
+
+    return ask(session, busy=end.busy)
+
+
+def _after_call(session: Session, outcome: Outcome, cwd: str) -> str:
+    call, pointer = outcome.call, ""
+    names = [call.command, *[event.path for event in call.events]]
+    if any("deltadictum" in name or ".dd/memories" in name for name in names):
+        from deltadictum_capture.inbox.bypass import point_to_inbox
+
+        pointer = point_to_inbox(session, outcome)  # It dates changes by the last row, so first.
+    recorder.record_call(session, outcome, cwd)
+    return "\n".join(filter(None, [pointer, answer_inbox(session)]))

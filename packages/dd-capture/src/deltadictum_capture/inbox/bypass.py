@@ -1,0 +1,55 @@
+"""Noticing that an agent went round the inbox. On the fast path.
+
+The command line records every change as a person's, so only the hook can tell that it was not.
+"""
+
+from deltadictum_core.events import CHANGES, Event, Outcome
+from deltadictum_core.session import Session
+
+_MEMORIES = ".dd/memories/"
+_DECISIONS = ("accept", "add", "archive", "dispute", "edit", "import", "reject", "restore")
+# Without a memory to act on, these only report.
+_WHEN_NAMED = ("review", "verify")
+_HARMLESS = ("--help", "-h", "--dry-run")
+_INTERPRETERS = ("python", "node", "ruby", "perl", "deno", "bun")
+_POINTER = (
+    "DD - memories are a person's to change. Propose one by writing .dd/inbox/<name>.json with its "
+    'keys, or ask with {"request": "archive|revise|dispute", "target": "<topic>", "why": "..."}.'
+)
+
+
+def point_to_inbox(session: Session, outcome: Outcome) -> str:
+    call = outcome.call
+    files, commands = _written(call.events, call.command), _decisions(call.events)
+    if not files and not commands:
+        return ""
+    from deltadictum_capture.inbox.attribution import mark_unreviewed
+
+    count = mark_unreviewed(session, outcome, files, commands)
+    return _POINTER + " What you changed now waits for review, as unreviewed." * bool(count)
+
+
+def _written(events: list[Event], command: str) -> list[str]:
+    """The names of the memory files that the call wrote, other than through git."""
+    paths = [
+        event.path
+        for event in events
+        if event.kind in CHANGES and not any(words[:1] == ["git"] for words in event.commands)
+    ]
+    programs = [words[0] for event in events for words in event.commands if words]
+    if "write" in command and any(name.startswith(_INTERPRETERS) for name in programs):
+        paths += command.replace("'", " ").replace('"', " ").split()
+    return [path.partition(_MEMORIES)[2] for path in paths if _MEMORIES in path]
+
+
+def _decisions(events: list[Event]) -> list[list[str]]:
+    """The arguments of each `deltadictum` command that changes a memory."""
+    layers = [words for event in events if event.kind == "run" for words in event.commands]
+    ours = [words[1:] for words in layers if words[:1] in (["deltadictum"], ["deltadictum_core"])]
+    return [arguments for arguments in ours if arguments and _decides(*arguments)]
+
+
+def _decides(verb: str, *rest: str) -> bool:
+    if any(word in _HARMLESS for word in rest):
+        return False
+    return verb in _DECISIONS or (verb in _WHEN_NAMED and any(word != "--json" for word in rest))

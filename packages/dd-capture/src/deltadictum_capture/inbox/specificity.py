@@ -1,0 +1,133 @@
+"""Whether advice names a path, identifier, command or figure of this project."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from deltadictum_capture.inbox.surroundings import Surroundings
+from deltadictum_core import git, paths
+from deltadictum_core.footprint import texts
+from deltadictum_core.system import file_type
+
+_TOKEN = re.compile(r"[\w@$./*-]*[\w/*](?:\(\))?")
+_QUOTED = re.compile(r"`([^`\n]{2,100})`")
+_CODE = re.compile(r"\w_\w|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|\w\w[./]\w\w|\(\)$|^--\w|[a-zA-Z]\d|^[@$]\w")
+_FIGURE = re.compile(
+    r"(?<![\w.-])(?!100 ?%|24/7)(v?\d+\.\d+|\d\d+"
+    r"|\d ?(ms|s|sec|second|segundo|min|minute|minuto|hour|hora|day|[kmg]i?b|retrie|worker)s?\b)",
+    re.IGNORECASE,
+)
+_EVERYDAY = re.compile(
+    r"javascript|typescript|github|gitlab|macos|ios|camelcase|pascalcase|snake_case|utf-?8"
+    r"|node\.js|and/or|ci/cd|try/(catch|except)|read/write|true/false|input/output|if/else"
+    r"|e2e|readme(\.md)?|license|apis",
+    re.IGNORECASE,
+)
+# Alone, these are words of any sentence. Their next word makes them a command.
+_RUNNERS = {"make", "just", "go", "git", "task", "rake", "npm", "cargo", "python", "node", "bundle"}
+_TOOLS = re.compile(
+    r"pnpm|yarn|bun|deno|uv|poetry|pipenv|hatch|tox|nox|pytest|ruff|mypy|jest|vitest|eslint|tsc"
+    r"|gradlew?|mvn|dotnet|rspec|rubocop|alembic|prisma|terraform|kubectl|helm|bazel|mise|protoc"
+)
+_MOST_SEARCHED = 60
+
+
+def is_specific(around: Surroundings, text: str) -> bool:
+    if _FIGURE.search(text):
+        return True
+    found = [token.removeprefix("./") for token in _TOKEN.findall(text)]
+    tokens = [token for token in found if token and not _EVERYDAY.fullmatch(token)]
+    names = list(dict.fromkeys(_names(text, tokens)))[:_MOST_SEARCHED]
+    return (
+        _names_a_path(around, [*tokens, *_QUOTED.findall(text)])
+        or _names_a_command(around, tokens)
+        or _was_seen(around, names)
+        or _is_in_files(around, names + list(_definitions(tokens)))
+    )
+
+
+def _names(text: str, tokens: list[str]) -> Iterator[str]:
+    """What is written as code, and so worth looking for."""
+    for quoted in _QUOTED.findall(text):
+        yield quoted.removesuffix("()")
+        yield from [word for word in quoted.split() if "-" in word.strip("-")]
+    for token in tokens:
+        if _CODE.search(token) or _TOOLS.fullmatch(token):
+            yield token.removesuffix("()").lstrip("$")
+            yield from [part for part in token.split(".") if _CODE.search(part.strip("()"))]
+    yield from (f"{first} {second}" for first, second in pairwise(tokens) if _is_run(first, second))
+
+
+def _is_run(first: str, second: str) -> bool:
+    return first in _RUNNERS and second not in ("sure", "it", "the", "a", "to", "and", "in", "is")
+
+
+def _definitions(tokens: list[str]) -> Iterator[str]:
+    """A capitalised word is an identifier where the project defines it."""
+    for token in list(dict.fromkeys(filter(str.istitle, tokens)))[:_MOST_SEARCHED]:
+        yield from (f"{keyword} {token}" for keyword in ("class", "struct", "interface", "enum"))
+
+
+def _names_a_path(around: Surroundings, tokens: list[str]) -> bool:
+    files = around.coverage.files
+    base_names = {path.rpartition("/")[2] for path in files}
+    for token in dict.fromkeys(tokens[:400]):
+        if token in base_names and not token.replace("-", "").isalpha():
+            return True
+        if token in base_names and token.endswith("file"):  # Makefile and its like.
+            return True
+        if re.search(r"\w/|\.\w", token) and _exists(around, token):
+            return True
+    return False
+
+
+def _exists(around: Surroundings, token: str) -> bool:
+    full = paths.inside(around.session.root, token)
+    if full and full != around.session.root and file_type(full):
+        return True
+    return bool(around.coverage.covered([f"**/{token}", f"**/{token.rstrip('/')}/"]))
+
+
+def _names_a_command(around: Surroundings, tokens: list[str]) -> bool:
+    """A job that the session ran, a task of the project, or a tool that its files are named for."""
+    spoken = f" {' '.join(tokens)} "
+    jobs = {str(row.get("job")) for row in around.history.of_type("outcome")}
+    if any(f" {job} " in spoken for job in jobs if " " in job or _TOOLS.fullmatch(job)):
+        return True
+    tools = tuple(token for token in tokens if _TOOLS.fullmatch(token))
+    stems = {re.split(r"[.-]", path.lstrip("."))[0] for path in around.coverage.files}
+    return bool(stems.intersection(tools)) or bool(_tasks(around) & _run_after(tokens))
+
+
+def _run_after(tokens: list[str]) -> set[str]:
+    runners = ("make", "just", "run", "npm", "pnpm", "yarn")
+    return {second for first, second in pairwise(tokens) if first in runners}
+
+
+def _tasks(around: Surroundings) -> set[str]:
+    tasks = set()
+    for name in ("Makefile", "justfile", "Justfile"):
+        data = paths.read_inside(around.session.root, name, 1 << 20) or b""
+        tasks |= set(re.findall(r"^([\w-]+):", data.decode("utf-8", "replace"), re.MULTILINE))
+    package = (paths.read_inside(around.session.root, "package.json", 1 << 20) or b"").decode(
+        "utf-8", "replace"
+    )
+    scripts = re.search(r'"scripts"\s*:\s*\{(.*?)"\s*\}', package, re.DOTALL)
+    return tasks | set(re.findall(r'"([\w:-]+)"\s*:', scripts[1] if scripts else ""))
+
+
+def _was_seen(around: Surroundings, names: list[str]) -> bool:
+    """In what the session ran, or heard from a failure or the user; not in its own proposals."""
+    seen: set[str] = set()
+    for row in around.history.of_type("outcome") + around.history.of_type("correction"):
+        seen.update(texts([row.get(key) for key in ("command", "summary", "preview")]))
+    seen.update(event.text for event in around.history.events if event.kind in ("edit", "write"))
+    text = "\n".join(line for line in seen if ".dd/inbox" not in line)
+    return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in names if name)
+
+
+def _is_in_files(around: Surroundings, names: list[str]) -> bool:
+    patterns = [word for name in names if len(name) > 1 for word in ("-e", name)]
+    scope = "--untracked" if git.top_level(around.session.root) else "--no-index"
+    search = ("grep", "-qIFw", scope, "--exclude-standard", *patterns, "--", ".", ":!.dd")
+    return bool(patterns) and git.run_git(around.root, *search) is not None

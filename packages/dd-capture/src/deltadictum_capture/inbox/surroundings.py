@@ -1,0 +1,29 @@
+"""What a proposal is judged against, each part read when it is first needed."""
+
+from functools import cached_property
+from pathlib import Path
+
+from deltadictum_capture.history import History
+from deltadictum_core.lint.coverage import Coverage
+from deltadictum_core.session import Session
+from deltadictum_core.settings import Settings, load_settings
+from deltadictum_core.store.store import Store
+
+
+class Surroundings:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.root = Path(session.root)
+        self.store = Store(self.root)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(self.root)
+
+    @cached_property
+    def history(self) -> History:
+        return History(self.session)
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        return Coverage.of(self.root)

@@ -1,0 +1,52 @@
+"""Noticing inbox files that have not been answered. On the fast path.
+
+`.dd/local/inbox.json` gives the stamp and the hash of each file that was answered and stays.
+"""
+
+from deltadictum_core.limits import FOOTPRINT_BYTES
+from deltadictum_core.paths import read_file
+from deltadictum_core.session import Session
+from deltadictum_core.system import FOLDER, encode, file_type, os, parse_json, sha256, stamp
+
+INBOX, ANSWERED = ".dd/inbox", "inbox.json"
+# In a headless run, the agent's last message is all that the user gets.
+KEEP_ANSWER = (
+    "Keep your answer: your last message replaces it, so end with your full answer to the user."
+)
+_LITTER = ("~", ".tmp", ".swp", ".bak", ".part")
+
+
+def answer_inbox(session: Session, *, stopping: bool = False) -> str:
+    names = inbox_names(session.root)
+    if not names or not unanswered(session.root, names, read_answered(session.root)):
+        return ""
+    from deltadictum_capture.inbox.answering import answer_files
+
+    return answer_files(session, stopping=stopping)
+
+
+def inbox_names(root: str) -> list[str]:
+    folder = f"{root}/{INBOX}"
+    names = sorted(os.listdir(folder)) if file_type(folder) == FOLDER else []
+    return [n for n in names if n[0] != "." and not n.endswith(_LITTER) and ".tmp." not in n]
+
+
+def unanswered(root: str, names: list[str], answered: dict[str, list[str]]) -> list[str]:
+    stamps = {name: stamp(f"{root}/{INBOX}/{name}") for name in names}
+    return [name for name, now in stamps.items() if now and now not in answered.get(key(name), ())]
+
+
+def key(name: str) -> str:
+    """A file's name is the agent's text, and so is not stored."""
+    return sha256(encode(name))[:16]
+
+
+def read_answered(root: str) -> dict[str, list[str]]:
+    if file_type(f"{root}/.dd/local") != FOLDER:
+        return {}
+    try:
+        data = parse_json(read_file(f"{root}/.dd/local/{ANSWERED}", FOOTPRINT_BYTES) or b"{}")
+    except ValueError:
+        return {}
+    entries = data.items() if isinstance(data, dict) else ()
+    return {name: marks for name, marks in entries if isinstance(marks, list)}

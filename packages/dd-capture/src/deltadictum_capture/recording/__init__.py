@@ -1,0 +1,1 @@
+"""Turning what an agent does into the rows of its footprint."""

@@ -1,0 +1,47 @@
+"""A command line as the footprint may hold it. On the fast path."""
+
+from deltadictum_capture.redaction import MARK, redact
+
+_LONGEST = 64 * 1024
+_PROSE_SIGNS = ("echo", "printf", "<<", "#", "'", '"')
+
+
+def stored_command(command: str) -> str:
+    """Without heredoc bodies, printed text, messages, comments or secrets."""
+    command = _without_heredocs(command) if "<<" in command else command
+    if len(command) > _LONGEST:
+        return "[a very long command]"
+    if any(sign in command for sign in _PROSE_SIGNS):
+        from deltadictum_core.shell.prose import blank_prose
+
+        command = blank_prose(command)
+    lines = [" ".join(line.split()) for line in redact(command).split("\n")]
+    return "\n".join(filter(None, lines))
+
+
+def redacted_output(command: str, output: str) -> str:
+    """Also without the command's own secrets, which an error may repeat with no name beside."""
+    output, safe = redact(output), redact(command[:_LONGEST])
+    if MARK in safe:
+        words = command[:_LONGEST].translate(str.maketrans("=:@'\";", " " * 6)).split()
+        for word in [word for word in words if len(word) > 5 and word not in safe][:20]:
+            output = output.replace(word, MARK)
+    return output
+
+
+def _without_heredocs(command: str) -> str:
+    """Even those that are code, and in a line that cannot be parsed. When in doubt, more goes."""
+    kept: list[str] = []
+    awaited: list[str] = []
+    for line in command.split("\n"):
+        if awaited and line.strip() != awaited[-1]:
+            continue
+        kept.append(line)
+        awaited = awaited[:-1] if awaited else _delimiters(line)[::-1]
+    return "\n".join(kept)
+
+
+def _delimiters(line: str) -> list[str]:
+    plain = line.replace("<<<", " ").translate(str.maketrans(";|&>)", "     ", "'\"\\"))
+    following = [piece.removeprefix("-").split(None, 1) for piece in plain.split("<<")[1:]]
+    return [words[0] for words in following if words]

@@ -1,0 +1,149 @@
+"""Appending a session's rows. On the fast path.
+
+Every text is redacted whole, and only then cut or split: a piece of a secret looks like none.
+"""
+
+from deltadictum_capture.redaction import redact
+from deltadictum_core import footprint, local
+from deltadictum_core.events import CHANGES, Event, Outcome, Prompt
+from deltadictum_core.session import Session
+from deltadictum_core.system import file_type, os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from deltadictum_capture.outcomes.reading import JobResult
+    from deltadictum_core.footprint import Row
+
+# Empty files in the session's folder. They spare most turns' ends from reading the footprint.
+FAILED, EVIDENCE = "has-failed", "has-evidence"
+_MOST_EVENTS, _MOST_ITEMS, _MOST_WORDS = 100, 20, 30
+_COMMAND_LENGTH, _TEXT_LENGTH, _PATH_LENGTH = 500, 200, 400
+
+
+def record_start(session: Session) -> None:
+    footprint.append(session, [{"type": "start", "harness": session.harness}])
+
+
+def record_prompt(session: Session, prompt: Prompt) -> None:
+    if session.agent or not prompt.from_person:
+        return
+    from deltadictum_capture.corrections.detect import is_correction, preview
+
+    mentions = [_event(session, event, "") for event in prompt.events[:_MOST_EVENTS] if event.path]
+    rows: list[Row] = [{"type": "turn", "harness": session.harness, "events": mentions}]
+    if is_correction(prompt.text) and footprint.holds(session, "call"):
+        rows.append({"type": "correction", "id": _new_id(), "preview": preview(prompt.text)})
+        leave_note(session, EVIDENCE)
+    footprint.append(session, rows)
+
+
+def record_call(session: Session, outcome: Outcome, cwd: str) -> None:
+    call, command, results = outcome.call, "", []
+    if call.command:
+        from deltadictum_capture.recording.commands import stored_command
+
+        command = stored_command(call.command)
+        results = _results(outcome, cwd)[:_MOST_ITEMS]
+    # A failed tool changed nothing, while a failed command may have done part of its work.
+    happened = [e for e in call.events if command or not outcome.status or e.kind not in CHANGES]
+    row = {
+        "type": "call",
+        "id": _clean(call.id),
+        "tool": _clean(call.tool),
+        "command": command[:_COMMAND_LENGTH],
+        "status": outcome.status,
+        "events": _events(session, happened, command),
+    }
+    footprint.append(session, [row, *[_outcome(row, result, command) for result in results]])
+    verdicts = [result.result for result in results]
+    if "pass" in verdicts and file_type(f"{session.folder()}/{FAILED}"):
+        leave_note(session, EVIDENCE)
+    if "fail" in verdicts:
+        leave_note(session, FAILED)
+
+
+def _results(outcome: Outcome, cwd: str) -> "list[JobResult]":
+    from deltadictum_capture.outcomes.reading import read_outcome
+    from deltadictum_capture.recording.commands import redacted_output
+
+    command, status = outcome.call.command, outcome.status
+    results = read_outcome(command, cwd, status, outcome.output)
+    failed = any(result.result == "fail" for result in results)
+    if failed and (output := redacted_output(command, outcome.output)) != outcome.output:
+        # What a failure quotes is cut from the output, and so must come from the redacted one.
+        for result, safe in zip(results, read_outcome(command, cwd, status, output), strict=True):
+            result.failing, result.summary = safe.failing, safe.summary
+    return results
+
+
+def leave_note(session: Session, name: str) -> None:
+    os.close(local.open_for_update(f"{session.folder()}/{name}"))
+
+
+def take_note(session: Session, name: str) -> bool:
+    """Remove the note. Of parallel hooks, only one is told that it was there."""
+    folder = session.existing_folder()
+    try:
+        if folder:
+            os.unlink(f"{folder}/{name}")
+    except OSError:
+        return False
+    return bool(folder)
+
+
+def _events(session: Session, events: list[Event], command: str) -> "list[Row]":
+    if len(events) > _MOST_EVENTS:
+        events = sorted(events, key=lambda event: event.kind not in ("run", *CHANGES))
+    rows = [_event(session, event, command) for event in events[:_MOST_EVENTS]]
+    for row in rows[_MOST_ITEMS:]:
+        if row["kind"] != "run":
+            row.pop("commands", None)
+            row.pop("names", None)
+    return rows
+
+
+def _event(session: Session, event: Event, command: str) -> "Row":
+    row: Row = {"kind": event.kind, "path": _clean(event.path, _PATH_LENGTH)}
+    if event.kind == "search":
+        row["pattern"] = _clean(event.text)
+    elif event.kind in CHANGES and not event.path.startswith(".dd/"):
+        from deltadictum_capture.recording.edits import describe_change
+
+        row |= describe_change(session.root, event)
+    layers = event.commands[: _MOST_ITEMS if event.kind == "run" else 3]
+    row["commands"] = [_words(words[:_MOST_WORDS], command) for words in layers]
+    return {key: value for key, value in row.items() if value}
+
+
+def _words(words: list[str], command: str) -> list[str]:
+    """Those that the redacted command still holds: alone, a word does not show what it is."""
+    return [word for word in words if len(word) <= 80 and word in command]
+
+
+def _outcome(call: "Row", result: "JobResult", command: str) -> "Row":
+    return {
+        "type": "outcome",
+        "id": _new_id(),
+        "call": call["id"],
+        "command": call["command"],
+        "job": _job(result.job, command),
+        "kind": result.kind,
+        "targets": _words(result.targets, command),
+        "result": result.result,
+        "failing": [_clean(name) for name in result.failing[:_MOST_ITEMS]],
+        "summary": _clean(result.summary),
+    }
+
+
+def _job(name: str, command: str) -> str:
+    """The runner, and those of its tasks that are no secret."""
+    runner, *tasks = name.split(" ")
+    return _clean(" ".join([runner, *[t for t in tasks if t == "test" or t in command]]))
+
+
+def _clean(text: str, length: int = _TEXT_LENGTH) -> str:
+    return redact(text)[:length] if text else ""
+
+
+def _new_id() -> str:
+    return os.urandom(4).hex()
