@@ -12,10 +12,11 @@ from attrs import Factory, define, frozen
 from deltadictum_core.harness_settings import Json, replace_file, set_handlers
 from deltadictum_hooks.bundle import write_bundle
 from deltadictum_hooks.install import exclude, launcher
+from deltadictum_hooks.install.permission import set_inbox_rule
 from deltadictum_hooks.install.places import Place
 from deltadictum_hooks.install.skills import offered_skills, written_skills
 
-Part = Literal["hooks", "skill", "exclusions"]
+Part = Literal["hooks", "permission", "skill", "exclusions"]
 
 
 @frozen
@@ -35,11 +36,15 @@ class Report:
         self.changes.append(Change("write" if wanted else "remove", part, path))
 
 
-def install(places: Sequence[Place], *, dry_run: bool = False) -> Report:
-    report = _install(places, Report(dry_run=True))  # Refuses a bad file before any is changed.
+def install(
+    places: Sequence[Place], *, dry_run: bool = False, allow_inbox: bool | None = None
+) -> Report:
+    """With `allow_inbox` None, the inbox's permission rule stays as it is."""
+    # Refuses a bad file before any is changed.
+    report = _install(places, Report(dry_run=True), allow_inbox)
     if dry_run:
         return report
-    report = _install(places, Report(dry_run=False))
+    report = _install(places, Report(dry_run=False), allow_inbox)
     # Some installers leave this out, and a hook that cannot cache its bytecode compiles every time.
     for folder in launcher.package_folders():
         if os.access(folder, os.W_OK):
@@ -53,9 +58,11 @@ def uninstall(places: Sequence[Place], *, dry_run: bool = False) -> Report:
     return report if dry_run else _uninstall(places, Report(dry_run=False))
 
 
-def _install(places: Sequence[Place], report: Report) -> Report:
+def _install(places: Sequence[Place], report: Report, allow_inbox: bool | None) -> Report:
     for place in places:
         _set_hooks(place, launcher.hook_groups(place.host), report)
+        if allow_inbox is not None:
+            _set_permission(place, allow_inbox, report)
         skills = _set_skills(place, offered_skills(place), report)
         if place is places[0]:  # The others are its worktrees, which share the exclusions.
             _set_exclusions(place, [place.settings_file, *skills], report)
@@ -69,6 +76,7 @@ def _install(places: Sequence[Place], report: Report) -> Report:
 
 def _uninstall(places: Sequence[Place], report: Report) -> Report:
     for place in places:
+        _set_permission(place, False, report)
         _set_hooks(place, {}, report)
         _set_skills(place, {}, report)
     _set_exclusions(places[0], [], report)
@@ -81,6 +89,11 @@ def _set_hooks(place: Place, groups: Mapping[str, Json], report: Report) -> None
         report.add("hooks", file, wanted=groups)
         if not report.dry_run:
             _remove_empty_folders(file, place)
+
+
+def _set_permission(place: Place, wanted: bool, report: Report) -> None:
+    if set_inbox_rule(place, wanted=wanted, dry_run=report.dry_run):
+        report.add("permission", place.settings_file, wanted=wanted)
 
 
 def _set_skills(place: Place, offered: Mapping[Path, str], report: Report) -> list[Path]:

@@ -14,11 +14,17 @@ from deltadictum_core.errors import DDError
 from deltadictum_hooks.install.actions import Report, install, uninstall
 from deltadictum_hooks.install.exclude import exclude_file
 from deltadictum_hooks.install.hosts import CLAUDE_CODE, HOSTS, Host
-from deltadictum_hooks.install.launcher import hook_groups
+from deltadictum_hooks.install.launcher import has_capture, hook_groups
+from deltadictum_hooks.install.permission import has_inbox_rule
 from deltadictum_hooks.install.places import Place, project_places, repository_places
 
 _VERBS = {"write": ("Wrote", "to"), "remove": ("Removed", "from")}
-_PARTS = {"hooks": "DD's hooks", "skill": "a skill", "exclusions": "DD's git exclusions"}
+_PARTS = {
+    "hooks": "DD's hooks",
+    "permission": "the inbox's permission rule",
+    "skill": "a skill",
+    "exclusions": "DD's git exclusions",
+}
 
 
 def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -38,10 +44,17 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
     show_default=True,
     help="The harness to connect.",
 )
+@click.option(
+    "--allow-inbox/--no-allow-inbox",
+    default=None,
+    help="Let the agent write to .dd/inbox/ without asking you.  [default: ask]",
+)
 @_shared_options
 # The last resort of an installed command whose interpreter is gone; see `launcher`.
 @click.option("--run-hook", is_flag=True, hidden=True)
-def install_command(name: str, user: bool, dry_run: bool, as_json: bool, run_hook: bool) -> None:
+def install_command(
+    name: str, allow_inbox: bool | None, user: bool, dry_run: bool, as_json: bool, run_hook: bool
+) -> None:
     """Connect DD to a coding agent's harness, keeping your other hooks and settings."""
     if run_hook:
         from deltadictum_hooks.entry import main
@@ -50,11 +63,21 @@ def install_command(name: str, user: bool, dry_run: bool, as_json: bool, run_hoo
         main()
         return
     host = HOSTS[name]
-    report = install([Place(host)] if user else project_places(host, _project()), dry_run=dry_run)
+    places = [Place(host)] if user else project_places(host, _project())
+    to_offer = allow_inbox is None and not (as_json or dry_run) and _lacks_inbox_rule(places[0])
+    if to_offer and sys.stdin.isatty() and sys.stdout.isatty():
+        question = (
+            f"Let the agent propose memories without asking you each time ({host.inbox_rule})?"
+        )
+        allow_inbox = click.confirm(question, default=True)
+    report = install(places, dry_run=dry_run, allow_inbox=allow_inbox)
     report.warnings += _rival_copies(host, user)
     _show(report, as_json, f"DD is already installed for {host.title}.")
     if as_json or dry_run:
         return
+    if to_offer and allow_inbox is None:
+        offer = f"To let the agent propose memories unprompted ({host.inbox_rule}), run"
+        output.next_step(offer, f"{places[0].install_line} --allow-inbox")
     if find_project() is None:
         output.next_step("DD stays silent in a project until you run there", "deltadictum init")
     else:
@@ -76,6 +99,10 @@ def uninstall_command(name: str | None, user: bool, dry_run: bool, as_json: bool
             for place in _other_installations(host, user)
         ]
     _show(report, as_json, f"DD is not installed {'for this user' if user else 'in this project'}.")
+
+
+def _lacks_inbox_rule(place: Place) -> bool:
+    return bool(place.host.inbox_rule) and has_capture() and not has_inbox_rule(place)
 
 
 def _project() -> Path:

@@ -21,6 +21,8 @@ class Host:
     shared_files: tuple[str, ...]
     # Event -> matcher. Holds what any package needs, so that adding one needs no new install.
     events: Mapping[str, str | None]
+    # The entry of `permissions.allow` that lets an agent write to the inbox, if it has such a list.
+    inbox_rule: str = ""
 
     def user_folder(self) -> Path:
         moved = os.environ.get(self.folder_variable)
@@ -50,6 +52,7 @@ CLAUDE_CODE = Host(
         "Stop": None,
         "SubagentStop": None,
     },
+    inbox_rule="Edit(.dd/inbox/**)",
 )
 
 HOSTS = {host.name: host for host in (CLAUDE_CODE,)}

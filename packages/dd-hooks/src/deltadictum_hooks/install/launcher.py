@@ -50,6 +50,10 @@ def cli_command() -> str:
     return f"{_python()} -I -m deltadictum_core"
 
 
+def has_capture() -> bool:
+    return any(p.installed for p in extensions.PACKAGES if p.import_name == "deltadictum_capture")
+
+
 def package_folders() -> list[Path]:
     names = ["deltadictum_core", *(p.import_name for p in extensions.PACKAGES if p.installed)]
     return [folder for name in names if (folder := _location(name))]
