@@ -12,6 +12,11 @@ from deltadictum_core.model.problems import did_you_mean
 SUBCOMMANDS = {
     "init": ("suite.starter:init_command", "Start a suite of tasks for this repository."),
     "prove": ("prove.cli:prove_command", "Show that each task's check tells right from wrong."),
+    "calibrate": ("trial.cli:calibrate_command", "Keep the tasks that the agent alone fails."),
+    "run": ("trial.cli:run_command", "Run an agent on each task under each condition."),
+    "judge": ("judging.cli:judge_command", "Have a blind model decide what no check can."),
+    "audit": ("judging.cli:audit_command", "Write blind packets, or apply overrides."),
+    "report": ("report.cli:report_command", "Compare the conditions, with intervals and plots."),
 }
 
 
