@@ -21,8 +21,12 @@ BUMP = {"paths": ["src/schema.sql"], "also_change": ["VERSION"], "say": "Bump th
 OLD = "def f():\n    print('old')\n    return 1\n"
 
 
+def memory_with(pattern, topic="a/b", paths=("**",), **keys):
+    check = Check("No.", paths=paths, if_content=pattern, **keys)
+    return Memory(topic, topic, "trap", "T", "B", "N", (Trigger(("read",)),), check=check)
+
+
 def findings_of(pattern, text, **keys):
-    check = Check("No.", paths=("**",), if_content=pattern, **keys)
-    note = note_of(Memory("id", "a/b", "trap", "T", "B", "N", (Trigger(("read",)),), check=check))
+    note = note_of(memory_with(pattern, **keys))
     assert note.check, f"{pattern} was left out"
     return Judge(5).in_text(note, "a.txt", text)

@@ -2,6 +2,7 @@
 
 from deltadictum_core.checks.ignores import ignored_topics
 from deltadictum_core.checks.judge import Finding, Judge
+from deltadictum_core.checks.scope import checks_by_path
 from deltadictum_core.checks.versions import Version, new_findings
 from deltadictum_core.index.reader import Index, Note
 from deltadictum_core.matching.globs import comparable, covers
@@ -56,7 +57,7 @@ def judge_changes(
     track: "Callable[[list[str]], Iterable[str]]" = iter,
 ) -> list[Finding]:
     """The new findings, in the order of paths and lines. `track` can show progress."""
-    judged = {path: notes for path in changes.paths if (notes := index.checks_on(path))}
+    judged = checks_by_path(index, changes.paths)
     changes.prepare(list(judged))
     suspects = []
     for path in track(list(judged)):

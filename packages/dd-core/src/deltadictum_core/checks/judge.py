@@ -10,13 +10,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from regex import Pattern
 
-HOOK_SECONDS = 0.08
+HOOK_SECONDS = 0.06
 PATIENT_SECONDS = 1.0  # For each file, where no agent is waiting.
 # Time that an honest pattern needs for a long text is not held against it.
-_SECONDS_PER_CHARACTER = 20e-9
+_SECONDS_PER_CHARACTER, _MOST_FOR_LENGTH = 100e-9, 0.06
 # The only other letters that match an ASCII one when case is ignored.
 _FOLD_TO_ASCII = "\u0130\u0131\u017f\u212a"
 _patterns: "dict[str, Pattern[str]]" = {}
+_last_lowered: tuple[str, str | None] = ("", "")
 
 
 def compile_pattern(pattern: str) -> "Pattern[str]":
@@ -106,8 +107,9 @@ class Judge:
             compile_pattern(rule.pattern),
             rule.unless and compile_pattern(rule.unless),
         )
+        for_length = min(len(text) * _SECONDS_PER_CHARACTER, _MOST_FOR_LENGTH)
         # Processor time, as in `regex` itself: a busy machine does not make a pattern slow.
-        deadline = time.process_time() + left + len(text) * _SECONDS_PER_CHARACTER
+        deadline = time.process_time() + left + for_length
         try:
             spans = _search(pattern, unless or None, text, deadline)
         except (TimeoutError, MemoryError):
@@ -124,13 +126,23 @@ class Judge:
 def could_match(rule: Rule, text: str) -> bool:
     """False when the text lacks what every match holds, which spares loading a regex engine."""
     if rule.needs_any_case:
-        if not text.isascii() and any(letter in text for letter in _FOLD_TO_ASCII):
+        if (lowered := _lower_case(text)) is None:
             return True
-        text = text.lower()
+        text = lowered
     for literal in rule.needs:
         if literal in text:
             return True
     return not rule.needs
+
+
+def _lower_case(text: str) -> str | None:
+    """None if that would hide a match. The last answer is kept, as many checks ask in a row."""
+    global _last_lowered
+    last = _last_lowered
+    if last[0] is not text:
+        odd = not text.isascii() and any(letter in text for letter in _FOLD_TO_ASCII)
+        last = _last_lowered = (text, None if odd else text.lower())
+    return last[1]
 
 
 def _search(

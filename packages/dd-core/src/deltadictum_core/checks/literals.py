@@ -12,8 +12,11 @@ from typing import Any
 _parser: Any = importlib.import_module("re._parser")
 
 _REPEATS = ("MAX_REPEAT", "MIN_REPEAT", "POSSESSIVE_REPEAT")
-# Syntax to which `regex` gives a meaning where `re` sees plain text: [[:alpha:]] and {e<=1}.
-_READ_DIFFERENTLY = re.compile(r"\[:|\{[^}]*[deis][^}]*\}")
+# Syntax to which `regex` gives a meaning where `re` sees plain text: [[:alpha:]], {e<=1}, and in
+# a verbose pattern {1, 2} and any space beyond ASCII.
+_READ_DIFFERENTLY = re.compile(
+    r"\[:|\{[^}]*[deis][^}]*\}|\(\?[a-z]*x.*(?:\{[^}]*[\s#]|[^\t-\r -~])", re.DOTALL
+)
 _NAMED_GROUP = re.compile(r"\(\?<(?=\w)")
 _COUNT = re.compile(r"\{(\d+)")
 
@@ -28,7 +31,7 @@ def _parse(pattern: str) -> Any:
 
 
 def required_literals(pattern: str) -> tuple[list[str], bool]:
-    """Texts of which every match holds at least one, and whether their case is free."""
+    """Texts of which one must be there for a match, and whether their case is free."""
     tree = None if _READ_DIFFERENTLY.search(pattern) or r"\(?<" in pattern else _parse(pattern)
     if tree is None:
         return [], False
@@ -54,6 +57,8 @@ def _required_within(operation: str, value: Any) -> list[str]:
         return _required(value[3])
     if operation in _REPEATS and value[0] > 0:
         return _required(value[2])
+    if operation == "ASSERT":  # What a lookaround demands is in the text, if not in the match.
+        return _required(value[1])
     if operation == "BRANCH":
         branches = [_required(branch) for branch in value[1]]
         return [text for texts in branches for text in texts] if all(branches) else []

@@ -1,9 +1,10 @@
 """Judging files as they stand, with no earlier version to excuse anything."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from deltadictum_core.checks.changes import in_order
 from deltadictum_core.checks.judge import Finding, Judge
+from deltadictum_core.checks.scope import checks_by_path
 from deltadictum_core.checks.versions import Version
 from deltadictum_core.index.reader import Index, Note
 from deltadictum_core.limits import JUDGED_FILE_BYTES
@@ -18,12 +19,16 @@ def read_judged(root: str, path: str) -> bytes | None:
     return read_inside(root, path, JUDGED_FILE_BYTES)
 
 
-def judge_files(index: Index, paths: Iterable[str], judge: Judge) -> list[Finding]:
+def judge_files(
+    index: Index,
+    paths: Iterable[str],
+    judge: Judge,
+    track: Callable[[list[str]], Iterable[str]] = iter,
+) -> list[Finding]:
     """Every finding, old or new. An `also_change` check is about a change, and so has none."""
-    findings = []
-    for path in paths:
-        notes = [n for n in index.checks_on(path) if n.check and not n.check.also_change]
-        if notes:
+    judged, findings = checks_by_path(index, list(paths)), []
+    for path in track(list(judged)):
+        if notes := [note for note in judged[path] if note.check and not note.check.also_change]:
             findings += _judge_file(Version(read_judged(index.root, path)), path, notes, judge)
     return in_order(findings)
 

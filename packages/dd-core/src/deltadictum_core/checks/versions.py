@@ -42,8 +42,8 @@ class Version:
         return self._digest
 
     def marks(self, judge: Judge, note: Note, path: str) -> list[Mark] | None:
-        """The marks of a check's findings; None if this was saved before the check existed."""
-        key = note.check.key + note.topic if note.check else ""
+        """The marks of a check's findings; None if this was saved without running the check."""
+        key = _key(note)
         if key not in self._marks and (self._data is not None or not self.exists):
             findings = [] if self.text is None else judge.in_text(note, path, self.text)
             self._marks[key] = [finding.mark for finding in findings]
@@ -59,7 +59,10 @@ class Version:
     def save(self, judge: Judge, notes: list[Note], path: str) -> "dict[str, Any]":
         marks = [self.marks(judge, note, path) for note in notes]
         sketch = self.sketch() if any(marks) else []
-        return {"digest": self.digest(), "marks": self._marks, "sketch": sketch}
+        # A check that ran out of time saw nothing, which would make every old finding look new.
+        judged = [_key(note) for note in notes if not judge.failed_on(note, path)]
+        known = {key: found for key, found in self._marks.items() if key in judged}
+        return {"digest": self.digest(), "marks": known, "sketch": sketch}
 
     @staticmethod
     def load(saved: "dict[str, Any]") -> "Version":
@@ -67,6 +70,10 @@ class Version:
         version._digest, version._marks = saved["digest"], saved["marks"]
         version._sketch = saved["sketch"]
         return version
+
+
+def _key(note: Note) -> str:
+    return note.check.key + note.topic if note.check else ""
 
 
 def similarity(first: Version, second: Version) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from deltadictum_core.checks.ignores import MARKER, ignored_topics
 from deltadictum_core.checks.judge import HOOK_SECONDS, PATIENT_SECONDS, Judge
+from deltadictum_core.checks.scope import checks_by_path
 from deltadictum_core.checks.tree import read_judged
 from deltadictum_core.checks.versions import Version
 from deltadictum_core.index.build import index_of
@@ -24,10 +25,12 @@ def lint_tree(context: Context, step: Callable[[], None] = lambda: None) -> list
     index = index_of([entry.memory for entry in checked.values()], context.root)
     judge, problems = Judge(per_text=True), []
     slow: set[Note] = set()
-    for path in sorted(context.coverage.files):
+    files = sorted(context.coverage.files)
+    judged = checks_by_path(index, files)
+    for path in files:
         step()
         data = read_judged(index.root, path) or b""
-        notes = [note for note in index.checks_on(path) if note not in slow]
+        notes = [note for note in judged.get(path, ()) if note not in slow]
         text = Version(data).text if notes or MARKER.encode() in data else None
         if text is None:
             continue

@@ -75,7 +75,7 @@ def check_command(
     if changes:  # Judged whole, since a rename or a companion may lie outside the paths.
         findings = [f for f in judge_changes(index, changes, judge, _tracked) if wanted(f.path)]
     else:
-        findings = judge_files(index, _tracked(files), judge)
+        findings = judge_files(index, files, judge, _tracked)
     if findings or form != "text":
         _print_findings(findings, form, root.as_posix())
     else:
