@@ -37,10 +37,10 @@ CAPTURE = Scene(
     steps=(
         Step(f"You: {_PROMPT}", "UserPromptSubmit", {"prompt": _PROMPT}, "nobody"),
         _test_run(_FAILED, "The pipe exits 0, but DD reads the failure in the output."),
-        Step(f"Edit {_FILE}", "PostToolUse", _EDIT, "nobody", wrote={_FILE: _AFTER}),
+        Step(f"Edit {_FILE}", "PostToolUse", _EDIT, "nobody", writes={_FILE: _AFTER}),
         _test_run("1 passed in 0.38s", "It passes now."),
         Step("The agent ends its turn", "Stop", {"stop_hook_active": False}, "agent"),
-        Step(f"Write {_INBOX}", "PostToolUse", _WRITE, "agent", wrote={_INBOX: _PROPOSAL}),
+        Step(f"Write {_INBOX}", "PostToolUse", _WRITE, "agent", writes={_INBOX: _PROPOSAL}),
         Step(
             f"In a new session: Read {_FILE}",
             "PreToolUse",

@@ -31,6 +31,8 @@ def _play_step(project: Scratch, step: Step, call_id: str) -> Answer:
     fields = json.loads(json.dumps(step.fields).replace("$PROJECT", folder))
     if "tool_name" in fields:
         fields["tool_use_id"] = call_id
+    if step.event == "PostToolUse":
+        project.write(step.writes)
     answer = project.call("demo", step.event, **fields)
     audience = "agent" if answer.for_agent else "person" if answer.for_person else "nobody"
     if audience != step.audience:
@@ -40,5 +42,6 @@ def _play_step(project: Scratch, step: Step, call_id: str) -> Answer:
             f'At "{step.action}" the hook spoke to {audience}, not {step.audience}, and logged '
             f"{logged.strip()}. Install DD again; if this stays, please report it."
         )
-    project.write(step.writes)
+    if step.event != "PostToolUse":
+        project.write(step.writes)
     return answer

@@ -1,7 +1,9 @@
 """The demo's project and its agent's turn."""
 
+from deltadictum_hooks.demo.capture_scene import CAPTURE
 from deltadictum_hooks.demo.check_scenes import CHECK, HOLD
 from deltadictum_hooks.demo.script import Scene, Step, tool
+from deltadictum_hooks.install.launcher import has_capture
 
 _ROUNDING = '''\
 topic = "billing/rounding"
@@ -99,4 +101,5 @@ SCENES = (
     ),
     HOLD,
     CHECK,
+    *([CAPTURE] if has_capture() else []),
 )

@@ -11,7 +11,7 @@ class Step:
     """One hook call. `$PROJECT` in `fields` is the project's folder.
 
     The demo fails unless the hook speaks to the `audience`, so a `remark` cannot turn untrue.
-    `writes` are the files that the call leaves behind once the hook has answered.
+    `writes` are the files that the call leaves behind. They are there for the hook after it.
     """
 
     action: str
