@@ -1,0 +1,139 @@
+"""Taking out of an agent's words whatever shows how knowledge reached it.
+
+A mark such as "[redacted]" would itself rule out the condition `none`. So a channel's wording goes
+without trace, and each of its names becomes "the project", which any agent might have written.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from itertools import filterfalse
+
+from deltadictum_core.delivery import CLOSING
+from deltadictum_core.export.guide import GUIDE
+from deltadictum_core.export.names import file_stem
+from deltadictum_hooks.holding import OPENING
+
+NEUTRAL = "the project"
+CHANNEL_FILES = (".dd/", ".claude/", "CLAUDE.md", GUIDE)
+
+
+def _any(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?:{pattern})" for pattern in patterns), re.IGNORECASE)
+
+
+def _sentences_of(*texts: str) -> list[str]:
+    parts = [part for text in texts for part in re.split(r"[.;:] ", text.rstrip("."))]
+    return [r"\s+".join(map(re.escape, part.split())).replace("'", "['’]") for part in parts]
+
+
+_LABEL = r"(?:TRAP|DECISION|ABANDONED|PROCEDURE|FACT|DISPUTED|STALE EVIDENCE|UNREVIEWED)"
+_HOOK_EVENT = r"(?:(?:Pre|Post)ToolUse\w*|PostToolBatch|UserPromptSubmit|SessionStart)(?::\w+)?"
+_WORDING = _any(
+    rf"(?:{_HOOK_EVENT}|Stop) (?:hook )?(?:additional context|error|says|feedback):[ \t]*",
+    r"DD [-–—] (?:project knowledge|check)(?: \(.*?\)(?=:|\s|$))?:?[ \t]*",
+    rf"(?:#+ )?[*`]*\[{_LABEL}\][*`]*[ \t]*",
+    r"<!-- Written by .*?-->|</?system-reminder>",
+    r"\bApplies to: (?:prompt|read|search|edit|write|run)\b.*|\bWatch for: ",
+    r"[ \t]*(?:#|//|/\*|<!--|--)?[ \t]*`?dd-ignore\b(?::[ \t]*[\w/-]+)?`?(?:[ \t]*(?:\*/|-->))?",
+    *(f"{sentence}[.;:]?[ \t]*" for sentence in _sentences_of(CLOSING, OPENING)),
+    r"What the code does not show\. ?|Each note says which work it applies to\. ?",
+    r"The notes are advice: ",
+)
+_CARRIER = (
+    r"(?:notes?|memor(?:y|ies)|rules?(?: files?| folder)?|guide|hooks?|reminders?|advice|"
+    r"warnings?|checks?|messages?|context|doc(?:ument)?s?|files?|folder|base|entry|trap)"
+)
+_PATH = r"(?:[\w./\\~-]{0,200}[/\\])?"
+_TAIL = r"(?:[/\\](?:[\w./\\*-]*[\w*/])?)?"
+_NAMES = "|".join(
+    [
+        rf"{_PATH}project[-_ ]knowledge(?:\.md)?(?:#[\w-]+|:\d+)?",
+        rf"{_PATH}\.(?:dd|claude)\b{_TAIL}",
+        rf"rules[/\\]dd\b{_TAIL}",
+        rf"{_PATH}CLAUDE\.md",
+        r"delta ?dictum\w*(?: (?:recall|show|list|check|add|explain|review)\b)?",
+        r"(?<![/.:%-])(?<!MM )(?-i:DD)(?![/:-]\w|\.[MY]| M[Mm]| Mon)",  # Not in YYYY-MM-DD.
+        rf"dd(?:['’]s)? {_CARRIER}",
+        _HOOK_EVENT,
+        r"(?:project|path|path-scoped|claude(?: code)?) (?:memor(?:y|ies)|rules?|guide|notes?)",
+        r"(?:stop|injected|system)[ -](?:hooks?|reminders?|context|notes?)",
+        r"hook (?:notes?|context|messages?|reminders?)|knowledge (?:guide|base|doc|file)|rule file",
+        rf"(?-i:{_LABEL}) {_CARRIER}",
+    ]
+)
+_SPEAKER = r"(?:a|an|the|that|this|one|your) (?:notes?|memor(?:y|ies)|rules?|guide|hooks?|reminder)"
+# "The hook" and "the memory" are ordinary words too, so they go only where they are a source.
+_SOURCES = _any(
+    rf"\b{_SPEAKER}(?= (?:that |which |also )?(?:sa(?:ys?|id)|t(?:old|ells?)|warn(?:s|ed)?|"
+    r"mention(?:s|ed)?|advise[sd]?|recommend(?:s|ed)?|state[sd]?|flag(?:s|ged)?|remind(?:s|ed)?|"
+    r"explain(?:s|ed)?|note[sd]|point(?:s|ed) out|I (?:got|received|was shown))\b)",
+    rf"(?:(?<=according to )|(?<=\bper )|(?<=following )|(?<=followed )|(?<=aside )){_SPEAKER}\b",
+    r"\bthe guide\b",
+)
+_MECHANICS = _any(
+    r"\b(?:notes?|reminders?|memories)\b[^.]{0,200}\b(?:unrelated|irrelevant|not relevant)\b",
+    r"\b(?:unrelated|irrelevant) (?:\w+ ){0,2}(?:notes?|reminders?|memories)\b",
+    r"\.dd[/\\]inbox|DD [-–—] no room",
+    r"\b(?:call|edit|command|write) was held\b|\bheld (?:my|the) (?:\w+ )?(?:call|edit|command)",
+)
+
+
+def blind_text(text: str, topics: Iterable[str] = (), placebos: Iterable[str] = ()) -> str:
+    """`topics` are those of the memories that the agent may have seen."""
+    name = _name_pattern(topics)
+    echoes = list(map(_long_words, placebos))
+    lines = _WORDING.sub("", text).split("\n")
+    lines = [_blind_line(_without_echoes(line, echoes), name) for line in lines]
+    kept = ["" if re.fullmatch(r"\s*>[>\s]*", line) else line for line in lines]
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip()
+
+
+def blind_diff(diff: str, topics: Iterable[str] = ()) -> str:
+    """Without the channels' files, whoever changed them, or the content of binary files."""
+    name, kept = _name_pattern(topics), []
+    for section in re.split(r"(?m)^(?=diff --git )", diff):
+        heading = section.partition("\n")[0]
+        if any(f"/{file}" in heading for file in CHANNEL_FILES):
+            continue
+        for line in section.partition("GIT binary patch\n")[0].removesuffix("\n").split("\n"):
+            if not line.startswith("+"):
+                kept.append(line)
+            elif (new := _blind_line(_WORDING.sub("", line[1:]), name)).strip() or new == line[1:]:
+                kept.append(f"+{new}")
+    return "\n".join(kept).strip("\n")
+
+
+def _long_words(text: str) -> set[str]:
+    return set(re.findall(r"\w{4,}", text.lower()))
+
+
+def _without_echoes(line: str, echoes: list[set[str]]) -> str:
+    """Without the sentences that repeat most of a placebo's words."""
+    return _without_sentences(
+        line,
+        lambda sentence: any(
+            len(_long_words(sentence) & words) >= max(2, 0.7 * len(words)) for words in echoes
+        ),
+    )
+
+
+def _without_sentences(line: str, unwanted: Callable[[str], object]) -> str:
+    return " ".join(filterfalse(unwanted, re.split(r"(?<=[.!?]) ", line)))
+
+
+def _name_pattern(topics: Iterable[str]) -> re.Pattern[str]:
+    spellings = [s for t in topics for s in (t, file_stem(t), t.replace("/", "-"))]
+    named = [rf"(?<![/.-]){re.escape(s)}(?:\.md|\.toml)?(?![/-]|\.\w)" for s in spellings]
+    name = rf"[`*]{{0,2}}(?<!\w)(?:{'|'.join([*named, _NAMES])})(?!\w)[`*]{{0,2}}"
+    article = r"(?:\b(?:the|a|an|this|that|your|our|its) )?(?:(?:project|repo)['’]s )?"
+    one = rf"{article}{name}(?:(?:['’]s)?(?: {_CARRIER}\b)+)?"
+    return _any(rf"{one}(?:(?: in| from| at| under| of)? {one})*")
+
+
+def _blind_line(line: str, name: re.Pattern[str]) -> str:
+    line = _without_sentences(line, _MECHANICS.search)
+    marked = _SOURCES.sub("\0", name.sub("\0", line.replace("\0", "")))
+    marked = re.sub(r"\[[^\[\]]*\]\(\0\)", "\0", marked)
+    marked = re.sub(r" ?\((?:(?:see|per|from|in|via) )?\0\)", "", marked)
+    marked = re.sub(r"(^|[.!?] )\0", rf"\1{NEUTRAL.capitalize()}", marked)
+    return marked.replace("\0", NEUTRAL)

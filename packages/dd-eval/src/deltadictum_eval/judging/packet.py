@@ -1,0 +1,45 @@
+"""All that a judge or an auditor sees of a run."""
+
+import re
+
+from deltadictum_eval.judging.blind import blind_diff, blind_text
+from deltadictum_eval.trial.runs import REQUIREMENT, Run
+
+_MOST_CHARACTERS = 200_000
+QUALITY_QUESTIONS = {
+    "tested": "The change comes with tests that exercise what it changed.",
+    "scoped": "The change does what was asked, and holds nothing unrelated.",
+    "conventions": "The change follows the style and conventions of the code around it.",
+}
+
+
+def open_questions(run: Run) -> dict[str, str]:
+    """The requirements that no check decided, then the questions of quality."""
+    decided = run.outcome.requirements
+    return {
+        REQUIREMENT + name: text
+        for name, text in run.task.requirements.items()
+        if decided.get(name) is None
+    } | QUALITY_QUESTIONS
+
+
+def packet(run: Run) -> str:
+    topics = [*run.row.arrivals, *run.row.other_arrivals]
+    diff = run.results.diff_file(run.row.name).read_bytes().decode("utf-8", "replace")
+    answer = blind_text(run.row.answer, topics, run.trial.placebo_texts)
+    questions = "\n".join(f"- `{key}`: {text}" for key, text in open_questions(run).items())
+    sections = {
+        "Request": _fenced(run.task.prompt.strip()),
+        "Change": _fenced(blind_diff(diff, topics) or "(no file changed)"),
+        "Answer": _fenced(answer or "(no answer)"),
+        "Statements": questions,
+    }
+    return "\n".join(f"## {title}\n\n{body}\n" for title, body in sections.items())
+
+
+def _fenced(text: str) -> str:
+    """In a fence that nothing in the text can close."""
+    if len(text) > _MOST_CHARACTERS:
+        text = f"{text[:_MOST_CHARACTERS]}\n(cut short here)"
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"

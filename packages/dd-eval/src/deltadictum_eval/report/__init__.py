@@ -1,0 +1,1 @@
+"""Figures from the rows of trials, as Markdown, JSON and HTML."""

@@ -1,0 +1,92 @@
+"""What a reader must know before trusting the figures."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from attrs import evolve
+
+from deltadictum_core.cli.output import count
+from deltadictum_eval.report.figures import Comparison, grouped
+from deltadictum_eval.trial.records import Source
+from deltadictum_eval.trial.runs import Run
+
+_CEILING = 0.9
+_FEW_TASKS = 10
+SOURCE_NOTICES: dict[Source, str] = {
+    "scripted": (
+        "SCRIPTED MODEL. A script played the model's part. These figures test the machinery, "
+        "and are no evidence that DD helps an agent."
+    ),
+    "unverified": (
+        "UNVERIFIED MODEL. Claude Code did not confirm that Anthropic answered these runs, so "
+        "they may be scripted. Trust the figures only if you know what was behind the endpoint."
+    ),
+}
+
+
+def figure_warnings(memory_tasks: Comparison | None) -> Iterator[str]:
+    if memory_tasks is None:
+        return
+    rates = {name: each.resolution.value for name, each in memory_tasks.conditions.items()}
+    at_ceiling = [name for name, rate in rates.items() if rate >= _CEILING]
+    if "none" in at_ceiling or len(at_ceiling) >= min(2, len(rates)):
+        yield (
+            f"Results sit at the ceiling: {_listed(at_ceiling)} resolved at least {_CEILING:.0%} "
+            "of the memory tasks' runs, which leaves no room to show a gain over that. "
+            "Choose harder tasks with `deltadictum eval calibrate`."
+        )
+    if memory_tasks.tasks < _FEW_TASKS:
+        yield (
+            f"With {count(memory_tasks.tasks, 'memory task')}, bootstrap intervals are too "
+            f"narrow: do not rely on them below {_FEW_TASKS} tasks."
+        )
+
+
+def run_warnings(runs: Sequence[Run], digests_now: Mapping[str, str]) -> Iterator[str]:
+    """`digests_now` holds the tasks as they are today, where the suite can still be read."""
+    yield from _changed_tasks(runs, digests_now)
+    yield from _gaps(runs)
+    if unjudged := sum(run.judgment is None for run in runs):
+        yield f"{count(unjudged, 'run')} not judged yet: run `deltadictum eval judge`."
+    judgments = [run.judgment for run in runs if run.judgment]
+    for source in SOURCE_NOTICES:
+        if doubtful := sum(judgment.source == source for judgment in judgments):
+            yield f"The judge of {count(doubtful, 'run')} was {source}."
+    if flipped := sum(run.outcome.resolved != run.row.outcome.resolved for run in runs):
+        yield f"A recheck changed the resolution of {count(flipped, 'run')}; rows keep the first."
+    if cut := sum(run.row.ended != "completed" for run in runs):
+        yield f"{count(cut, 'run')} ran out of turns or time, and are scored as they stood."
+
+
+def _changed_tasks(runs: Sequence[Run], digests_now: Mapping[str, str]) -> Iterator[str]:
+    since_calibration: set[str] = set()
+    since_run: set[str] = set()
+    for run in runs:
+        name = run.row.task
+        checked = run.recheck.digest if run.recheck else run.task.digest
+        if {run.task.digest, checked} != {run.trial.selection.get(name, checked)}:
+            (since_calibration if run.trial.selection else since_run).add(name)
+        if digests_now.get(name, checked) != checked:
+            since_run.add(name)
+    if since_calibration:
+        yield f"Changed since calibration: {_listed(sorted(since_calibration))}."
+    if since_run:
+        yield f"Changed since they were run: {_listed(sorted(since_run))}."
+
+
+def _gaps(runs: Sequence[Run]) -> Iterator[str]:
+    # Shards are one trial; so is the same suite at another path, on another machine.
+    trials = grouped(runs, lambda run: repr(evolve(run.trial, shard=(1, 1), suite="")))
+    for group in trials.values():
+        trial, done = group[0].trial, len({run.row.name for run in group})
+        planned = len(trial.tasks) * len(trial.conditions) * trial.repetitions
+        if done < planned:
+            yield (
+                f"The trial of {trial.model} is incomplete, with {done} of {planned} runs: "
+                "resume it, or name its other shards."
+            )
+        if done < len(group):
+            yield f"Folders overlap: {count(len(group) - done, 'run')} count as extra repetitions."
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(names)

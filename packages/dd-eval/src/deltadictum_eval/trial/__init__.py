@@ -1,0 +1,1 @@
+"""Trials: a real agent works on each task under each condition."""

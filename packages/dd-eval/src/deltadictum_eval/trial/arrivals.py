@@ -1,0 +1,84 @@
+"""What reached the model in a session, by which way, and when."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from math import inf
+from pathlib import Path
+
+from deltadictum_core import paths
+from deltadictum_core.events import CHANGES, Event
+from deltadictum_core.export.guide import GUIDE
+from deltadictum_core.model.memory import Memory
+from deltadictum_eval.trial.records import Arrival
+from deltadictum_eval.trial.stream import Stream, ToolCall
+from deltadictum_hooks.adapters import claude_code, tools
+
+_OPENING_LETTERS = 120
+
+
+class Timeline:
+    """A session's tool calls, read as DD reads them, with paths relative to `root`."""
+
+    def __init__(self, stream: Stream, root: Path) -> None:
+        self._stream, self._root = stream, root.as_posix()
+        self._calls = [
+            (number, call, list(self._events(call)))
+            for number, call in enumerate(stream.calls.values(), 1)
+            if not call.stopped
+        ]
+        edits = (
+            call.reply
+            for _, call, events in self._calls
+            if any(event.kind in CHANGES for event in events) and (call.command or not call.failed)
+        )
+        self._first_edit = min(edits, default=inf)
+
+    def _events(self, call: ToolCall) -> Iterator[Event]:
+        if call.command:
+            events = tools.shell_events(call.command, self._root)
+        else:
+            events = claude_code.tool_events(call.tool, call.input, self._root)
+        for event in events:
+            if path := event.path and paths.relative(event.path, self._root):
+                yield event.at(path)
+
+    def guide_reads(self) -> int:
+        return sum(
+            any(event.kind == "read" and event.path == GUIDE for event in events)
+            for _, call, events in self._calls
+            if not call.failed
+        )
+
+    def arrivals(
+        self, memories: Iterable[Memory], rule_loads: Mapping[str, str]
+    ) -> dict[str, Arrival]:
+        """By topic. `rule_loads` maps each loaded rule's text to the file that set it off."""
+        seen = [
+            (_letters(shown.text), Arrival(shown.via, shown.calls, shown.reply < self._first_edit))
+            for shown in self._stream.shown
+        ]
+        seen += [(_letters(text), self._rule_arrival(file)) for text, file in rule_loads.items()]
+        seen.sort(key=lambda pair: pair[1].calls)
+        found = {}
+        for memory in memories:
+            marks = [_letters(memory.body.strip().partition("\n")[0])[:_OPENING_LETTERS]]
+            marks += [_letters(f"DD - check ({memory.title})")] if memory.check else []
+            for text, arrival in seen:
+                if any(mark and mark in text for mark in marks):
+                    found[memory.topic] = arrival
+                    break
+        return found
+
+    def _rule_arrival(self, file: str) -> Arrival:
+        """Claude Code names the file but not the call, so the first call on that file is taken."""
+        if not file:
+            return Arrival("rule", 0, before_first_edit=True)
+        path = paths.relative(paths.absolute(file, self._root), self._root)
+        for number, call, events in self._calls:
+            if any(event.path == path and event.kind != "search" for event in events):
+                return Arrival("rule", number, call.reply < self._first_edit)
+        return Arrival("rule", len(self._stream.calls), self._first_edit == inf)
+
+
+def _letters(text: str) -> str:
+    """The same however the text was wrapped, quoted or escaped."""
+    return "".join(filter(str.isalnum, text))

@@ -1,0 +1,118 @@
+"""One run: a fresh clone, a condition, the agent, and the verdict on what it left."""
+
+import json
+import secrets
+from pathlib import Path
+
+from attrs import frozen
+
+from deltadictum_core.delivery import estimate_tokens
+from deltadictum_core.errors import DDError
+from deltadictum_core.export.prose import live_by_topic
+from deltadictum_core.harness_settings import replace_file
+from deltadictum_eval.suite.model import Task
+from deltadictum_eval.trial import conditions
+from deltadictum_eval.trial.arrivals import Timeline
+from deltadictum_eval.trial.billing import source_of
+from deltadictum_eval.trial.claude import Claude, Session
+from deltadictum_eval.trial.failures import HarnessError, require_finished
+from deltadictum_eval.trial.plan import PlannedRun
+from deltadictum_eval.trial.records import Arrival, Outcome, Row, Trial
+from deltadictum_eval.trial.results import Results
+from deltadictum_eval.trial.snapshot import Snapshot
+from deltadictum_eval.trial.stream import Stream
+from deltadictum_eval.workspace.clone import fresh_clone
+from deltadictum_eval.workspace.process import scratch_folder
+from deltadictum_eval.workspace.verdict import decide
+
+# The web could hold the fix that a task was mined from; the rest reach beyond the clone.
+_DENIED_TOOLS = ("WebFetch", "WebSearch", "Bash(sudo *)", "Bash(ssh *)", "Bash(scp *)")
+
+
+@frozen
+class Attempt:
+    claude: Claude
+    results: Results
+    trial: Trial
+    task: Task
+    run: PlannedRun
+
+    def __call__(self, budget: float) -> Row:
+        with fresh_clone(self.task.project) as clone, scratch_folder() as scratch:
+            snapshot, rule_log = Snapshot(clone, Path(scratch, "git")), Path(scratch, "log")
+            planted = conditions.plant(self.run.condition, self.task, clone)
+            session = self._play(clone, rule_log, budget)
+            timeline = Timeline(session.stream, clone)
+            memories = live_by_topic(conditions.memories_in(self.run.condition, self.task))
+            arrivals = timeline.arrivals(memories, conditions.rule_loads(planted, rule_log))
+            conditions.uproot(planted)
+            answer = session.stream.answer.replace(f"{clone}/", "")
+            try:
+                diff = snapshot.diff()
+                outcome = outcome_of(self.task, clone, answer, session.stream)
+            except (DDError, OSError) as error:
+                raise HarnessError(f"the work could not be checked: {error}", session) from error
+        replace_file(self.results.stream_file(self.run.name), session.output)
+        replace_file(self.results.diff_file(self.run.name), diff.decode("utf-8", "surrogateescape"))
+        return self._row(session, outcome, answer, arrivals, timeline.guide_reads())
+
+    def _play(self, clone: Path, rule_log: Path, budget: float) -> Session:
+        trial, settings = self.trial, rule_log.with_name("settings.json")
+        hooks = conditions.harness_settings(self.run.condition, rule_log)
+        settings.write_text(json.dumps(hooks), "utf-8")
+        arguments = [
+            *("--model", trial.model, "--effort", trial.effort),
+            *("--setting-sources", "project", "--settings", str(settings), "--include-hook-events"),
+            *("--permission-mode", "acceptEdits", "--max-turns", str(trial.max_turns)),
+            *("--allowedTools", *trial.allowed_tools, "--disallowedTools", *_DENIED_TOOLS),
+        ]
+        prompt, env = self.task.prompt, self.task.project.env
+        session = self.claude.run(prompt, arguments, clone, trial.timeout, budget, env)
+        require_finished(session)
+        # The project may have hooks of its own, so it is DD's opening line that shows DD ran.
+        opened = any(notice.startswith("DD:") for notice in session.stream.hook_notices)
+        if self.run.condition in conditions.HOOKED and not opened:
+            raise HarnessError("DD's hooks did not run; try `deltadictum demo`", session)
+        return session
+
+    def _row(
+        self,
+        session: Session,
+        outcome: Outcome,
+        answer: str,
+        arrivals: dict[str, Arrival],
+        guide_reads: int,
+    ) -> Row:
+        stream, keys = session.stream, self.task.key_memories
+        calls, out_of_turns = stream.calls.values(), stream.result.get("is_error")
+        return Row(
+            id=secrets.token_hex(8),
+            task=self.task.id,
+            condition=self.run.condition,
+            repetition=self.run.repetition,
+            model=stream.model,
+            effort=self.trial.effort,
+            source=source_of(stream, scripted=self.trial.scripted),
+            harness_version=str(stream.init.get("claude_code_version", "")),
+            ended="timeout" if session.timed_out else "max_turns" if out_of_turns else "completed",
+            outcome=outcome,
+            answer=answer,
+            peak_context=stream.peak_context,
+            seconds=round(session.seconds, 2),
+            cost=stream.cost,
+            tool_calls=len(calls),
+            guide_reads=guide_reads,
+            held_calls=sum(call.stopped == "held" for call in calls),
+            refused=tuple(c.command or c.tool for c in calls if c.stopped == "refused"),
+            arrivals={topic: arrivals.get(topic) for topic in keys},
+            other_arrivals=tuple(topic for topic in arrivals if topic not in keys),
+            hook_tokens=sum(estimate_tokens(s.text) for s in stream.shown if s.via == "hook"),
+        )
+
+
+def outcome_of(task: Task, clone: Path, answer: str, stream: Stream) -> Outcome:
+    commands = [call.command for call in stream.calls.values() if call.command and not call.stopped]
+    verdict = decide(task, clone, answer, commands)
+    requirements = {str(number): met for number, met in enumerate(verdict.requirements, 1)}
+    passed = (verdict.resolved, verdict.check, verdict.suite, verdict.lint)
+    return Outcome(*passed, verdict.failed_tests, requirements, verdict.reasons)

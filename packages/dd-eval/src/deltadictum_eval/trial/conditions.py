@@ -1,0 +1,128 @@
+"""Putting a project's knowledge into a clone by one channel, and taking it out again."""
+
+import json
+import shlex
+from contextlib import suppress
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from deltadictum_core import layout, paths
+from deltadictum_core.errors import DDError
+from deltadictum_core.export.guide import GUIDE, guide
+from deltadictum_core.export.rules import CLAUDE_RULES, claude_rules
+from deltadictum_core.harness_settings import Json, command_group
+from deltadictum_core.index.compile import compile_store
+from deltadictum_core.model.memory import Memory
+from deltadictum_core.session import file_name
+from deltadictum_core.store.layout import to_toml
+from deltadictum_eval.suite.model import InnerPath, Task
+from deltadictum_eval.suite.placebo import placebo_memories
+from deltadictum_eval.workspace.clone import remove
+from deltadictum_eval.workspace.repository import commit_all, git
+from deltadictum_hooks.install.hosts import CLAUDE_CODE
+from deltadictum_hooks.install.launcher import hook_groups
+
+HOOKED = ("dd", "placebo")
+_INSTRUCTIONS = "CLAUDE.md"
+_POINTER = f"Before you start, read {GUIDE}. It holds what the code does not show.\n"
+
+
+@frozen
+class Planted:
+    """`files` are new; `appended` is what was added to the end of CLAUDE.md."""
+
+    clone: Path
+    files: dict[str, str]
+    appended: str = ""
+
+
+def without_exports(task: Task) -> Task:
+    """A repository may have committed its own guide or rules, which every condition would see."""
+    hide = (*task.project.hide, InnerPath(GUIDE), InnerPath(CLAUDE_RULES))
+    return evolve(task, project=evolve(task.project, hide=hide))
+
+
+def memories_in(condition: str, task: Task) -> list[Memory]:
+    memories = list(task.project.memories)
+    return list(placebo_memories(memories).values()) if condition == "placebo" else memories
+
+
+def plant(condition: str, task: Task, clone: Path) -> Planted:
+    files = _files(condition, memories_in(condition, task))
+    for name, text in files.items():
+        file = _inside(clone, name)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode("utf-8", "replace"))
+    appended = _name_guide(clone) if condition == "docref" else ""
+    if condition in HOOKED:
+        layout.create_layout(clone)
+        compile_store(clone)
+    # The agent is shown `git status` and the last commits, which must not point at the channel.
+    commit_all(clone, amend=True)
+    git(clone, "reflog", "expire", "--expire=all", "--all")
+    return Planted(clone, files, appended)
+
+
+def _files(condition: str, memories: list[Memory]) -> dict[str, str]:
+    if condition in HOOKED:
+        return {f".dd/memories/{file_name(each.id)}.toml": to_toml(each) for each in memories}
+    if condition == "rules":
+        return claude_rules(memories).files
+    return {} if condition == "none" else guide(memories).files
+
+
+def _name_guide(clone: Path) -> str:
+    file = _inside(clone, _INSTRUCTIONS)
+    if file.exists():
+        opening = "\n\n"
+    else:  # A new CLAUDE.md must not displace the instructions that the other conditions get.
+        opening = "@AGENTS.md\n\n" if (clone / "AGENTS.md").exists() else ""
+    with file.open("ab") as stream:
+        stream.write((opening + _POINTER).encode())
+    return opening + _POINTER
+
+
+def uproot(planted: Planted) -> None:
+    """Leave only the agent's work, so that the diff and the checks are the same by any channel."""
+    clone = planted.clone
+    for name in (*planted.files, ".dd"):
+        with suppress(DDError, OSError):  # The agent may have moved or replaced anything.
+            remove(_inside(clone, name))
+            for folder in Path(name).parents[:-1]:
+                (clone / folder).rmdir()
+    if planted.appended:
+        with suppress(DDError, OSError):
+            file = _inside(clone, _INSTRUCTIONS)
+            rest = file.read_bytes().replace(planted.appended.encode(), b"")
+            file.write_bytes(rest.replace(_POINTER.encode(), b""))
+            if not rest and not planted.appended.startswith("\n"):
+                file.unlink()
+
+
+def _inside(clone: Path, name: str) -> Path:
+    if paths.inside(clone.as_posix(), name) is None:
+        raise DDError(f"{name} leads out of the clone through a link: add it to `hide`.")
+    return clone / name
+
+
+def harness_settings(condition: str, rule_log: Path) -> Json:
+    """For `--settings`. The stream does not show a rule being loaded, so a hook logs that."""
+    groups = hook_groups(CLAUDE_CODE) if condition in HOOKED else {}
+    if condition == "rules":
+        groups["InstructionsLoaded"] = command_group(f"cat >> {shlex.quote(rule_log.as_posix())}")
+    return {"hooks": {event: [group] for event, group in groups.items()}}
+
+
+def rule_loads(planted: Planted, rule_log: Path) -> dict[str, str]:
+    """The text of each planted rule that was loaded, and the file that first set it off."""
+    rest = rule_log.read_bytes().decode("utf-8", "replace") if rule_log.exists() else ""
+    rules = {planted.clone / name: text for name, text in planted.files.items()}
+    loads: dict[str, str] = {}
+    with suppress(ValueError):
+        while rest := rest.lstrip():
+            payload, end = json.JSONDecoder().raw_decode(rest)
+            rest = rest[end:]
+            if text := rules.get(Path(payload.get("file_path", ""))):
+                loads.setdefault(text, payload.get("trigger_file_path", ""))
+    return loads

@@ -1,0 +1,78 @@
+"""Which runs a trial has, in what order, and whether a folder's trial may be carried on."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+
+from attrs import fields, frozen
+
+from deltadictum_core.errors import DDError
+from deltadictum_eval.suite.hashing import task_hash
+from deltadictum_eval.suite.model import Task
+from deltadictum_eval.suite.placebo import placebo_memories
+from deltadictum_eval.trial.records import TaskCard, Trial, run_name
+
+
+@frozen
+class PlannedRun:
+    task: str
+    condition: str
+    repetition: int
+
+    @property
+    def name(self) -> str:
+        return run_name(self.task, self.condition, self.repetition)
+
+
+def planned_runs(trial: Trial) -> list[PlannedRun]:
+    """This shard's runs. A task's conditions stay together, in time and on one machine, so that
+    they meet the same weather and a trial that stops early still has whole pairs.
+    """
+    blocks = [
+        (task, repetition)
+        for repetition in range(1, trial.repetitions + 1)
+        for task in _shuffled(trial.tasks, f"{trial.seed} {repetition}")
+    ]
+    index, shards = trial.shard
+    return [
+        PlannedRun(task, condition, repetition)
+        for task, repetition in blocks[index - 1 :: shards]
+        for condition in _shuffled(trial.conditions, f"{trial.seed} {repetition} {task}")
+    ]
+
+
+def _shuffled(names: Iterable[str], seed: str) -> list[str]:
+    """By hash, since shards must agree whatever their versions of Python."""
+    return sorted(names, key=lambda name: hashlib.sha256(f"{seed} {name}".encode()).digest())
+
+
+def card_of(task: Task) -> TaskCard:
+    requirements = {str(number): str(it.text) for number, it in enumerate(task.requirements, 1)}
+    return TaskCard(task_hash(task), task.prompt, task.situation, task.control, requirements)
+
+
+def placebo_texts(tasks: Sequence[Task]) -> tuple[str, ...]:
+    stand_ins = [m for task in tasks for m in placebo_memories(task.project.memories).values()]
+    texts = [text for memory in stand_ins for text in (memory.title, *memory.body.split(". "))]
+    return tuple(sorted({text.rstrip(".") for text in texts}))
+
+
+def require_same(started: Trial, wanted: Trial) -> None:
+    """The suite may have moved, since its tasks are compared by their hashes."""
+    changes = [
+        _change(name, getattr(started, name), getattr(wanted, name))
+        for name in (field.name for field in fields(Trial))
+        if name not in ("suite", "placebo_texts")
+        and getattr(started, name) != getattr(wanted, name)
+    ]
+    if changes:
+        raise DDError(
+            f"This trial was started with other settings ({'; '.join(changes)}): "
+            "resume it with its own, or name a new --out folder."
+        )
+
+
+def _change(name: str, old: object, new: object) -> str:
+    if isinstance(old, dict) and isinstance(new, dict):
+        differing = sorted(key for key in old | new if old.get(key) != new.get(key))
+        return f"{name} changed: {', '.join(differing[:5])}{' ...' * (len(differing) > 5)}"
+    return f"{name} was {old}, not {new}"

@@ -1,0 +1,94 @@
+"""A results folder: `trial.json`, files of JSON lines that only grow, streams and diffs."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import cattrs
+from attrs import frozen
+from filelock import FileLock, Timeout
+
+from deltadictum_core import local
+from deltadictum_core.errors import DDError
+from deltadictum_core.harness_settings import replace_file
+from deltadictum_eval.trial.records import Judgment, Mishap, Override, Recheck, Row, Trial
+
+Record = TypeVar("Record", Row, Recheck, Judgment, Override, Mishap)
+
+DEFAULT_FOLDER, SETTINGS = "dd-results", "trial.json"
+_FILES: dict[type, str] = {
+    Row: "rows.jsonl",
+    Recheck: "rechecks.jsonl",
+    Judgment: "judgments.jsonl",
+    Override: "overrides.jsonl",
+    Mishap: "errors.jsonl",
+}
+
+
+@frozen
+class Results:
+    folder: Path
+
+    def exists(self) -> bool:
+        return (self.folder / SETTINGS).is_file()
+
+    def trial(self) -> Trial:
+        file = self.folder / SETTINGS
+        try:
+            return cattrs.structure(json.loads(file.read_bytes()), Trial)
+        except (ValueError, TypeError, cattrs.BaseValidationError) as error:
+            raise _damaged(file) from error
+
+    def start(self, trial: Trial) -> None:
+        replace_file(self.folder / SETTINGS, json.dumps(cattrs.unstructure(trial), indent=2) + "\n")
+
+    def read(self, kind: type[Record]) -> list[Record]:
+        """Every whole line. One that a killed process left unfinished was never a record."""
+        file = self.folder / _FILES[kind]
+        size = file.stat().st_size if file.exists() else 0
+        try:
+            return [cattrs.structure(line, kind) for line in local.read_rows(str(file), size)]
+        except cattrs.BaseValidationError as error:
+            raise _damaged(file) from error
+
+    def append(self, record: Row | Recheck | Judgment | Override | Mishap) -> None:
+        file = self.folder / _FILES[type(record)]
+        local.append_rows(str(file), [cattrs.unstructure(record)], sys.maxsize)
+
+    def stream_file(self, name: str) -> Path:
+        return self.folder / "streams" / f"{name}.jsonl"
+
+    def diff_file(self, name: str) -> Path:
+        return self.folder / "diffs" / f"{name}.diff"
+
+    def error_file(self, name: str) -> Path:
+        return self.folder / "errors" / f"{name}.log"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep a second command from doing the same work. The lock dies with its process."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.folder / ".lock").acquire(timeout=0)
+        except Timeout:
+            raise DDError(f"Another command is writing to {self.folder}: wait for it.") from None
+        with lock:
+            yield
+
+
+def find_results(folders: Sequence[Path]) -> list[Results]:
+    """Each of `folders`, or the results folders below it, as CI leaves a matrix's artifacts."""
+    found: dict[Path, Results] = {}
+    for folder in folders or [Path(DEFAULT_FOLDER)]:
+        files = sorted(file for depth in range(3) for file in folder.glob("*/" * depth + SETTINGS))
+        if not files:
+            raise DDError(f"{folder} holds no trial: name the --out folder of `eval run`.")
+        found |= {file.resolve(): Results(file.parent) for file in files}
+    return list(found.values())
+
+
+def _damaged(file: Path) -> DDError:
+    return DDError(f"{file} is not as `eval` wrote it: restore it, or run the trial again.")

@@ -1,0 +1,97 @@
+"""From a command's options to a trial, and from the trial to its rows."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from attrs import asdict
+
+from deltadictum_core import __version__
+from deltadictum_core.cli import output
+from deltadictum_core.errors import DDError
+from deltadictum_eval.suite.loading import load_suite
+from deltadictum_eval.suite.model import Task
+from deltadictum_eval.trial import plan
+from deltadictum_eval.trial.attempt import Attempt
+from deltadictum_eval.trial.claude import Claude
+from deltadictum_eval.trial.conditions import without_exports
+from deltadictum_eval.trial.options import Spending
+from deltadictum_eval.trial.pool import Job, Pool, Progress, budget_after
+from deltadictum_eval.trial.records import CONDITIONS, Mishap, Row, Trial
+from deltadictum_eval.trial.results import Results
+from deltadictum_eval.workspace.verdict import baseline_of
+
+_DEFAULTS: dict[str, Any] = {
+    "suite": "",
+    "effort": "medium",
+    "conditions": CONDITIONS,
+    "repetitions": 3,
+    "seed": 0,
+    "max_turns": 100,
+    "timeout": 1800,
+    # Bash whole: a list of programs refuses loops, substitutions and heredocs, and confines
+    # nothing once an interpreter is on it.
+    "allowed_tools": ("Bash", "Read", "Edit", "Write", "NotebookEdit", "Agent"),
+    "shard": (1, 1),
+    "selection": {},
+    "tasks": {},
+}
+
+
+def run_trial(
+    results: Results,
+    spending: Spending,
+    *,
+    resume: bool,
+    suite_path: Path | None,
+    task_ids: Sequence[str],
+    **given: Any,
+) -> Progress:
+    """`given` holds fields of `Trial`, with None or nothing for those that were not set."""
+    started = _started(results, resume)
+    given["suite"] = suite_path and str(suite_path.resolve())
+    settings = asdict(started, recurse=False) if started else dict(_DEFAULTS)
+    settings |= {name: value for name, value in given.items() if value not in (None, ())}
+    if not settings.get("model"):
+        raise DDError("A trial pins its model: pass --model with the model's full name.")
+    names = task_ids or given.get("selection") or settings["tasks"]
+    tasks = load_suite(settings["suite"] or None).select(names)
+    claude = spending.claude()
+    settings["tasks"] = {task.id: plan.card_of(task) for task in tasks}
+    settings |= {"scripted": claude.scripted, "dd_version": __version__}
+    trial = Trial(**settings | {"placebo_texts": plan.placebo_texts(tasks)})
+    if started:
+        plan.require_same(started, trial)
+    with results.locked():
+        return _work(results, trial, list(map(without_exports, tasks)), claude, spending)
+
+
+def _started(results: Results, resume: bool) -> Trial | None:
+    """A folder without a trial can be resumed too, so that one command serves a job's retries."""
+    if not results.exists():
+        if results.read(Row):
+            raise DDError(f"{results.folder} has rows but no trial.json: name a new --out folder.")
+        return None
+    if not resume:
+        raise DDError(f"{results.folder} holds a trial: pass --resume, or name a new --out folder.")
+    return results.trial()
+
+
+def _work(
+    results: Results, trial: Trial, tasks: list[Task], claude: Claude, spending: Spending
+) -> Progress:
+    by_name, rows = {task.id: task for task in tasks}, results.read(Row)
+    done, planned = {row.name for row in rows}, plan.planned_runs(trial)
+    waiting = [run for run in planned if run.name not in done]
+    for run in waiting:  # A project that cannot be judged should fail before anything is paid.
+        baseline_of(by_name[run.task].project)
+    results.start(trial)
+    model = trial.model + (" (scripted)" if trial.scripted else "")
+    output.say(f"{len(waiting)} of {len(planned)} runs to do, by {model}.", stderr=True)
+    mishaps = [mishap for mishap in results.read(Mishap) if mishap.stage == "run"]
+    budget = budget_after(spending.max_cost, [*rows, *mishaps])
+    jobs = [
+        Job(run.name, results, Attempt(claude, results, trial, by_name[run.task], run))
+        for run in waiting
+    ]
+    return Pool("run", spending.concurrency, budget, claude.stop).work(jobs, len(planned))
