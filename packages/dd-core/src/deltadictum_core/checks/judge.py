@@ -14,6 +14,8 @@ HOOK_SECONDS = 0.06
 PATIENT_SECONDS = 1.0  # For each file, where no agent is waiting.
 # Time that an honest pattern needs for a long text is not held against it.
 _SECONDS_PER_CHARACTER, _MOST_FOR_LENGTH = 100e-9, 0.06
+# In a shorter text, `regex` overruns its time limit by too little to be worth a thread.
+_LONG_TEXT = 10_000
 # The only other letters that match an ASCII one when case is ignored.
 _FOLD_TO_ASCII = "\u0130\u0131\u017f\u212a"
 _patterns: "dict[str, Pattern[str]]" = {}
@@ -111,7 +113,9 @@ class Judge:
         # Processor time, as in `regex` itself: a busy machine does not make a pattern slow.
         deadline = time.process_time() + left + for_length
         try:
-            spans = _search(pattern, unless or None, text, deadline)
+            in_hook = not self._per_text and self._seconds == HOOK_SECONDS
+            search = _search_aside if in_hook and len(text) > _LONG_TEXT else _search
+            spans = search(pattern, unless or None, text, deadline)
         except (TimeoutError, MemoryError):
             self.timed_out.append((note, path))
             # A pattern that is slow on file after file is given up, or a run would never end.
@@ -148,8 +152,18 @@ def _lower_case(text: str) -> str | None:
 def _search(
     pattern: "Pattern[str]", unless: "Pattern[str] | None", text: str, deadline: float
 ) -> list[tuple[int, int]]:
-    spans = [found.span() for found in pattern.finditer(text, timeout=_until(deadline))]
-    return [] if spans and unless and unless.search(text, timeout=_until(deadline)) else spans
+    matches = pattern.finditer(text, concurrent=True, timeout=_until(deadline))
+    spans = [found.span() for found in matches]
+    excused = spans and unless and unless.search(text, concurrent=True, timeout=_until(deadline))
+    return [] if excused else spans
+
+
+def _search_aside(
+    pattern: "Pattern[str]", unless: "Pattern[str] | None", text: str, deadline: float
+) -> list[tuple[int, int]]:
+    from deltadictum_core.checks.deadline import finished_by
+
+    return finished_by(deadline, lambda: _search(pattern, unless, text, deadline))
 
 
 def _until(deadline: float) -> float:
@@ -166,8 +180,9 @@ def _placed(
         matched = text[start:end]
         if matched.strip():
             start, matched = end - len(matched.lstrip()), matched.strip()
-        while start > line_start + len(lines[number]):
-            number, line_start = number + 1, line_start + len(lines[number]) + 1
+        if start > line_start + len(lines[number]):
+            number += text.count("\n", line_start, start)
+            line_start = text.rfind("\n", 0, start) + 1
         if number not in marks:
             marks[number] = _mark(note.topic, lines[number], lines[number - 1], lines[number + 1])
         if marks[number]:
