@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from deltadictum_core.checks.judge import Finding
 
+HELD_KINDS = ("edit", "write", "run")
 OPENING = (
     "DD - this call was held, not run, so that you can read the following first. "
     "Repeating the call is fine: the repeat will pass."
@@ -24,9 +25,7 @@ def hold_call(
     if ledger.has("denied", identity):
         ledger.end_reply(marked=False)
         return []
-    acting = [
-        hit.note for hit in hits if hit.note.hold and hit.event.kind in ("edit", "write", "run")
-    ]
+    acting = [hit.note for hit in hits if hit.note.hold and hit.event.kind in HELD_KINDS]
     unseen = [note for note in acting if not _has_seen(ledger, note.key, marks_replies)]
     violated = [
         note

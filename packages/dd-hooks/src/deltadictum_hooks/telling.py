@@ -102,7 +102,7 @@ def _tell_memories(
             known.add(hit.note.key)
             first_hits.setdefault(hit.note, hit)
     places = dict.fromkeys(held, "this call")
-    places |= {note: _place(hit.event) for note, hit in first_hits.items()}
+    places |= {note: place_of(hit.event) for note, hit in first_hits.items()}
     rows = []
     for note, text in message.add_memories(places, spare).items():
         ledger.add("told", note.key)
@@ -117,7 +117,7 @@ def _cause(hit: Hit | None) -> "dict[str, Any]":
     return {"event": hit.event.kind, "clause": hit.clause, "fields": hit.fields}
 
 
-def _place(event: Event) -> str:
+def place_of(event: Event) -> str:
     if event.path:
         return printable(event.path if len(event.path) <= 120 else f"...{event.path[-117:]}")
     return {"prompt": "this request", "run": "this command"}.get(event.kind, "this search")
