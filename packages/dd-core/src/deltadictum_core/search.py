@@ -89,10 +89,10 @@ class SearchIndex:
     def similar(self, memory: Memory, limit: int = 5, minimum: float = 0.2) -> list[Found]:
         """Other memories that say much the same, by the share of words they have in common."""
         words = _telling(_words(f"{memory.title} {memory.body}"))
-        stems = _stems(memory)
+        stems = stems_of(memory)
         near = self._ranked(" OR ".join(f'"{word}"' for word in words), _NEIGHBOURS + limit)
         others = [found.memory for found in near if found.memory.id != memory.id]
-        scored = [Found(other, _overlap(stems, _stems(other))) for other in others]
+        scored = [Found(other, overlap(stems, stems_of(other))) for other in others]
         scored.sort(key=lambda found: -found.score)
         return [found for found in scored if found.score >= minimum][:limit]
 
@@ -145,10 +145,10 @@ def _telling(words: list[str]) -> list[str]:
     return ([word for word in distinct if word not in _FILLER] or distinct)[:_MOST_TERMS]
 
 
-def _stems(memory: Memory) -> set[str]:
+def stems_of(memory: Memory) -> set[str]:
     words = {word.casefold() for word in _words(f"{memory.title} {memory.body}")}
     return {_ENDING.sub("", word) for word in words - _FILLER}
 
 
-def _overlap(ours: set[str], theirs: set[str]) -> float:
+def overlap(ours: set[str], theirs: set[str]) -> float:
     return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)

@@ -48,7 +48,9 @@ class Hub:
     replayed: int
 
 
-class _Replay:
+class Replay:
+    """The latest recorded sessions, for asking what a trigger would have fired on."""
+
     def __init__(self, root: Path) -> None:
         self._fold_case = folds_case(root)
         self._happened: dict[object, tuple[Event, set[str]]] = {}
@@ -78,7 +80,7 @@ class _Replay:
         return [pair for pair in pairs if Subject(pair[0], self._fold_case).fires(clause)]
 
 
-def _sessions(fires: Fires) -> int:
+def session_count(fires: Fires) -> int:
     return len(set().union(*(sessions for _, sessions in fires)))
 
 
@@ -95,17 +97,18 @@ def hubs(root: Path, snapshot: Snapshot, usage: Usage) -> list[Hub]:
     uses = list(filter(is_hub, usage.costliest(None)))
     if not uses:
         return []
-    replay = _Replay(root)
+    replay = Replay(root)
     return [_hub(snapshot.with_id(use.id)[0].memory, use, replay) for use in uses]
 
 
-def _hub(memory: Memory, use: Use, replay: _Replay) -> Hub:
+def _hub(memory: Memory, use: Use, replay: Replay) -> Hub:
     clause = next((n for n in use.by_clause if 0 <= n < len(memory.triggers)), 0)
     trigger, replayed = memory.triggers[clause], len(replay.sessions)
     fires = replay.fires(trigger)
-    narrower, advice, fewest = None, "make it more specific, with another field", _sessions(fires)
+    narrower, advice = None, "make it more specific, with another field"
+    fewest = session_count(fires)
     for idea, reason in _ideas(memory, trigger, fires, replayed):
-        would_fire = _sessions(replay.fires(idea))
+        would_fire = session_count(replay.fires(idea))
         if idea != trigger and (would_fire < fewest or narrower is None):
             narrower, advice, fewest = idea, reason, would_fire
             if not _too_often(fewest, replayed):

@@ -39,14 +39,21 @@ def review_queue(
     """Every queue, empty ones too, with the oldest memory first. A memory may be in several."""
     queues: dict[Queue, list[Item]] = {name: [] for name in get_args(Queue)}
     for entry in snapshot.entries:
-        if entry.status == "candidate":
-            queues["candidates"].append(_candidate(snapshot, entry))
-        elif entry.is_live:
-            for name, item in _live_items(root, snapshot, entry, today):
-                queues[name].append(item)
+        for name, item in items_of(root, snapshot, entry, today):
+            queues[name].append(item)
     for items in queues.values():
         items.sort(key=lambda item: item.entry.memory.created or "")
     return queues
+
+
+def items_of(
+    root: Path, snapshot: Snapshot, entry: Entry, today: datetime.date | None = None
+) -> Iterator[tuple[Queue, Item]]:
+    """The queues that one memory waits in. Of an active one, no other memory changes them."""
+    if entry.status == "candidate":
+        yield "candidates", _candidate(snapshot, entry)
+    elif entry.is_live:
+        yield from _live_items(root, snapshot, entry, today)
 
 
 def _candidate(snapshot: Snapshot, entry: Entry) -> Item:
