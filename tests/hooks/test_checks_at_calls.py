@@ -66,11 +66,12 @@ def test_an_agent_hears_twice_per_file_until_rearmed(project, agent):
     assert agent.write("tests/a.py", "open_store()").text
 
 
-def test_a_catastrophic_pattern_is_cut_short_and_the_person_told(project, agent):
-    slow = {"if_content": "(a|aa)+$", "examples": {"violates": "a", "passes": "b"}}
+@pytest.mark.parametrize(("pattern", "letters"), [("(a|aa)+$", 80), (r"[a-z]+[;:]", 3_000_000)])
+def test_a_catastrophic_pattern_is_cut_short_and_the_person_told(project, agent, pattern, letters):
+    slow = {"if_content": pattern, "examples": {"violates": "a;a", "passes": "b"}}
     project.remember("a/slow", triggers=NEVER, check=OPEN_STORE | slow)
     project.remember(triggers=NEVER, check=OPEN_STORE)
-    reply = agent.write("tests/a.py", "a" * 80 + "!\nopen_store()")
+    reply = agent.write("tests/a.py", "a" * letters + "!\nopen_store()")
     assert "(tests/a.py:2)" in reply.text
     assert "a/slow timed out on tests/a.py" in reply.notice
 

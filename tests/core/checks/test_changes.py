@@ -1,3 +1,5 @@
+import threading
+import time
 from itertools import product
 
 import pytest
@@ -5,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deltadictum_core.checks.changes import ChangeSet, judge_changes
+from deltadictum_core.checks.deadline import finished_by
 from deltadictum_core.checks.judge import Judge
 from deltadictum_core.checks.scope import checks_by_path
 from deltadictum_core.checks.versions import Version
@@ -87,3 +90,11 @@ def test_many_files_get_the_checks_that_each_would_get_alone(scopes):
     )
     alone = {path: notes for path in PATHS if (notes := index.checks_on(path))}
     assert checks_by_path(index, PATHS) == alone
+
+
+def test_a_search_that_overruns_is_left_behind():
+    release = threading.Event()
+    with pytest.raises(TimeoutError):
+        finished_by(time.process_time(), release.wait)
+    release.set()
+    assert finished_by(time.process_time() + 60, lambda: [(0, 1)]) == [(0, 1)]

@@ -23,7 +23,8 @@ def lint_tree(context: Context, step: Callable[[], None] = lambda: None) -> list
     """Checks that time out, and idle `dd-ignore` comments. `step` is called for each file."""
     checked = {e.memory.id: e for e in context.snapshot.live if e.memory.check}
     index = index_of([entry.memory for entry in checked.values()], context.root)
-    judge, problems = Judge(per_text=True), []
+    judge = Judge(per_text=True)
+    problems: list[Problem] = []
     slow: set[Note] = set()
     files = sorted(context.coverage.files)
     judged = checks_by_path(index, files)
