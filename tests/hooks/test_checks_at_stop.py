@@ -92,6 +92,65 @@ def test_what_git_brought_in_is_not_blamed(project, agent, bring_in, commit_firs
     assert places(agent.stop()) == ["src/a.py:5", *kept]
 
 
+@pytest.mark.parametrize(
+    "commands",
+    [
+        "git merge other",
+        "git merge -X theirs --no-commit other",
+        "git rebase -X theirs main other",
+        "git checkout other && git rebase -X theirs main",
+        "git checkout other && git commit --amend -m again",
+        "git checkout other && git reset --soft HEAD~1",
+    ],
+)
+def test_an_unfinished_merge_and_a_rewritten_branch_are_not_blamed(project, agent, commands):
+    project.git("checkout", "-q", "-b", "other")
+    project.write("src/a.py", OLD + "print('theirs')\n")
+    project.write("src/theirs.py", "print(1)\n")
+    project.commit()
+    project.git("checkout", "-q", "main")
+    project.write("src/a.py", OLD + "conflicting = True\n")
+    project.commit()
+    agent.prompt()
+    project.run(["sh", "-c", commands])
+    assert "print('theirs')" in project.read("src/a.py")
+    project.write("src/theirs.py", project.read("src/theirs.py") + "print('mine')\n")
+    assert places(agent.stop()) == ["src/theirs.py:2"]
+
+
+@pytest.mark.parametrize("stashed_in_the_turn", [False, True])
+@pytest.mark.parametrize("verb", ["pop", "apply"])
+def test_a_persons_stash_is_not_blamed_but_the_agents_is(project, agent, verb, stashed_in_the_turn):
+    project.write("src/a.py", OLD + "print('theirs')\n")
+    project.write("src/theirs.py", "print(1)\n")
+    if not stashed_in_the_turn:
+        project.git("stash", "-u")
+    agent.prompt()
+    project.write("src/mine.py", "print(2)\n")
+    project.git("stash", "-u")
+    project.git("stash", verb if stashed_in_the_turn else "pop")
+    if not stashed_in_the_turn:
+        project.git("stash", verb)
+    assert places(agent.stop()) == ["src/mine.py:1"]
+
+
+def test_a_worktree_and_a_named_file_in_a_submodule_are_judged(project, tmp_path):
+    project.git("worktree", "add", "-q", tmp_path / "tree")
+    tree = Project(tmp_path / "tree", project.home, git=False)
+    library = Project(tree.root / "src/lib", project.home, opted_in=False)
+    library.write("l.py", OLD)
+    library.commit()
+    tree.commit()
+    agent = Agent(tree, cwd="src")
+    agent.prompt()
+    agent.edit("src/lib/l.py")
+    library.write("l.py", OLD + "print(2)\n")
+    tree.write("src/b.py", "print(1)\n")
+    (tree.root / "src/link.py").symlink_to("a.py")
+    tree.commit()
+    assert places(agent.stop()) == ["src/b.py:1", "src/lib/l.py:4"]
+
+
 def test_a_renamed_file_keeps_its_baseline(project, agent):
     project.write("src/draft.py", "a = 1\nprint('draft')\n")
     agent.prompt()

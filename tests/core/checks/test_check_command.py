@@ -1,6 +1,7 @@
 import json
 import os
 import shlex
+import sys
 
 import pytest
 
@@ -204,3 +205,12 @@ def test_what_was_not_judged_is_told_on_standard_error(project):
 def test_a_terminal_gets_a_progress_bar(project):
     done = project.dd("check", "--all", code=1, env={"FORCE_COLOR": "1", "TERM": "xterm"})
     assert "Checking" in done.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no such name")
+def test_a_name_with_a_line_break_has_a_baseline(project):
+    project.write("src/a\nb.py", OLD)
+    project.commit()
+    project.write("src/a\nb.py", OLD + "print(2)\n")
+    project.git("add", "-A")
+    assert [found["line"] for found in project.dd_json("check", "--staged", code=1)] == [4]

@@ -128,12 +128,15 @@ def _on_main_branch(root: Folder) -> bool:
 
 def read_blobs(root: Folder, revision: str, paths: list[str]) -> dict[str, bytes]:
     """The content of those `paths` that `revision` has. An empty revision means the index."""
-    paths = [path for path in paths if "\n" not in path]
+    # A name with a line break cannot be asked for in a batch.
+    odd = {p: run_git(root, "cat-file", "blob", f"{revision}:./{p}") for p in paths if "\n" in p}
+    blobs = {path: data for path, data in odd.items() if data is not None}
+    paths = [path for path in paths if path not in odd]
     asked = "".join(f"{revision}:./{path}\n" for path in paths).encode("utf-8", "surrogateescape")
     output = run_git(root, "cat-file", "--batch", input=asked) if paths else None
     if output is None:
-        return {}
-    blobs, start = {}, 0
+        return blobs
+    start = 0
     for path in paths:
         end = output.index(b"\n", start)
         header, start = output[start:end].split(b" "), end + 1

@@ -1,12 +1,12 @@
 """What a turn changed, as the check engine takes it."""
 
 from deltadictum_core.checks.changes import ChangeSet
+from deltadictum_core.checks.tree import read_judged
 from deltadictum_core.checks.versions import Version
 from deltadictum_core.git import changed_on_branch, read_blobs, work_tree_status
-from deltadictum_core.limits import JUDGED_FILE_BYTES
-from deltadictum_core.paths import read_inside
 from deltadictum_core.session import Session
 from deltadictum_core.system import stamp
+from deltadictum_hooks.turn.git_folder import being_merged, stashes
 from deltadictum_hooks.turn.history import own_work
 from deltadictum_hooks.turn.named import named_files
 from deltadictum_hooks.turn.start import read_start
@@ -15,9 +15,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_MOST_STASHES = 3
+
 
 class TurnChanges(ChangeSet):
-    """`saved` has the files that differed from the commit `start`; `bases` are built upon now."""
+    """`saved` has the files that differed from the commit `start`; `bases` are others' work."""
 
     def __init__(
         self, root: str, paths: list[str], saved: "dict[str, Any]", start: str, bases: list[str]
@@ -26,7 +28,7 @@ class TurnChanges(ChangeSet):
         self.root, self.saved, self.start, self.bases = root, saved, start, bases
 
     def current(self, path: str) -> bytes | None:
-        return read_inside(self.root, path, JUDGED_FILE_BYTES)
+        return read_judged(self.root, path)
 
     def earlier(self, paths: list[str]) -> dict[str, list[Version]]:
         saved = {path for path in paths if "digest" in self.saved.get(path, ())}
@@ -48,14 +50,15 @@ class TurnChanges(ChangeSet):
 def changes_of_turn(session: Session) -> TurnChanges | None:
     folder, root = session.existing_folder(), session.root
     start = read_start(folder) if folder else None
+    named = named_files(folder) if folder else {}
     if start is None:
-        named = named_files(folder) if folder else {}
         return TurnChanges(root, list(named), named, "", [])
     # The main agent answers for the tree that it shares with its subagents.
     status = None if session.agent else work_tree_status(root)
     if status is None:
         return None
     committed, bases = own_work(root, start["head"], start["reflog"], status[0])
+    bases += being_merged(root) + _maybe_applied(root, start["stashes"])
     saved = start["files"]
     paths = [
         path
@@ -64,4 +67,13 @@ def changes_of_turn(session: Session) -> TurnChanges | None:
     ]
     # Git does not miss an untracked file that is gone, but it may have been renamed.
     paths += [path for path in saved if saved[path]["stamp"] and not stamp(f"{root}/{path}")]
-    return TurnChanges(root, list(dict.fromkeys(paths)), saved, start["head"], bases)
+    paths = list(dict.fromkeys([*paths, *named]))
+    return TurnChanges(root, paths, named | saved, start["head"], bases)
+
+
+def _maybe_applied(root: str, at_start: list[str]) -> list[str]:
+    """The stashes from before the turn that it popped, and the newest, which `apply` leaves."""
+    kept = stashes(root) if at_start else []
+    used = [stash for stash in at_start if stash not in kept or stash == at_start[-1]]
+    # A stash's third parent holds the untracked files.
+    return [name for stash in used[-_MOST_STASHES:] for name in (stash, f"{stash}^3")]

@@ -3,20 +3,20 @@
 Only the reflog knows: a commit fetched a second ago looks like one made a second ago.
 """
 
-from deltadictum_core.git import git_names, git_text, top_level
-from deltadictum_core.paths import absolute, read_file
+from deltadictum_core.git import git_names, git_text
+from deltadictum_core.paths import read_file
 from deltadictum_core.system import os
+from deltadictum_hooks.turn.git_folder import git_folder
 
 # How the reflog says that a commit was created here, after the command's name where it has one.
 _CREATED = ("commit", "cherry-pick", "revert", "am")
 _REPLAYED = ("(pick)", "(continue)", "(reword)", "(edit)", "(squash)", "(fixup)", "(merge)")
 _MOST_BYTES = 64 * 1024 * 1024
+_MOST_VISITS = 5  # Each costs a git process when there are findings.
 
 
 def _reflog_path(root: str) -> str:
-    top = top_level(root) or root
-    pointer = (read_file(f"{top}/.git", 4096) or b"").decode("utf-8", "surrogateescape")
-    return f"{absolute(pointer.removeprefix('gitdir:').strip() or '.git', top)}/logs/HEAD"
+    return f"{git_folder(root)}/logs/HEAD"
 
 
 def reflog_length(root: str) -> int:
@@ -38,7 +38,7 @@ def _moves_since(root: str, head: str, length: int) -> list[tuple[str, str]]:
         if commit == head:
             break
         moves.append((commit, words))
-    return moves
+    return moves[::-1]
 
 
 def _created_here(words: str) -> bool:
@@ -49,13 +49,31 @@ def _created_here(words: str) -> bool:
     return action.partition(" ")[0] in _CREATED or action.endswith(_REPLAYED) or merged
 
 
+def _made(moves: list[tuple[str, str]]) -> set[str]:
+    """A rebase also replays older commits, which hold nothing of the turn's until one does."""
+    made, subjects, building = set(), set(), False
+    for commit, words in moves:
+        action, _, subject = words.partition(": ")
+        older = action.endswith("(pick)") and subject not in subjects and not building
+        building = _created_here(words) and not older
+        if building:
+            made.add(commit)
+            subjects.add(subject)
+    return made
+
+
 def own_work(root: str, start: str, reflog: int, head: str) -> tuple[list[str], list[str]]:
-    """The paths that the turn's own commits changed, and the commits that they build on."""
+    """The paths that the turn's own commits changed, and the commits whose content is not its own.
+
+    Those are the ones that it builds on, and the last that it visited, which it may have amended.
+    """
     if head == start:
         return [], [head] if head else []
-    made = {commit for commit, words in _moves_since(root, start, reflog) if _created_here(words)}
+    moves = _moves_since(root, start, reflog)
+    made = _made(moves)
+    visited = [commit for commit, _ in moves if commit not in made][-_MOST_VISITS:]
     if head not in made:
-        return [], [head] if head else []
+        return [], [head, *visited] if head else []
     listed = git_text(root, "rev-list", "--no-walk", "--parents", "--ignore-missing", *made, "--")
     parents = {commit: rest for commit, *rest in map(str.split, listed.splitlines())}
     own, bases, waiting = set(), [], [head]
@@ -69,4 +87,4 @@ def own_work(root: str, start: str, reflog: int, head: str) -> tuple[list[str], 
     # A merge's combined diff names only the files that differ from all of its parents.
     options = ("-z", "-c", "--name-only", "--no-renames", "--relative", "--no-show-signature")
     names = git_names(root, "log", "--no-walk", "--root", "--format=", *options, *own, "--")
-    return [name.strip("\n") for name in names], bases
+    return [name.strip("\n") for name in names], bases + visited

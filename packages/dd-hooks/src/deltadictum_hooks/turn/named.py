@@ -1,10 +1,10 @@
-"""Without git's view of the turn's start: each file as it was when a call first named it."""
+"""Where git has no view of the turn's start: each file as it was when a call first named it."""
 
 from deltadictum_core import local
 from deltadictum_core.events import Event
 from deltadictum_core.index.reader import Index
 from deltadictum_core.limits import FOOTPRINT_BYTES, JUDGED_FILE_BYTES
-from deltadictum_core.paths import read_inside
+from deltadictum_core.paths import ancestors, read_inside
 from deltadictum_core.session import Session
 from deltadictum_core.system import FILE, file_type
 
@@ -19,12 +19,18 @@ START_FILE, NAMED_FILE = "turn.json", "named.jsonl"
 
 def remember_named(session: Session, index: Index, changes: list[Event], judge: "Judge") -> None:
     folder = session.folder()
+    paths = list(dict.fromkeys([event.path for event in changes]))
     if file_type(f"{folder}/{START_FILE}") == FILE:
-        return
-    known = named_files(folder)
-    paths = [path for path in dict.fromkeys([event.path for event in changes]) if path not in known]
+        paths = [path for path in paths if _in_submodule(index.root, path)]
+    known = named_files(folder) if paths else {}
+    paths = [path for path in paths if path not in known]
     if rows := [{"path": path, **saved_version(index, path, judge)} for path in paths]:
         local.append_rows(f"{folder}/{NAMED_FILE}", rows, FOOTPRINT_BYTES)
+
+
+def _in_submodule(root: str, path: str) -> bool:
+    folders = [folder for folder in ancestors(f"{root}/{path}")[1:] if len(folder) > len(root)]
+    return any(file_type(f"{folder}/.git") for folder in folders)
 
 
 def saved_version(index: Index, path: str, judge: "Judge") -> "dict[str, Any]":

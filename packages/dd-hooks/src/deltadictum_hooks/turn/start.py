@@ -12,10 +12,11 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MOST_BYTES = 256 * 1024 * 1024
+_KEYS = {"head", "reflog", "stashes", "checks", "files"}
 
 
 def begin_turn(session: Session, index: Index) -> None:
-    """Save HEAD, the reflog's length, and each uncommitted file that a check judges."""
+    """Save HEAD, the reflog's length, the stashes, and each uncommitted file that a check judges."""
     previous = None
     if folder := session.existing_folder():
         previous = read_start(folder)
@@ -24,6 +25,7 @@ def begin_turn(session: Session, index: Index) -> None:
     if not index.header["file_checks"]:
         return
     from deltadictum_core.git import work_tree_status
+    from deltadictum_hooks.turn.git_folder import stashes
     from deltadictum_hooks.turn.history import reflog_length
 
     if status := work_tree_status(session.root):
@@ -31,6 +33,7 @@ def begin_turn(session: Session, index: Index) -> None:
         start = {
             "head": status[0],
             "reflog": reflog_length(session.root),
+            "stashes": stashes(session.root),
             "checks": index.header["crc"],
             "files": _uncommitted(
                 index, status[1], previous["files"] if previous and same_checks else {}
@@ -57,5 +60,5 @@ def read_start(folder: str) -> "dict[str, Any] | None":
         start = parse_json(read_file(f"{folder}/{START_FILE}", _MOST_BYTES) or b"")
     except ValueError:
         return None
-    whole = isinstance(start, dict) and set(start) == {"head", "reflog", "checks", "files"}
+    whole = isinstance(start, dict) and set(start) == _KEYS
     return start if whole and f"{start['head']}0".isalnum() else None
