@@ -8,6 +8,11 @@ import pytest
 from tests.support.hook import Agent, hook_argv
 
 RULE, TEXT = ".claude/rules/money.md", "Amounts are whole cents."
+# `-X importtime` would miss the modules that come from the bundle.
+NAME_MODULES_RUN = (
+    "import sys; sys.addaudithook(lambda event, args: event == 'exec' "
+    "and print(args[0].co_filename, file=sys.stderr, flush=True)); "
+)
 
 
 def imported(project, path=RULE, front="paths: src/**"):
@@ -64,12 +69,13 @@ def test_only_a_memory_with_such_a_source_loads_the_logic(project, agent):
     def imports(path):
         given = {"file_path": str(project.root / path)}
         payload = json.dumps(agent.payload("PreToolUse", tool_name="Read", tool_input=given))
-        argv = hook_argv("claude-code", "-X", "importtime")
+        argv = hook_argv("claude-code")
+        argv[-2] = NAME_MODULES_RUN + argv[-2]
         return subprocess.run(
             argv, input=payload, capture_output=True, text=True, env=agent.env
         ).stderr
 
     for path, is_needed in (("lib/a.py", False), ("src/a.py", True)):
         loaded = imports(path)
-        assert "deltadictum_hooks.telling" in loaded
-        assert ("hooks.native" in loaded, "claude_rules" in loaded) == (is_needed, is_needed)
+        assert "telling.py" in loaded
+        assert ("native.py" in loaded, "claude_rules.py" in loaded) == (is_needed, is_needed)

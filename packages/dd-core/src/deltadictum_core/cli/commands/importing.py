@@ -33,7 +33,7 @@ _HEAVY_TOKENS = 1000
     "--from",
     "folder",
     metavar="DIR",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=click.Path(file_okay=False, path_type=Path),
     help="Read only this folder, which may be outside the project.",
 )
 @click.option("--dry-run", is_flag=True, help="Report what would happen, and write nothing.")
@@ -45,6 +45,8 @@ def import_command(folder: Path | None, dry_run: bool, move: bool, as_json: bool
     Run it again after a rule changes. What you have edited or archived stays as you left it.
     """
     root = project_root()
+    if folder and not folder.is_dir():
+        raise click.UsageError(f"There is no folder {folder}: correct --from.")
     if move and folder and not folder.resolve().is_relative_to(root.resolve()):
         raise click.UsageError("--move removes no file outside the project; leave it out.")
     _refuse_unreadable_imports(root)
