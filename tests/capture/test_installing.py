@@ -5,7 +5,7 @@ import re
 
 from tests.support.installation import LOCAL_SETTINGS, Copy, run_installed
 
-RULE = "Edit(.dd/inbox/**)"
+RULE = "Edit(//**/.dd/inbox/**)"
 
 
 def test_the_inbox_rule_is_offered_kept_and_removed(project):

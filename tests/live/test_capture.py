@@ -30,6 +30,7 @@ def test_a_fix_becomes_a_memory_that_the_next_session_receives(project):
         call("Read", "read", file_path=file),
         call("Edit", "fix", file_path=file, old_string="'open'", new_string="'shut'"),
         call("Bash", "green", command=run_tests),
+        call("Bash", "wander", command="cd src"),
         {"text": "Fixed."},
         call("Write", "save", **lesson),
         {"text": "Fixed, and saved."},

@@ -52,7 +52,8 @@ CLAUDE_CODE = Host(
         "Stop": None,
         "SubagentStop": None,
     },
-    inbox_rule="Edit(.dd/inbox/**)",
+    # Any shorter form misses after a `cd`, or in a session that began in a subfolder.
+    inbox_rule="Edit(//**/.dd/inbox/**)",
 )
 
 HOSTS = {host.name: host for host in (CLAUDE_CODE,)}
