@@ -53,13 +53,13 @@ def test_doctor_fails_until_the_hooks_are_installed(project, scope):
 
 def test_a_removed_installation_is_a_problem(project, findings, tmp_path, monkeypatch):
     Copy(tmp_path / "copy").dd(project, *INSTALL)
-    assert [finding.split(":")[0] for finding in findings()] == ["warning"]
+    assert {finding.split(":")[0] for finding in findings()} == {"warning"}
 
     shutil.rmtree(tmp_path / "copy")
     monkeypatch.setenv("PATH", os.path.dirname(shutil.which("git")))
 
-    assert "problem" in findings()[-1]
-    assert "is gone" in findings()[-1]
+    [problem] = [finding for finding in findings() if finding.startswith("problem")]
+    assert "is gone" in problem
 
 
 @pytest.mark.parametrize(

@@ -101,6 +101,9 @@ def test_a_dry_run_says_what_would_change_and_changes_nothing(project):
     before = everything_in(project.root)
     assert project.dd(*INSTALL, "--dry-run").stdout == (
         "Would write DD's hooks to .claude/settings.local.json\n"
+        "Would write a skill to .claude/skills/dd-save/SKILL.md\n"
+        "Would write a skill to .claude/skills/dd-recall/SKILL.md\n"
+        "Would write a skill to .claude/skills/dd-review/SKILL.md\n"
         "Would write DD's git exclusions to .git/info/exclude\n"
     )
     assert everything_in(project.root) == before
@@ -108,7 +111,7 @@ def test_a_dry_run_says_what_would_change_and_changes_nothing(project):
     project.dd(*INSTALL)
     installed = everything_in(project.root)
     changes = project.dd_json("uninstall", "--dry-run")["changes"]
-    assert [change["action"] for change in changes] == ["remove", "remove"]
+    assert [change["action"] for change in changes] == ["remove"] * 5
     assert everything_in(project.root) == installed
 
 

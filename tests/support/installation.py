@@ -1,6 +1,7 @@
 """Installed hook commands, and a copy of DD that a test may move, break or remove."""
 
 import json
+import os
 import shutil
 import sys
 import sysconfig
@@ -37,6 +38,15 @@ def run_installed(project, event, *, settings=None, cwd=".", env=None, **fields)
     return json.loads(done.stdout or "{}")
 
 
+def _libraries(folder):
+    """Links to all that is installed here but DD, whose other packages a copy would find."""
+    folder.mkdir()
+    for entry in Path(attrs.__file__).parents[1].iterdir():
+        if "deltadictum" not in entry.name:
+            (folder / entry.name).symlink_to(entry, target_is_directory=entry.is_dir())
+    return folder
+
+
 class Copy:
     """Core and hooks in a virtual environment of their own, which borrows our libraries."""
 
@@ -45,7 +55,9 @@ class Copy:
         self.folder = folder
         self.site = Path(sysconfig.get_path("purelib", "venv", {"base": folder}))
         self.python = Path(sysconfig.get_path("scripts", "venv", {"base": folder})) / "python"
-        (self.site / "libraries.pth").write_text(str(Path(attrs.__file__).parents[1]), "utf-8")
+        # Relative, since Python reads this file in the locale's encoding.
+        libraries = os.path.relpath(_libraries(folder / "libraries"), self.site)
+        (self.site / "libraries.pth").write_text(libraries, "utf-8")
         for package in (deltadictum_core, deltadictum_hooks):
             source = Path(package.__file__).parent
             shutil.copytree(source, self.site / source.name, ignore=lambda *_: ["__pycache__"])
