@@ -4,7 +4,6 @@ The code is parsed, never run. `_ast` is built in, where `ast` would import `enu
 """
 
 import _ast
-import warnings
 
 from deltadictum_core.shell.steps import UNKNOWN, Step
 
@@ -28,6 +27,8 @@ def interpret_python(step: Step, code: str) -> None:
 
 def _nodes(code: str) -> list[_ast.AST]:
     """Every node in the order of the source, with children before their parent."""
+    import warnings
+
     try:
         with warnings.catch_warnings(action="ignore"):  # They would reach the hook's stderr.
             waiting = [compile(code, "", "exec", _ast.PyCF_ONLY_AST)]
