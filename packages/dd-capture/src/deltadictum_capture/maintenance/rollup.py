@@ -38,7 +38,7 @@ def roll_up(root: Path, snapshot: Snapshot, db: Database) -> int:
     folders = session_folders(root)
     stamps = dict(db.execute("SELECT session, stamp FROM sessions WHERE stamp != ''"))
     changed = [folder for folder in folders if stamps.get(folder.key) != folder.stamp]
-    known = {entry.memory.id: entry.memory for entry in snapshot.entries} if changed else {}
+    known = {entry.memory.id: entry.memory for entry in snapshot.entries}
     touches, counted = Touches(root), 0
     for folder, recording in recordings(root, changed):
         if last := recording.last:
@@ -49,8 +49,10 @@ def roll_up(root: Path, snapshot: Snapshot, db: Database) -> int:
             counted += 1
     if counted:
         _add_misses(db, touches, known, load_settings(root).muted)
+    gone = stamps.keys() - {folder.key for folder in folders}
+    _close_sessions(db, gone)
+    if counted or gone:
         _trim(db, known)
-    _close_sessions(db, stamps.keys() - {folder.key for folder in folders})
     return counted
 
 
