@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deltadictum_capture.redaction import find_secret, redact
+from deltadictum_capture.redaction import find_secret, redact, scrub
 
 # Tokens are put together here, so that secret scanners find none in the repository.
 BODY = "q7Zk2Lm9Xw4Rt8Vb1Nc6Hy3Jd5Fg0PsAe2Ui7Oo4"
@@ -94,13 +94,24 @@ gh secret set DEPLOY --body "§"
 psql -c "ALTER USER app WITH PASSWORD '§'"
 CREATE USER app IDENTIFIED BY '§';
 machine example.com login me password §
+DB_PASSWORD_PROD=§
+SECRET_KEY_BASE=§
+deploy --pass §
+curl -H Authorization:\ Bearer\ § https://example.com
+psql -c "alter user app password '§'"
+mysqladmin -u root password §
+sqlplus scott/§@orcl
+ssh-keygen -N § -f id
+lftp -u me,§ example.com
+rabbitmqctl add_user app §
+security add-generic-password -a me -w §
+dotnet user-secrets set "Db:Login" "§"
 """.strip().splitlines()
 
 # Here only a value that no word resembles is a secret.
 PLACES_OF_RANDOM_VALUES = [
     "STRIPE_KEY=§",
-    "SECRET_KEY_BASE=§",
-    "API_TOKEN_PROD=§",
+    "API_TOKEN_FOR_CI=§",
     "https://§@example.com/a.git",
     "https://example.com/a?sv=2024&sig=§",
     "No, the password is § on staging",
@@ -226,6 +237,10 @@ def test_text_about_secrets_is_left_alone(text):
         ("password: 'cut off her", "password: '[redacted]"),
         ("amqp://app:p@ss/w0rd@queue/x", "amqp://app:[redacted]@queue/x"),
         ("Cookie: theme=dark; sid=abc123", "Cookie: [redacted]"),
+        ("JWT_SECRET=my-super-secret run", "JWT_SECRET=[redacted] run"),
+        ("DB_PASSWORD=${GIVEN:-swordfish} run", "DB_PASSWORD=[redacted] run"),
+        ("DB_PASSWORD='sword'\\''fish' run", "DB_PASSWORD='[redacted]' run"),
+        ("deploy --auth admin:swordfish", "deploy --auth [redacted]"),
         ("TOKEN=abc123&&make", "TOKEN=[redacted]&&make"),
     ],
 )
@@ -262,6 +277,16 @@ def test_a_secret_is_found_before_a_huge_text(piece):
 def test_a_token_goes_whatever_surrounds_it(pieces):
     text = "".join(pieces)
     assert BODY not in redact(f"{text} ghp_{BODY} {text}")
+
+
+@pytest.mark.parametrize("key", [BODY, BODY[:16], HEX, "k3j9x0w2m5q8z1v7b4n6"])
+def test_a_record_loses_a_key_of_no_known_shape_or_place(key):
+    assert scrub(f"shipit login {key} --now") == "shipit login [redacted] --now"
+
+
+def test_a_record_keeps_long_names():
+    text = "go test -run TestOAuth2RefreshesTokens ./Base64UrlEncoder 20240105120000AddUsers"
+    assert scrub(text) == text
 
 
 def test_an_ordinary_command_does_not_load_the_regex_engine():

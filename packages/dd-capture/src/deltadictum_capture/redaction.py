@@ -5,6 +5,8 @@ from deltadictum_capture.scanning.names import named_secrets
 from deltadictum_capture.scanning.shapes import Span, shaped_secrets
 
 MARK = "[redacted]"
+_SEPARATE = str.maketrans(dict.fromkeys("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", " "))
+_SHORTEST_KEY, _SHORTEST_HEX_KEY, _MOST_KEYS = 16, 32, 100
 
 
 def redact(text: str) -> str:
@@ -15,6 +17,27 @@ def redact(text: str) -> str:
             pieces += [text[at:start], MARK]
         at = max(at, end)
     return "".join([*pieces, text[at:]])
+
+
+def scrub(text: str) -> str:
+    """Also without what merely looks like a key. A record can spare that; a memory may need it."""
+    text = redact(text)
+    words = {word for word in text.translate(_SEPARATE).split() if len(word) >= _SHORTEST_KEY}
+    keys = sorted(filter(_is_opaque, words), key=len, reverse=True)
+    if len(keys) > _MOST_KEYS:  # Replacing each would take quadratic time.
+        return MARK
+    for key in keys:
+        text = text.replace(key, MARK)
+    return text
+
+
+def _is_opaque(word: str) -> bool:
+    """Whether digits and the two cases alternate in `word` more often than in any name."""
+    if len(word) >= _SHORTEST_HEX_KEY and not word.lower().strip("0123456789abcdef"):
+        return True
+    classes = [char.isdigit() + 2 * char.isupper() for char in word[:100]]
+    changes = sum([classes[at] != classes[at - 1] for at in range(1, len(classes))])
+    return 1 in classes and changes > len(classes) * 0.42
 
 
 def find_secret(text: str) -> str | None:

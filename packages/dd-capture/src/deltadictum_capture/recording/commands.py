@@ -1,6 +1,6 @@
 """A command line as the footprint may hold it. On the fast path."""
 
-from deltadictum_capture.redaction import MARK, redact
+from deltadictum_capture.redaction import MARK, redact, scrub
 
 _LONGEST = 64 * 1024
 _PROSE_SIGNS = ("echo", "printf", "<<", "#", "'", '"')
@@ -15,13 +15,13 @@ def stored_command(command: str) -> str:
         from deltadictum_core.shell.prose import blank_prose
 
         command = blank_prose(command)
-    lines = [" ".join(line.split()) for line in redact(command).split("\n")]
+    lines = [" ".join(line.split()) for line in scrub(command).split("\n")]
     return "\n".join(filter(None, lines))
 
 
 def redacted_output(command: str, output: str) -> str:
     """Also without the command's own secrets, which an error may repeat with no name beside."""
-    output, safe = redact(output), redact(command[:_LONGEST])
+    output, safe = redact(output), scrub(command[:_LONGEST])
     if MARK in safe:
         words = command[:_LONGEST].translate(str.maketrans("=:@'\";", " " * 6)).split()
         for word in [word for word in words if len(word) > 5 and word not in safe][:20]:

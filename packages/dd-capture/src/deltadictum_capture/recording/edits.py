@@ -1,6 +1,6 @@
 """What the footprint keeps of a change: identifiers, and where it is. On the fast path."""
 
-from deltadictum_capture.redaction import redact
+from deltadictum_capture.redaction import scrub
 from deltadictum_core.events import Event
 from deltadictum_core.paths import read_inside
 from deltadictum_core.system import encode
@@ -29,7 +29,7 @@ def _names(text: str) -> list[str]:
     """The names that look like code, outside strings and comments, in the text's first lines."""
     if len(text) > _READ_LENGTH:  # Whole lines, so that no secret loses what gives it away.
         text = text[: text.rfind("\n", 0, _READ_LENGTH) + 1]
-    code = " ".join(redact(text).replace("'''", '"""').split('"""')[::2])
+    code = " ".join(scrub(text).replace("'''", '"""').split('"""')[::2])
     names: dict[str, None] = {}
     for line in code.replace("//", "#").translate(_SEPARATE).split("\n"):
         for word in " ".join(line.split('"')[::2]).partition("#")[0].split():

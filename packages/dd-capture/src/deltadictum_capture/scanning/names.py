@@ -30,6 +30,8 @@ _ABOUT = (
     " file path dir url uri endpoint name id type length ttl header field env var stdin policy"
     " algorithm expiry at version arn ref count limit "
 )
+# After a name, these say which of several secrets it is.
+_VARIANTS = " prod production staging stage dev test local base old new admin root ro rw value "
 _SCHEMES = ("bearer", "basic", "token", "bot", "apikey", "api-key", "negotiate", "ntlm", "key")
 _SURE, _LIKELY, _POSSIBLE = 3, 2, 1
 
@@ -73,6 +75,10 @@ def _parts(name: str) -> list[str]:
 def _sensitivity(name: str) -> int:
     """How much the name alone says that its value is a secret."""
     *others, last = _parts(name)
+    while others and name.isupper() and f" {last} " in _VARIANTS:
+        last = others.pop()
+    if name in ("--pass", "--pwd", "--pw"):
+        return _SURE
     if name.startswith(("--no-", "--ask-")) or name == "PWD":
         return 0
     if last == "token" and f" {''.join(others[-1:])} " in _PLAIN_TOKENS:
@@ -82,7 +88,9 @@ def _sensitivity(name: str) -> int:
     if last.endswith("key") and (qualifier := last[:-3] or "".join(others[-1:])):
         if f" {qualifier} " in _SECRET_KEYS:
             return _SURE
-        return 0 if f" {qualifier} " in _PLAIN_KEYS or last != "key" else _POSSIBLE
+        if f" {qualifier} " in _PLAIN_KEYS or last != "key":
+            return 0
+        return _LIKELY if name.isupper() else _POSSIBLE
     if last in _SHORT:
         return _SURE if name.isupper() and others and last != "auth" else _LIKELY
     if f" {last} " in _ABOUT:
@@ -112,7 +120,17 @@ def _value_of(text: str, name: str, after: int) -> Span | None:
     )
     if secret and not quote and sign == "=" and lead[-1:] in ("'", '"'):  # As in `-e "A=b c"`.
         end = max(end, text.find(lead[-1], at, at + 256))
+    elif secret and sign == "=" and name.isupper():
+        end = _shell_word_end(text, end)
     return at, end, _kind(name) if secret else ""
+
+
+def _shell_word_end(text: str, end: int) -> int:
+    """A shell joins the quoted pieces of a word, as in `'it'\\''s'`."""
+    rest = text[end : end + 256].replace("\n", " ").partition(" ")[0]
+    joined = rest.lstrip("\"'\\")
+    is_piece = joined != rest and joined[:1].isalnum() and "\\n" not in rest[:3]
+    return end + len(rest.rstrip("\"';")) if is_piece else end
 
 
 def _bare_end(text: str, lead: str, sign: str, at: int) -> int:
@@ -143,7 +161,9 @@ def _is_secret(value: str, sensitivity: int) -> bool:
         pieces = value.replace("_", "-").replace(".", "-").replace(":", "-").split("-")
         is_uuid = [len(piece) for piece in pieces] == [8, 4, 4, 4, 12]
         return len(value) >= 16 and not is_uuid and any(looks_random(piece) for piece in pieces)
-    return sensitivity == _SURE or looks_random(value)
+    user, _, password = value.partition(":")
+    is_pair = user.isalnum() and password.isalnum() and len(password) > 5
+    return sensitivity == _SURE or is_pair or looks_random(value)
 
 
 def _is_literal(value: str, name: str, sign: str, following: str) -> bool:
@@ -175,10 +195,12 @@ def _cookie(text: str, at: int) -> Span:
 
 
 def _authorization(text: str, at: int) -> Span:
+    at += 2 * text.startswith("\\ ", at)
     end = word_end(text, at, "\"'`")
-    scheme = text[at:end]
+    scheme, escaped, _ = text[at:end].partition("\\ ")
+    at += len(scheme + escaped) if escaped else 0
     known = scheme.lower() in _SCHEMES
-    if (known or scheme.isupper()) and text[end : end + 1] == " ":
+    if (known or scheme.isupper()) and not escaped and text[end : end + 1] == " ":
         at, end = end + 1, word_end(text, end + 1, "\"'`")
     value = _bare(text[at:end])
     plain = is_placeholder(value) or is_prose(value) or value[:1] in "<+"

@@ -15,7 +15,7 @@ _PROSE = (
     " can will when that this which then instead flag flags option options argument parameter"
     " header so but only use see tokens expired invalid missing y o de el la en para con "
 )
-_PLACEHOLDER_STARTS = ("your_", "your-", "my_", "my-", "example", "insert_", "replace_")
+_PLACEHOLDER_STARTS = ("your_", "your-", "insert_", "replace_")
 _REFERENCE_STARTS = ("${", "$(", "{{", "%(", "#{", "[redacted", "op://", "arn:", "...", "…")
 
 
@@ -54,6 +54,8 @@ def is_placeholder(value: str) -> bool:
         return True
     if not lowered.strip("x*.-_•#?=") or f" {lowered} " in _PLACEHOLDERS:
         return True
+    if value.startswith("${") and ":-" in value:  # The default is a value like any other.
+        return is_placeholder(value.partition(":-")[2].removesuffix("}"))
     if lowered.startswith(_REFERENCE_STARTS) or lowered in ("%s", "%v"):
         return True
     if value[0] + value[-1] in ("<>", "{}", "[]", "%%", "()"):
