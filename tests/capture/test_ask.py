@@ -122,6 +122,22 @@ def test_a_subagents_fix_is_asked_of_the_main_agent(worker, project):
     assert "pnpm" not in asked
 
 
+@pytest.mark.parametrize(
+    ("reply", "prompt", "expected"),
+    [
+        ("I used npm.", "No, use pnpm.", True),
+        ("Shall I use npm?", "No, use pnpm.", False),
+        ("Done. Anything else?", "You edited the wrong file.", True),
+    ],
+)
+def test_an_answer_to_the_agents_question_is_no_correction(worker, reply, prompt, expected):
+    worker.has_read("Makefile")
+    worker.stop(last_assistant_message=reply)
+    worker.prompt(prompt)
+
+    assert bool(worker.stop().text) == expected
+
+
 def test_asking_can_be_turned_off(worker, project):
     project.write(".dd/config.json", '{"capture": {"ask": false}}')
     worker.fixed_a_test()

@@ -27,6 +27,7 @@ def answer(session: Session, end: TurnEnd) -> str:
     """What the main agent is told before it stops: the inbox's answers, or else the ask."""
     if session.agent:
         return ""
+    recorder.record_end(session, end)
     if answers := answer_inbox(session, stopping=True):
         return answers
     if end.again or not recorder.take_note(session, recorder.EVIDENCE):

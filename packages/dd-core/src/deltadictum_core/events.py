@@ -126,13 +126,17 @@ class ReplyEnd:
 
 
 class TurnEnd:
-    """The agent is stopping: `again` after a hook made it go on, `busy` with background work."""
+    """The agent is stopping: `again` after a hook made it go on, `busy` with background work.
 
-    __slots__ = ("again", "busy")
+    `reply` is its last message, where the harness gives that.
+    """
 
-    def __init__(self, *, again: bool = False, busy: bool = False) -> None:
+    __slots__ = ("again", "busy", "reply")
+
+    def __init__(self, *, again: bool = False, busy: bool = False, reply: str = "") -> None:
         self.again = again
         self.busy = busy
+        self.reply = reply
 
 
 Moment = SessionStart | Prompt | Call | Outcome | ReplyEnd | TurnEnd

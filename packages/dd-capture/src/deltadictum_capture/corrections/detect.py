@@ -12,21 +12,24 @@ MAX_PREVIEW = 200
 _MAX_SENTENCES = 6
 
 
-def is_correction(prompt: str) -> bool:
-    """Whether the words of `prompt` say that the agent did something wrong."""
-    return bool(_correcting(prompt))
+def is_correction(prompt: str, *, answers: bool = False) -> bool:
+    """Whether the words of `prompt` say that the agent did something wrong.
+
+    Where it `answers` the agent's question, a "no" or a choice of its own finds no fault.
+    """
+    return bool(_correcting(prompt, answers))
 
 
 def preview(prompt: str) -> str:
     """The correcting sentences, redacted and at most 200 characters; empty if there are none."""
-    from deltadictum_capture.redaction import redact
+    from deltadictum_capture.redaction import scrub
 
     # Redacted first: a secret that is split or cut can no longer be recognised.
-    text = " ".join(_correcting(redact(prompt)))
+    text = " ".join(_correcting(scrub(prompt)))
     return text if len(text) <= MAX_PREVIEW else text[: MAX_PREVIEW - 1].rstrip() + "…"
 
 
-def _correcting(prompt: str) -> list[str]:
+def _correcting(prompt: str, answers: bool = False) -> list[str]:
     """The first sentence that corrects, and those right after it that say what is right."""
     texts = own_sentences(prompt)[:_MAX_SENTENCES]
     spoken = [[Sentence(text, language) for text in texts] for language in LANGUAGES]
@@ -36,11 +39,9 @@ def _correcting(prompt: str) -> list[str]:
     for sentences in spoken:
         for at in range(len(sentences)):
             rest = sentences[at + 1 : at + 3]
-            if _rebukes(sentences[at]) or (not consents and _objects(sentences[at], rest, at)):
-                return [
-                    texts[at],
-                    *[each.text for each in rest if _guides(each)],
-                ]
+            opens = at == 0 and not answers
+            if _rebukes(sentences[at]) or (not consents and _objects(sentences[at], rest, opens)):
+                return [texts[at], *[each.text for each in rest if _guides(each)]]
     return []
 
 
@@ -50,12 +51,12 @@ def _rebukes(sentence: Sentence) -> bool:
     return not sentence.asks and sentence.has("rebukes") and not _is_excused(sentence)
 
 
-def _objects(sentence: Sentence, following: list[Sentence], at: int) -> bool:
+def _objects(sentence: Sentence, following: list[Sentence], opens: bool) -> bool:
     """Whether the sentence objects more mildly, and the prompt says what is right."""
-    if at == 0 and not sentence.asks and sentence.opens("contrasts"):
+    if opens and not sentence.asks and sentence.opens("contrasts"):
         objects = True
     else:
-        objects = (at == 0 and sentence.opens("refusals")) or sentence.has("faults")
+        objects = (opens and sentence.opens("refusals")) or sentence.has("faults")
         objects = objects and any(_guides(each) for each in [sentence, *following[:1]])
     return objects and not _is_excused(sentence)
 

@@ -29,7 +29,9 @@ ENGLISH = {
         "|^ not that one/file/way|^ not there $"
         "|i/ive told/asked you not/to/already/before/twice/earlier/that"
         "|i/ive already told/said/asked|^ i told you|^ i said ~ not/dont/never/no|^ i said to/use"
-        "|^ i asked for ~ not|^ i meant ~ not|i didnt/never ask/asked/tell/told you/for"
+        ""
+        "|^ i asked for ~ , not|^ i meant ~ not|i didnt/never ask/asked/tell/told you"
+        "|i didnt/never ask/asked for that/this/it/them/those/these/any/a/an/_"
         "|i did not ask/tell you/for|i didnt/never say/said to|^ i only asked/wanted|nobody asked"
         "|youre wrong|you are wrong|you got it/that/this wrong/backwards|you shouldnt have"
         "|you should not/never have|you should have used/run/asked/put/checked/kept"
@@ -56,8 +58,11 @@ ENGLISH = {
         "|^ you shouldnt/mustnt be/use/edit/touch/change|^ quit using/adding/changing/editing"
         "|^ stop hardcoding/skipping/deleting/removing/modifying"
         "|^ stop pushing/rewriting/ignoring/swallowing/catching/asking"
-        "|^ you did not run/update/follow/use|i mentioned/said that/this before/already/earlier $"
-        "|^ youre overcomplicating/overengineering/ignoring/guessing"
+        "|^ you did not run/update/follow/use"
+        "|^ youre using the deprecated/old|^ youre overcomplicating/overengineering/ignoring/guessing"
+        "|^ no thats/its wrong/incorrect|^ undo/revert that/your/the last change/edit $"
+        "|^ undo/revert that/your change/changes/edit $|^ you should be using ~ , not"
+        "|i said/mentioned that/this before/already/earlier $"
     ),
     "reproaches": (
         "why did/would you delete/remove/change/touch/edit ~ i/we/never/dont"
@@ -79,18 +84,20 @@ ENGLISH = {
         "we dont/never/always/only/use/keep/need|we do not"
         "|this project/repo/codebase uses/doesnt/never"
         "|is/are/its generated/deprecated/vendored/frozen|belongs/belong in/under/to"
-        "|must/should be/go/stay/never|has/have to be/go/stay|goes/go/lives/live in/through/under"
-        "|we cant/cannot|is/its called/named"
+        "|must/should be/go/stay/never/not"
+        "|is/are always/never|has/have to be/go/stay|goes/go/lives/live in/through/under"
+        "|we cant/cannot|is/its called/named|is/are stored/kept/written/done ~ here $"
     ),
     "contrasts": (
         "we use ~ , not|use ~ , not|we dont use ~ here|it/that should be ~ , not"
         "|this project/repo/codebase uses ~ , not|dont ~ , use ~ instead"
-        "|actually , we dont/never/use|use ~ instead|dont/never ~ , we use/always/never/dont"
+        "|actually , we dont/never/use|use ~ instead of|dont/never ~ , we use/always/never/dont"
         "|do not ~ , use ~ instead|dont use ~ , use"
         "|we dont/never use/commit/edit/mock/push/put/allow/call|actually , ~ , not"
         "|actually ~ should/must|dont/never ~ , its/theyre/thats ~ generated/vendored/deprecated"
         "|not ~ , use|not quite|it/that has/needs to be ~ , not|that/this belongs/goes in ~ , not"
         "|those/these ~ are ~ , not|thats/its ~ , not _"
+        "|actually we ~ , not|thats the ~ , not the|dont/never ~ , this project/repo/codebase"
     ),
     "faults": (
         "you/youve just/also/still used/added/edited/changed/removed/deleted/put"
@@ -101,6 +108,7 @@ ENGLISH = {
         "|^ that/thats/this/those ~ deprecated/vendored/legacy|^ thats the old"
         "|^ that/this wont work|^ thats not going to work|^ you cant/cannot"
         "|youve/you just deleted/overwritten|^ thats the production/prod/live"
+        "|^ that/this broke|^ that/this will/would break"
     ),
     "tasks": (
         "add/write/draft/create/implement/build/generate/document/explain/describe/translate"
@@ -108,20 +116,23 @@ ENGLISH = {
         "|now/next/then/remember/note/fyi/imagine/suppose/pretend"
     ),
     "excuses": (
-        "^ if/when/unless/whether/once|in case|make sure|^ maybe/perhaps|i/we wonder|not sure"
-        "|see/check if/whether|^ yes/yeah/yep/sure/nice/great/perfect/good/awesome/cool $"
-        "|says/said/reads/prints/shows/saying that/you/,|told me|you missed nothing"
+        "^ when|if/unless/whether/once/whenever|yet $|in case|make sure|^ maybe/perhaps|i/we wonder|not sure"
+        "|^ yes/yeah/yep/sure/nice/great/perfect/good/awesome/cool $"
+        "|says/said/reads/prints/shows/saying that/you/,|told me|you missed/forgot/broke nothing"
         "|you havent/didnt/never broken/missed/forgotten|can/could/will/would you keep"
         "|you keep going/working|nothing wrong|^ i think i|^ for the next/new"
         "|never seen/heard/tried/used/had/been/saw/happened/got"
         "|we dont/never have/had/need/know/care/mind|we do not have/need/know"
         "|wrote/writes/commented/replied/claims/thinks/complained that/you/,|told you about"
         "|stop running the server/app/dev/container|^ i/ive ~ myself"
+        "|you keep the/it/that/this/those/your|told you so|told you it/this/that would|lol/haha"
+        "|according to|^ its/thats wrong on/in/when|across/throughout the codebase/repo/project"
     ),
     "retractions": (
         "my bad/mistake/fault|i was wrong|youre right|you are/were right|never mind|nevermind"
         "|changed my mind|i forgot|not your fault|on second thought/thoughts|i gave you"
         "|^ oops/whoops/sorry/apologies $|my typo/error|i misspoke/misread/mistyped"
+        "|wrong/silly/stupid of me|i pasted/sent/copied/linked the"
     ),
     "consents": (
         "no problem/worries/rush/need|thats/its fine/ok/okay/great/perfect/good $|that/it is fine"
@@ -131,6 +142,8 @@ ENGLISH = {
         "|not really/necessary/needed/today/important/sure/urgent/anymore|not at all|not that i"
         "|should be fine/ok/okay/enough/good|should work/do $|yet $|too $|as well $"
         "|whatever/whichever|the default/defaults $|your call/judgement/judgment|is/are fine"
+        "|^ let me|^ i need/want/have to ~ first"
+        "|^ i dont think|tell/show/give me|we dont need"
     ),
     "fillers": ("please and but so ok okay hey hmm ugh oh well also just again"),
     "questions": (
@@ -160,6 +173,7 @@ SPANISH = {
         "|^ estas en ~ equivocado/equivocada|^ esta mal hecho|^ no me has entendido"
         "|te lo inventaste|te lo has inventado"
         "|^ otra vez estas/has usando/usado/editando/editado/tocado"
+        "|^ te equivocas|^ deshaz/revierte ese/tu cambio $"
     ),
     "reproaches": (
         "cuantas veces ~ decir/decirte/dicho/repetir|no te dije que|quien te dijo/pidio"
@@ -168,6 +182,7 @@ SPANISH = {
     "orders": (
         "^ usa/utiliza/pon/ponlo/manten/revierte/deshaz"
         "|^ edita/mueve/muevelo/quita/quitalo/restaura/cambia/hazlo"
+        "|^ restauralo/restaurala/restauralos/restauralas/devuelvelo/cambialo"
         "|^ no uses/toques/edites/cambies/pongas/hagas"
         "|^ no borres/modifiques/anadas/agregues/crees/subas/ejecutes|^ nunca/siempre"
         "|en vez/lugar de|tienes que|debes|^ me referia|^ el/la otro/otra"
@@ -181,7 +196,8 @@ SPANISH = {
         "usamos ~ , no|usa ~ , no|aqui no usamos|no uses ~ , usa|usa ~ en vez/lugar de"
         "|en este proyecto/repo no usamos|en este proyecto/repo usamos/se ~ , no"
         "|no uses ~ , aqui/usamos|no usamos|en realidad ~ , no|deberia/debe ser ~ , no"
-        "|aqui usamos ~ , no"
+        "|no , ~ es/son ~ , no el/la/los/las"
+        "|aqui usamos ~ , no|no toques/edites/modifiques ~ , es/son/se ~ generado/generados/genera"
     ),
     "faults": (
         "usaste/editaste/cambiaste/borraste/quitaste|pusiste/tocaste/modificaste/eliminaste/subiste"

@@ -3,9 +3,9 @@
 Every text is redacted whole, and only then cut or split: a piece of a secret looks like none.
 """
 
-from deltadictum_capture.redaction import redact
+from deltadictum_capture.redaction import redact, scrub
 from deltadictum_core import footprint, local
-from deltadictum_core.events import CHANGES, Event, Outcome, Prompt
+from deltadictum_core.events import CHANGES, Event, Outcome, Prompt, TurnEnd
 from deltadictum_core.session import Session
 from deltadictum_core.system import file_type, os
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # Empty files in the session's folder. They spare most turns' ends from reading the footprint.
 FAILED, EVIDENCE = "has-failed", "has-evidence"
+QUESTION = "has-question"  # The agent's last message put one to the person.
 _MOST_EVENTS, _MOST_ITEMS, _MOST_WORDS = 100, 20, 30
 _COMMAND_LENGTH, _TEXT_LENGTH, _PATH_LENGTH = 500, 200, 400
 
@@ -31,10 +32,18 @@ def record_prompt(session: Session, prompt: Prompt) -> None:
 
     mentions = [_event(session, event, "") for event in prompt.events[:_MOST_EVENTS] if event.path]
     rows: list[Row] = [{"type": "turn", "harness": session.harness, "events": mentions}]
-    if is_correction(prompt.text) and footprint.holds(session, "call"):
+    answers = take_note(session, QUESTION)
+    if is_correction(prompt.text, answers=answers) and footprint.holds(session, "call"):
         rows.append({"type": "correction", "id": _new_id(), "preview": preview(prompt.text)})
         leave_note(session, EVIDENCE)
     footprint.append(session, rows)
+
+
+def record_end(session: Session, end: TurnEnd) -> None:
+    if end.reply[-20:].rstrip(" \n*_`)").endswith("?"):
+        leave_note(session, QUESTION)
+    else:
+        take_note(session, QUESTION)
 
 
 def record_call(session: Session, outcome: Outcome, cwd: str) -> None:
@@ -48,7 +57,7 @@ def record_call(session: Session, outcome: Outcome, cwd: str) -> None:
     happened = [e for e in call.events if command or not outcome.status or e.kind not in CHANGES]
     row = {
         "type": "call",
-        "id": _clean(call.id),
+        "id": redact(call.id)[:_TEXT_LENGTH],
         "tool": _clean(call.tool),
         "command": command[:_COMMAND_LENGTH],
         "status": outcome.status,
@@ -103,7 +112,7 @@ def _events(session: Session, events: list[Event], command: str) -> "list[Row]":
 
 
 def _event(session: Session, event: Event, command: str) -> "Row":
-    row: Row = {"kind": event.kind, "path": _clean(event.path, _PATH_LENGTH)}
+    row: Row = {"kind": event.kind, "path": redact(event.path)[:_PATH_LENGTH]}
     if event.kind == "search":
         row["pattern"] = _clean(event.text)
     elif event.kind in CHANGES and not event.path.startswith(".dd/"):
@@ -141,8 +150,8 @@ def _job(name: str, command: str) -> str:
     return _clean(" ".join([runner, *[t for t in tasks if t == "test" or t in command]]))
 
 
-def _clean(text: str, length: int = _TEXT_LENGTH) -> str:
-    return redact(text)[:length] if text else ""
+def _clean(text: str) -> str:
+    return scrub(text)[:_TEXT_LENGTH] if text else ""
 
 
 def _new_id() -> str:

@@ -78,7 +78,8 @@ def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:
     # The agent that writes a compaction's summary stops too, with no type.
     if name == "Stop" or (name == "SubagentStop" and payload.get("agent_type")):
         again, busy = payload.get("stop_hook_active"), payload.get("background_tasks")
-        return TurnEnd(again=bool(again), busy=bool(busy))
+        reply = text_of(payload.get("last_assistant_message"))
+        return TurnEnd(again=bool(again), busy=bool(busy), reply=reply)
     return None
 
 
