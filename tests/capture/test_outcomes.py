@@ -159,6 +159,29 @@ def test_a_status_counts_only_for_the_job_it_belongs_to(command, status, output,
 
 
 @pytest.mark.parametrize(
+    ("command", "red", "green"),
+    [
+        ("npx ava", "4 tests passed\n1 uncaught exception", "4 tests passed"),
+        ("npx jasmine", "3 specs, 1 failure", "3 specs, 0 failures"),
+        ("ng test", "TOTAL: 1 FAILED, 4 SUCCESS", "TOTAL: 5 SUCCESS"),
+        ("npx cypress run", "✖  1 of 2 failed (50%)  00:05", "✔  All specs passed!  00:05"),
+        ("gotestsum", "DONE 12 tests, 2 failures in 0.5s", "DONE 12 tests in 0.5s"),
+        ("cucumber", "3 scenarios (1 failed, 2 passed)", "3 scenarios (3 passed)"),
+        ("dotnet test", "Test run summary: Failed! - A.dll", "Test run summary: Passed! - A.dll"),
+        ("phpunit", "FAILURES!", "OK (3 tests, 3 assertions)"),
+        (
+            "pnpm -r test",
+            "a test:  Test Files  2 passed (2)\n ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL  b@1.0.0 test",
+            "a test:  Test Files  2 passed (2)",
+        ),
+    ],
+)
+def test_the_last_lines_of_other_runners_are_read(command, red, green):
+    results = [only(f"{command} 2>&1 | tail -3", 0, output).result for output in (red, green)]
+    assert results == ["fail", "pass"]
+
+
+@pytest.mark.parametrize(
     "command",
     [
         "cat pytest.log",

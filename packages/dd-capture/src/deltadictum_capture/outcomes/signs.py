@@ -72,7 +72,7 @@ FAMILIES = {
         "✓ built in *|* compiled successfully*",
     ),
     "go": (
-        "--- FAIL: *|FAIL|FAIL * *s|FAIL * [*failed]|1 issues:",
+        '--- FAIL: *|FAIL|FAIL * *s|FAIL * [*failed]|1 issues:|{*"Action":"fail"*',
         "*.go:1:1: *|panic: *|go: *not*",
         "ok * *s*|ok * (cached)*|0 issues.",
     ),
@@ -84,7 +84,8 @@ FAMILIES = {
         "test result: ok. 1 passed*|Finished *target(s) in *|Summary [* 1 passed, * skipped",
     ),
     "maven": (
-        "*BUILD FAILURE|[ERROR] Tests run: *|[ERROR] Failed to execute goal*|[ERROR] COMPILATION*",
+        "*BUILD FAILURE|[ERROR] Tests run: *|[ERROR] Failed to execute goal*|[ERROR] COMPILATION*"
+        "|Tests run: 1, Failures: 1*|Tests run: 1, Failures: 0, Errors: 1*",
         "[ERROR] *.java:[*|[ERROR] *:1 *|[ERROR] *",
         "[INFO] BUILD SUCCESS",
     ),
@@ -96,10 +97,10 @@ FAMILIES = {
     "compiler": ("1 error|1 errors|1 error* generated.", f"{_PLACED_ERROR}|*: error: *", ""),
     "dotnet": (
         "Failed! - Failed: *|Build FAILED.|1 Error(s)|Test Run Failed.|Test Run Aborted."
-        "|Build failed with *|Test summary: *failed: 1*",
+        "|Build failed with *|Test summary: *failed: 1*|Test run summary: Failed!*",
         "*: error *1:*|Failed * [*s]|* [FAIL]",
         "Passed! - Failed: 0*|Build succeeded*|0 Error(s)|Test Run Successful."
-        "|Test summary: *failed: 0*",
+        "|Test summary: *failed: 0*|Test run summary: Passed!*",
     ),
     "rspec": (
         "1 example*, 1 failure*|* example*, 1 error* occurred outside of examples",
@@ -116,6 +117,18 @@ FAMILIES = {
         "*.rb:1:1: *",
         "1 file* inspected, no offenses detected",
     ),
+    "ava": (
+        "1 test failed|1 tests failed|1 hook* failed|1 uncaught exception*|1 unhandled rejection*",
+        "✘ *",
+        "1 test passed|1 tests passed",
+    ),
+    "jasmine": ("1 spec*, 1 failure*|*Suite error: *", "", "1 spec*, 0 failures*"),
+    "karma": ("TOTAL: 1 FAILED*|*Executed 1 of 1 (1 FAILED)*", "", "TOTAL: 1 SUCCESS"),
+    "cypress": ("✖ 1 of 1 failed *", "", "✔ All specs passed!*"),
+    "gotestsum": ("DONE * tests*, 1 failure*|DONE * tests*, 1 error*", "", "DONE 1 tests in *"),
+    "cucumber": ("1 scenario* (1 failed*", "", "1 scenario (1 passed)|1 scenarios (1 passed)"),
+    "ctest": ("*% tests passed, 1 tests failed *", "", "1% tests passed, 0 tests failed *"),
+    "phpunit": ("FAILURES!|ERRORS!", "", "OK (1 test*)"),
 }
 
 # A task runner's own word that the task failed.
@@ -124,6 +137,7 @@ RUNNER_FAILED = (
     "|*ERROR task failed*|task: Failed to run task*|npm error *|npm ERR! *|*ELIFECYCLE*"
     "|error Command failed with exit code*|error: script * exited with code*|rake aborted!"
     "|evaluation failed :(*|nox > Session * failed*|*...Failed|*ERROR run failed*"
+    "|*ERR_PNPM_*|Exit status 1|NX Running target* failed|*Lifecycle script * failed*"
 )
 RUNNER_PASSED = "congratulations :)*|nox > Session * was successful*|*...Passed"
 
@@ -138,7 +152,7 @@ CRASHES = (
 # A run of tests passes only by these, and not because something was built or linted on the way.
 TESTERS = (
     " pytest unittest jest vitest mocha playwright node go cargo maven gradle dotnet rspec"
-    " minitest "
+    " minitest ava jasmine karma cypress gotestsum cucumber ctest phpunit "
 )
 ONLY_BUILT = "Finished *|Build succeeded*|0 Error(s)|0 issues."
 # These go on after trouble in one file, and may end as though all were well.
