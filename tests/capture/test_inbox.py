@@ -40,7 +40,7 @@ def memories(project):
 
 
 def inbox(project):
-    return sorted(file.name for file in (project.root / ".dd/inbox").iterdir())
+    return sorted(file.name for file in (project.root / ".dd/inbox").glob("[!.]*"))
 
 
 def unreviewed(project):
@@ -98,12 +98,18 @@ def test_a_rejection_names_every_reason_and_the_file_stays_for_a_retry(worker, p
     reasons = ["rejected", "generic advice", "not_derivable", "a secret", "kind:"]
     assert [reason for reason in reasons if reason not in said] == []
     assert (inbox(project), memories(project)) == (["lesson.json"], [])
+    assert project.git("status", "--porcelain") == ""
     assert worker.stop().text == Worker(project).has_read("Makefile").text == ""
     assert "stored as active" in worker.proposed(proposal()).text
     assert inbox(project) == []
 
 
 def test_what_counts_as_specific(worker, project):
+    python = "class Invoice:\n    def reconcile(self):  # TODO\n        raise ValueError(None)\n"
+    project.write("src/billing/invoice.py", python)
+    project.write("web/app.ts", "const x: any = 1; console.log(await x) // then git commit\n")
+    project.write("package.json", '{"scripts": {"gen:api": "true"}}')
+    project.write(".gitignore", ".env\n")
     around = Surroundings(Session(project.root.as_posix(), "one"))
     specific = [
         "Call open_store once.",
@@ -112,6 +118,11 @@ def test_what_counts_as_specific(worker, project):
         "Run make proto first.",
         "The database listens on port 5433.",
         "The Makefile is generated.",
+        "Call reconcile after each import.",
+        "Invoice.total excludes tax.",
+        "The billing module is deployed apart.",
+        "Run npm run gen:api after editing the schema.",
+        "The vendor allows 3 requests per second.",
     ]
     generic = [
         "Always write tests and make sure they pass.",
@@ -119,6 +130,12 @@ def test_what_counts_as_specific(worker, project):
         "Prefer `const` and aim for 100% coverage.",
         "1. Read the code. 2. Handle errors in the store.",
         "Keep lib/helpers.py tidy and call some_function().",
+        "Keep functions under 50 lines, and aim for 80% test coverage.",
+        "Follow the OWASP Top 10, and write ISO 8601 dates.",
+        "Use `const`, avoid `any`, and remove console.log before you git commit.",
+        "Check for `None`, raise ValueError and leave no `TODO`.",
+        "Never commit .env files; add them to .gitignore.",
+        "Put tests in the tests folder.",
     ]
 
     assert [text for text in specific + generic if is_specific(around, text)] == specific
@@ -180,16 +197,28 @@ def test_a_correction_vouches_only_for_its_own_subject(worker):
         ("a.json", json.dumps(proposal()).encode("utf-8-sig"), "stored as active"),
         ("a.json", json.dumps(proposal()).encode("utf-16"), "stored as active"),
         ("a.toml", tomli_w.dumps(proposal()), "stored as active"),
+        ("a.json", json.dumps([proposal()]), "stored as active"),
+        ("a.json", json.dumps(proposal(evidence=["src/store.py:4-5"])), "stored as active"),
+        ("a.json", json.dumps(proposal(evidence={"path": "src/store.py"})), "stored as active"),
+        ("a.json", json.dumps(proposal(topic="area/subject")), "topic: is not filled in"),
+        ("a.json", json.dumps(proposal(not_derivable="N/A")), "not_derivable: is not filled in"),
         ("a.json", '{"topic": ', "not valid JSON"),
         ("a.json", "[]", "one object"),
         ("a.json", " " * 70_000, "larger than 64 KB"),
         ("a.md", "A lesson", "must end in .json"),
         ("a.json", json.dumps(proposal(triggers=7, evidence="x", title=[])), "rejected"),
     ],
-    ids=range(8),
+    ids=range(13),
 )
 def test_files_as_they_may_be_saved(worker, project, name, content, words):
     assert words in answered(project, content, name)
+
+
+def test_a_file_that_a_shell_wrote_is_answered_after_that_call(worker, project):
+    command = f"mkdir -p .dd/inbox && cat > .dd/inbox/a.json <<'EOF'\n{json.dumps(proposal())}\nEOF"
+    project.run(["sh", "-c", command])
+
+    assert "stored as active" in worker.ran(command).text
 
 
 def test_links_are_not_followed(worker, project, tmp_path):

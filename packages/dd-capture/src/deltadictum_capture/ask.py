@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from deltadictum_capture import suggestions
 from deltadictum_capture.fixes import Fix, find_fixes
 from deltadictum_capture.history import History
+from deltadictum_capture.inbox.template import BLANK, TEMPLATE
 from deltadictum_capture.inbox.watch import INBOX, KEEP_ANSWER
 from deltadictum_capture.recording.recorder import EVIDENCE, leave_note
 from deltadictum_core import footprint
@@ -21,13 +22,6 @@ _HOW = (
     f"go wrong the same way, write {INBOX}/<name>.json at the project's root, naming a path, "
     "identifier or command, and keep the triggers narrow:"
 )
-TEMPLATE = {
-    "topic": "area/subject",
-    "kind": "trap|decision|failed_approach|procedure|fact",
-    "title": "...",
-    "body": "what to do, and why",
-    "not_derivable": "why reading the code would not teach this",
-}
 
 
 class Lesson(NamedTuple):
@@ -85,10 +79,10 @@ def _of_fix(fix: Fix) -> Lesson:
     line = f"`{failed}` failed" + (f" ({_short(cause, 110)})" if cause else "")
     if fix.paths:
         line += f", and passed after you changed {_short(', '.join(fix.paths), 110)}."
-        evidence = {"type": "file", "path": fix.paths[-1], "summary": "..."}
+        evidence = {"type": "file", "path": fix.paths[-1], "summary": BLANK}
     else:
         line += f", and passed as `{passed}`."
-        evidence = {"type": "observation", "summary": "..."}
+        evidence = {"type": "observation", "summary": BLANK}
     return Lesson(
         str(fix.passed.get("id")), fix.at, "fix", line, suggestions.for_fix(fix), evidence
     )
@@ -96,7 +90,7 @@ def _of_fix(fix: Fix) -> Lesson:
 
 def _of_correction(at: int, row: dict[str, Any], triggers: list[dict[str, Any]]) -> Lesson:
     line = f'The user corrected you: "{_short(row.get("preview"), 200)}"'
-    evidence = {"type": "correction", "summary": "..."}
+    evidence = {"type": "correction", "summary": BLANK}
     return Lesson(str(row.get("id")), at, "correction", line, triggers, evidence)
 
 
@@ -111,14 +105,14 @@ def _fitting(lessons: list[Lesson]) -> str:
         text = _text(lessons[first:])
         if len(text.encode("utf-16-le", "replace")) <= 2 * LIMIT:
             return text
-    evidence = {"type": "file", "path": "...", "summary": "..."}
+    evidence = {"type": "file", "path": BLANK, "summary": BLANK}
     return _text([lessons[-1]._replace(triggers=[], evidence=evidence)])
 
 
 def _text(lessons: list[Lesson]) -> str:
     triggers = _distinct([trigger for lesson in lessons for trigger in lesson.triggers])
     template = TEMPLATE | {
-        "triggers": triggers or suggestions.on_files(["..."]),
+        "triggers": triggers or suggestions.on_files([BLANK]),
         "evidence": _distinct([lesson.evidence for lesson in lessons]),
     }
     lines = [f"- {lesson.line}" for lesson in lessons]

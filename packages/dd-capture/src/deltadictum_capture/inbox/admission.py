@@ -9,6 +9,7 @@ from deltadictum_capture.inbox.conditions import unmet_conditions
 from deltadictum_capture.inbox.drafts import draft_of
 from deltadictum_capture.inbox.specificity import is_specific
 from deltadictum_capture.inbox.surroundings import Surroundings
+from deltadictum_capture.inbox.template import unfilled
 from deltadictum_capture.inbox.verdict import Reason, Verdict
 from deltadictum_capture.inbox.verification import verified
 from deltadictum_capture.redaction import find_secret
@@ -54,6 +55,7 @@ def _parse(name: str, content: bytes | None) -> dict[str, Any]:
     if len(content) > MEMORY_FILE_BYTES:
         raise DDError(f"it is larger than {MEMORY_FILE_BYTES // 1024} KB; shorten it")
     data = parse_document(decode_text(content, name), name)
+    data = data[0] if isinstance(data, list) and len(data) == 1 else data
     if not isinstance(data, dict):
         raise DDError("it must hold one object; write one file for each memory")
     return data
@@ -103,6 +105,7 @@ def _proposal(around: Surroundings, data: dict[str, Any], reasons: list[Reason])
         memory = from_data(draft, "draft")
     except InvalidFile as error:
         reasons += map(_field_reason, error.problems)
+    reasons += [_field_reason(Problem("", 0, key, "is not filled in")) for key in unfilled(data)]
     text = "\n".join(part for key in ("title", "body") if isinstance(part := data.get(key), str))
     if text.strip() and not is_specific(around, text):
         reasons.append(_GENERIC)

@@ -79,10 +79,18 @@ def _answer(
         return None
     verdict = judge_file(around, name, content)
     footprint.append(around.session, [verdict.row(name)])
-    if verdict.result != "rejected" and stamp(path) == seen:
+    if verdict.result == "rejected":  # It stays, perhaps with a secret in it.
+        _keep_out_of_git(around.root)
+    elif stamp(path) == seen:
         local.remove(path)
         del answered[key]
     return verdict
+
+
+def _keep_out_of_git(root: Path) -> None:
+    """`init` sees to that, but a `.dd/` may have been made by hand."""
+    if git.run_git(root, "check-ignore", "-q", f"{INBOX}/any") is None:
+        local.hide_from_git(f"{root.as_posix()}/{INBOX}")
 
 
 def _committed(root: Path) -> set[str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from deltadictum_capture import suggestions
 from deltadictum_capture.inbox.surroundings import Surroundings
+from deltadictum_capture.inbox.template import BLANK
 from deltadictum_core.model.values import listed
 
 _RECORDS = ("id", "status", "origin", "review", "hold", "replaces")
@@ -15,6 +16,7 @@ _OWN_KEYS = {
     "evidence": ("type", "summary", "path", "lines"),
     "revisit_when": ("kind", "description", "date", "path"),
 }
+_PLACE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:-L?(\d{1,9}))?")
 
 
 def draft_of(around: Surroundings, data: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
@@ -24,6 +26,8 @@ def draft_of(around: Surroundings, data: dict[str, Any]) -> tuple[dict[str, Any]
     if ignored := [key for key in _RECORDS if data.get(key)]:
         notes.append(f"a proposal cannot set {', '.join(ignored)}; DD left that out.")
     root = around.session.root
+    if draft.get("evidence"):
+        draft["evidence"] = [_as_evidence(item) for item in listed(draft["evidence"])]
     for name, keys in _OWN_KEYS.items():
         if draft.get(name):
             draft[name] = [_from_root(_only(item, keys), root) for item in listed(draft[name])]
@@ -33,6 +37,18 @@ def draft_of(around: Surroundings, data: dict[str, Any]) -> tuple[dict[str, Any]
         draft["triggers"] = suggested
         notes.append(f"it had no triggers, so DD took the session's: {json.dumps(suggested)}")
     return draft, notes
+
+
+def _as_evidence(item: object) -> object:
+    """Agents also cite a bare path, leave the type out, and write `path:10-24`."""
+    if isinstance(item, str):
+        item = {"summary": item} if " " in item.strip() else {"path": item}
+    if not isinstance(item, dict):
+        return item
+    if place := _PLACE.fullmatch(str(item.get("path"))):
+        item = item | {"path": place[1], "lines": [int(place[2]), int(place[3] or place[2])]}
+    given = {key: value for key, value in item.items() if (key, value) != ("summary", BLANK)}
+    return {"type": "file" if "path" in item else "note"} | given
 
 
 def _only(item: object, keys: tuple[str, ...]) -> object:

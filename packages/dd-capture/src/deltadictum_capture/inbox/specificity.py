@@ -1,9 +1,10 @@
 """Whether advice names a path, identifier, command or figure of this project."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from deltadictum_capture.inbox.commonplaces import is_everyday, without_everyday_figures
 from deltadictum_capture.inbox.surroundings import Surroundings
 from deltadictum_core import git, paths
 from deltadictum_core.footprint import texts
@@ -13,16 +14,14 @@ _TOKEN = re.compile(r"[\w@$./*-]*[\w/*](?:\(\))?")
 _QUOTED = re.compile(r"`([^`\n]{2,100})`")
 _CODE = re.compile(r"\w_\w|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|\w\w[./]\w\w|\(\)$|^--\w|[a-zA-Z]\d|^[@$]\w")
 _FIGURE = re.compile(
-    r"(?<![\w.-])(?!100 ?%|24/7)(v?\d+\.\d+|\d\d+"
-    r"|\d ?(ms|s|sec|second|segundo|min|minute|minuto|hour|hora|day|[kmg]i?b|retrie|worker)s?\b)",
+    r"(?<![\w.-])(v?\d+\.\d+|\d\d+|\d ?(ms|s|sec|second|segundo|min|minute|minuto|hour|hora|day"
+    r"|[kmg]i?b|retrie|worker|request|connection|thread|replica)s?\b)",
     re.IGNORECASE,
 )
-_EVERYDAY = re.compile(
-    r"javascript|typescript|github|gitlab|macos|ios|camelcase|pascalcase|snake_case|utf-?8"
-    r"|node\.js|and/or|ci/cd|try/(catch|except)|read/write|true/false|input/output|if/else"
-    r"|e2e|readme(\.md)?|license|apis",
-    re.IGNORECASE,
-)
+# A plain word is a name where the sentence says so.
+_CALLED = re.compile(r"\b(?:[Cc]all(?:s|ing)?|[Ll]lamar? a) (\w+)|\b(\w+) (?:function|method)\b")
+_PART = re.compile(r"\b([\w-]+) (?:module|package|folder|directory|service|crate)\b")
+_TASK = re.compile(r"\b(?=(?:make|just|run|npm|pnpm|yarn) ([\w:-]*\w))")
 # Alone, these are words of any sentence. Their next word makes them a command.
 _RUNNERS = {"make", "just", "go", "git", "task", "rake", "npm", "cargo", "python", "node", "bundle"}
 _TOOLS = re.compile(
@@ -33,17 +32,24 @@ _MOST_SEARCHED = 60
 
 
 def is_specific(around: Surroundings, text: str) -> bool:
-    if _FIGURE.search(text):
+    if _FIGURE.search(without_everyday_figures(text)):
         return True
     found = [token.removeprefix("./") for token in _TOKEN.findall(text)]
-    tokens = [token for token in found if token and not _EVERYDAY.fullmatch(token)]
-    names = list(dict.fromkeys(_names(text, tokens)))[:_MOST_SEARCHED]
+    tokens = [token for token in found if token and not is_everyday(token)]
+    names = _unusual(_names(text, found))
+    parts = [f"{name}/" for name in _unusual(_PART.findall(text))]
     return (
-        _names_a_path(around, [*tokens, *_QUOTED.findall(text)])
-        or _names_a_command(around, tokens)
+        _names_a_path(around, [*tokens, *_unusual(_QUOTED.findall(text)), *parts])
+        or _names_a_command(around, text, found)
         or _was_seen(around, names)
-        or _is_in_files(around, names + list(_definitions(tokens)))
+        or _is_in_files(around, names + list(_definitions(text, tokens)))
     )
+
+
+def _unusual(names: Iterable[str]) -> list[str]:
+    return [name for name in dict.fromkeys(names) if name and not is_everyday(name)][
+        :_MOST_SEARCHED
+    ]
 
 
 def _names(text: str, tokens: list[str]) -> Iterator[str]:
@@ -62,10 +68,12 @@ def _is_run(first: str, second: str) -> bool:
     return first in _RUNNERS and second not in ("sure", "it", "the", "a", "to", "and", "in", "is")
 
 
-def _definitions(tokens: list[str]) -> Iterator[str]:
-    """A capitalised word is an identifier where the project defines it."""
-    for token in list(dict.fromkeys(filter(str.istitle, tokens)))[:_MOST_SEARCHED]:
-        yield from (f"{keyword} {token}" for keyword in ("class", "struct", "interface", "enum"))
+def _definitions(text: str, tokens: list[str]) -> Iterator[str]:
+    """A capitalised or a called word is an identifier where the project defines it."""
+    for name in _unusual(filter(str.istitle, [token.partition(".")[0] for token in tokens])):
+        yield from (f"{keyword} {name}" for keyword in ("class", "struct", "interface", "enum"))
+    for name in _unusual(map("".join, _CALLED.findall(text))):
+        yield from (f"{keyword} {name}" for keyword in ("def", "function", "func", "fn"))
 
 
 def _names_a_path(around: Surroundings, tokens: list[str]) -> bool:
@@ -88,20 +96,15 @@ def _exists(around: Surroundings, token: str) -> bool:
     return bool(around.coverage.covered([f"**/{token}", f"**/{token.rstrip('/')}/"]))
 
 
-def _names_a_command(around: Surroundings, tokens: list[str]) -> bool:
+def _names_a_command(around: Surroundings, text: str, tokens: list[str]) -> bool:
     """A job that the session ran, a task of the project, or a tool that its files are named for."""
     spoken = f" {' '.join(tokens)} "
     jobs = {str(row.get("job")) for row in around.history.of_type("outcome")}
-    if any(f" {job} " in spoken for job in jobs if " " in job or _TOOLS.fullmatch(job)):
+    if any(f" {job} " in spoken for job in _unusual(jobs) if " " in job or _TOOLS.fullmatch(job)):
         return True
     tools = tuple(token for token in tokens if _TOOLS.fullmatch(token))
     stems = {re.split(r"[.-]", path.lstrip("."))[0] for path in around.coverage.files}
-    return bool(stems.intersection(tools)) or bool(_tasks(around) & _run_after(tokens))
-
-
-def _run_after(tokens: list[str]) -> set[str]:
-    runners = ("make", "just", "run", "npm", "pnpm", "yarn")
-    return {second for first, second in pairwise(tokens) if first in runners}
+    return bool(stems.intersection(tools) or _tasks(around).intersection(_TASK.findall(text)))
 
 
 def _tasks(around: Surroundings) -> set[str]:

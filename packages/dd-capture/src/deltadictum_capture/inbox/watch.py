@@ -13,7 +13,7 @@ INBOX, ANSWERED = ".dd/inbox", "inbox.json"
 KEEP_ANSWER = (
     "Keep your answer: your last message replaces it, so end with your full answer to the user."
 )
-_LITTER = ("~", ".tmp", ".swp", ".bak", ".part")
+_LITTER = ("~", ".tmp", ".swp", ".bak", ".part", "#", "Thumbs.db", "desktop.ini")
 
 
 def answer_inbox(session: Session, *, stopping: bool = False) -> str:
