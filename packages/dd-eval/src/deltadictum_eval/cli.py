@@ -10,6 +10,7 @@ from deltadictum_core.model.problems import did_you_mean
 
 # Subcommand -> ("module:attribute" within this package, one line of help), in order of use.
 SUBCOMMANDS = {
+    "replay": ("replay.cli:replay_command", "Show what recorded sessions would have received."),
     "init": ("suite.starter:init_command", "Start a suite of tasks for this repository."),
     "prove": ("prove.cli:prove_command", "Show that each task's check tells right from wrong."),
     "calibrate": ("trial.cli:calibrate_command", "Keep the tasks that the agent alone fails."),

@@ -67,9 +67,11 @@ def _read_project(home: Path) -> Project:
     file = home / "project.toml"
     project = read_file(file, Project, make_converter(), lambda it: project_faults(it, home))
     memories = (home / project.memories_folder).resolve()
-    project = evolve(
-        project, name=home.name, memories_folder=str(memories), memories=_read_memories(memories)
-    )
+    problems: list[Problem] = []
+    found = read_memories(memories, problems)
+    if problems:
+        raise InvalidFile(problems)
+    project = evolve(project, name=home.name, memories_folder=str(memories), memories=found)
     if is_url(project.repository):
         return project
     source = (home / (project.folder or project.repository)).resolve()
@@ -82,13 +84,10 @@ def _read_project(home: Path) -> Project:
     return evolve(project, repository=str(source))
 
 
-def _read_memories(folder: Path) -> tuple[Memory, ...]:
-    problems: list[Problem] = []
+def read_memories(folder: Path, problems: list[Problem]) -> tuple[Memory, ...]:
+    """The memories directly in `folder`. What is wrong with any other file joins `problems`."""
     files = {*folder.glob("*.toml"), *folder.glob("*.json")} - {folder / "manifest.json"}
-    memories = _each(filter(Path.is_file, files), _read_memory, problems)
-    if problems:
-        raise InvalidFile(problems)
-    return tuple(memories)
+    return tuple(_each(filter(Path.is_file, files), _read_memory, problems))
 
 
 def _read_memory(file: Path) -> Memory:

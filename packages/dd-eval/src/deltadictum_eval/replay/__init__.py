@@ -1,0 +1,1 @@
+"""Recorded sessions, played through the matcher without a model."""

@@ -1,0 +1,92 @@
+"""`deltadictum eval replay`."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+from attrs import asdict
+
+from deltadictum_core import paths
+from deltadictum_core.cli import output
+from deltadictum_core.cli.options import (
+    examples,
+    find_project,
+    json_option,
+    project_root,
+    working_folder,
+)
+from deltadictum_eval.replay.printing import print_replay
+from deltadictum_eval.replay.readers import Reader
+from deltadictum_eval.replay.recording import Recording
+from deltadictum_eval.replay.replaying import Replay, replay
+from deltadictum_eval.replay.sources import Found, find_named, find_own
+
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.command(
+    "replay",
+    epilog=examples("eval replay", "eval replay --memories draft", "eval replay dd-results --json"),
+)
+@click.argument("named", nargs=-1, type=click.Path(path_type=Path), metavar="[RECORDING]...")
+@click.option("--memories", type=_FOLDER, metavar="DIR", help="A draft store to compare.")
+@click.option(
+    "--root",
+    "recorded_root",
+    default="",
+    metavar="PATH",
+    help="Where the project was when it was recorded. Default: worked out.",
+)
+@click.option("--suite", type=_FOLDER, metavar="DIR", help="A trial's suite, if it has moved.")
+@click.option("--all", "whole", is_flag=True, help="List every session and memory.")
+@json_option
+def replay_command(
+    named: tuple[Path, ...],
+    memories: Path | None,
+    recorded_root: str,
+    suite: Path | None,
+    whole: bool,
+    as_json: bool,
+) -> None:
+    """Show what recorded sessions would have received.
+
+    A RECORDING is a Claude Code transcript, a trial's results or one of its streams, a footprint,
+    a list of commands, or a folder of these. The default is your own transcripts of this project.
+    No model is called, and no recorded command is run.
+    """
+    root, cwd = find_project(), working_folder()
+    found = find_named(named, suite) if named else find_own(project_root().as_posix())
+    reader = Reader(
+        root.as_posix() if root else cwd, recorded_root and paths.absolute(recorded_root, cwd)
+    )
+    result = replay(_recordings(found, reader, named), root, memories)
+    if as_json:
+        output.print_json(_as_data(result, reader.lines.damaged))
+    else:
+        print_replay(result, whole=whole)
+    for problem in result.skipped:
+        output.warn(str(problem))
+    if reader.lines.damaged:
+        output.warn(f"Passed over {output.count(reader.lines.damaged, 'damaged line')}.")
+
+
+def _recordings(found: list[Found], reader: Reader, named: Sequence[Path]) -> Iterator[Recording]:
+    with output.progress("Replaying", len(found)) as advance:
+        for each in found:
+            events = 0
+            for recording in each.recordings(reader):
+                events += recording.events
+                yield recording
+            if not events and each.file in named and len(named) > 1:
+                output.warn(f"{each.file} holds nothing to replay.")
+            advance()
+
+
+def _as_data(result: Replay, damaged: int) -> dict[str, object]:
+    return {
+        "events": sum(played.events for played in result.current.sessions),
+        "damaged_lines": damaged,
+        **asdict(result.current),
+        "draft": result.draft and asdict(result.draft),
+        "differences": [asdict(difference) for difference in result.differences],
+    }

@@ -1,0 +1,50 @@
+"""The memories that a recording is played against."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from attrs import frozen
+
+from deltadictum_core.errors import DDError
+from deltadictum_core.index.build import index_of
+from deltadictum_core.index.reader import Index
+from deltadictum_core.model.memory import Memory
+from deltadictum_core.model.problems import Problem
+from deltadictum_core.model.status import LIVE, effective_statuses
+from deltadictum_core.settings import Settings
+from deltadictum_core.store.files import MEMORIES
+from deltadictum_eval.suite.loading import read_memories
+from deltadictum_hooks.adapters import claude_code
+
+
+@frozen(eq=False)
+class Compiled:
+    """`topics` has those of the memories that can be delivered, by id."""
+
+    index: Index
+    topics: dict[str, str]
+    limit: int
+
+
+def compile_store(memories: Iterable[Memory], root: Path | None, settings: Settings) -> Compiled:
+    given = list(memories)
+    live = [
+        memory
+        for memory, status in zip(given, effective_statuses(given), strict=True)
+        if status in LIVE and memory.topic not in settings.muted
+    ]
+    index = index_of(live, root)
+    index.root = ""  # Today's files cannot say whether evidence was stale then.
+    limit = min(settings.delivery_limit, claude_code.LIMIT)
+    return Compiled(index, {memory.id: memory.topic for memory in live}, limit)
+
+
+def read_draft(folder: Path, problems: list[Problem]) -> tuple[Memory, ...]:
+    """The memories in a folder, or in the store of the project or `.dd` that it is."""
+    inner = (it for it in (folder / MEMORIES, folder / "memories") if it.is_dir())
+    before = len(problems)
+    memories = read_memories(next(inner, folder), problems)
+    if not memories:
+        cause = f" ({problems[before]})" if problems[before:] else ""
+        raise DDError(f"{folder} holds no memory{cause}: name a folder of memory files.")
+    return memories
