@@ -59,7 +59,8 @@ ENGLISH = {
         "|^ stop hardcoding/skipping/deleting/removing/modifying"
         "|^ stop pushing/rewriting/ignoring/swallowing/catching/asking"
         "|^ you did not run/update/follow/use"
-        "|^ youre using the deprecated/old|^ youre overcomplicating/overengineering/ignoring/guessing"
+        "|^ youre using the deprecated/old"
+        "|^ youre overcomplicating/overengineering/ignoring/guessing"
         "|^ no thats/its wrong/incorrect|^ undo/revert that/your/the last change/edit $"
         "|^ undo/revert that/your change/changes/edit $|^ you should be using ~ , not"
         "|i said/mentioned that/this before/already/earlier $"
@@ -116,7 +117,8 @@ ENGLISH = {
         "|now/next/then/remember/note/fyi/imagine/suppose/pretend"
     ),
     "excuses": (
-        "^ when|if/unless/whether/once/whenever|yet $|in case|make sure|^ maybe/perhaps|i/we wonder|not sure"
+        "^ when|if/unless/whether/once/whenever|yet $|in case"
+        "|make sure|^ maybe/perhaps|i/we wonder|not sure"
         "|^ yes/yeah/yep/sure/nice/great/perfect/good/awesome/cool $"
         "|says/said/reads/prints/shows/saying that/you/,|told me|you missed/forgot/broke nothing"
         "|you havent/didnt/never broken/missed/forgotten|can/could/will/would you keep"
