@@ -20,6 +20,7 @@ _LONG_TEXT = 10_000
 _FOLD_TO_ASCII = "\u0130\u0131\u017f\u212a"
 _patterns: "dict[str, Pattern[str]]" = {}
 _last_lowered: tuple[str, str | None] = ("", "")
+_last_split = ("", ["", "", ""])
 
 
 def compile_pattern(pattern: str) -> "Pattern[str]":
@@ -170,10 +171,19 @@ def _until(deadline: float) -> float:
     return max(1e-6, deadline - time.process_time())
 
 
+def _numbered_lines(text: str) -> list[str]:
+    """Item n is line n, and has two neighbours. The last answer is kept for the next check."""
+    global _last_split
+    last = _last_split
+    if last[0] is not text:
+        last = _last_split = (text, ["", *text.split("\n"), ""])
+    return last[1]
+
+
 def _placed(
     note: Note, rule: Rule, path: str, text: str, spans: list[tuple[int, int]]
 ) -> list[Finding]:
-    lines = ["", *text.split("\n"), ""]  # So that lines[n] is line n, and has two neighbours.
+    lines = _numbered_lines(text)
     findings, marks = [], {}
     number, line_start = 1, 0
     for start, end in spans:
