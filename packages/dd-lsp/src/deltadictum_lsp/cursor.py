@@ -1,8 +1,10 @@
 """Where a cursor stands in a memory's file, which is half typed and so cannot be parsed."""
 
 import re
+from collections import deque
+from collections.abc import Iterator
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 _TOKEN = re.compile(
     r"""(?P<header>^[ \t]*\[\[?[\w. ]*\]?\]?)"""
@@ -47,17 +49,27 @@ class Cursor:
         return bool(self.brackets) and self.brackets[-1][0] == "["
 
 
-def cursor_at(text: str, offset: int) -> Cursor:
-    cursor, previous, at = Cursor(start=offset), "", 0
-    while (found := _TOKEN.search(text, at)) and found.start() <= offset:
-        sort, token, at = found.lastgroup or "", found[0], found.end()
+def _walk(cursor: Cursor, text: str) -> Iterator[tuple[str, str, int]]:
+    """Each token's sort, text and offset, with `cursor` standing just before it."""
+    previous, at = "", 0
+    while found := _TOKEN.search(text, at):
+        sort, token, start = found.lastgroup or "", found[0], found.start()
         if sort == "header" and cursor.brackets:  # A list that starts a line, inside another.
-            sort, token, at = "sign", "[", text.index("[", found.start()) + 1
-        if sort != "sign" and at >= offset:
-            cursor.within, cursor.token, cursor.start = sort, token, found.start()
-            break
-        if at > offset:
-            break
+            sort, token, start = "sign", "[", text.index("[", start)
+        yield sort, token, start
         cursor.step(sort, token, previous)
-        previous = token
+        previous, at = token, start + len(token)
+
+
+def cursor_at(text: str, offset: int) -> Cursor:
+    walker = Cursor(start=offset)
+    tokens = _walk(walker, text)
+    for sort, token, start in tokens:
+        if sort != "sign" and start <= offset <= start + len(token):
+            walker.within, walker.token, walker.start = sort, token, start
+            break
+        if start >= offset:
+            break
+    cursor = evolve(walker, brackets=list(walker.brackets))
+    deque(tokens, maxlen=0)  # The table's later keys join `taken`, which the two share.
     return cursor

@@ -1,5 +1,6 @@
 """The edit that silences a finding with a `dd-ignore` comment in the file's own syntax."""
 
+import re
 from pathlib import PurePosixPath
 
 from lsprotocol import types
@@ -34,6 +35,8 @@ _LANGUAGES = {
     ".. {}": "rst restructuredtext",
 }
 _FORMS = {name: form for form, names in _LANGUAGES.items() for name in names.split()}
+_INTERPRETERS = dict.fromkeys(("node", "deno", "bun", "tsx", "php", "swift", "groovy"), _SLASHES)
+_INTERPRETERS |= {"lua": _FORMS["lua"], "luajit": _FORMS["lua"], "escript": _FORMS["erl"]}
 _EMBEDDED = {"script": _SLASHES, "style": _BLOCK}
 _MUST_COME_FIRST = ("#!", "<?")
 
@@ -66,7 +69,10 @@ def _comment_form(document: Document, line: int) -> str | None:
     name = PurePosixPath(document.path).name.lower()
     # The extension comes first, since an editor may call any file plain text.
     form = _FORMS.get(name.rpartition(".")[2]) or _FORMS.get(document.language)
-    if name.startswith(("dockerfile.", ".env.")) or document.text.content.startswith("#!"):
+    if document.text.content.startswith("#!"):
+        words = re.findall(r"[a-z]+", document.text.line(0))
+        return form or next((_INTERPRETERS[w] for w in words if w in _INTERPRETERS), _HASH)
+    if name.startswith(("dockerfile.", ".env.")):
         return form or _HASH
     if form == _MARKUP and name.endswith((".html", ".htm", ".vue", ".svelte", ".astro")):
         before = "\n".join(document.text.lines[:line]).lower()

@@ -60,7 +60,8 @@ class _Witness(Judge):
     __slots__ = ("_slow", "found")
 
     def __init__(self, slow: list[Note]) -> None:
-        super().__init__()
+        # A hook's limit, without the thread that a hook starts for each search of a long text.
+        super().__init__(per_text=True)
         self._slow = slow
         self.found: dict[Note, list[Finding]] = {}
 

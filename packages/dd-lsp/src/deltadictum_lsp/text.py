@@ -18,8 +18,9 @@ class Text:
     """Lines break where the protocol says. pygls's own also break at a form feed and U+2028."""
 
     def __init__(self, source: str, encoding: str) -> None:
-        self.line_end = "\r\n" if "\r\n" in source else "\n"
-        self.content = source.replace("\r\n", "\n")
+        # A search for one character is many times faster than one for two.
+        self.line_end = "\r\n" if "\r" in source and "\r\n" in source else "\n"
+        self.content = source.replace(self.line_end, "\n")
         self._codec, self._unit = _CODECS[encoding]
 
     @cached_property
@@ -35,8 +36,12 @@ class Text:
         return _starts(self.lines)
 
     @cached_property
-    def _judged_starts(self) -> list[int]:
+    def _counts_as_checks_do(self) -> bool:
         """Checks see no byte-order mark, and no line break in a lone carriage return."""
+        return "\r" not in self.content and not self.content.startswith(_BYTE_ORDER_MARK)
+
+    @cached_property
+    def _judged_starts(self) -> list[int]:
         starts = _starts(self.content.split("\n"))
         starts[0] += self.content.startswith(_BYTE_ORDER_MARK)
         return starts
@@ -54,6 +59,8 @@ class Text:
 
     def judged_position(self, line: int, column: int) -> types.Position:
         """From a finding's line and column, both from 1."""
+        if self._counts_as_checks_do:
+            return self.position(line - 1, column - 1)
         offset = self._judged_starts[line - 1] + column - 1
         number = self.line_at(offset)
         return self.position(number, offset - self._line_starts[number])

@@ -27,10 +27,15 @@ async function start(): Promise<void> {
   await updateStatus();
 }
 
+function explainFailure(error: unknown): void {
+  const cause = error instanceof Error ? error.message : String(error);
+  const fix = "Run `deltadictum lsp --help` in a terminal to check the installation.";
+  void vscode.window.showErrorMessage(`DD's language server did not start (${cause}). ${fix}`);
+}
+
 /** A window without a DD project gets no server and no message. */
 async function startIfNeeded(): Promise<void> {
-  // The client shows its own message when the server does not start.
-  if (!starting && currentProject()) starting = start().catch(() => undefined);
+  if (!starting && currentProject()) starting = start().catch(explainFailure);
   await starting;
 }
 

@@ -4,10 +4,13 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import * as vscode from "vscode";
 
+// Any free port, since other windows and projects may have a review open too.
+const ARGUMENTS = ["ui", "--port", "0", "--no-browser"];
+
 const running = new Map<string, { child: ChildProcess; address: Promise<string> }>();
 
 function start(program: string, root: string): Promise<string> {
-  const child = spawn(program, ["ui", "--no-browser"], { cwd: root, windowsHide: true });
+  const child = spawn(program, ARGUMENTS, { cwd: root, windowsHide: true });
   const address = new Promise<string>((resolve, reject) => {
     let errors = "";
     child.stderr.on("data", (data) => (errors = (errors + data).slice(-1000)));
