@@ -11,6 +11,7 @@ from deltadictum_core import local, system
 from deltadictum_core.errors import DDError
 
 LOCK_SECONDS = 60
+_WRITERS = 16
 
 
 def local_folder(root: Path, name: str = "") -> Path:
@@ -54,6 +55,22 @@ def write_new(path: Path, content: bytes, like: Path | None = None) -> None:
         os.close(descriptor)
     if like and system.file_type(str(like)) == system.FILE:
         path.chmod(stat.S_IMODE(like.stat().st_mode))
+
+
+def write_all_new(files: list[tuple[Path, bytes, Path]]) -> None:
+    """`write_new` for each. Many go side by side, since a disk flushes several as fast as one."""
+
+    def write(share: list[tuple[Path, bytes, Path]]) -> None:
+        for file in share:
+            write_new(*file)
+
+    if len(files) <= _WRITERS:
+        write(files)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_WRITERS) as pool:
+        list(pool.map(write, [files[first::_WRITERS] for first in range(_WRITERS)]))
 
 
 def replace_file(path: Path, content: bytes) -> None:

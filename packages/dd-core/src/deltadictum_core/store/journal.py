@@ -65,9 +65,13 @@ def commit(root: Path, steps: Sequence[Step]) -> None:
 
 
 def _stage(steps: Sequence[Step], plan: list[_Planned], staging: Path, folder: Path) -> None:
-    for number, step in enumerate(steps):
-        if step.after is not None:
-            disk.write_new(staging / str(number), step.after, like=folder / step.name)
+    disk.write_all_new(
+        [
+            (staging / str(number), step.after, folder / step.name)
+            for number, step in enumerate(steps)
+            if step.after is not None
+        ]
+    )
     for name, before, _ in plan:
         if _version_on_disk(folder / name) != before:
             raise ChangedMeanwhile(name)

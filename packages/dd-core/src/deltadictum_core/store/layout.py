@@ -56,6 +56,8 @@ def _inline(value: object) -> str:
 
 
 def _scalar(value: object, multiline: bool = False) -> str:
+    if isinstance(value, str) and value.isprintable() and '"' not in value and "\\" not in value:
+        return f'"{value}"'  # Most values: sparing them the library halves the time of writing.
     import tomli_w
 
     return tomli_w.dumps({"v": value}, multiline_strings=multiline)[len("v = ") : -1]

@@ -25,6 +25,9 @@ from deltadictum_core.store.text import decode_text
 
 _STRAY = "is ignored; a memory is a .toml file directly in this folder"
 
+# Memories by their file's name and content, which so need not be parsed again.
+Parsed = dict[tuple[str, bytes], Memory]
+
 
 @frozen
 class Entry:
@@ -119,7 +122,7 @@ class Store:
         # Replaced whole, so that threads which share a store never see half of an update.
         self._cache = _Cache({}, [], {}, Snapshot(()))
 
-    def load(self) -> Snapshot:
+    def load(self, parsed: Parsed | None = None) -> Snapshot:
         """The memories now: the very same object as last time if no file has changed."""
         names, strays = list_folder(self.root)
         folder, old = f"{self.root}/{MEMORIES}/", self._cache
@@ -127,7 +130,7 @@ class Store:
         if stamps == old.stamps and strays == old.strays:
             return old.snapshot
         readings = {
-            name: old.readings[name] if old.stamps.get(name) == stamp else self._read(name)
+            name: old.readings[name] if old.stamps.get(name) == stamp else self._read(name, parsed)
             for name, stamp in stamps.items()
             if stamp
         }
@@ -136,10 +139,10 @@ class Store:
         self._cache = _Cache(stamps, strays, readings, snapshot)
         return snapshot
 
-    def _read(self, name: str) -> _Reading:
+    def _read(self, name: str, parsed: Parsed | None) -> _Reading:
         try:
             content = read_content(self.root, name)
-            memory = parse_memory(content, name)
+            memory = (parsed or {}).get((name, content)) or parse_memory(content, name)
         except InvalidMemory as error:
             return _Reading(None, error.problems)
         if warnings := list(doubts(memory)):

@@ -19,7 +19,7 @@ from deltadictum_core.store.disk import locked
 from deltadictum_core.store.files import file_path, parse_memory, read_content
 from deltadictum_core.store.journal import Step
 from deltadictum_core.store.layout import to_toml
-from deltadictum_core.store.store import Entry, Snapshot, Store
+from deltadictum_core.store.store import Entry, Parsed, Snapshot, Store
 from deltadictum_core.store.syntax import is_json
 from deltadictum_core.store.text import decode_text
 
@@ -56,6 +56,7 @@ class Transaction:
         self.receipt = Receipt()
         self.now = datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         self.steps: list[Step] = []
+        self.parsed: Parsed = {}
         self._entries: dict[str, Entry] = {}
         self._changed: dict[str, str | None] = {}
         # Every entry that has ever had a key, so that changes in bulk cost no search.
@@ -127,7 +128,7 @@ class Transaction:
     def _steps_for(self, entry: Entry, text: str | None) -> list[Step]:
         name, memory = entry.name, entry.memory
         if not entry.version:
-            return [_checked(name, None, to_toml(memory).encode())]
+            return [self._checked(name, None, to_toml(memory).encode())]
         from deltadictum_core.store.rewrite import rewrite, saved_like
 
         before = read_content(self.root, name)
@@ -135,11 +136,16 @@ class Transaction:
             raise journal.ChangedMeanwhile(name)
         if not is_json(name):
             after = saved_like(before, rewrite(text or decode_text(before), name, memory))
-            return [_checked(name, before, after)]
+            return [self._checked(name, before, after)]
         # Under the same stem, readers take the TOML file for the JSON one while both exist.
         new_name = self._free_name(memory, f"{name[:-5]}.toml")
         converted = rewrite(text, new_name, memory) if text else to_toml(memory)
-        return [_checked(new_name, None, converted.encode()), Step(name, before, None)]
+        return [self._checked(new_name, None, converted.encode()), Step(name, before, None)]
+
+    def _checked(self, name: str, before: bytes | None, after: bytes) -> Step:
+        """DD never writes a file that it would refuse to read, such as one past the size limit."""
+        self.parsed[name, after] = parse_memory(after, name)
+        return Step(name, before, after)
 
     def _free_name(self, memory: Memory, wish: str = "") -> str:
         stem = f"{_slug(memory.topic)[:60]}-{_slug(memory.id)[:8]}"
@@ -156,12 +162,6 @@ def _slug(text: str) -> str:
 
 def _validated(memory: Memory) -> Memory:
     return from_data(to_data(memory), memory.id)
-
-
-def _checked(name: str, before: bytes | None, after: bytes) -> Step:
-    """DD never writes a file that it would refuse to read, such as one past the size limit."""
-    parse_memory(after, name)
-    return Step(name, before, after)
 
 
 @contextmanager
@@ -181,7 +181,7 @@ def transaction(store: Store | Transaction) -> Iterator[Transaction]:
         yield change
         if steps := change.plan():
             journal.commit(store.root, steps)
-            _fill(change.receipt, steps, change.snapshot, store.load())
+            _fill(change.receipt, steps, change.snapshot, store.load(change.parsed))
 
 
 def _fill(receipt: Receipt, steps: list[Step], before: Snapshot, after: Snapshot) -> None:
