@@ -16,7 +16,7 @@ def scoped(body=CENTS, globs="src/**"):
 
 def run_import(project, move=False):
     rules = read_rules(project.root, None, lambda total: lambda: None)
-    outcomes = import_rules(project.root, rules, everything=True, move=move, dry_run=False)
+    outcomes = import_rules(Store(project.root), rules, everything=True, move=move, dry_run=False)
     return {outcome.path: outcome for outcome in outcomes}
 
 

@@ -47,6 +47,17 @@ def test_the_samples(tree, case):
         ("globs: >\n  src/**,\n  tests/**", ["src/**", "tests/**"]),
         ("description:\nglobs:\nalwaysApply: false\n---\n---\nglobs: src/**", ["src/**"]),
         ("---\n\n---\nglobs: src/**", ["src/**"]),
+        ("---\nglobs: src/**", ["src/**"]),
+        ("globs: src/**\nglobs: tests/**", ["src/**", "tests/**"]),
+        ("globs: *.py *.ts", ["**/*.py", "**/*.ts"]),
+        ('globs: "*.py" "*.ts"', ["**/*.py", "**/*.ts"]),
+        ("globs: *.py | *.ts", ["**/*.py", "**/*.ts"]),
+        ("globs: *.py\uff0c*.ts", ["**/*.py", "**/*.ts"]),
+        ("globs: .py, .ts", ["**/*.py", "**/*.ts"]),
+        ("globs: - *.py\n  - *.ts", ["**/*.py", "**/*.ts"]),
+        ("globs: *.(ts|tsx)", ["**/*.{ts,tsx}"]),
+        ("globs: {*.ts, *.tsx}", ["**/{*.ts, *.tsx}"]),
+        ("globs: ${workspaceFolder}/src/**", ["src/**"]),
     ],
 )
 def test_globs_as_people_write_them(tree, front, paths):
@@ -54,6 +65,13 @@ def test_globs_as_people_write_them(tree, front, paths):
     assert run_import(tree)[RULE].unmatched == ()
     [memory] = memories(tree)
     assert (list(memory.triggers[0].paths), memory.body) == (paths, CENTS)
+
+
+def test_a_glob_can_leave_names_out_and_reach_above_its_package(tree):
+    tree.write("pkg/a/.cursor/rules/a.mdc", scoped(globs="../../src/**/!(a|m).*"))
+    run_import(tree)
+    paths = ["src/a.py", "src/m.cpp", "src/ui/c.ts"]
+    assert [path for path in paths if delivered(tree, path)] == ["src/ui/c.ts"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])

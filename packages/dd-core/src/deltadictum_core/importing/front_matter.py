@@ -47,7 +47,9 @@ def parse(text: str) -> Document:
             text.count("\n", 0, opening.end()),
         )
         fields |= _as_yaml(block) or _by_lines(block, first_line + 1)
-        end = closing.end()
+        # A doubled line of dashes opens one front matter; it does not close an empty one.
+        doubled = not block.strip() and _starts_with_key(text[closing.end() :])
+        end = closing.start() if doubled else closing.end()
     if not end and _starts_with_key(text, GLOB_KEYS):
         raise DDError("its front matter is never opened; add a line of --- before the keys")
     return Document(fields, text[:end], text[end:])
@@ -72,7 +74,7 @@ def _as_yaml(block: str) -> Fields | None:
         data = None if "\\" in block else yaml.safe_load(block)
     except (yaml.YAMLError, ValueError, RecursionError):
         return None
-    if not isinstance(data, dict):
+    if not isinstance(data, dict) or _repeats_a_glob_key(block):
         return None
     fields = {}
     for key, value in data.items():
@@ -82,6 +84,12 @@ def _as_yaml(block: str) -> Fields | None:
                 return None
             fields[_plain(key)] = [str(item) for item in items]
     return fields
+
+
+def _repeats_a_glob_key(block: str) -> bool:
+    """YAML would keep only the last."""
+    keys = [_plain(found[1]) for line in block.split("\n") if (found := _KEY.match(line))]
+    return any(keys.count(key) > 1 for key in GLOB_KEYS)
 
 
 def _by_lines(block: str, first_line: int) -> Fields:

@@ -41,11 +41,10 @@ def read_rules(
 
 
 def import_rules(
-    root: Path, rules: list[Rule], *, everything: bool, move: bool, dry_run: bool
+    store: Store, rules: list[Rule], *, everything: bool, move: bool, dry_run: bool
 ) -> list[Outcome]:
     """With `everything`, the rules are all that the project has: deleted files are noticed."""
-    root = root.resolve()
-    store = Store(root)
+    root = store.root
     with nullcontext(Transaction(root, store.load())) if dry_run else transaction(store) as change:
         known = _known_sections(change)
         vanished = [source for source in known if _has_vanished(root, source)]

@@ -11,8 +11,13 @@ from deltadictum_core.lint.coverage import PathFinder
 from deltadictum_core.matching.globs import MOST_ALTERNATIVES, expand
 
 _QUOTES = "\"'`“”‘’ \t"
+_COMMAS = ",;\uff0c\u3001"
 _CATCH_ALL = re.compile(r"(\*\*/)*\*+(\.\*)?(/\*+)*")
-_EXTENDED = re.compile(r"([@+?])\(([^()/]*)\)")
+# The last form is `*.(ts|tsx)`: without a bar, parentheses are part of a name.
+_EXTENDED = re.compile(r"([@+?]|(?=\([^()/]*\|))\(([^()/]*)\)")
+_ALL_BUT = re.compile(r"!\(([^()/]*)\)")
+# A list's dash, and VS Code's name for the root.
+_LEAD = re.compile(r"^(?:- +|\$\{workspace(?:Folder|Root)\}(?=[/\\]))")
 _CLASS = re.compile(r"\[((?:\w-\w|\w)+)\]")
 _ONE_CHOICE = re.compile(r"\{([\w.*-]+)\}")
 
@@ -33,8 +38,24 @@ class Scope:
 
 def split_globs(values: list[str]) -> list[str]:
     """Each glob of lists and comma strings, without its quotes."""
-    globs = [part.strip(_QUOTES) for value in values for part in _parts(_unbracketed(value))]
-    return list(dict.fromkeys(filter(None, globs)))
+    parts = [part.strip() for value in values for part in _parts(_unbracketed(value))]
+    words = [word for part in parts for word in (part.split() if _is_spaced(part) else [part])]
+    globs = [_LEAD.sub("", word).strip(_QUOTES) for word in words]
+    return list(dict.fromkeys(each for glob in filter(None, globs) for each in _with_all_but(glob)))
+
+
+def _is_spaced(part: str) -> bool:
+    """Spaces part globs only if each has a star, since a folder's name may hold a space."""
+    words = part.split()
+    return len(words) > 1 and all("*" in word for word in words) and ", " not in part
+
+
+def _with_all_but(glob: str) -> list[str]:
+    """`!(*.test).ts` is `*.ts` without `*.test.ts`."""
+    if not (found := _ALL_BUT.search(glob, 1)):
+        return [glob]
+    head, tail = glob[: found.start()], glob[found.end() :]
+    return [f"{head}*{tail}", *(f"!{head}{each}{tail}" for each in found[1].split("|"))]
 
 
 def _unbracketed(value: str) -> str:
@@ -46,10 +67,11 @@ def _unbracketed(value: str) -> str:
 
 
 def _parts(value: str) -> Iterator[str]:
-    depth = start = 0
+    depth = parentheses = start = 0
     for at, char in enumerate(value):
         depth = max(depth + (char == "{") - (char == "}"), 0)
-        if char == "\n" or (char in ",;" and not depth):
+        parentheses = max(parentheses + (char == "(") - (char == ")"), 0)
+        if char == "\n" or (not depth and (char in _COMMAS or (char == "|" and not parentheses))):
             yield value[start:at]
             start = at + 1
     yield value[start:]
@@ -73,11 +95,17 @@ def _translated(written: str, package: str, files: PathFinder) -> str:
     anchored = "/" in glob
     glob = re.sub(r"^(\.?/)+|^\.$", "", glob) or "**"
     glob = glob if anchored or glob == "**" else f"**/{glob}"
-    placed = [f"{package}/{glob}"] if package else [glob]
+    placed = [_within(package, glob)]
     if package and glob.startswith(f"{package}/"):
         placed.append(glob)
     readings = [each for path in placed for each in _readings(path)]
     return next((path for path in readings if files.covered([path])), readings[0])
+
+
+def _within(package: str, glob: str) -> str:
+    while package and glob.startswith("../"):
+        package, glob = package.rpartition("/")[0], glob[3:]
+    return f"{package}/{glob}" if package else glob
 
 
 def _tidied(glob: str) -> str:
@@ -90,11 +118,15 @@ def _tidied(glob: str) -> str:
 
 
 def _readings(path: str) -> list[str]:
-    """Brackets are a route's name or a class of letters, and a name may be a folder's."""
+    """Brackets are a route's name or a class of letters, and a name may be a folder's.
+
+    `.py` is a file's whole name or its suffix.
+    """
     classes = _CLASS.sub(_as_braces, path)
     in_suffix = "[" in PurePosixPath(path).suffix
     folder = [] if path.endswith(("*", "/")) else [f"{path}/**"]
-    return [*([classes, path] if in_suffix else [path, classes]), *folder]
+    suffix = [re.sub(r"\*\*/(\.\w+)$", r"**/*\1", path)]
+    return [*([classes, path] if in_suffix else [path, classes]), *folder, *suffix]
 
 
 def _as_braces(found: re.Match[str]) -> str:

@@ -16,7 +16,7 @@ _KEYS = {"head", "reflog", "stashes", "checks", "files"}
 
 
 def begin_turn(session: Session, index: Index) -> None:
-    """Save HEAD, the reflog's length, the stashes, and each uncommitted file that a check judges."""
+    """Save HEAD, the reflog's length, the stashes and each uncommitted file that a check judges."""
     previous = None
     if folder := session.existing_folder():
         previous = read_start(folder)

@@ -49,11 +49,12 @@ def import_command(folder: Path | None, dry_run: bool, move: bool, as_json: bool
         raise click.UsageError(f"There is no folder {folder}: correct --from.")
     if move and folder and not folder.resolve().is_relative_to(root.resolve()):
         raise click.UsageError("--move removes no file outside the project; leave it out.")
-    _refuse_unreadable_imports(root)
+    store = Store(root.resolve())
+    _refuse_unreadable_imports(store)
     with ExitStack() as bars:
         rules = read_rules(root, folder, lambda n: bars.enter_context(progress("Reading rules", n)))
     with progress("Storing memories"):
-        outcomes = import_rules(root, rules, everything=not folder, move=move, dry_run=dry_run)
+        outcomes = import_rules(store, rules, everything=not folder, move=move, dry_run=dry_run)
     if as_json:
         print_json([asdict(outcome) for outcome in outcomes])
     elif outcomes:
@@ -66,9 +67,9 @@ def import_command(folder: Path | None, dry_run: bool, move: bool, as_json: bool
         _print_summary(outcomes, dry_run)
 
 
-def _refuse_unreadable_imports(root: Path) -> None:
+def _refuse_unreadable_imports(store: Store) -> None:
     """A section whose memory cannot be read would be imported a second time."""
-    for problem in Store(root).load().problems:
+    for problem in store.load().problems:
         if problem.severity == "error" and Path(problem.file).name.startswith("rules-"):
             raise DDError(f"{problem}. Repair or delete that memory, then import again.")
 
