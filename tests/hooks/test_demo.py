@@ -1,7 +1,4 @@
-"""The demo and the benchmark, which both drive the installed hook in a throwaway project."""
-
-import json
-import sys
+"""The demo, which drives the installed hook in a throwaway project."""
 
 import pytest
 
@@ -40,15 +37,3 @@ def test_a_scene_that_does_not_happen_fails_the_demo():
 
     with pytest.raises(DDError, match="spoke to nobody, not agent"):
         list(play([Scene("No memory", (step,), {".dd/config.json": "{}"})]))
-
-
-def test_the_benchmark_reports_each_case_at_each_size(project):
-    sizes = ["--memories", "5", "--memories", "40", "--compile", "5"]
-    done = project.run(
-        [sys.executable, "-m", "deltadictum_hooks.bench", "--rounds", "1", *sizes, "--json"]
-    )
-
-    assert done.returncode == 0, done.stderr
-    report = json.loads(done.stdout)
-    assert [case["memories"] for case in report["hook"]["cases"]] == [5, 40] * 4
-    assert report["compile"]["memories"] == 5

@@ -18,6 +18,7 @@ SUBCOMMANDS = {
     "judge": ("judging.cli:judge_command", "Have a blind model decide what no check can."),
     "audit": ("judging.cli:audit_command", "Write blind packets, or apply overrides."),
     "report": ("report.cli:report_command", "Compare the conditions, with intervals and plots."),
+    "bench": ("bench.cli:bench_command", "Time the hook, checks and replay against targets."),
 }
 
 

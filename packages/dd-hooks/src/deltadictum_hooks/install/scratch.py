@@ -10,7 +10,7 @@ from attrs import frozen
 
 from deltadictum_hooks.install import probe
 from deltadictum_hooks.install.actions import install
-from deltadictum_hooks.install.hosts import CLAUDE_CODE
+from deltadictum_hooks.install.hosts import CLAUDE_CODE, Host
 from deltadictum_hooks.install.places import Place
 
 _GIT = ("git", "-c", "user.name=DD", "-c", "user.email=dd@example.invalid")
@@ -19,6 +19,7 @@ _GIT = ("git", "-c", "user.name=DD", "-c", "user.email=dd@example.invalid")
 @frozen
 class Scratch:
     root: Path
+    host: Host
 
     def write(self, files: Mapping[str, str]) -> None:
         for name, text in files.items():
@@ -27,7 +28,7 @@ class Scratch:
 
     def command(self, event: str) -> str:
         """As it stands in the project's settings."""
-        return probe.command_of(Place(CLAUDE_CODE, self.root).installed_groups(), event)
+        return probe.command_of(Place(self.host, self.root).installed_groups(), event)
 
     def call(self, session: str, event: str, **fields: object) -> probe.Answer:
         sent = probe.payload(self.root, session, event, **fields)
@@ -35,12 +36,12 @@ class Scratch:
 
 
 @contextmanager
-def scratch_project(files: Mapping[str, str]) -> Iterator[Scratch]:
+def scratch_project(files: Mapping[str, str], host: Host = CLAUDE_CODE) -> Iterator[Scratch]:
     with tempfile.TemporaryDirectory(prefix="dd-", ignore_cleanup_errors=True) as folder:
-        project = Scratch(Path(folder).resolve())
+        project = Scratch(Path(folder).resolve(), host)
         project.write(files)
         _commit(project.root)
-        install([Place(CLAUDE_CODE, project.root)])
+        install([Place(host, project.root)])
         yield project
 
 

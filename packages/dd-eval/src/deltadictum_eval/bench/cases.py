@@ -1,53 +1,50 @@
 """The tool calls that are timed, and the project that they are made in."""
 
 import random
-from pathlib import Path
+from typing import Literal
 
 import tomli_w
 from attrs import frozen
 
 from deltadictum_core.harness_settings import Json
 
+Moment = Literal["prompt", "before call", "after call", "after reply", "turn end"]
+
 FIRING_TITLE = "Round tax per line"
+PROMPT = "Tidy up."
+EDIT = ("return sum(prices)", "return sum(lines)")
 
 
 @frozen
 class Case:
-    """`argument` is a path in the project for Read and Edit, and a command for Bash.
+    """`argument` is a path in the project for a read or an edit, and a command for a run.
 
-    The time of a case is that of the hooks of all its `events`, one after another.
+    The time of a case is that of the hooks at all its `moments`, one after another.
     """
 
     name: str
-    tool: str
+    kind: Literal["read", "edit", "run"]
     argument: str
-    fires: bool
-    events: tuple[str, ...] = ("PreToolUse",)
+    fires: bool = False
+    moments: tuple[Moment, ...] = ("before call",)
     output: str = ""
-
-    def tool_input(self, root: Path) -> Json:
-        if self.tool == "Edit":
-            change = {"old_string": "return sum(prices)", "new_string": "return sum(lines)"}
-            return {"file_path": str(root / self.argument), **change}
-        if self.tool == "Read":
-            return {"file_path": str(root / self.argument)}
-        return {"command": self.argument}
 
 
 _COMPOUND = "cd src/{0} && grep -n 'def total' {1} | head -20; git status --short && pytest -q 2>&1"
 _QUIET = _COMPOUND.format("shop", "cart.py")
 _FAILED = "E   assert 3 == 4\n" * 20 + "FAILED tests/test_cart.py::test_total\n1 failed in 0.12s"
-_AFTER, _ALL = ("PostToolUse",), ("PreToolUse", "PostToolUse", "PostToolBatch")
+_AFTER: tuple[Moment, ...] = ("after call",)
+_ALL: tuple[Moment, ...] = ("before call", "after call", "after reply")
 CASES = (
-    Case("Read, quiet", "Read", "src/shop/cart.py", fires=False),
-    Case("Read, firing", "Read", "src/billing/invoice.py", fires=True),
-    Case("Bash, quiet", "Bash", _QUIET, fires=False),
-    Case("Bash, firing", "Bash", _COMPOUND.format("billing", "invoice.py"), fires=True),
-    Case("After Read", "Read", "src/shop/cart.py", fires=False, events=_AFTER),
-    Case("After Edit", "Edit", "src/shop/cart.py", fires=False, events=_AFTER),
-    Case("After Bash, failing test", "Bash", _QUIET, fires=False, events=_AFTER, output=_FAILED),
-    Case("All hooks of a Read", "Read", "src/shop/cart.py", fires=False, events=_ALL),
-    Case("All hooks of a Bash", "Bash", _QUIET, fires=False, events=_ALL, output=_FAILED),
+    Case("Read, quiet", "read", "src/shop/cart.py"),
+    Case("Read, firing", "read", "src/billing/invoice.py", fires=True),
+    Case("Bash, quiet", "run", _QUIET),
+    Case("Bash, firing", "run", _COMPOUND.format("billing", "invoice.py"), fires=True),
+    Case("After Read", "read", "src/shop/cart.py", moments=_AFTER),
+    Case("After Edit", "edit", "src/shop/cart.py", moments=_AFTER),
+    Case("After Bash, failing test", "run", _QUIET, moments=_AFTER, output=_FAILED),
+    Case("All hooks of a Read", "read", "src/shop/cart.py", moments=_ALL),
+    Case("All hooks of a Bash", "run", _QUIET, moments=_ALL, output=_FAILED),
 )
 
 _AREAS = ("api", "auth", "cache", "export", "mail", "orders", "search", "storage", "web")

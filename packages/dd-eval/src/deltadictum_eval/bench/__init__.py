@@ -1,0 +1,1 @@
+"""What DD costs in time and memory, beside its targets."""

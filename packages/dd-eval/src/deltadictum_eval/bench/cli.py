@@ -1,0 +1,75 @@
+"""`deltadictum eval bench`."""
+
+import os
+import platform
+
+import click
+from attrs import asdict
+
+from deltadictum_core import limits
+from deltadictum_core.cli import output
+from deltadictum_core.cli.options import examples, json_option
+from deltadictum_eval.bench.checks import check_figures
+from deltadictum_eval.bench.compiling import compile_figures
+from deltadictum_eval.bench.figures import Figure, print_figures
+from deltadictum_eval.bench.harness import HARNESSES
+from deltadictum_eval.bench.hook import hook_figures
+from deltadictum_eval.bench.replay import replay_figures
+
+_COUNT, _STORE = click.IntRange(min=1), click.IntRange(1, limits.MEMORIES)
+
+
+@click.command(
+    "bench",
+    context_settings={"show_default": True},
+    epilog=examples("eval bench", "eval bench checks replay", "eval bench replay --events 500000"),
+)
+@click.argument("parts", nargs=-1, type=click.Choice(["hook", "checks", "replay"]))
+@click.option(
+    "--host", type=click.Choice(HARNESSES), default="claude-code", help="Whose hooks to time."
+)
+@click.option(
+    "--rounds", type=_COUNT, help="Timings of each case. Default: hook 100, checks 15, replay 3."
+)
+@click.option(
+    "--memories",
+    "sizes",
+    type=_STORE,
+    multiple=True,
+    default=(100, 10_000),
+    help="hook: a size of store. May be repeated.",
+)
+@click.option("--compile", "compiled", type=_STORE, default=1000, help="hook: memories to compile.")
+@click.option("--files", type=click.IntRange(min=20), default=10_000, help="checks: source files.")
+@click.option("--events", type=_COUNT, default=50_000, help="replay: events to play.")
+@json_option
+def bench_command(
+    parts: tuple[str, ...],
+    host: str,
+    rounds: int | None,
+    sizes: tuple[int, ...],
+    compiled: int,
+    files: int,
+    events: int,
+    as_json: bool,
+) -> None:
+    """Time the hook (the default), checks or replay, each beside its target.
+
+    Whole processes are timed, in throwaway projects. Each figure is a median.
+    """
+    figures: list[Figure] = []
+    with output.progress("Measuring"):
+        if "hook" in parts or not parts:
+            figures += hook_figures(HARNESSES[host], sorted(set(sizes)), rounds or 100)
+            figures += compile_figures(compiled)
+        if "checks" in parts:
+            figures += check_figures(HARNESSES[host], files, rounds or 15)
+        if "replay" in parts:
+            figures += replay_figures(events, rounds or 3)
+    machine = f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+    if as_json:
+        rows = [asdict(figure) | {"met": figure.met} for figure in figures]
+        output.print_json({"machine": machine, "host": host, "figures": rows})
+    else:
+        output.say(f"{machine}; {HARNESSES[host].host.title}")
+        print_figures(figures)

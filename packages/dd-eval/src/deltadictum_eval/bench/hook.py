@@ -1,0 +1,124 @@
+"""Timing whole hook processes, interleaved so that a busy machine slows all of them alike."""
+
+import random
+import shlex
+import shutil
+import sys
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from deltadictum_core.errors import DDError
+from deltadictum_core.system import WINDOWS
+from deltadictum_eval.bench.cases import CASES, FIRING_TITLE, Case, Moment, project_files
+from deltadictum_eval.bench.figures import Figure
+from deltadictum_eval.bench.harness import Harness
+from deltadictum_eval.bench.timing import compile_ms, run_timed, wall_ms
+from deltadictum_hooks.install import probe
+from deltadictum_hooks.install.scratch import Scratch, scratch_project
+
+_WARM_UP_ROUNDS = 2
+_PYTHON, _NODE = "python -I -S -c pass", "node -e 0"
+# Upper bounds by a case's moments: for the smallest store, and for each larger one.
+_TARGETS: dict[tuple[Moment, ...], tuple[dict[str, float], dict[str, float]]] = {
+    ("before call",): (
+        {"x python": 1.5, "x node": 0.6, "peak MB": 20},
+        {"x smallest store": 1.15, "peak MB": 20},
+    ),
+    ("after call",): ({"x python": 2.5}, {"x python": 2.5}),
+}
+# A child's peak starts at its parent's size, so the parent must be no more than a bare Python.
+_PEAK_MEMORY = (
+    "import posix,sys;pid=posix.posix_spawn(sys.argv[1],sys.argv[1:],posix.environ);"
+    "print(posix.wait4(pid,0)[2].ru_maxrss,file=sys.stderr)"
+)
+
+_Jobs = dict[object, Callable[[], float]]
+
+
+def hook_figures(harness: Harness, sizes: Sequence[int], rounds: int) -> Iterator[Figure]:
+    """`sizes` are numbers of memories, smallest first."""
+    with ExitStack() as stack:
+        projects = {
+            size: stack.enter_context(scratch_project(project_files(size), harness.host))
+            for size in sizes
+        }
+        for project in projects.values():
+            compile_ms(project.root)
+        calls = [(case, size) for case in CASES for size in sizes]
+        baselines = _baselines(projects[sizes[0]].root)
+        jobs: _Jobs = {(it, n): partial(_call, harness, projects[n], it) for it, n in calls}
+        medians = _interleave(baselines | jobs, rounds)
+        yield from (Figure("baseline", str(name), "ms", medians[name]) for name in baselines)
+        for case, size in calls:
+            peak = _peak_mb(harness, projects[size], case)
+            yield from _case_figures(case, size, sizes[0], medians, peak)
+
+
+def _case_figures(
+    case: Case, size: int, smallest: int, medians: dict[object, float], peak: float | None
+) -> Iterator[Figure]:
+    ms = medians[case, size]
+    values = {
+        "ms": ms,
+        "x python": ms / medians[_PYTHON],
+        "x node": ms / medians[_NODE] if _NODE in medians else None,
+        "x smallest store": ms / medians[case, smallest] if size > smallest else None,
+        "peak MB": peak,
+    }
+    targets = _TARGETS.get(case.moments, ({}, {}))[size > smallest]
+    for measure, value in values.items():
+        if value is not None:
+            yield Figure("hook", f"{case.name}, {size:,}", measure, value, targets.get(measure))
+
+
+def _baselines(root: Path) -> _Jobs:
+    """Started through the shell and given their input, as the hook is."""
+    programs = {_PYTHON: [Path(sys.executable).as_posix(), "-I", "-S", "-c", "pass"]}
+    if node := shutil.which("node"):
+        programs[_NODE] = [Path(node).as_posix(), "-e", "0"]
+    return {
+        name: partial(wall_ms, f"exec {shlex.join(argv)}", root) for name, argv in programs.items()
+    }
+
+
+def _interleave(jobs: _Jobs, rounds: int) -> dict[object, float]:
+    samples: dict[object, list[float]] = {key: [] for key in jobs}
+    chance = random.Random(0)
+    for _ in range(_WARM_UP_ROUNDS + rounds):
+        for key in chance.sample(list(jobs), len(jobs)):
+            samples[key].append(jobs[key]())
+    return {key: median(times[_WARM_UP_ROUNDS:]) for key, times in samples.items()}
+
+
+def _call(harness: Harness, project: Scratch, case: Case) -> float:
+    moments = [moment for moment in case.moments if moment in harness.events]
+    return sum(_hook(harness, project, case, moment) for moment in moments)
+
+
+def _hook(harness: Harness, project: Scratch, case: Case, moment: Moment) -> float:
+    command, sent = harness.hook(project, _session(moment), moment, case)
+    cost, done = run_timed(command, project.root, sent)
+    said = harness.read_answer(done.stdout).for_agent
+    as_expected = FIRING_TITLE in said if case.fires else not said
+    # A hook that fails is silent too, and would pass for a quick one.
+    if not as_expected or (project.root / ".dd/local/hook.log").exists():
+        raise DDError(f'The hook failed or answered wrongly in "{case.name}": {said!r}.')
+    return cost.wall_ms
+
+
+def _session(moment: Moment) -> str:
+    """Before a call, a new one each time, which has yet to get any memory."""
+    return str(uuid.uuid4()) if moment == "before call" else "bench"
+
+
+def _peak_mb(harness: Harness, project: Scratch, case: Case) -> float | None:
+    if WINDOWS or len(case.moments) > 1:
+        return None
+    command, sent = harness.hook(project, _session(case.moments[0]), case.moments[0], case)
+    argv = [sys.executable, "-I", "-S", "-c", _PEAK_MEMORY, *probe.in_shell(command)]
+    _, done = run_timed(argv, project.root, sent)
+    return int(done.stderr) * (1 if sys.platform == "darwin" else 1024) / 1e6

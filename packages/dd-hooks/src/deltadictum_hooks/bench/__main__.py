@@ -1,3 +1,0 @@
-from deltadictum_hooks.bench.cli import bench_command
-
-bench_command()

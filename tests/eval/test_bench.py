@@ -1,0 +1,66 @@
+"""`eval bench` at the smallest sizes: what it measures and reports, and never how fast."""
+
+import re
+
+import pytest
+from attrs import evolve
+
+from deltadictum_core.errors import DDError
+from deltadictum_eval.bench.cases import CASES
+from deltadictum_eval.bench.figures import Figure, print_figures
+from deltadictum_eval.bench.harness import HARNESSES
+from deltadictum_eval.bench.hook import hook_figures
+
+
+def bench(project, *args):
+    figures = project.dd_json("eval", "bench", "--rounds", "1", *args)["figures"]
+    return {(it["case"], it["measure"]): it for it in figures}
+
+
+def test_the_default_times_each_case_at_each_size_and_compiling(project):
+    figures = bench(project, "--memories", "40", "--memories", "5", "--compile", "5")
+
+    assert {it["part"] for it in figures.values()} == {"baseline", "hook", "compile"}
+    assert all(figures[f"{case.name}, {n}", "ms"]["value"] > 0 for case in CASES for n in (5, 40))
+    ms, python = figures["Read, quiet, 5", "ms"], figures["python -I -S -c pass", "ms"]
+    ratio = figures["Read, quiet, 5", "x python"]
+    assert (ratio["value"], ratio["at_most"]) == (ms["value"] / python["value"], 1.5)
+    assert figures["Bash, firing, 40", "x smallest store"]["at_most"] == 1.15
+    assert figures["unchanged, 5", "files written"]["value"] == 0
+
+
+def test_checks_and_replay_are_chosen_by_name(project):
+    figures = bench(project, "checks", "replay", "--files", "20", "--events", "300")
+
+    assert {it["part"] for it in figures.values()} == {"checks", "replay"}
+    status = figures["git status", "ms"]["value"]
+    assert figures["turn end", "ms"]["at_most"] == round(2 * status + 60)
+    for case in ("transcripts", "command lists"):
+        assert 300 <= figures[case, "events"]["value"] < 400
+        assert figures[case, "events a second"]["at_least"] == 5000
+
+
+def test_a_hook_that_stays_silent_is_not_timed(project, monkeypatch):
+    monkeypatch.setenv("HOME", str(project.home))
+    monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)
+    ignored = evolve(HARNESSES["claude-code"], payload=lambda *_: {})
+
+    with pytest.raises(DDError, match="answered wrongly"):
+        list(hook_figures(ignored, [1], 1))
+
+
+def test_each_figure_stands_beside_its_target(capsys):
+    print_figures(
+        [
+            Figure("part", "quick", "ratio", 1.2, at_most=1.5),
+            Figure("part", "slow", "ratio", 1.6, at_most=1.5),
+            Figure("part", "slow", "rate", 6000, at_least=5000),
+        ]
+    )
+
+    assert [re.split(r"  +", line) for line in capsys.readouterr().out.split("\n") if line] == [
+        ["PART", "RATIO", "RATE"],
+        ["quick", "1.20 (<= 1.5)", "-"],
+        ["slow", "1.60 (<= 1.5) !", "6,000 (>= 5,000)"],
+        ["2 of 3 targets met. A miss is marked !"],
+    ]
