@@ -78,9 +78,9 @@ class _Conversation:
         reply = self._reply(name)
         for block in blocks:
             match block:
-                case {"type": "tool_use", "name": str(tool), "input": dict(given)}:
+                case {"type": "tool_use", "name": str(tool), "input": dict(given), **rest}:
                     call = _Call(ToolCall(tool, given, reply), agent, cwd)
-                    self._calls[text_of(block.get("id"))] = call
+                    self._calls[text_of(rest.get("id"))] = call
                     self.moments.append(call)
 
     def _read_user(self, entry: Json, content: object, cwd: str) -> None:

@@ -57,19 +57,19 @@ def make_converter(projects: Mapping[str, Project] | None = None) -> Converter:
     """Given `projects`, it reads a project as its name."""
     converter = Converter(detailed_validation=True)
     converter.register_structure_hook_factory(has, lambda cls: _table(cls, converter))
-    converter.register_structure_hook_factory(
-        lambda kind: get_origin(kind) is tuple, lambda kind: _list(kind, converter)
-    )
-    converter.register_structure_hook_factory(
-        lambda kind: get_origin(kind) is dict, lambda kind: _mapping(kind, converter)
-    )
-    converter.register_structure_hook_func(lambda kind: get_origin(kind) is Literal, _choice)
+    converter.register_structure_hook_factory(_is_a(tuple), lambda kind: _list(kind, converter))
+    converter.register_structure_hook_factory(_is_a(dict), lambda kind: _mapping(kind, converter))
+    converter.register_structure_hook_func(_is_a(Literal), _choice)
     hooks: dict[Any, Hook] = {str: _string, bool: _flag, int: _seconds, Text: _text}
     for kind, hook in (hooks | {InnerPath: _path, Pattern: _pattern, Commit: _commit}).items():
         converter.register_structure_hook(kind, hook)
     if projects is not None:
         converter.register_structure_hook(Project, lambda name, _: _named(name, projects))
     return converter
+
+
+def _is_a(origin: object) -> Callable[[Any], bool]:
+    return lambda kind: get_origin(kind) is origin
 
 
 def _table(cls: type, converter: Converter) -> Hook:
