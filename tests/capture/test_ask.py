@@ -50,6 +50,20 @@ TURNS = {
     "other tests": (False, [fails(), edit(), passes("pytest tests/test_other.py")]),
     "the failure left out": (False, [fails(), passes("pytest -k 'not close'")]),
     "its own test": (False, [edit("tests/test_store.py"), fails(), edit(), passes()]),
+    "its own script": (
+        False,
+        [
+            Outcome(Call([Event("write", "repro.py")]), 0),
+            fails("python repro.py"),
+            edit(),
+            passes("python repro.py"),
+        ],
+    ),
+    "the project's script": (True, [fails("python gen.py"), edit(), passes("python gen.py")]),
+    "other inline code": (False, [fails("python -c 1/0"), passes("python -c 1")]),
+    "a mistyped revision": (False, [fails("git show mian"), passes("git show main")]),
+    "a commit that a hook refused": (True, [fails("git commit"), edit(), passes("git commit")]),
+    "a failure on purpose": (False, [fails("git stash; pytest"), passes("git stash pop; pytest")]),
     "its own test beside the code": (
         False,
         [
@@ -83,6 +97,7 @@ def test_the_ask_comes_once_with_a_template_that_dd_activates(worker, project):
     assert "still open" in asked
     assert "Saving nothing is right" in asked
     assert "full answer" in asked
+    assert f"{project.root.as_posix()}/.dd/inbox/<name>.json" in asked
     template = json.loads(next(line for line in asked.split("\n") if line.startswith("{")))
     assert worker.stop().text == ""
     filled = template | proposal(triggers=None, evidence=None)

@@ -15,12 +15,12 @@ from deltadictum_core.delivery import estimate_tokens, printable
 from deltadictum_core.session import Session
 
 LIMIT = 1500
-_MOST_LESSONS = 3
+_MOST_LESSONS, _LONGEST_ROOT = 3, 120
 _OPENING = "DD - is there a lesson to keep from this turn?"
 _HOW = (
     "Saving nothing is right when the code would have taught the lesson. If a later agent would "
-    f"go wrong the same way, write {INBOX}/<name>.json at the project's root, naming a path, "
-    "identifier or command, and keep the triggers narrow:"
+    "go wrong the same way, write {inbox}/<name>.json, naming a path, identifier or command, and "
+    "keep the triggers narrow:"
 )
 
 
@@ -44,11 +44,17 @@ def ask(session: Session, *, busy: bool) -> str:
         footprint.append(session, [{"type": "postponed", "evidence": ids}])
         leave_note(session, EVIDENCE)
         return ""
-    text = _fitting(lessons[-_MOST_LESSONS:])
+    text = _fitting(lessons[-_MOST_LESSONS:], _inbox(session.root))
     causes = sorted({lesson.cause for lesson in lessons})
     row = {"type": "ask", "evidence": ids, "causes": causes, "tokens": estimate_tokens(text)}
     footprint.append(session, [row])
     return text
+
+
+def _inbox(root: str) -> str:
+    """In full, or an agent in a subfolder would make a `.dd/` there, and so a new project."""
+    fits = len(root.encode("utf-16-le", "replace")) <= 2 * _LONGEST_ROOT
+    return f"{printable(root) if fits else '<project root>'}/{INBOX}"
 
 
 def _may_ask(session: Session) -> bool:
@@ -99,24 +105,26 @@ def _short(value: object, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 3]}..."
 
 
-def _fitting(lessons: list[Lesson]) -> str:
+def _fitting(lessons: list[Lesson], inbox: str) -> str:
     """Earlier lessons give way first, then long paths. The template is never cut."""
     for first in range(len(lessons)):
-        text = _text(lessons[first:])
+        text = _text(lessons[first:], inbox)
         if len(text.encode("utf-16-le", "replace")) <= 2 * LIMIT:
             return text
     evidence = {"type": "file", "path": BLANK, "summary": BLANK}
-    return _text([lessons[-1]._replace(triggers=[], evidence=evidence)])
+    return _text([lessons[-1]._replace(triggers=[], evidence=evidence)], inbox)
 
 
-def _text(lessons: list[Lesson]) -> str:
+def _text(lessons: list[Lesson], inbox: str) -> str:
     triggers = _distinct([trigger for lesson in lessons for trigger in lesson.triggers])
     template = TEMPLATE | {
         "triggers": triggers or suggestions.on_files([BLANK]),
         "evidence": _distinct([lesson.evidence for lesson in lessons]),
     }
     lines = [f"- {lesson.line}" for lesson in lessons]
-    return "\n".join([_OPENING, *lines, _HOW, json.dumps(template), KEEP_ANSWER])
+    return "\n".join(
+        [_OPENING, *lines, _HOW.format(inbox=inbox), json.dumps(template), KEEP_ANSWER]
+    )
 
 
 def _distinct(items: list[dict[str, Any]]) -> list[dict[str, Any]]:

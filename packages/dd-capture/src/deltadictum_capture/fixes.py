@@ -25,6 +25,12 @@ _PRESENTATION = re.compile(
     r"|--(tb|color|reporter|maxfail|durations)[= ]\S+|--)(?!\S)"
 )
 _SELECTOR = re.compile(r"(?<!\S)(?:-k|-t|-g|-run|--grep|--filter|--deselect|--ignore)[= ](\S+)")
+# Code given in the command is another job each time, and git fails mostly at a mistyped name.
+_NO_LESSON = re.compile(r"python[\d.]*|node|ruby|perl|git(?! (commit|push)$).*")
+# The agent took its change away to see the test fail, or had made none.
+_MEANT_TO_FAIL = re.compile(
+    r"\bgit stash\b(?! (pop|apply))|\b(nothing|no changes) (added )?to commit"
+)
 
 
 class Fix(NamedTuple):
@@ -41,7 +47,7 @@ def find_fixes(rows: "list[Row]") -> Iterator[Fix]:
     last_pass: dict[str, int] = {}
     for at, row in enumerate(rows):
         job, result = str(row.get("job")), row["type"] == "outcome" and row.get("result")
-        if result == "fail":
+        if result == "fail" and _can_teach(row):
             failures[job] = [*failures.get(job, [])[-9:], at]
         elif result == "pass":
             ended = [start for start in failures.get(job, []) if _reruns(rows[start], row)]
@@ -49,6 +55,11 @@ def find_fixes(rows: "list[Row]") -> Iterator[Fix]:
             if fix := _fix(rows, ended, at, last_pass.get(job, 0)):
                 yield fix
             last_pass[job] = last_pass.get(job, 0) if failures[job] else at
+
+
+def _can_teach(failed: "Row") -> bool:
+    said = f"{failed.get('command')}\n{failed.get('summary')}"
+    return not (_NO_LESSON.fullmatch(str(failed.get("job"))) or _MEANT_TO_FAIL.search(said))
 
 
 def _fix(rows: "list[Row]", failures: list[int], at: int, since: int) -> Fix | None:
@@ -101,7 +112,9 @@ def _folders(command: str) -> set[str]:
 
 
 def _is_own_test(failed: "Row", changes: list[Event]) -> bool:
-    """Whether all that failed is a test which the agent had just written."""
+    """Whether all that failed is a test or a script which the agent had just written."""
+    if failed.get("job") in [e.path.rpartition("/")[2] for e in changes if e.kind == "write"]:
+        return True
     if failed.get("kind") != "test":
         return False
     tests = [event.path for event in changes if _TEST_FILE.search(event.path)]

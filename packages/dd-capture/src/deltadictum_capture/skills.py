@@ -20,7 +20,7 @@ Save what the user names, or else what this session taught that the code would n
 Saving nothing is right when there is no such thing.
 
 1. Look for it first: `{DD} recall WORDS`. To revise a memory, use its topic.
-2. Write `.dd/inbox/<name>.json` at the project's root, one memory a file:
+2. Write `.dd/inbox/<name>.json` in the project's existing `.dd/`, one memory a file:
 
 ```json
 {json.dumps(_EXAMPLE)}
