@@ -40,7 +40,9 @@ class Run:
         if status:
             return "fail"
         if job.kind == "other":
-            return "pass" if status == 0 else "fail" if self.has_crashed(job) else "unknown"
+            if status != 0 and self.has_crashed(job):
+                return "fail"
+            return "pass" if status == 0 or self.make_ends_well(at) else "unknown"
         failed = self.lines(job, VERDICT)
         if status == 0 and (not failed or self.ends_well(job, failed)):
             return "pass"
@@ -104,7 +106,18 @@ class Run:
             return "pass" if not doubtful and self.is_proof(at, view) else "unknown"
         silent = listed(job.name.replace(" ", "-"), signs.SILENT) and len(self.jobs) == 1
         quiet = view == plumbing.WHOLE and not self.output.lines and not self.status
-        return "pass" if silent and quiet else "unknown"
+        return "pass" if (silent and quiet) or self.make_ends_well(at) else "unknown"
+
+    def make_ends_well(self, at: int) -> bool:
+        """When make fails, it always has the last word, on standard error."""
+        if [job.name.partition(" ")[0] for job in self.jobs.values()] != ["make"]:
+            return False
+        view = plumbing.view_of(self.command, self.steps, at, self.text)
+        if self.status != 0 or view == plumbing.PART or "2>&1" not in self.command:
+            return False
+        last_lines = self.output.lines[-1 - sum(s.words[0] == "echo" for s in self.steps) :]
+        cannot_stop = "timeout" not in self.command and "***" not in self.text
+        return bool(last_lines) and cannot_stop and not any("make" in s for s in last_lines)
 
     def is_proof(self, at: int, view: str) -> bool:
         """Whether the lines that report a pass speak for the whole job."""
