@@ -17,6 +17,7 @@ def _check_capture(root: Path) -> Iterator[Diagnosis]:
 COMMANDS = {
     "health": "deltadictum_capture.health.cli:health_command",
     "maintain": "deltadictum_capture.maintenance.cli:maintain_command",
+    "ui": "deltadictum_capture.ui.cli:ui_command",
 }
 DOCTOR_CHECKS = (_check_capture,)
 SKILLS = skills.SKILLS

@@ -1,0 +1,1 @@
+"""The review UI. Only `cli` is loaded before `deltadictum ui` runs."""

@@ -1,0 +1,83 @@
+"""Judging what was typed, with each fault placed at the control that it is about."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from attrs import evolve, frozen
+
+from deltadictum_capture.ui.form import KEYS
+from deltadictum_core.errors import DDError
+from deltadictum_core.lint import rules
+from deltadictum_core.lint.rules import Context
+from deltadictum_core.model.convert import from_data, to_data
+from deltadictum_core.model.memory import Memory
+from deltadictum_core.model.problems import InvalidMemory, Problem
+from deltadictum_core.store.citations import with_hashes
+from deltadictum_core.store.store import Entry
+
+_ADVICE = (
+    rules.impossible_triggers,
+    rules.globs_without_files,
+    rules.broad_triggers,
+    rules.single_word_keywords,
+)
+# What a dry run does not depend on, so that triggers can be tried before the prose is written.
+_STAND_INS = {"topic": "draft/untitled", "title": "…", "body": "…", "not_derivable": "…"}
+_IN_FILE_SYNTAX = {
+    "check.examples": "needs both: an example that violates it, and one that passes",
+    "on": "needs at least one kind of event",
+}
+
+
+@frozen
+class Draft:
+    """`memory` is None if the keys make none. It may be saved if no problem is an error."""
+
+    memory: Memory | None
+    problems: list[Problem]
+
+    @property
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.severity == "error"]
+
+
+def judge_draft(data: dict[str, Any], old: Memory | None, context: Context) -> Draft:
+    records = {k: v for k, v in to_data(old).items() if k not in KEYS} if old else {}
+    try:
+        memory = from_data(records | data, "draft")
+    except InvalidMemory as error:
+        return Draft(None, list(error.problems))
+    entry = Entry(memory, "", memory.status, "")
+    problems = [problem for rule in _ADVICE for problem in rule(entry, context)]
+    for problem in rules.bad_checks(entry, context):
+        # A check that was broken already need not stop a change to something else.
+        untouched = old is not None and old.check == memory.check
+        refused = evolve(problem, message=problem.message.removesuffix(" (the check is left out)"))
+        problems.append(evolve(problem, severity="warning") if untouched else refused)
+    return Draft(memory, problems + list(_uncitable(memory, old, context)))
+
+
+def judge_for_trial(data: dict[str, Any], old: Memory | None, context: Context) -> Draft:
+    unwritten = {key: text for key, text in _STAND_INS.items() if not data[key].strip()}
+    return judge_draft(data | unwritten, old, context)
+
+
+def _uncitable(memory: Memory, old: Memory | None, context: Context) -> Iterator[Problem]:
+    for number, item in enumerate(memory.evidence):
+        try:
+            with_hashes(context.root, evolve(memory, evidence=(item,)), old, strict=True)
+        except DDError as error:
+            key = "lines" if str(error).endswith("its lines") else "path"
+            yield Problem("", 1, f"evidence[{number}].{key}", str(error).removeprefix("evidence "))
+
+
+def by_control(problems: Iterable[Problem]) -> dict[str, list[Problem]]:
+    """The lines of one control share it: `triggers[0].paths[2]` belongs to `triggers[0].paths`."""
+    placed = defaultdict(list)
+    for problem in problems:
+        control = re.sub(r"(\.\w+)\[\d+\]$", r"\1", problem.field)
+        plain = _IN_FILE_SYNTAX.get(re.sub(r"^triggers\[\d+\]\.", "", problem.field))
+        placed[control].append(evolve(problem, message=plain or problem.message))
+    return dict(placed)

@@ -1,0 +1,111 @@
+"""What a draft would have done in recorded sessions and recent commits, and finds today."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from attrs import Factory, evolve, frozen
+
+from deltadictum_capture.health.hubs import Fires, session_count
+from deltadictum_capture.ui.state import State
+from deltadictum_core.checks.judge import Judge
+from deltadictum_core.checks.tree import judge_files
+from deltadictum_core.index.build import index_of, note_of
+from deltadictum_core.index.reader import Note
+from deltadictum_core.lint.coverage import Reach
+from deltadictum_core.model.memory import Check, Memory, Trigger
+
+_SECONDS = 3.0  # For the check, over all the files together.
+_SHOWN = 4
+
+
+@frozen
+class TriggerRun:
+    """`places` are what it fired on most, each with its number of sessions.
+
+    `reach` is that of its paths: an upper bound if it is `narrowed` by another field.
+    """
+
+    trigger: Trigger
+    sessions: int
+    places: list[tuple[str, int]]
+    reach: Reach | None
+    narrowed: bool
+
+
+@frozen
+class CheckRun:
+    """`found` has a place and a text for each finding among `judged` things of one `unit`."""
+
+    unit: str
+    judged: int
+    found: list[tuple[str, str]]
+    timed_out: bool = False
+    skipped: dict[str, str] = Factory(dict)
+
+
+@frozen
+class DryRun:
+    """`before` counts the sessions for the saved triggers, where they differ from the draft's."""
+
+    recorded: int
+    sessions: int
+    before: int | None
+    triggers: list[TriggerRun]
+    check: CheckRun | None
+
+
+def dry_run(state: State, draft: Memory, saved: Memory | None) -> DryRun:
+    fires = [state.replay.fires(trigger) for trigger in draft.triggers]
+    changed = saved.triggers if saved and saved.triggers != draft.triggers else None
+    return DryRun(
+        recorded=len(state.replay.sessions),
+        sessions=_in_any(fires),
+        before=None if changed is None else _in_any(map(state.replay.fires, changed)),
+        triggers=[_trigger_run(state, *pair) for pair in zip(draft.triggers, fires, strict=True)],
+        check=_check_run(state, evolve(draft, status="active", replaces=None)),
+    )
+
+
+def _in_any(fires: Iterable[Fires]) -> int:
+    return session_count([fire for each in fires for fire in each])
+
+
+def _trigger_run(state: State, trigger: Trigger, fires: Fires) -> TriggerRun:
+    by_place: defaultdict[str, set[str]] = defaultdict(set)
+    for event, sessions in fires:
+        by_place[f"{event.kind} {event.path or event.text[:80]}"] |= sessions
+    places = sorted(((place, len(s)) for place, s in by_place.items()), key=lambda pair: -pair[1])
+    by_paths = evolve(trigger, symbols=(), commands=(), keywords=())
+    narrowed = by_paths != trigger
+    reach = None if narrowed and not trigger.paths else state.coverage.reach(by_paths)
+    return TriggerRun(trigger, session_count(fires), places[:_SHOWN], reach, narrowed)
+
+
+def _check_run(state: State, memory: Memory) -> CheckRun | None:
+    check, note = memory.check, note_of(memory, state.root)
+    if check is None or note.check is None:
+        return None
+    if check.also_change:
+        return _in_commits(state, check)
+    judge = Judge(_SECONDS)
+    if check.if_command is not None:
+        return _in_commands(state, note, judge)
+    files = state.coverage.covered(check.paths, check.not_paths)
+    findings = judge_files(index_of([memory], state.root), sorted(files), judge)
+    found = [(f"{each.path}:{each.line}", each.source.strip()) for each in findings]
+    return CheckRun("file", len(files), found, bool(judge.timed_out), judge.skipped)
+
+
+def _in_commands(state: State, note: Note, judge: Judge) -> CheckRun:
+    commands = sorted({event.text for event, _ in state.replay.fires(Trigger(on=("run",)))})
+    found = [("", command) for command in commands if judge.in_command(note, command)]
+    return CheckRun("recorded command", len(commands), found, bool(judge.timed_out))
+
+
+def _in_commits(state: State, check: Check) -> CheckRun:
+    watched = state.coverage.covered(check.paths, check.not_paths)
+    companions = state.coverage.covered(check.also_change)
+    changes = [names for names in state.commits if not watched.isdisjoint(names)]
+    alone = [names for names in changes if companions.isdisjoint(names)]
+    found = [(min(watched.intersection(names)), "changed alone") for names in alone]
+    return CheckRun("recent commit", len(changes), found)

@@ -1,0 +1,62 @@
+"""The lines that evidence cites, read only from inside the project."""
+
+from pathlib import Path
+from typing import Literal
+
+from attrs import frozen
+
+from deltadictum_core import evidence, paths
+from deltadictum_core.model.memory import Evidence, Memory
+
+_AROUND, _MOST_LINES, _OPENING_LINES, _WIDTH = 2, 200, 12, 400
+
+Standing = Literal["", "unchanged", "unhashed", "moved", "changed", "gone", "outside the project"]
+
+
+@frozen
+class Excerpt:
+    """Each line has its number, its text and whether it is cited. `more` counts those left out."""
+
+    item: Evidence
+    standing: Standing = ""
+    lines: tuple[tuple[int, str, bool], ...] = ()
+    more: int = 0
+
+
+def excerpts(root: Path, memory: Memory) -> list[Excerpt]:
+    return [_excerpt(root.as_posix(), item) for item in memory.evidence]
+
+
+def _excerpt(root: str, item: Evidence) -> Excerpt:
+    if item.type != "file" or not item.path:
+        return Excerpt(item)
+    data = paths.read_inside(root, item.path, evidence.FILE_BYTES)
+    if data is None:
+        return Excerpt(item, "gone" if paths.inside(root, item.path) else "outside the project")
+    standing, cited = _locate(data, item)
+    if b"\0" in data[:8000]:
+        return Excerpt(item, standing)
+    lines = data.decode("utf-8-sig", "replace").removesuffix("\n").split("\n")
+    first, last = (max(cited[0] - _AROUND, 1), cited[1] + _AROUND) if cited else (1, len(lines))
+    wanted = range(first, min(last, len(lines)) + 1)
+    shown = tuple(
+        (n, _clipped(lines[n - 1]), cited is not None and cited[0] <= n <= cited[1])
+        for n in wanted[: _MOST_LINES if cited else _OPENING_LINES]
+    )
+    return Excerpt(item, standing, shown, len(wanted) - len(shown))
+
+
+def _locate(data: bytes, item: Evidence) -> tuple[Standing, tuple[int, int] | None]:
+    """Cited text that changed is shown by what now stands at its lines."""
+    intact: Standing = "unchanged" if item.sha256 else "unhashed"
+    if item.lines is None:
+        same = item.sha256 in (None, evidence.citation(data, None)[0])
+        return intact if same else "changed", None
+    now = evidence.locate(data, item.lines, item.sha256, item.size)
+    if now is None:
+        return "changed", item.lines
+    return intact if now[0] == item.lines[0] else "moved", now
+
+
+def _clipped(line: str) -> str:
+    return line.removesuffix("\r")[:_WIDTH] + "…" * (len(line) > _WIDTH)

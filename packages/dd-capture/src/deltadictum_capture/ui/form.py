@@ -1,0 +1,127 @@
+"""The editor's form: between a memory's keys and the text that a person types.
+
+A form is a table of texts, with a list of such tables for each part that can be repeated. Its
+controls are named as the model names fields in its errors, such as `triggers[0].paths`.
+"""
+
+import json
+import re
+from typing import Any
+
+from starlette.datastructures import ImmutableMultiDict
+
+Form = dict[str, Any]
+
+TEXTS = ("topic", "kind", "title", "body", "not_derivable")
+PATTERNS = ("if_content", "unless_content", "if_command", "unless_command")
+EXAMPLES = ("violates", "passes")
+# The keys of each part that have a control. The rest, such as hashes, ride along in `kept`.
+PARTS = {
+    "triggers": ("on", "paths", "symbols", "commands", "keywords", "not_paths", "not"),
+    "evidence": ("type", "path", "lines", "summary"),
+    "revisit_when": ("kind", "date", "path", "description"),
+}
+_CHECK = ("say", "paths", "not_paths", "also_change", *PATTERNS, "when", "severity")
+_LISTS = ("on", "paths", "symbols", "commands", "keywords", "not_paths", "not", "also_change")
+_BLANK_ROWS: dict[str, dict[str, Any]] = {
+    "triggers": {"on": ["read", "edit", "write"]},
+    "evidence": {"type": "file"},
+    "revisit_when": {"kind": "date"},
+}
+KEYS = (*TEXTS, "hold", "check", *PARTS)
+
+
+def blank_form() -> Form:
+    return form_of({"kind": "trap", "triggers": [_BLANK_ROWS["triggers"]]})
+
+
+def form_of(data: dict[str, Any]) -> Form:
+    check = dict(data.get("check", {}))
+    examples = check.pop("examples", {})
+    return (
+        {key: data.get(key, "") for key in TEXTS}
+        | {part: [_row(row, keys) for row in data.get(part, [])] for part, keys in PARTS.items()}
+        | {name: examples.get(name, []) for name in EXAMPLES}
+        | {"hold": bool(data.get("hold")), "check": _row(check, _CHECK)}
+    )
+
+
+def _row(table: dict[str, Any], keys: tuple[str, ...]) -> dict[str, str]:
+    kept = {key: value for key, value in table.items() if key not in keys}
+    return {key: _typed(key, table.get(key, "")) for key in keys} | {"kept": json.dumps(kept)}
+
+
+def _typed(key: str, value: Any) -> str:
+    if key == "lines":
+        return "-".join(map(str, dict.fromkeys(value)))
+    return "\n".join(value) if key in _LISTS else str(value)
+
+
+def read_form(fields: ImmutableMultiDict[str, str]) -> Form:
+    def row(prefix: str, keys: tuple[str, ...]) -> dict[str, str]:
+        return {key: "\n".join(fields.getlist(f"{prefix}.{key}")) for key in (*keys, "kept")}
+
+    def prefixes(part: str) -> list[str]:
+        found = (re.match(rf"{part}\[\d+\]", name) for name in fields)
+        return list(dict.fromkeys(match[0] for match in found if match))
+
+    return (
+        {key: fields.get(key, "") for key in TEXTS}
+        | {part: [row(prefix, keys) for prefix in prefixes(part)] for part, keys in PARTS.items()}
+        | {name: list(filter(None, fields.getlist(f"check.examples.{name}"))) for name in EXAMPLES}
+        | {"hold": "hold" in fields, "check": row("check", _CHECK)}
+    )
+
+
+def rearrange(form: Form, op: str) -> str:
+    """Do what a button such as `add triggers` or `remove evidence 1` says; name what to focus."""
+    match op.split():
+        case ["add", part] if part in PARTS:
+            form[part].append(_row(_BLANK_ROWS[part], PARTS[part]))
+            return f"{part}[{len(form[part]) - 1}]"
+        case ["add", name] if name in EXAMPLES:
+            form[name].append("")
+            return "check"
+        case ["remove", "check"]:
+            form |= {"check": _row({}, _CHECK)} | {name: [] for name in EXAMPLES}
+            return "check"
+        case ["remove", part, number] if part in PARTS:
+            form[part] = [row for n, row in enumerate(form[part]) if str(n) != number]
+            return part
+    return ""
+
+
+def has_check(form: Form) -> bool:
+    said = (key for key in _CHECK if key not in ("when", "severity"))
+    return any(form["check"][key].strip() for key in said) or any(form[n] for n in EXAMPLES)
+
+
+def data_of(form: Form) -> dict[str, Any]:
+    """The keys of a memory's file, for the model to judge."""
+    data = {key: form[key] for key in (*TEXTS, "hold")}
+    data |= {part: [_table(row) for row in form[part]] for part in PARTS}
+    for trigger in data["triggers"]:
+        trigger.setdefault("on", [])
+    if has_check(form):
+        examples = {name: form[name] for name in EXAMPLES if form[name]}
+        data["check"] = _table(form["check"]) | ({"examples": examples} if examples else {})
+    return data
+
+
+def _table(row: dict[str, str]) -> dict[str, Any]:
+    typed = {key: text for key, text in row.items() if key != "kept"}
+    # A blank can be the whole of a pattern, and matters at either end of one.
+    values = {key: text if key in PATTERNS else text.strip() for key, text in typed.items()}
+    return _kept(row["kept"]) | {
+        key: [line.strip() for line in text.split("\n") if line.strip()] if key in _LISTS else text
+        for key, text in values.items()
+        if text
+    }
+
+
+def _kept(text: str) -> dict[str, Any]:
+    try:
+        kept = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return kept if isinstance(kept, dict) else {}

@@ -1,0 +1,40 @@
+"""Addresses within the UI."""
+
+import re
+from urllib.parse import parse_qsl, quote, urlencode
+
+from starlette.requests import Request
+
+from deltadictum_core.store.store import Entry, Snapshot
+
+_LOCAL = re.compile(r"/(?![/\\])[!-~]*")
+_PLAIN_ID = re.compile(r"[\w-]+")
+
+
+def local(address: str) -> str:
+    """`address` if it stays on this server, or else the dashboard's."""
+    return address if _LOCAL.fullmatch(address) else "/"
+
+
+def local_address(request: Request) -> str:
+    query = request.scope["query_string"].decode("latin-1")
+    return local(quote(request.scope["path"]) + f"?{query}" * bool(query))
+
+
+def with_query(address: str, **changes: object) -> str:
+    """`address` with these parameters set, or removed where the value is None."""
+    path, _, query = address.partition("?")
+    merged = dict(parse_qsl(query)) | changes
+    query = urlencode({key: value for key, value in merged.items() if value is not None})
+    return path + f"?{query}" * bool(query)
+
+
+def name_in_address(snapshot: Snapshot, entry: Entry) -> str:
+    """The id where it will do, since a file's name changes when JSON becomes TOML."""
+    id = entry.memory.id
+    plain = _PLAIN_ID.fullmatch(id) and len(snapshot.with_id(id)) == 1
+    return escaped(id if plain else entry.name)
+
+
+def escaped(name: str) -> str:
+    return quote(name, safe="", errors="surrogateescape")

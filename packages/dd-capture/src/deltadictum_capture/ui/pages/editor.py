@@ -1,0 +1,141 @@
+"""Writing a memory and changing one. Whatever goes wrong, the form comes back as it was typed."""
+
+from collections.abc import Iterable
+from typing import Any, get_args
+
+from attrs import evolve
+from starlette.responses import Response
+
+from deltadictum_capture.ui import form as forms
+from deltadictum_capture.ui.differences import differences
+from deltadictum_capture.ui.drafts import by_control, judge_draft, judge_for_trial
+from deltadictum_capture.ui.dry_run import dry_run
+from deltadictum_capture.ui.form import Form
+from deltadictum_capture.ui.links import local, name_in_address
+from deltadictum_capture.ui.preview import delivery_of
+from deltadictum_capture.ui.visit import Visit
+from deltadictum_core.errors import DDError
+from deltadictum_core.model.convert import to_data
+from deltadictum_core.model.memory import EventKind, Kind, Memory
+from deltadictum_core.model.problems import InvalidMemory, Problem
+from deltadictum_core.store import editing
+from deltadictum_core.store.journal import ChangedMeanwhile
+from deltadictum_core.store.layout import to_toml
+from deltadictum_core.store.standing import TopicTaken
+from deltadictum_core.store.store import Entry
+
+
+def show(visit: Visit) -> Response:
+    if not visit.name:
+        return _page(visit, None, forms.blank_form())
+    entry = visit.entry()
+    memory = _narrowed(visit, entry.memory) if visit.field("narrow") else entry.memory
+    form = forms.form_of(to_data(memory))
+    return _page(visit, entry, form, **_trial(visit, entry, form))
+
+
+def _narrowed(visit: Visit, memory: Memory) -> Memory:
+    """A hub with the narrower clause that `health` suggests."""
+    hub = visit.state.hubs.get(memory.id)
+    if hub is None or hub.narrower is None:
+        return memory
+    triggers = (hub.narrower if n == hub.clause else t for n, t in enumerate(memory.triggers))
+    return evolve(memory, triggers=tuple(triggers))
+
+
+def submit(visit: Visit) -> Response:
+    form, op = forms.read_form(visit.fields), visit.field("op")
+    try:
+        entry = visit.state.snapshot.find(visit.name) if visit.name else None
+    except DDError as error:
+        gone = f"{error}. Its file was removed or damaged meanwhile; saving makes a new memory."
+        return _page(visit, None, form, 409, [Problem("", 1, "", gone)])
+    if op == "preview":
+        return visit.render("dry_run", **_trial(visit, entry, form))
+    if op == "try":
+        return _page(visit, entry, form, focus="dry-run", **_trial(visit, entry, form))
+    if op.startswith(("add ", "remove ")):
+        return _page(visit, entry, form, focus=forms.rearrange(form, op))
+    # Saving over a change takes a button of its own, which names the version that was shown.
+    version = op.removeprefix("overwrite ") if op.startswith("overwrite ") else None
+    return _save(visit, entry, form, version or visit.field("version"))
+
+
+def _trial(visit: Visit, entry: Entry | None, form: Form) -> dict[str, Any]:
+    state, saved = visit.state, entry.memory if entry else None
+    draft = judge_for_trial(forms.data_of(form), saved, state.context)
+    if draft.memory is None:
+        return {"problems": draft.problems, "run": None}
+    arriving = evolve(draft.memory, review={"reviewed": True})
+    return {
+        "problems": draft.problems,
+        "run": dry_run(state, draft.memory, saved),
+        "delivery": delivery_of(arriving, state.context),
+    }
+
+
+def _save(visit: Visit, entry: Entry | None, form: Form, version: str) -> Response:
+    if entry and entry.version != version:
+        return _conflict(visit, entry, form)
+    draft = judge_draft(forms.data_of(form), entry.memory if entry else None, visit.state.context)
+    if draft.memory is None or draft.errors:
+        return _page(visit, entry, form, 422, draft.problems)
+    try:
+        if entry:
+            receipt = editing.update(visit.store, entry.name, draft.memory, expected=version)
+        else:
+            receipt = editing.add(visit.store, draft.memory)
+    except ChangedMeanwhile:
+        return submit(evolve(visit))  # A new visit sees the file as it is now.
+    except DDError as error:
+        return _page(visit, entry, form, 422, _problems_of(error))
+    saved = receipt.entry if receipt.entries else entry
+    assert saved is not None
+    text = f"{'Saved' if entry else 'Added'} {saved.memory.topic}"
+    notice = visit.notices.add(text if receipt.steps else "Nothing changed", receipt)
+    address = f"/memory/{name_in_address(visit.store.load(), saved)}"
+    return visit.redirect(visit.field("back") or address, notice)
+
+
+def _problems_of(error: DDError) -> list[Problem]:
+    if isinstance(error, InvalidMemory):
+        return list(error.problems)
+    return [Problem("", 1, "topic" if isinstance(error, TopicTaken) else "", str(error))]
+
+
+def _conflict(visit: Visit, entry: Entry, form: Form) -> Response:
+    data = forms.data_of(form)
+    mine = judge_draft(data, entry.memory, visit.state.context).memory
+    conflict = {
+        "differences": differences(entry.memory, mine or data),
+        "theirs": to_toml(entry.memory),
+        "mine": to_toml(mine) if mine else "",
+    }
+    return _page(visit, entry, form, 409, conflict=conflict)
+
+
+def _page(
+    visit: Visit,
+    entry: Entry | None,
+    form: Form,
+    status: int = 200,
+    problems: Iterable[Problem] = (),
+    **values: Any,
+) -> Response:
+    problems = list(problems)
+    return visit.render(
+        "editor",
+        status,
+        entry=entry,
+        form=form,
+        version=visit.fields.get("version", entry.version if entry else ""),
+        back=local(visit.field("back")) if visit.field("back") else "",
+        unsaved="op" in visit.fields,
+        refused=status >= 400,
+        problems=problems,
+        placed=by_control(problems),
+        has_check=forms.has_check(form),
+        kinds=get_args(Kind),
+        events=get_args(EventKind),
+        **values,
+    )

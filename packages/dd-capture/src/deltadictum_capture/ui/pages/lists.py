@@ -1,0 +1,80 @@
+"""The pages that list memories: a queue, and all of them."""
+
+import math
+from collections.abc import Sequence
+from typing import Generic, TypeVar, get_args
+
+from attrs import frozen
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from deltadictum_capture.ui.queues import QUEUES
+from deltadictum_capture.ui.state import State
+from deltadictum_capture.ui.visit import Visit
+from deltadictum_core.model.memory import Kind, Status
+from deltadictum_core.store.store import Entry
+
+T = TypeVar("T")
+
+_QUEUE_PAGE, _TABLE_PAGE = 25, 50
+_BULK_ACTIONS = {
+    "candidate": ("accept", "reject"),
+    "archived": ("restore",),
+    "superseded": ("restore",),
+    "live": ("review", "verify", "dispute", "archive"),
+    "active": ("review", "verify", "dispute", "archive"),
+    "contested": ("uphold", "archive"),
+    "": ("accept", "reject", "review", "verify", "dispute", "archive", "restore"),
+}
+
+
+@frozen
+class Page(Generic[T]):
+    items: Sequence[T]
+    number: int
+    last: int
+    total: int
+
+
+def _page(visit: Visit, items: Sequence[T], size: int) -> Page[T]:
+    """The nearest page that exists, since a queue shrinks as it is worked through."""
+    asked, last = visit.field("page")[:9], max(math.ceil(len(items) / size), 1)
+    number = min(max(int(asked) if asked.isdecimal() else 1, 1), last)
+    return Page(items[(number - 1) * size : number * size], number, last, len(items))
+
+
+def queue(visit: Visit) -> Response:
+    if visit.name not in QUEUES:
+        raise HTTPException(404, "there is no such queue")
+    queues = visit.state.queues
+    return visit.render(
+        "queue",
+        name=visit.name,
+        page=_page(visit, queues[visit.name], _QUEUE_PAGE),
+        next_queue=next((name for name in QUEUES if queues[name]), None),
+    )
+
+
+def memories(visit: Visit) -> Response:
+    query, kind, status = visit.field("q").strip(), visit.field("kind"), visit.field("status")
+    kind = kind if kind in get_args(Kind) else ""
+    status = status if status in _BULK_ACTIONS else ""
+    entries = [
+        entry
+        for entry in (_search(visit.state, query) if query else visit.state.by_topic)
+        if kind in ("", entry.memory.kind)
+        and (status in ("", entry.status) or (status == "live" and entry.is_live))
+    ]
+    return visit.render(
+        "memories",
+        page=_page(visit, entries, _TABLE_PAGE),
+        asked={"q": query, "kind": kind, "status": status},
+        kinds=get_args(Kind),
+        statuses=("live", *get_args(Status)),
+        bulk=_BULK_ACTIONS[status],
+    )
+
+
+def _search(state: State, query: str) -> list[Entry]:
+    found = state.search.search(query, len(state.snapshot.entries))
+    return [entry for each in found for entry in state.snapshot.with_id(each.memory.id)]

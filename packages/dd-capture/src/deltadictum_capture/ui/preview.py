@@ -1,0 +1,34 @@
+"""The message in which a memory reaches an agent."""
+
+from attrs import frozen
+
+from deltadictum_core.delivery import CLOSING, estimate_tokens, heading, printable, render
+from deltadictum_core.index.build import note_of
+from deltadictum_core.lint.rules import Context
+from deltadictum_core.model.memory import Memory
+
+_PLACES = {"prompt": "this request", "run": "this command", "search": "this search"}
+
+
+@frozen
+class Delivery:
+    """Three lines. `tokens` are the memory's own: the other two are shared within a message."""
+
+    heading: str
+    text: str
+    closing: str
+    tokens: int
+
+
+def delivery_of(memory: Memory, context: Context) -> Delivery:
+    text = render(note_of(memory, context.root))
+    return Delivery(heading(_place(memory, context)), text, CLOSING, estimate_tokens(text))
+
+
+def _place(memory: Memory, context: Context) -> str:
+    """Somewhere that the first trigger fires."""
+    trigger = memory.triggers[0]
+    if not trigger.paths and trigger.on[0] in _PLACES:
+        return _PLACES[trigger.on[0]]
+    files = context.coverage.covered(trigger.paths or ("**",), trigger.not_paths)
+    return printable(min(files, default="the file's path"))

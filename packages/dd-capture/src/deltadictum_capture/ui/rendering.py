@@ -1,0 +1,98 @@
+"""Templates, and the filters they use. Everything is escaped: no template marks text as safe."""
+
+import datetime
+import heapq
+import re
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from starlette.responses import HTMLResponse, Response
+
+from deltadictum_capture.health.report import trigger_data
+from deltadictum_capture.ui.actions import ACTIONS, actions_for
+from deltadictum_capture.ui.differences import differences
+from deltadictum_capture.ui.excerpts import excerpts
+from deltadictum_capture.ui.links import escaped, with_query
+from deltadictum_capture.ui.queues import QUEUES
+from deltadictum_core.cli.output import count
+from deltadictum_core.delivery import label
+from deltadictum_core.model.convert import to_data
+from deltadictum_core.store.store import Entry
+
+# A model reads these, and a person would not see them: controls, bidi overrides, Unicode tags.
+_UNSEEN = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
+)
+_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
+
+
+def _visible(text: str) -> str:
+    return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def _with_code(text: str) -> Markup:
+    """Messages put names in backticks, for a terminal."""
+    pieces = re.split(r"`([^`\n]+)`", _visible(text))
+    code = Markup("<code>{}</code>")
+    return Markup().join(code.format(piece) if n % 2 else piece for n, piece in enumerate(pieces))
+
+
+def _sentence(text: str) -> Markup:
+    """A message with its capital, unless it starts with a name."""
+    plain = re.match(r"[a-z]+[ :]", text)
+    return _with_code(text[0].upper() + text[1:] if plain else text)
+
+
+def _ago(moment: str) -> str:
+    try:
+        then = datetime.datetime.fromisoformat(moment).astimezone()
+    except (ValueError, OverflowError, OSError):
+        return moment
+    seconds = (datetime.datetime.now(datetime.UTC) - then).total_seconds()
+    if not -60 < seconds < 30 * 86400:
+        return then.date().isoformat()
+    spans = (f"{count(int(seconds // size), unit)} ago" for unit, size in _UNITS if seconds >= size)
+    return next(spans, "just now")
+
+
+def _handle(entry: Entry) -> str:
+    """How a form names a memory: with its version, so that nobody decides on text unseen."""
+    return f"{entry.version}:{escaped(entry.name)}"
+
+
+_templates = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters |= {
+    "ago": _ago,
+    "counted": count,
+    "handle": _handle,
+    "kind_label": label,
+    "number": "{:,}".format,
+    "sentence": _sentence,
+    "trigger_data": trigger_data,
+    "visible": _visible,
+    "with_code": _with_code,
+    "with_query": with_query,
+}
+_templates.globals.update(
+    ACTIONS=ACTIONS,
+    QUEUES=QUEUES,
+    actions_for=actions_for,
+    differences=differences,
+    excerpts=excerpts,
+    first_in_order=heapq.nsmallest,
+    to_data=to_data,
+)
+
+
+def html(template: str, status: int, values: dict[str, Any]) -> Response:
+    text = _templates.get_template(f"{template}.html").render(values)
+    # A file's name need not be valid Unicode.
+    return HTMLResponse(text.encode("utf-8", "backslashreplace"), status)
