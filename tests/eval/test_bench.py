@@ -40,6 +40,14 @@ def test_checks_and_replay_are_chosen_by_name(project):
         assert figures[case, "events a second"]["at_least"] == 5000
 
 
+def test_import_is_timed_twice(project):
+    figures = bench(project, "import", "--files", "50")
+
+    assert [figures[f"{case}, 5 rule files", "ms"]["at_most"] for case in ("first", "again")] == [
+        10_000
+    ] * 2
+
+
 def test_a_hook_that_stays_silent_is_not_timed(project, monkeypatch):
     monkeypatch.setenv("HOME", str(project.home))
     monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)

@@ -14,6 +14,7 @@ from deltadictum_eval.bench.compiling import compile_figures
 from deltadictum_eval.bench.figures import Figure, print_figures
 from deltadictum_eval.bench.harness import HARNESSES
 from deltadictum_eval.bench.hook import hook_figures
+from deltadictum_eval.bench.importing import import_figures
 from deltadictum_eval.bench.replay import replay_figures
 
 _COUNT, _STORE = click.IntRange(min=1), click.IntRange(1, limits.MEMORIES)
@@ -24,7 +25,7 @@ _COUNT, _STORE = click.IntRange(min=1), click.IntRange(1, limits.MEMORIES)
     context_settings={"show_default": True},
     epilog=examples("eval bench", "eval bench checks replay", "eval bench replay --events 500000"),
 )
-@click.argument("parts", nargs=-1, type=click.Choice(["hook", "checks", "replay"]))
+@click.argument("parts", nargs=-1, type=click.Choice(["hook", "checks", "import", "replay"]))
 @click.option(
     "--host", type=click.Choice(HARNESSES), default="claude-code", help="Whose hooks to time."
 )
@@ -40,7 +41,12 @@ _COUNT, _STORE = click.IntRange(min=1), click.IntRange(1, limits.MEMORIES)
     help="hook: a size of store. May be repeated.",
 )
 @click.option("--compile", "compiled", type=_STORE, default=1000, help="hook: memories to compile.")
-@click.option("--files", type=click.IntRange(min=20), default=10_000, help="checks: source files.")
+@click.option(
+    "--files",
+    type=click.IntRange(min=20),
+    default=10_000,
+    help="checks: source files. import: a tenth as many rule files.",
+)
 @click.option("--events", type=_COUNT, default=50_000, help="replay: events to play.")
 @json_option
 def bench_command(
@@ -53,7 +59,7 @@ def bench_command(
     events: int,
     as_json: bool,
 ) -> None:
-    """Time the hook (the default), checks or replay, each beside its target.
+    """Time the hook (the default), checks, import or replay, each beside its target.
 
     Whole processes are timed, in throwaway projects. Each figure is a median.
     """
@@ -64,6 +70,8 @@ def bench_command(
             figures += compile_figures(compiled)
         if "checks" in parts:
             figures += check_figures(HARNESSES[host], files, rounds or 15)
+        if "import" in parts:
+            figures += import_figures(max(1, files // 10))
         if "replay" in parts:
             figures += replay_figures(events, rounds or 3)
     machine = f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}"
