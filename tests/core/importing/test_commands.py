@@ -129,3 +129,19 @@ def test_export_overwrites_no_foreign_file_and_follows_no_link_out(project, tmp_
     (project.root / ".cursor").symlink_to(elsewhere)
     project.dd("export", "--format", "cursor", code=1)
     assert list(elsewhere.iterdir()) == []
+
+
+def test_a_terminal_gets_a_progress_bar(project):
+    project.write(RULE, scoped())
+    done = project.dd("import", env={"FORCE_COLOR": "1", "TERM": "xterm"})
+    assert "Reading rules" in done.stderr
+
+
+def test_a_guide_that_only_includes_another_gives_no_candidate(project):
+    project.write("pkg/AGENTS.md", "Amounts are whole cents.\n")
+    project.write("pkg/CLAUDE.md", "@AGENTS.md\n")
+    assert [each["candidates"] for each in project.dd_json("import")] == [1, 0]
+
+
+def test_from_names_a_folder_that_is_not_there(project):
+    assert "no folder absent" in project.dd("import", "--from", "absent", code=2).stderr

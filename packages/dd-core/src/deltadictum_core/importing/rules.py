@@ -77,6 +77,8 @@ def _rule(source: Source, content: bytes, files: PathFinder) -> Rule:
 def _why_not(source: Source, document: Document, globs: list[str], scope: Scope) -> str:
     if not document.body.strip():
         return "empty"
+    if source.kind in FOLDER_GUIDES and all(word[0] == "@" for word in document.body.split()):
+        return "it only includes other files"
     if mode := _mode(document.fields):
         return mode
     if not globs:
