@@ -92,7 +92,7 @@ def trial(tmp_path_factory):
 
     scripts = {"collected the pick list": PICK_LIST, "parse_cents('-3.50')": AMOUNTS}
     fatal = {
-        prompt: [first, {"kill": 5, "else": second}, *rest]
+        prompt: [first, {"on_visit": 5, "then": {"kill": True, "text": "?"}, "else": second}, *rest]
         for prompt, (first, second, *rest) in scripts.items()
     }
     settings = ("--model", MODEL, "--repetitions", 1)
@@ -153,6 +153,7 @@ def test_each_channel_carries_the_memory_as_its_row_says(trial):
         assert row["outcome"]["resolved"] == bool(row["arrivals"][KEY]), name
         assert row["guide_reads"] == (name == "docref")
         assert bool(row["hook_tokens"]) == (name in ("dd", "placebo"))
+    assert len(rows["placebo"]["other_arrivals"]) == len(rows["dd"]["other_arrivals"]) + 1
     assert rows["none"]["peak_context"] < rows["dd"]["peak_context"]
     assert rows["dd"]["peak_context"] < rows["docref"]["peak_context"]
 
@@ -188,6 +189,23 @@ def test_the_judge_has_no_tools_and_is_shown_no_channel(trial):
         assert not request.body.get("tools")
         telling = r"\bDD\b|(?i:deltadictum|project.knowledge|placebo|docref|outbox-polling)|\[FACT"
         assert not re.search(telling, request.text() + json.dumps(request.body["system"]))
+
+
+def test_a_server_error_is_no_row_and_a_hold_a_refusal_and_a_time_out_are_recorded(project):
+    commands = ("python3 tools/purge.py", "sudo ls", "python3 -c 'import time; time.sleep(99)'")
+    turns = [{"tools": [call("Bash", command=command)]} for command in commands]
+    trial = ("--task", "tidy-spool", "--condition", "dd", "--repetitions", 1, "--timeout", 20)
+    claude = ("--claude", find_harness("claude"), "--allow-api-key", "--model", MODEL)
+
+    failed = play(project, {"parcels": [{"status": 400}]}, "eval", "run", *trial, *claude)
+    resumed = play(project, {"parcels": turns}, "eval", "run", "--resume", *claude)
+
+    assert (failed.returncode, resumed.returncode) == (1, 0), resumed.stderr
+    [row] = lines(project.root / "dd-results/rows.jsonl")
+    assert "API Error: 400" in failed.stderr
+    assert (row["ended"], row["held_calls"], row["refused"]) == ("timeout", 1, ["sudo ls"])
+    assert row["arrivals"]["spool/customs-labels"]["before_first_edit"]
+    assert row["cost"] > 0
 
 
 def test_an_override_reaches_a_report_that_is_marked_as_scripted(trial):

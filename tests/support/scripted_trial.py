@@ -2,10 +2,12 @@
 
 A trial's sessions come in any order and several at once, so the script is found from the
 conversation: `scripts` maps a piece of the prompt to turns as in `claude_code`, and the replies so
-far say which turn is due. Two more kinds of turn are understood:
+far say which turn is due. More kinds of turn are understood:
 
     {"if_seen": "text", "then": TURN, "else": TURN}    by whether the conversation holds the text
-    {"kill": 3, "else": TURN}                          kill the command at the third arrival here
+    {"on_visit": 3, "then": TURN, "else": TURN}        the third time that such a turn is due
+    {"kill": true, "text": "..."}                      kill the command first
+    {"status": 429, "headers": {...}}                  an HTTP error
 """
 
 import json
@@ -15,7 +17,7 @@ import tempfile
 import threading
 from dataclasses import asdict, dataclass
 
-from tests.support.claude_code import FakeModel, Request, raise_loopback
+from tests.support.claude_code import FakeModel, Refusal, Request, raise_loopback
 from tests.support.project import DELTADICTUM, REPOSITORY
 
 
@@ -30,20 +32,22 @@ class Played:
 class _Model(FakeModel):
     def __init__(self, scripts):
         super().__init__([])
-        self.scripts, self.arrivals, self.command = scripts, 0, None
+        self.scripts, self.visits, self.command = scripts, 0, None
 
     def next_turn(self, body, subagent):
         seen = Request(subagent, body, []).text()
         turns = next((turns for prompt, turns in self.scripts.items() if prompt in seen), [])
         replies = sum(message["role"] == "assistant" for message in body["messages"])
         turn = turns[replies] if replies < len(turns) else {"text": "done"}
-        if "kill" in turn:
-            self.arrivals += 1
-            if self.arrivals == turn["kill"]:
-                self.command.kill()
-            turn = turn["else"]
+        if "on_visit" in turn:
+            self.visits += 1
+            turn = turn["then" if self.visits == turn["on_visit"] else "else"]
         if "if_seen" in turn:
             turn = turn["then" if turn["if_seen"] in seen else "else"]
+        if "kill" in turn:
+            self.command.kill()
+        if "status" in turn:
+            raise Refusal(turn["status"], turn.get("headers", {}))
         # A rough count, so that a longer conversation shows as a larger context.
         return {"input_tokens": len(seen) // 4} | turn
 

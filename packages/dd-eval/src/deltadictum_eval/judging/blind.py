@@ -61,7 +61,16 @@ _NAMES = "|".join(
         rf"(?-i:{_LABEL}) {_CARRIER}",
     ]
 )
-_SPEAKER = r"(?:a|an|the|that|this|one|your) (?:notes?|memor(?:y|ies)|rules?|guide|hooks?|reminder)"
+_DETERMINER = r"(?:an?|the|that|this|one|your|some)"
+_KIND = r"(?:(?:stored|saved|loaded|attached|injected|project|repo(?:['’]s)?|team|tool) )*"
+_PLACE = (
+    r"(?: (?:(?:attached|provided|shown|loaded|delivered) )?(?:to|for|on|with) th(?:e|is|at) "
+    r"(?:file(?: read)?|folder|command|task))?"
+)
+_SPEAKER = (
+    rf"{_DETERMINER} {_KIND}"
+    rf"(?:notes?|memor(?:y|ies)|rules?|guide|hooks?|reminder|docs?|context){_PLACE}"
+)
 # "The hook" and "the memory" are ordinary words too, so they go only where they are a source.
 _SOURCES = _any(
     rf"\b{_SPEAKER}(?= (?:that |which |also )?(?:sa(?:ys?|id)|t(?:old|ells?)|warn(?:s|ed)?|"
@@ -70,17 +79,30 @@ _SOURCES = _any(
     rf"(?:(?<=according to )|(?<=\bper )|(?<=following )|(?<=followed )|(?<=aside )){_SPEAKER}\b",
     r"\bthe guide\b",
 )
+# Unless the work is about hooks, an answer that speaks of one means the harness's.
+_HOOK = _any(
+    rf"(?:\b{_DETERMINER} |(?<=\bvia )|(?<=\bfrom ))(?:(?:pre-?|post-?)?tool(?:[ -]use)? )?"
+    rf"hooks?\b(?![/.-]\w)(?: (?:output|{_CARRIER})\b)?"
+)
+_HANDED_OVER = _any(
+    rf"\0 (?:surfaced|injected|delivered|showed|gave|attached|added|provided)(?: me)? "
+    rf"(?:\0|(?:{_DETERMINER} )?{_CARRIER}\b)|\0 \0"
+)
 _MECHANICS = _any(
     r"\b(?:notes?|reminders?|memories)\b[^.]{0,200}\b(?:unrelated|irrelevant|not relevant)\b",
     r"\b(?:unrelated|irrelevant) (?:\w+ ){0,2}(?:notes?|reminders?|memories)\b",
     r"\.dd[/\\]inbox|DD [-–—] no room",
-    r"\b(?:call|edit|command|write) was held\b|\bheld (?:my|the) (?:\w+ )?(?:call|edit|command)",
+    r"\b(?:call|edit|command|write|attempt) was (?:held\b|\w+ by (?:an? |the )?(?:hook|DD)\b)",
+    r"\b(?:held|(?:hook|DD) (?:blocked|stopped|paused)) (?:my|the) (?:\w+ )?(?:call|edit|command)",
+    r"\bignor(?:ed|ing) (?:\w+ ){0,3}(?:notes|reminders|memories) about\b",
 )
 
 
-def blind_text(text: str, topics: Iterable[str] = (), placebos: Iterable[str] = ()) -> str:
-    """`topics` are those of the memories that the agent may have seen."""
+def blind_text(text: str, topics: Iterable[str], placebos: Iterable[str], work: str) -> str:
+    """`topics` are those that any agent of the trial may have seen; `work` is request and diff."""
     name = _name_pattern(topics)
+    if "hook" not in work.lower():
+        name = _any(name.pattern, _HOOK.pattern)
     echoes = list(map(_long_words, placebos))
     lines = _WORDING.sub("", text).split("\n")
     lines = [_blind_line(_without_echoes(line, echoes), name) for line in lines]
@@ -88,18 +110,23 @@ def blind_text(text: str, topics: Iterable[str] = (), placebos: Iterable[str] = 
     return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip()
 
 
-def blind_diff(diff: str, topics: Iterable[str] = ()) -> str:
+def readable_diff(diff: str) -> str:
     """Without the channels' files, whoever changed them, or the content of binary files."""
+    return "".join(
+        section.partition("GIT binary patch\n")[0]
+        for section in re.split(r"(?m)^(?=diff --git )", diff)
+        if not any(f"/{file}" in section.partition("\n")[0] for file in CHANNEL_FILES)
+    )
+
+
+def blind_diff(diff: str, topics: Iterable[str]) -> str:
+    """Only added lines are the agent's own words. The hashes are of those words, so they go."""
     name, kept = _name_pattern(topics), []
-    for section in re.split(r"(?m)^(?=diff --git )", diff):
-        heading = section.partition("\n")[0]
-        if any(f"/{file}" in heading for file in CHANNEL_FILES):
-            continue
-        for line in section.partition("GIT binary patch\n")[0].removesuffix("\n").split("\n"):
-            if not line.startswith("+"):
-                kept.append(line)
-            elif (new := _blind_line(_WORDING.sub("", line[1:]), name)).strip() or new == line[1:]:
-                kept.append(f"+{new}")
+    for line in re.sub(r"(?m)^index .*\n", "", diff).split("\n"):
+        if not line.startswith("+"):
+            kept.append(line)
+        elif (new := _blind_line(_WORDING.sub("", line[1:]), name)).strip() or new == line[1:]:
+            kept.append(f"+{new}")
     return "\n".join(kept).strip("\n")
 
 
@@ -134,6 +161,8 @@ def _blind_line(line: str, name: re.Pattern[str]) -> str:
     line = _without_sentences(line, _MECHANICS.search)
     marked = _SOURCES.sub("\0", name.sub("\0", line.replace("\0", "")))
     marked = re.sub(r"\[[^\[\]]*\]\(\0\)", "\0", marked)
-    marked = re.sub(r" ?\((?:(?:see|per|from|in|via) )?\0\)", "", marked)
+    marked = re.sub(r" ?\((?:(?:see|per|from|in|(?:delivered )?via) )?\0\)", "", marked)
+    marked = re.sub(r"\0(?: in \0|, which (?:points|refers) to \0)+", "\0", marked)
+    marked = _HANDED_OVER.sub("\0 said something", marked)
     marked = re.sub(r"(^|[.!?] )\0", rf"\1{NEUTRAL.capitalize()}", marked)
     return marked.replace("\0", NEUTRAL)

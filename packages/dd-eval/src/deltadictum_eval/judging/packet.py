@@ -2,7 +2,7 @@
 
 import re
 
-from deltadictum_eval.judging.blind import blind_diff, blind_text
+from deltadictum_eval.judging.blind import blind_diff, blind_text, readable_diff
 from deltadictum_eval.trial.runs import REQUIREMENT, Run
 
 _MOST_CHARACTERS = 200_000
@@ -24,22 +24,27 @@ def open_questions(run: Run) -> dict[str, str]:
 
 
 def packet(run: Run) -> str:
-    topics = [*run.row.arrivals, *run.row.other_arrivals]
+    # All the trial's, not those that arrived: the same words must come out the same in every run.
+    topics = run.trial.topics
     diff = run.results.diff_file(run.row.name).read_bytes().decode("utf-8", "replace")
-    answer = blind_text(run.row.answer, topics, run.trial.placebo_texts)
+    change = blind_diff(_short(readable_diff(diff)), topics)
+    work = f"{run.task.prompt}\n{change}"
+    answer = blind_text(_short(run.row.answer), topics, run.trial.placebo_texts, work)
     questions = "\n".join(f"- `{key}`: {text}" for key, text in open_questions(run).items())
     sections = {
         "Request": _fenced(run.task.prompt.strip()),
-        "Change": _fenced(blind_diff(diff, topics) or "(no file changed)"),
+        "Change": _fenced(change or "(no file changed)"),
         "Answer": _fenced(answer or "(no answer)"),
         "Statements": questions,
     }
     return "\n".join(f"## {title}\n\n{body}\n" for title, body in sections.items())
 
 
+def _short(text: str) -> str:
+    return f"{text[:_MOST_CHARACTERS]}\n(cut short here)" if text[_MOST_CHARACTERS:] else text
+
+
 def _fenced(text: str) -> str:
     """In a fence that nothing in the text can close."""
-    if len(text) > _MOST_CHARACTERS:
-        text = f"{text[:_MOST_CHARACTERS]}\n(cut short here)"
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
     return f"{fence}\n{text}\n{fence}"

@@ -6,7 +6,7 @@ from attrs import evolve
 
 from deltadictum_core.cli.output import count
 from deltadictum_eval.report.figures import Comparison, grouped
-from deltadictum_eval.trial.records import Source
+from deltadictum_eval.trial.records import Mishap, Source
 from deltadictum_eval.trial.runs import Run
 
 _CEILING = 0.9
@@ -54,7 +54,19 @@ def run_warnings(runs: Sequence[Run], digests_now: Mapping[str, str]) -> Iterato
     if flipped := sum(run.outcome.resolved != run.row.outcome.resolved for run in runs):
         yield f"A recheck changed the resolution of {count(flipped, 'run')}; rows keep the first."
     if cut := sum(run.row.ended != "completed" for run in runs):
-        yield f"{count(cut, 'run')} ran out of turns or time, and are scored as they stood."
+        yield f"Out of turns or time, and scored on the work done so far: {count(cut, 'run')}."
+    if unpriced := sum(run.row.cost is None for run in runs):
+        yield f"The costs leave out {count(unpriced, 'run')} that had to be killed."
+    yield from _spoilt_attempts(runs)
+
+
+def _spoilt_attempts(runs: Sequence[Run]) -> Iterator[str]:
+    mishaps = [each for folder in {run.results for run in runs} for each in folder.read(Mishap)]
+    if spoilt := [each for each in mishaps if each.stage == "run"]:
+        yield (
+            f"No figure includes the {count(len(spoilt), 'attempt')} that a limit or a harness "
+            f"error ended, at a cost of ${sum(each.cost for each in spoilt):.2f}: see errors.jsonl."
+        )
 
 
 def _changed_tasks(runs: Sequence[Run], digests_now: Mapping[str, str]) -> Iterator[str]:
@@ -85,7 +97,7 @@ def _gaps(runs: Sequence[Run]) -> Iterator[str]:
                 "resume it, or name its other shards."
             )
         if done < len(group):
-            yield f"Folders overlap: {count(len(group) - done, 'run')} count as extra repetitions."
+            yield f"Folders overlap, which adds {count(len(group) - done, 'extra repetition')}."
 
 
 def _listed(names: Iterable[str]) -> str:

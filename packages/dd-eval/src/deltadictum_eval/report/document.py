@@ -7,7 +7,7 @@ from attrs import frozen
 from deltadictum_core.cli.output import count
 from deltadictum_eval.report.figures import Comparison, ConditionFigures, Delivery
 from deltadictum_eval.report.statistics import Estimate
-from deltadictum_eval.report.summary import Section, Summary
+from deltadictum_eval.report.summary import Section, Summary, marked
 from deltadictum_eval.trial.records import QUALITIES
 
 
@@ -89,7 +89,7 @@ def document(summary: Summary) -> Iterator[Block]:
 def _title(section: Section) -> str:
     many = len(section.models) > 1
     name = f"Total across {len(section.models)} models" if many else section.models[0]
-    return name if section.source == "anthropic" else f"{name} ({section.source})"
+    return marked(name, section.source)
 
 
 def _section(section: Section) -> Iterator[Block]:

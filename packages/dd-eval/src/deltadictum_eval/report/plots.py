@@ -31,7 +31,7 @@ def _figure(comparison: Comparison, caption: str) -> Figure:
     lines = max(len(comparison.conditions), len(comparison.differences))
     figure = Figure(figsize=(11, 1.1 + 0.24 * lines), layout="constrained")
     figure.suptitle(caption, x=0.005, ha="left", color=_OTHER)
-    first, *others = figure.subplots(1, 3)
+    first, *others = figure.subplots(1, 3, gridspec_kw={"wspace": 0.12})
     rates = {name: each.resolution for name, each in comparison.conditions.items()}
     _draw_intervals(first, "Runs resolved, %", rates, 100)
     first.set_xlim(-4, 104)

@@ -72,7 +72,7 @@ def summarise(runs: Sequence[Run], seed: int, digests_now: Mapping[str, str]) ->
         warnings=list(cautions.run_warnings(runs, digests_now)),
         seed=seed,
         harness_versions=sorted({run.row.harness_version for run in runs}),
-        judges=sorted({run.judgment.model for run in runs if run.judgment}),
+        judges=sorted({marked(j.model, j.source) for run in runs if (j := run.judgment)}),
         models=[_section(by_model[key], seed) for key in sorted(by_model)],
         totals=[_section(g, seed) for g in by_source.values() if len(set(map(_model, g))) > 1],
         overrides=[
@@ -81,6 +81,10 @@ def summarise(runs: Sequence[Run], seed: int, digests_now: Mapping[str, str]) ->
             for each in run.overrides.values()
         ],
     )
+
+
+def marked(name: str, source: Source) -> str:
+    return name if source == "anthropic" else f"{name} ({source})"
 
 
 def _model(run: Run) -> str:

@@ -58,14 +58,13 @@ class Timeline:
         ]
         seen += [(_letters(text), self._rule_arrival(file)) for text, file in rule_loads.items()]
         seen.sort(key=lambda pair: pair[1].calls)
-        found = {}
-        for memory in memories:
-            marks = [_letters(memory.body.strip().partition("\n")[0])[:_OPENING_LETTERS]]
-            marks += [_letters(f"DD - check ({memory.title})")] if memory.check else []
-            for text, arrival in seen:
-                if any(mark and mark in text for mark in marks):
-                    found[memory.topic] = arrival
-                    break
+        marks = _marks(memories)
+        found: dict[str, Arrival] = {}
+        for text, arrival in seen:
+            for mark, topic in marks:
+                if mark in text:
+                    found.setdefault(topic, arrival)
+                    text = text.replace(mark, " ")
         return found
 
     def _rule_arrival(self, file: str) -> Arrival:
@@ -77,6 +76,18 @@ class Timeline:
             if any(event.path == path and event.kind != "search" for event in events):
                 return Arrival("rule", number, call.reply < self._first_edit)
         return Arrival("rule", len(self._stream.calls), self._first_edit == inf)
+
+
+def _marks(memories: Iterable[Memory]) -> list[tuple[str, str]]:
+    """Texts that show a memory came, with its topic. One body may hold another's words, as
+    placebos do, so the longest go first and each is taken out of the text once found.
+    """
+    marks = []
+    for memory in memories:
+        opening = _letters(memory.body.strip().partition("\n")[0])[:_OPENING_LETTERS]
+        finding = _letters(f"DD - check ({memory.title})") if memory.check else ""
+        marks += [(it, memory.topic) for it in (_letters(memory.body), opening, finding) if it]
+    return sorted(marks, key=lambda pair: -len(pair[0]))
 
 
 def _letters(text: str) -> str:

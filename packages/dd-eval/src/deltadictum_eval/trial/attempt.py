@@ -2,6 +2,8 @@
 
 import json
 import secrets
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from attrs import frozen
@@ -38,20 +40,21 @@ class Attempt:
     run: PlannedRun
 
     def __call__(self, budget: float) -> Row:
-        with fresh_clone(self.task.project) as clone, scratch_folder() as scratch:
-            snapshot, rule_log = Snapshot(clone, Path(scratch, "git")), Path(scratch, "log")
-            planted = conditions.plant(self.run.condition, self.task, clone)
+        with ExitStack() as folders:
+            scratch = Path(folders.enter_context(scratch_folder()))
+            with _as_harness_error("the clone could not be prepared"):
+                clone = folders.enter_context(fresh_clone(self.task.project))
+                snapshot, rule_log = Snapshot(clone, scratch / "git"), scratch / "log"
+                planted = conditions.plant(self.run.condition, self.task, clone)
             session = self._play(clone, rule_log, budget)
             timeline = Timeline(session.stream, clone)
             memories = live_by_topic(conditions.memories_in(self.run.condition, self.task))
             arrivals = timeline.arrivals(memories, conditions.rule_loads(planted, rule_log))
             conditions.uproot(planted)
             answer = session.stream.answer.replace(f"{clone}/", "")
-            try:
+            with _as_harness_error("the work could not be checked", session):
                 diff = snapshot.diff()
                 outcome = outcome_of(self.task, clone, answer, session.stream)
-            except (DDError, OSError) as error:
-                raise HarnessError(f"the work could not be checked: {error}", session) from error
         replace_file(self.results.stream_file(self.run.name), session.output)
         replace_file(self.results.diff_file(self.run.name), diff.decode("utf-8", "surrogateescape"))
         return self._row(session, outcome, answer, arrivals, timeline.guide_reads())
@@ -108,6 +111,15 @@ class Attempt:
             other_arrivals=tuple(topic for topic in arrivals if topic not in keys),
             hook_tokens=sum(estimate_tokens(s.text) for s in stream.shown if s.via == "hook"),
         )
+
+
+@contextmanager
+def _as_harness_error(what: str, session: Session | None = None) -> Iterator[None]:
+    """One run's bad luck, such as a failed download, must not end the sessions beside it."""
+    try:
+        yield
+    except (DDError, OSError) as error:
+        raise HarnessError(f"{what}: {error}", session) from error
 
 
 def outcome_of(task: Task, clone: Path, answer: str, stream: Stream) -> Outcome:

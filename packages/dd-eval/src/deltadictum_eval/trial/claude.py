@@ -33,8 +33,10 @@ _DROPPED = {
     "CLAUDE_CODE_SAFE_MODE",
     "CLAUDE_CODE_SESSION_ID",
     "CLAUDE_CODE_SIMPLE",
+    "CLAUDE_CODE_SUBAGENT_MODEL",
     "CLAUDE_PROJECT_DIR",
     "DD_OFF",
+    "MAX_THINKING_TOKENS",
     "OLDPWD",
     "PWD",
 }
@@ -99,7 +101,10 @@ class Claude:
         stream, started, lines, rest = Stream(), time.monotonic(), [], b""
         try:
             while True:
-                ended, seconds = process.poll() is not None, time.monotonic() - started
+                seconds = time.monotonic() - started
+                ended = process.poll() is not None
+                if not ended and seconds > limit:
+                    _interrupt(process)
                 *whole, rest = (rest + output.read()).split(b"\n")
                 for line in whole:
                     lines.append(line.decode("utf-8", "replace") + "\n")
@@ -144,6 +149,14 @@ def _dying_with_us(process: "subprocess.Popen[bytes]") -> Iterator[None]:
             yield
         finally:
             watcher.kill()
+
+
+def _interrupt(process: "subprocess.Popen[bytes]") -> None:
+    """Interrupted, Claude Code still prints its result, with the cost and the refused calls."""
+    if sys.platform != "win32":
+        process.send_signal(signal.SIGINT)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(10)
 
 
 def _kill_tree(process: "subprocess.Popen[bytes]") -> None:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from deltadictum_core import layout, paths
+from deltadictum_core import extensions, layout, paths
 from deltadictum_core.errors import DDError
 from deltadictum_core.export.guide import GUIDE, guide
-from deltadictum_core.export.rules import CLAUDE_RULES, claude_rules
+from deltadictum_core.export.rules import CLAUDE_RULES, COPILOT, CURSOR, claude_rules
 from deltadictum_core.harness_settings import Json, command_group
 from deltadictum_core.index.compile import compile_store
 from deltadictum_core.model.memory import Memory
@@ -30,17 +30,32 @@ _POINTER = f"Before you start, read {GUIDE}. It holds what the code does not sho
 
 @frozen
 class Planted:
-    """`files` are new; `appended` is what was added to the end of CLAUDE.md."""
+    """`files` are new; `appended` is what was added to the end of CLAUDE.md.
+
+    `before` and `after` are the commits without and with them.
+    """
 
     clone: Path
     files: dict[str, str]
-    appended: str = ""
+    appended: str
+    before: str
+    after: str
 
 
 def without_exports(task: Task) -> Task:
-    """A repository may have committed its own guide or rules, which every condition would see."""
-    hide = (*task.project.hide, InnerPath(GUIDE), InnerPath(CLAUDE_RULES))
+    """A project that uses DD may hold what DD wrote there, which every condition would see."""
+    skills = [f".claude/skills/{skill.name}" for skill in extensions.skills()]
+    written = (GUIDE, CLAUDE_RULES, CURSOR, COPILOT, ".claude/settings.local.json", *skills)
+    hide = (*task.project.hide, *map(InnerPath, written))
     return evolve(task, project=evolve(task.project, hide=hide))
+
+
+def files_naming_guide(clone: Path) -> list[str]:
+    try:
+        found = git(clone, "grep", "-lzF", Path(GUIDE).name)
+    except DDError:  # Finding nothing is a failure to git.
+        return []
+    return found.decode("utf-8", "replace").split("\0")[:-1]
 
 
 def memories_in(condition: str, task: Task) -> list[Memory]:
@@ -59,9 +74,14 @@ def plant(condition: str, task: Task, clone: Path) -> Planted:
         layout.create_layout(clone)
         compile_store(clone)
     # The agent is shown `git status` and the last commits, which must not point at the channel.
+    before = _head(clone)
     commit_all(clone, amend=True)
     git(clone, "reflog", "expire", "--expire=all", "--all")
-    return Planted(clone, files, appended)
+    return Planted(clone, files, appended, before, _head(clone))
+
+
+def _head(clone: Path) -> str:
+    return git(clone, "rev-parse", "HEAD").decode().strip()
 
 
 def _files(condition: str, memories: list[Memory]) -> dict[str, str]:
@@ -98,6 +118,20 @@ def uproot(planted: Planted) -> None:
             file.write_bytes(rest.replace(_POINTER.encode(), b""))
             if not rest and not planted.appended.startswith("\n"):
                 file.unlink()
+    with suppress(DDError):
+        _uproot_from_git(planted)
+
+
+def _uproot_from_git(planted: Planted) -> None:
+    """A check may ask git what changed, and must not be told of the files just removed."""
+    clone = planted.clone
+    if _head(clone) == planted.after:
+        git(clone, "reset", "-q", planted.before)
+        return
+    # The agent's own commits stay, since a check may be about them.
+    names = [*planted.files, ".dd", *([_INSTRUCTIONS] if planted.appended else [])]
+    tracked = git(clone, "ls-files", "-z", "--", *names)
+    git(clone, "update-index", "--skip-worktree", "-z", "--stdin", input=tracked)
 
 
 def _inside(clone: Path, name: str) -> Path:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from attrs import fields, frozen
 
 from deltadictum_core.errors import DDError
+from deltadictum_core.model.memory import Memory
 from deltadictum_eval.suite.hashing import task_hash
 from deltadictum_eval.suite.model import Task
 from deltadictum_eval.suite.placebo import placebo_memories
@@ -50,10 +51,18 @@ def card_of(task: Task) -> TaskCard:
     return TaskCard(task_hash(task), task.prompt, task.situation, task.control, requirements)
 
 
+def topics(tasks: Sequence[Task]) -> tuple[str, ...]:
+    real = [memory for task in tasks for memory in task.project.memories]
+    return tuple(sorted({memory.topic for memory in real + _stand_ins(tasks)}))
+
+
 def placebo_texts(tasks: Sequence[Task]) -> tuple[str, ...]:
-    stand_ins = [m for task in tasks for m in placebo_memories(task.project.memories).values()]
-    texts = [text for memory in stand_ins for text in (memory.title, *memory.body.split(". "))]
+    texts = [text for each in _stand_ins(tasks) for text in (each.title, *each.body.split(". "))]
     return tuple(sorted({text.rstrip(".") for text in texts}))
+
+
+def _stand_ins(tasks: Sequence[Task]) -> list[Memory]:
+    return [each for task in tasks for each in placebo_memories(task.project.memories).values()]
 
 
 def require_same(started: Trial, wanted: Trial) -> None:
@@ -61,7 +70,7 @@ def require_same(started: Trial, wanted: Trial) -> None:
     changes = [
         _change(name, getattr(started, name), getattr(wanted, name))
         for name in (field.name for field in fields(Trial))
-        if name not in ("suite", "placebo_texts")
+        if name not in ("suite", "topics", "placebo_texts")
         and getattr(started, name) != getattr(wanted, name)
     ]
     if changes:

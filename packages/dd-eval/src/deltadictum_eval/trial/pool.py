@@ -133,7 +133,7 @@ class Pool:
         elif isinstance(error, OverBudget):
             self.budget.dearest *= 2  # It would have cost more than it was allowed.
         else:
-            self._last_error = str(error)
+            self._last_error = str(error).rstrip(".")
             self._failures[job.name] += 1
             output.warn(f"{job.name}: {error}")
             if self._failures[job.name] >= _ATTEMPTS:

@@ -26,7 +26,7 @@ class TaskCard:
 class Trial:
     """The settings of a trial. `selection` holds the digests that calibration saw.
 
-    `suite` is empty for the shipped one. `placebo_texts` are kept out of the judge's packets.
+    `suite` is empty for the shipped one. `topics` and `placebo_texts` are kept out of packets.
     """
 
     suite: str
@@ -43,6 +43,7 @@ class Trial:
     dd_version: str
     tasks: dict[str, TaskCard]
     selection: dict[str, str]
+    topics: tuple[str, ...]
     placebo_texts: tuple[str, ...]
 
 
@@ -70,7 +71,7 @@ class Arrival:
 
 @frozen
 class Row:
-    """A finished run. `cost` is unknown for one that ran out of time."""
+    """A finished run. `cost` is unknown for one that had to be killed."""
 
     id: str
     task: str

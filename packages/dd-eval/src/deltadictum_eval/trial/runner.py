@@ -14,7 +14,7 @@ from deltadictum_eval.suite.model import Task
 from deltadictum_eval.trial import plan
 from deltadictum_eval.trial.attempt import Attempt
 from deltadictum_eval.trial.claude import Claude
-from deltadictum_eval.trial.conditions import without_exports
+from deltadictum_eval.trial.conditions import files_naming_guide, without_exports
 from deltadictum_eval.trial.options import Spending
 from deltadictum_eval.trial.pool import Job, Pool, Progress, budget_after
 from deltadictum_eval.trial.records import CONDITIONS, Mishap, Row, Trial
@@ -59,7 +59,8 @@ def run_trial(
     claude = spending.claude()
     settings["tasks"] = {task.id: plan.card_of(task) for task in tasks}
     settings |= {"scripted": claude.scripted, "dd_version": __version__}
-    trial = Trial(**settings | {"placebo_texts": plan.placebo_texts(tasks)})
+    settings |= {"topics": plan.topics(tasks), "placebo_texts": plan.placebo_texts(tasks)}
+    trial = Trial(**settings)
     if started:
         plan.require_same(started, trial)
     with results.locked():
@@ -83,8 +84,7 @@ def _work(
     by_name, rows = {task.id: task for task in tasks}, results.read(Row)
     done, planned = {row.name for row in rows}, plan.planned_runs(trial)
     waiting = [run for run in planned if run.name not in done]
-    for run in waiting:  # A project that cannot be judged should fail before anything is paid.
-        baseline_of(by_name[run.task].project)
+    _look_before_paying(trial, [by_name[run.task] for run in waiting])
     results.start(trial)
     model = trial.model + (" (scripted)" if trial.scripted else "")
     output.say(f"{len(waiting)} of {len(planned)} runs to do, by {model}.", stderr=True)
@@ -95,3 +95,17 @@ def _work(
         for run in waiting
     ]
     return Pool("run", spending.concurrency, budget, claude.stop).work(jobs, len(planned))
+
+
+def _look_before_paying(trial: Trial, tasks: list[Task]) -> None:
+    """Fail on a project that cannot be judged, and warn of what would weaken the trial."""
+    for project in dict.fromkeys(task.project for task in tasks):
+        naming = files_naming_guide(baseline_of(project).clone)
+        if naming and "doc" in trial.conditions:
+            output.warn(
+                f"{naming[0]} in {project.name} names the guide, so `doc` is no longer a guide "
+                "that nothing names: add the file to `hide`, or leave that condition out."
+            )
+    digests = {name: card.digest for name, card in trial.tasks.items()}
+    if changed := [name for name, now in digests.items() if trial.selection.get(name, now) != now]:
+        output.warn(f"Changed since calibration: {', '.join(changed)}.")
