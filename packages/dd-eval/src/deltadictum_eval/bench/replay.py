@@ -11,7 +11,7 @@ from deltadictum_core.harness_settings import Json
 from deltadictum_eval.bench.cases import EDIT, PROMPT, Case, project_files
 from deltadictum_eval.bench.figures import Figure
 from deltadictum_eval.bench.harness import claude_code_call
-from deltadictum_eval.bench.timing import run_timed
+from deltadictum_eval.bench.timing import Cost, run_timed
 from deltadictum_hooks.install.launcher import cli_command
 from deltadictum_hooks.install.scratch import scratch_project
 
@@ -37,20 +37,21 @@ def replay_figures(events: int, rounds: int) -> Iterator[Figure]:
         project.write({"commands/runs.jsonl": _lines({"commands": it} for it in runs)})
         for case, folder in (("transcripts", "transcripts"), ("command lists", "commands")):
             samples = [_replay(project.root, folder, events) for _ in range(rounds)]
-            played, ms = samples[0][0], median(ms for _, ms in samples)
+            played, ms = samples[0][0], median(cost.wall_ms for _, cost in samples)
             yield Figure("replay", case, "events", played)
             yield Figure("replay", case, "ms", ms)
+            yield Figure("replay", case, "cpu ms", median(cost.cpu_ms for _, cost in samples))
             rate = played / ms * 1000
             yield Figure("replay", case, "events a second", rate, at_least=_EVENTS_A_SECOND)
 
 
-def _replay(root: Path, folder: str, events: int) -> tuple[int, float]:
+def _replay(root: Path, folder: str, events: int) -> tuple[int, Cost]:
     cost, done = run_timed(f"exec {cli_command()} eval replay --json {folder}", root)
     report = json.loads(done.stdout)
     # One that passed over its input, or matched nothing, would look quick.
     if report["events"] < events or not report["tokens"]["total"]:
         raise DDError(f"Replay played {report['events']} of {events} events, or delivered nothing.")
-    return report["events"], cost.wall_ms
+    return report["events"], cost
 
 
 def _sessions(events: int, *, with_tools: bool) -> Iterator[list[Case]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from attrs import define
 
@@ -60,7 +61,7 @@ class _Conversation:
         if uuid and uuid in self._seen:
             return
         self._seen.add(uuid)
-        self.start = self.start or (cwd and absolute(cwd, "/"))
+        self.start = self.start or (cwd and _plain(cwd))
         match entry:
             case {"requestSessionId": str(parent), "sessionId": own} if parent != own:
                 self.moments.clear()  # A fork opens with a copy of its parent's history.
@@ -99,6 +100,11 @@ class _Conversation:
             self.moments.append(_Prompt(text, self._reply(), cwd))
 
 
+@lru_cache(maxsize=64)
+def _plain(folder: str) -> str:
+    return absolute(folder, "/")
+
+
 def _agent(entry: Json) -> str:
     named = entry.get("agentId") or entry.get("agent_id") or entry.get("parent_tool_use_id")
     return text_of(named) or ("subagent" if entry.get("isSidechain") else "")
@@ -126,7 +132,7 @@ def _steps(
         if isinstance(moment, Compaction):
             steps.append(moment)
             continue
-        cwd = absolute(moment.cwd, "/") if moment.cwd else folder
+        cwd = _plain(moment.cwd) if moment.cwd else folder
         if isinstance(moment, _Prompt):
             steps.append(Step(ground.prompt_events(moment.text, cwd), moment.reply))
         elif not moment.error.startswith("<tool_use_error>"):  # Turned down before any hook.

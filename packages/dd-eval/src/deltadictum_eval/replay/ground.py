@@ -39,7 +39,7 @@ class Ground(Tree):
     def moved(self, path: str) -> str:
         """Where a recorded path is today; empty if it lay outside the project."""
         name = self._name(path, self.then)
-        return "" if name is None else absolute(name, self.now)
+        return "" if name is None else f"{self.now}/{name}".rstrip("/")
 
     def command_events(self, command: str, cwd: str) -> list[Event]:
         return self._inside(read_command(command, cwd, self), self.then)

@@ -76,7 +76,7 @@ class Lines:
 
     def _entry(self, line: bytes) -> Json:
         try:
-            entry = json.loads(line.decode("utf-8-sig", "replace"))
+            entry = json.loads(line.decode("utf-8", "replace").removeprefix("\ufeff"))
         except (ValueError, RecursionError):
             entry = None
         if isinstance(entry, dict):
