@@ -126,3 +126,12 @@ async def test_a_bare_client_gets_plain_text_and_messages(project):
         assert (await buffer.hover(0)).split("\n")[1] == "Keep *stars*."
         await editor.run((await buffer.lenses())[0])
         assert editor.messages[0].startswith(".dd/memories/testing-close-stores.toml: [TRAP]")
+
+
+async def test_helix_is_asked_to_open_files_though_it_does_not_offer_to(project):
+    memory = project.remember()
+    helix = {"capabilities": types.ClientCapabilities(), "client_info": types.ClientInfo("helix")}
+    async with started(project.home, **helix) as editor:
+        buffer = await editor.open(project.write("tests/test_a.py"))
+        await editor.run((await buffer.lenses())[0])
+        assert editor.shown == [memory.as_uri()]

@@ -28,7 +28,7 @@ def _document(ls: Server, uri: str) -> Document:
 
 async def _show(ls: Server, uri: str, otherwise: str) -> None:
     """Open a file in the editor; tell one that cannot do that where the file is."""
-    if ls.supports("window.show_document.support"):
+    if ls.opens_files:
         with suppress(JsonRpcException):
             params = types.ShowDocumentParams(uri=uri, take_focus=True)
             if (await ls.window_show_document_async(params)).success:

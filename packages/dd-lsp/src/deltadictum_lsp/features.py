@@ -15,6 +15,7 @@ commands.register(server)
 
 @server.feature(types.INITIALIZE)
 def initialize(ls: Server, params: types.InitializeParams) -> None:
+    ls.client_name = params.client_info.name if params.client_info else ""
     ls.configure(params.initialization_options)
     ls.initial_options = ls.options
 

@@ -52,7 +52,7 @@ _VALUES: dict[tuple[type, str], Schema] = {
 
 
 def _has(*keys: str) -> Schema:
-    given = {"not": {"enum": [None, []]}}
+    given: Schema = {"not": {"enum": [None, []]}}
     return {"required": list(keys), "properties": dict.fromkeys(keys, given)}
 
 

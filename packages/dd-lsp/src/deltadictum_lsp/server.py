@@ -48,6 +48,7 @@ class Server(LanguageServer):
         # pygls misplaces an incremental change that follows a form feed.
         super().__init__("deltadictum", __version__, types.TextDocumentSyncKind.Full)
         self.options = self.initial_options = Options()
+        self.client_name = ""
         self.buffers: dict[str, Buffer] = {}
         self._projects: dict[str, Project] = {}
         self._complaints: set[str] = set()
@@ -60,6 +61,11 @@ class Server(LanguageServer):
     def reads_markdown(self) -> bool:
         formats = get_capability(self.client_capabilities, "text_document.hover.content_format")
         return types.MarkupKind.Markdown in (formats or ())
+
+    @property
+    def opens_files(self) -> bool:
+        """Helix does it without saying that it can."""
+        return self.supports("window.show_document.support") or self.client_name == "helix"
 
     @property
     def _wants_changes(self) -> bool:

@@ -30,7 +30,23 @@ function start(program: string, root: string): Promise<string> {
 
 export async function openReview(program: string, root: string): Promise<void> {
   const address = await (running.get(root)?.address ?? start(program, root));
-  await vscode.env.openExternal(vscode.Uri.parse(address));
+  const uri = vscode.Uri.parse(address);
+  if (await arrivesUnchanged(uri)) await vscode.env.openExternal(uri);
+  else void offerAddress(address);
+}
+
+/** A remote window may route a link through a proxy or another port, which the UI refuses. */
+async function arrivesUnchanged(uri: vscode.Uri): Promise<boolean> {
+  const routed = await vscode.env.asExternalUri(uri);
+  return routed.authority.replace("localhost", "127.0.0.1") === uri.authority;
+}
+
+async function offerAddress(address: string): Promise<void> {
+  const advice = "Paste that into a browser on its machine, or forward the port under its number.";
+  const message = `The review UI is at ${address} ${advice}`;
+  if (await vscode.window.showInformationMessage(message, "Copy Address")) {
+    await vscode.env.clipboard.writeText(address);
+  }
 }
 
 export function stopReviews(): void {
