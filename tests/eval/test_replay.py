@@ -235,7 +235,7 @@ def trial_of(project, **streams):
     card = {"digest": "", "situation": "", "control": False, "requirements": {}}
     texts = dict.fromkeys(["suite", "model", "effort", "dd_version"], "")
     numbers = dict.fromkeys(["repetitions", "seed", "max_turns", "timeout"], 1)
-    lists = {name: [] for name in ("conditions", "allowed_tools", "placebo_texts")}
+    lists = {name: [] for name in ("conditions", "allowed_tools", "topics", "placebo_texts")}
     tasks = {"booking-retries": card | {"prompt": "Retry bookings."}}
     rest = {"scripted": True, "shard": [1, 1], "tasks": tasks, "selection": {}}
     project.write("results/trial.json", json.dumps(texts | numbers | lists | rest))
