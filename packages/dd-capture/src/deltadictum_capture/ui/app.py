@@ -83,7 +83,10 @@ async def _fields(request: Request) -> Fields:
 
 def _failure(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        status, message = error.status_code, error.detail
+        status = error.status_code
+        message = (
+            "there is no page at this address" if error.detail == "Not Found" else error.detail
+        )
     elif isinstance(error, DDError):
         status, message = 500, str(error)
     else:

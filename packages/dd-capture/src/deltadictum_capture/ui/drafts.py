@@ -23,8 +23,13 @@ _ADVICE = (
     rules.broad_triggers,
     rules.single_word_keywords,
 )
-# What a dry run does not depend on, so that triggers can be tried before the prose is written.
-_STAND_INS = {"topic": "draft/untitled", "title": "…", "body": "…", "not_derivable": "…"}
+# What a dry run can do without, so that triggers can be tried before the rest is right.
+_STAND_INS: dict[str, Any] = {
+    "topic": "draft/untitled",
+    **dict.fromkeys(("title", "body", "not_derivable"), "…"),
+    **dict.fromkeys(("check", "evidence", "revisit_when"), None),
+}
+# The model words these faults in a file's syntax, which the form does not use.
 _IN_FILE_SYNTAX = {
     "check.examples": "needs both: an example that violates it, and one that passes",
     "on": "needs at least one kind of event",
@@ -48,7 +53,7 @@ def judge_draft(data: dict[str, Any], old: Memory | None, context: Context) -> D
     try:
         memory = from_data(records | data, "draft")
     except InvalidMemory as error:
-        return Draft(None, list(error.problems))
+        return Draft(None, [_in_plain_words(problem) for problem in error.problems])
     entry = Entry(memory, "", memory.status, "")
     problems = [problem for rule in _ADVICE for problem in rule(entry, context)]
     for problem in rules.bad_checks(entry, context):
@@ -60,8 +65,19 @@ def judge_draft(data: dict[str, Any], old: Memory | None, context: Context) -> D
 
 
 def judge_for_trial(data: dict[str, Any], old: Memory | None, context: Context) -> Draft:
-    unwritten = {key: text for key, text in _STAND_INS.items() if not data[key].strip()}
-    return judge_draft(data | unwritten, old, context)
+    draft = judge_draft(data, old, context)
+    if draft.memory:
+        return draft
+    faulty = {re.split(r"[.\[]", problem.field)[0] for problem in draft.problems}
+    patched = judge_draft(data | {k: v for k, v in _STAND_INS.items() if k in faulty}, old, context)
+    # A field that is still empty is no fault yet.
+    faults = [problem for problem in draft.problems if data.get(problem.field) != ""]
+    return Draft(patched.memory, list(dict.fromkeys(faults + patched.problems)))
+
+
+def _in_plain_words(problem: Problem) -> Problem:
+    plain = _IN_FILE_SYNTAX.get(re.sub(r"^triggers\[\d+\]\.", "", problem.field))
+    return evolve(problem, message=plain or problem.message)
 
 
 def _uncitable(memory: Memory, old: Memory | None, context: Context) -> Iterator[Problem]:
@@ -78,6 +94,5 @@ def by_control(problems: Iterable[Problem]) -> dict[str, list[Problem]]:
     placed = defaultdict(list)
     for problem in problems:
         control = re.sub(r"(\.\w+)\[\d+\]$", r"\1", problem.field)
-        plain = _IN_FILE_SYNTAX.get(re.sub(r"^triggers\[\d+\]\.", "", problem.field))
-        placed[control].append(evolve(problem, message=plain or problem.message))
+        placed[control].append(problem)
     return dict(placed)

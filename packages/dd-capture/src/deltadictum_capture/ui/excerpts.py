@@ -10,7 +10,7 @@ from deltadictum_core.model.memory import Evidence, Memory
 
 _AROUND, _MOST_LINES, _OPENING_LINES, _WIDTH = 2, 200, 12, 400
 
-Standing = Literal["", "unchanged", "unhashed", "moved", "changed", "gone", "outside the project"]
+Standing = Literal["", "unchanged", "moved", "changed", "gone", "outside the project"]
 
 
 @frozen
@@ -21,6 +21,10 @@ class Excerpt:
     standing: Standing = ""
     lines: tuple[tuple[int, str, bool], ...] = ()
     more: int = 0
+
+    @property
+    def is_stale(self) -> bool:
+        return self.standing in ("changed", "gone", "outside the project")
 
 
 def excerpts(root: Path, memory: Memory) -> list[Excerpt]:
@@ -48,7 +52,7 @@ def _excerpt(root: str, item: Evidence) -> Excerpt:
 
 def _locate(data: bytes, item: Evidence) -> tuple[Standing, tuple[int, int] | None]:
     """Cited text that changed is shown by what now stands at its lines."""
-    intact: Standing = "unchanged" if item.sha256 else "unhashed"
+    intact: Standing = "unchanged" if item.sha256 else ""
     if item.lines is None:
         same = item.sha256 in (None, evidence.citation(data, None)[0])
         return intact if same else "changed", None

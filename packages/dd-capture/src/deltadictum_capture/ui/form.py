@@ -10,6 +10,8 @@ from typing import Any
 
 from starlette.datastructures import ImmutableMultiDict
 
+from deltadictum_core.footprint import texts
+
 Form = dict[str, Any]
 
 TEXTS = ("topic", "kind", "title", "body", "not_derivable")
@@ -47,7 +49,7 @@ def form_of(data: dict[str, Any]) -> Form:
 
 
 def _row(table: dict[str, Any], keys: tuple[str, ...]) -> dict[str, str]:
-    kept = {key: value for key, value in table.items() if key not in keys}
+    kept = {key: value for key, value in table.items() if key not in keys or key == "on"}
     return {key: _typed(key, table.get(key, "")) for key in keys} | {"kept": json.dumps(kept)}
 
 
@@ -100,12 +102,18 @@ def data_of(form: Form) -> dict[str, Any]:
     """The keys of a memory's file, for the model to judge."""
     data = {key: form[key] for key in (*TEXTS, "hold")}
     data |= {part: [_table(row) for row in form[part]] for part in PARTS}
-    for trigger in data["triggers"]:
-        trigger.setdefault("on", [])
+    for trigger, row in zip(data["triggers"], form["triggers"], strict=True):
+        trigger["on"] = _ticked_kinds(row)
     if has_check(form):
         examples = {name: form[name] for name in EXAMPLES if form[name]}
         data["check"] = _table(form["check"]) | ({"examples": examples} if examples else {})
     return data
+
+
+def _ticked_kinds(row: dict[str, str]) -> list[str]:
+    """In the order they had, since any change to a trigger begins its counts anew."""
+    ticked, were = row["on"].split(), texts(_kept(row["kept"]).get("on"))
+    return were if set(were) == set(ticked) else ticked
 
 
 def _table(row: dict[str, str]) -> dict[str, Any]:

@@ -1,9 +1,9 @@
 """What this run of the UI has done, kept so that it can be reported and undone."""
 
-import itertools
-from collections.abc import Iterable
+import secrets
+from typing import Literal
 
-from attrs import define
+from attrs import Factory, define
 
 from deltadictum_core.store.transaction import Receipt
 
@@ -14,33 +14,30 @@ _KEPT = 200
 class Notice:
     """It can be undone for as long as it has a `receipt`."""
 
-    id: str
     text: str
-    notes: list[str]
-    receipt: Receipt | None
-    failed: bool
+    outcome: Literal["done", "undone", "failed"] = "done"
+    notes: list[str] = Factory(list)
+    receipt: Receipt | None = None
+    # Random, or a page left open from an earlier run would undo some other change.
+    id: str = Factory(lambda: secrets.token_hex(4))
+
+
+def notice_of(text: str, receipt: Receipt) -> Notice:
+    if receipt.steps:
+        return Notice(text, "done", receipt.notes, receipt)
+    if receipt.notes:
+        return Notice("Nothing was changed", "failed", receipt.notes)
+    return Notice("Nothing changed: it was so already")
 
 
 class Notices:
     def __init__(self) -> None:
-        self._numbers = itertools.count(1)
         self._by_id: dict[str, Notice] = {}
 
-    def add(
-        self,
-        text: str,
-        receipt: Receipt | None = None,
-        notes: Iterable[str] = (),
-        *,
-        failed: bool = False,
-    ) -> Notice:
-        notes = [*(receipt.notes if receipt else ()), *notes]
-        undoable = receipt if receipt and receipt.steps else None
-        notice = Notice(str(next(self._numbers)), text, notes, undoable, failed)
+    def add(self, notice: Notice) -> None:
         self._by_id[notice.id] = notice
         if len(self._by_id) > _KEPT:
             del self._by_id[next(iter(self._by_id))]
-        return notice
 
     def get(self, id: str) -> Notice | None:
         return self._by_id.get(id)

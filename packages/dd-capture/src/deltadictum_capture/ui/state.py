@@ -1,5 +1,6 @@
 """The project as the pages see it, worked out again only as far as it has changed."""
 
+import gc
 import time
 from functools import cached_property
 from pathlib import Path
@@ -61,7 +62,10 @@ class Watcher:
         snapshot, state = self._store.load(), self._state
         resting = not afresh and time.monotonic() < self._rests_until
         around = state.around if state and resting else survey(self._store.root, snapshot)
-        if state is None or snapshot is not state.snapshot or around != state.around:
+        if state is None:
+            state = self._state = self._work_out(snapshot, around, None)
+            gc.freeze()  # Or each full collection walks every memory, and stalls a page.
+        elif snapshot is not state.snapshot or around != state.around:
             state = self._state = self._work_out(snapshot, around, state)
         if not resting and len(snapshot.entries) + len(around.files) > _LARGE:
             self._rests_until = time.monotonic() + _REST_SECONDS

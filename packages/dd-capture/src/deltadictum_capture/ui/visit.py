@@ -56,4 +56,5 @@ class Visit:
         return html(template, status, common | values)
 
     def redirect(self, address: str, notice: Notice) -> Response:
+        self.notices.add(notice)
         return RedirectResponse(with_query(local(address), notice=notice.id), 303)

@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from deltadictum_capture.ui.actions import ACTIONS
-from deltadictum_capture.ui.notices import Notice
+from deltadictum_capture.ui.notices import Notice, notice_of
 from deltadictum_capture.ui.visit import Visit
 from deltadictum_core.cli.output import count
 from deltadictum_core.errors import DDError
@@ -24,24 +24,21 @@ def change(visit: Visit) -> Response:
     try:
         notice = _carry_out(visit, name, handles or visit.fields.getlist("ticked"))
     except DDError as error:
-        notice = visit.notices.add("Nothing was changed", notes=[str(error)], failed=True)
+        notice = Notice("Nothing was changed", "failed", [str(error)])
     return visit.redirect(visit.field("back"), notice)
 
 
 def _carry_out(visit: Visit, name: str, handles: list[str]) -> Notice:
-    # A row of two memories names both.
     snapshot = visit.store.load()
+    # A row of duplicates names both. Any other action is for the first of them.
     rows = [[_as_seen(snapshot, each) for each in row.split(",")] for row in handles]
     entries = [entry for row in rows for entry in (row if name == "keep_both" else row[:1])]
     if not entries:
         raise DDError("no memory is selected; tick at least one")
     receipt = ACTIONS[name].run(visit.store, entries, visit.field("why"))
-    if not receipt.steps:
-        text = "Nothing was changed" if receipt.notes else "Nothing changed: it was so already"
-        return visit.notices.add(text, receipt, failed=bool(receipt.notes))
     names = {entry.name for entry in entries}
     what = count(len(names), "memory") if len(names) > 1 else entries[0].memory.topic
-    return visit.notices.add(f"{ACTIONS[name].done} {what}", receipt)
+    return notice_of(f"{ACTIONS[name].done} {what}", receipt)
 
 
 def _as_seen(snapshot: Snapshot, handle: str) -> Entry:
@@ -53,14 +50,14 @@ def _as_seen(snapshot: Snapshot, handle: str) -> Entry:
 def undo(visit: Visit) -> Response:
     back, done = visit.field("back"), visit.notices.get(visit.field("change"))
     if done is None or done.receipt is None:
-        return visit.redirect(back, visit.notices.add("There is nothing to undo", failed=True))
+        return visit.redirect(back, Notice("There is nothing to undo", "failed"))
     try:
         review.undo(visit.store, done.receipt)
     except DDError as error:
         lost = "a memory has changed again since, and undoing would lose that change"
         why = lost if isinstance(error, ChangedMeanwhile) else str(error)
-        return visit.redirect(back, visit.notices.add("Not undone", notes=[why], failed=True))
+        return visit.redirect(back, Notice("Not undone", "failed", [why]))
     if back.startswith("/memory/") and all(step.before is None for step in done.receipt.steps):
         back = "/memories"  # The page was that of the memory that has just gone.
     done.receipt = None
-    return visit.redirect(back, visit.notices.add(f"Undone: {done.text}"))
+    return visit.redirect(back, Notice(f"Undone: {done.text}", "undone"))

@@ -12,6 +12,7 @@ from deltadictum_capture.ui.drafts import by_control, judge_draft, judge_for_tri
 from deltadictum_capture.ui.dry_run import dry_run
 from deltadictum_capture.ui.form import Form
 from deltadictum_capture.ui.links import local, name_in_address
+from deltadictum_capture.ui.notices import notice_of
 from deltadictum_capture.ui.preview import delivery_of
 from deltadictum_capture.ui.visit import Visit
 from deltadictum_core.errors import DDError
@@ -91,8 +92,7 @@ def _save(visit: Visit, entry: Entry | None, form: Form, version: str) -> Respon
         return _page(visit, entry, form, 422, _problems_of(error))
     saved = receipt.entry if receipt.entries else entry
     assert saved is not None
-    text = f"{'Saved' if entry else 'Added'} {saved.memory.topic}"
-    notice = visit.notices.add(text if receipt.steps else "Nothing changed", receipt)
+    notice = notice_of(f"{'Saved' if entry else 'Added'} {saved.memory.topic}", receipt)
     address = f"/memory/{name_in_address(visit.store.load(), saved)}"
     return visit.redirect(visit.field("back") or address, notice)
 

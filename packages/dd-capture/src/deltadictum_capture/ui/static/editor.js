@@ -36,6 +36,8 @@ form.addEventListener("keydown", (event) => {
   }
 });
 
+if (unsaved && panel.querySelector("[data-idle]")) refresh();
+
 form.addEventListener("submit", () => (unsaved = false));
 document.getElementById("cancel").addEventListener("click", () => (unsaved = false));
 addEventListener("beforeunload", (event) => {

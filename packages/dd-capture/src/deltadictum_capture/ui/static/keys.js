@@ -66,8 +66,8 @@ document.addEventListener("keydown", (event) => {
   const typing = event.target.matches("textarea, select, input:not([type=checkbox])");
   if (typing && event.key === "Escape") event.target.blur();
   if (typing || leaving || event.ctrlKey || event.metaKey || event.altKey) return;
-  // In the editor, a letter typed beside a field must not lead away from the form.
-  if (document.getElementById("editor") && event.key !== "?") return;
+  // A stray letter must not lead away from the editor, nor decide behind the list of keys.
+  if (document.querySelector("#editor, #keys:popover-open") && event.key !== "?") return;
   if (Object.hasOwn(MOVES, event.key)) {
     event.preventDefault();
     MOVES[event.key]();
