@@ -1,9 +1,10 @@
+import re
 import sys
 
 
-def test_the_benchmark_runs_and_its_exit_status_follows_its_verdicts(project):
-    sizes = ["--memories", "20", "--lines", "100", "--edits", "20"]
+def test_memory_does_not_grow_with_edits(project):
+    sizes = ["--memories", "1", "--lines", "10", "--edits", "2000"]
     done = project.run([sys.executable, "-m", "deltadictum_lsp.bench", *sizes])
-    assert done.stdout.startswith("20 memories, 100 lines, 20 edits, 3 findings\n"), done.stderr
-    assert done.stdout.count(" target ") == 3
+    assert done.stdout.startswith("1 memories, 10 lines, 2,000 edits, 2 findings\n"), done.stderr
+    assert re.search(r"^growth .* met$", done.stdout, re.MULTILINE), done.stdout
     assert done.returncode == ("MISSED" in done.stdout)

@@ -142,6 +142,7 @@ class Server(LanguageServer):
     def publish(self, buffer: Buffer, *, even_unchanged: bool = True) -> None:
         if buffer.timer:
             buffer.timer.cancel()
+        self._forget_handled_notifications()
         buffer.timer, buffer.judged = None, self.document(buffer.uri)
         found = diagnose(buffer.judged, self.options) if buffer.judged else []
         if even_unchanged or found != buffer.diagnostics:
@@ -151,6 +152,12 @@ class Server(LanguageServer):
                     uri=buffer.uri, diagnostics=found, version=buffer.version
                 )
             )
+
+    def _forget_handled_notifications(self) -> None:
+        """pygls keeps a future for each one, which is about 3 KB a keystroke."""
+        futures = getattr(self.protocol, "_request_futures", {})
+        for key in [key for key, future in futures.items() if future.done()]:
+            del futures[key]
 
     def close(self, uri: str) -> None:
         if (buffer := self.buffers.pop(uri, None)) and buffer.timer:
