@@ -97,7 +97,7 @@ def test_the_ask_comes_once_with_a_template_that_dd_activates(worker, project):
     assert "still open" in asked
     assert "Saving nothing is right" in asked
     assert "full answer" in asked
-    assert f"{project.root.as_posix()}/.dd/inbox/<name>.json" in asked
+    assert f"{project.root.as_posix()}/.dd/inbox/NAME.json" in asked
     template = json.loads(next(line for line in asked.split("\n") if line.startswith("{")))
     assert worker.stop().text == ""
     filled = template | proposal(triggers=None, evidence=None)

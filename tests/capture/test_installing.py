@@ -12,10 +12,10 @@ def test_the_inbox_rule_is_offered_kept_and_removed(project):
     original = '{\n  "permissions": {\n    "allow": ["Bash(ls)"]\n  }\n}\n'
     project.write(LOCAL_SETTINGS, original)
 
-    assert "--allow-inbox" in project.dd("install").stdout
+    assert "--allow-inbox" in project.dd("install", "--host", "claude-code").stdout
     assert RULE not in project.read(LOCAL_SETTINGS)
-    project.dd("install", "--allow-inbox")
-    assert "--allow-inbox" not in project.dd("install").stdout
+    project.dd("install", "--host", "claude-code", "--allow-inbox")
+    assert "--allow-inbox" not in project.dd("install", "--host", "claude-code").stdout
     assert json.loads(project.read(LOCAL_SETTINGS))["permissions"] == {"allow": ["Bash(ls)", RULE]}
     project.dd("uninstall")
     assert json.loads(project.read(LOCAL_SETTINGS)) == json.loads(original)
@@ -23,7 +23,7 @@ def test_the_inbox_rule_is_offered_kept_and_removed(project):
 
 def test_the_skills_call_the_installed_copy_and_leave_with_it(project):
     project.remember("testing/close-stores")
-    project.dd("install", "--allow-inbox")
+    project.dd("install", "--host", "claude-code", "--allow-inbox")
 
     for name in ("dd-save", "dd-review", "dd-recall"):
         text = project.read(f".claude/skills/{name}/SKILL.md")
@@ -39,7 +39,7 @@ def test_without_capture_memories_arrive_and_nothing_is_recorded(project, tmp_pa
     copy = Copy(tmp_path / "copy")
     call = {"tool_name": "Read", "tool_input": {"file_path": str(project.root / "a.py")}}
 
-    assert "--allow-inbox" not in copy.dd(project, "install").stdout
+    assert "--allow-inbox" not in copy.dd(project, "install", "--host", "claude-code").stdout
     assert "Title of" in json.dumps(run_installed(project, "PreToolUse", **call))
     assert run_installed(project, "PostToolUse", **call) == run_installed(project, "Stop") == {}
     assert not list(project.root.glob(".dd/local/**/footprint*"))

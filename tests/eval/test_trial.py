@@ -59,7 +59,7 @@ def test_what_dd_wrote_in_a_repository_is_in_no_clone_and_no_history(lab, tmp_pa
     source.remember("till/whole-numbers", paths=["price.txt"], body=f"{KNOWLEDGE}.")
     for format in ("guide", "claude-rules", "cursor", "copilot"):
         source.dd("export", "--format", format)
-    source.dd("install")
+    source.dd("install", "--host", "claude-code")
     source.git("add", "--force", ".claude")
     source.commit()
     lab.shop(folder=None, repository=str(source.root), commit=source.git("rev-parse", "HEAD"))

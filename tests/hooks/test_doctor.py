@@ -10,14 +10,14 @@ from deltadictum_hooks.extension import DOCTOR_CHECKS
 from tests.support.installation import LOCAL_SETTINGS, Copy
 
 INSTALL = ("install", "--host", "claude-code")
-FIX = "deltadictum install --host claude-code"
 
 
 @pytest.fixture
 def findings(project, monkeypatch):
     """A function that gives the checks' findings, each as "level: message fix"."""
     project.remember()
-    for name in ("DD_OFF", "CLAUDE_CONFIG_DIR"):
+    project.write(".dd/local/harnesses/claude-code")  # As a session leaves it.
+    for name in ("DD_OFF", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GROK_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.delenv(name, raising=False)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(project.home))
@@ -44,7 +44,7 @@ def start_sessions_with(project, command):
 @pytest.mark.parametrize("scope", [(), ("--user",)])
 def test_doctor_fails_until_the_hooks_are_installed(project, scope):
     project.remember()
-    assert FIX in project.dd("doctor", code=1).stdout
+    assert "deltadictum install" in project.dd("doctor", code=1).stdout
 
     project.dd(*INSTALL, *scope)
 

@@ -2,13 +2,11 @@ import json
 import random
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from tests.support.hook import Agent, hook_argv
+from tests.support.hook import PAYLOADS, Agent, hook_argv
 
-PAYLOADS = Path(__file__).parent / "payloads"
 BODY = "Body of testing/close-stores."
 
 

@@ -21,7 +21,7 @@ def test_a_fix_becomes_a_memory_that_the_next_session_receives(project):
     test = "from src.store import open_store\n\ndef test_it():\n    assert open_store() == 'shut'\n"
     project.write("tests/test_store.py", test)
     project.commit()
-    project.dd("install", "--allow-inbox")
+    project.dd("install", "--host", "claude-code", "--allow-inbox")
     claude, file = find_harness("claude"), "$PROJECT/src/store.py"
     run_tests = f"{sys.executable} -B -m pytest -q -p no:cacheprovider 2>&1 | tail -3"
     lesson = {"file_path": "$PROJECT/.dd/inbox/store.json", "content": json.dumps(proposal())}

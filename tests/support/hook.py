@@ -11,6 +11,8 @@ import regex
 import deltadictum_core
 import deltadictum_hooks
 
+PAYLOADS = Path(__file__).parents[1] / "hooks/payloads"
+
 
 def hook_argv(host="claude-code", *flags):
     """The hook as `install` starts it, without the shell."""
@@ -18,6 +20,12 @@ def hook_argv(host="claude-code", *flags):
     folders = [str(Path(module.__file__).parents[1]) for module in modules]
     start = f"import sys; sys.path += {folders!r}; from deltadictum_hooks.entry import main; main()"
     return [sys.executable, "-I", "-S", "-X", "utf8", *flags, "-c", start, host]
+
+
+def recorded(project, host, name, **changes):
+    """A recorded payload, moved into the project."""
+    text = (PAYLOADS / host / f"{name}.json").read_text("utf-8")
+    return json.loads(text.replace("/project", project.root.as_posix())) | changes
 
 
 class Reply:
@@ -29,6 +37,7 @@ class Reply:
         assert said.get("permissionDecision") in (None, "deny")
         self.held = "permissionDecision" in said
         self.text = said.get("permissionDecisionReason") or said.get("additionalContext", "")
+        self.text = self.text or self.output.get("reason", "")
         self.notice = self.output.get("systemMessage", "")
 
     def __repr__(self):
@@ -62,6 +71,13 @@ class Agent:
         reply = self.send_bytes(payload.encode())
         new = [error for error in self.failures()[len(before) :] if "timed out" not in error]
         assert not new, new
+        return reply
+
+    def replay(self, host, name, **changes):
+        """Send a recorded payload, which must not make the hook log a failure."""
+        payload = recorded(self.project, host, name, **changes)
+        reply = self.send_bytes(json.dumps(payload).encode(), host)
+        assert self.failures() == []
         return reply
 
     def failures(self):

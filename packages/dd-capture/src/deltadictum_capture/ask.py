@@ -19,7 +19,7 @@ _MOST_LESSONS, _LONGEST_ROOT = 3, 120
 _OPENING = "DD - is there a lesson to keep from this turn?"
 _HOW = (
     "Saving nothing is right when the code would have taught the lesson. If a later agent would "
-    "go wrong the same way, write {inbox}/<name>.json, naming a path, identifier or command, and "
+    "go wrong the same way, write {inbox}/NAME.json, naming a path, identifier or command, and "
     "keep the triggers narrow:"
 )
 
@@ -54,7 +54,7 @@ def ask(session: Session, *, busy: bool) -> str:
 def _inbox(root: str) -> str:
     """In full, or an agent in a subfolder would make a `.dd/` there, and so a new project."""
     fits = len(root.encode("utf-16-le", "replace")) <= 2 * _LONGEST_ROOT
-    return f"{printable(root) if fits else '<project root>'}/{INBOX}"
+    return f"{printable(root) if fits else 'PROJECT_ROOT'}/{INBOX}"
 
 
 def _may_ask(session: Session) -> bool:

@@ -27,7 +27,7 @@ def answer(visit: "Visit") -> str:
 
 
 def _call(function: str, visit: "Visit") -> str:
-    if not _is_installed():
+    if not is_installed():
         return ""
     try:
         module = __import__(f"{_PACKAGE}.hook", fromlist=[function])
@@ -70,7 +70,7 @@ def _starting_folder(command: str, cwd: str, home: str) -> str:
     return cwd
 
 
-def _is_installed() -> bool:
+def is_installed() -> bool:
     folders = sys.path[::-1]  # The folders that `install` recorded come last.
     if any(file_type(f"{folder}/{_PACKAGE}", follow=True) == FOLDER for folder in folders):
         return True

@@ -7,14 +7,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from deltadictum_core import local
+from deltadictum_core import extensions, local
 from deltadictum_core.errors import DDError
 from deltadictum_core.extensions import Diagnosis
 from deltadictum_core.harness_settings import Json, read_settings
+from deltadictum_hooks import recording
+from deltadictum_hooks.attendance import last_run
 from deltadictum_hooks.install import exclude, launcher, probe
-from deltadictum_hooks.install.hosts import CLAUDE_CODE, HOSTS, Host
+from deltadictum_hooks.install.hosts import HOSTS, Host
 from deltadictum_hooks.install.places import Place, project_places
-from deltadictum_hooks.install.skills import offered_skills
 
 _SESSION = "dd-doctor"  # The hook records nothing for this one.
 _LOG = ".dd/local/hook.log"
@@ -27,33 +28,54 @@ def check_hooks(root: Path) -> Iterator[Diagnosis]:
     missing = Diagnosis(
         "problem",
         "DD's hooks are not installed, so no memory reaches an agent.",
-        f"Run `{CLAUDE_CODE.install_line()}`.",
+        "Run `deltadictum install`.",
     )
     yield from dict.fromkeys(found or [missing])
     if _means_off(os.environ.get("DD_OFF")):
         yield Diagnosis("problem", "DD_OFF is set, which silences every hook.", "Unset DD_OFF.")
+    if local.existing_folder(root.as_posix(), recording.FOLDER):
+        message = f".dd/local/{recording.FOLDER} holds recorded payloads."
+        yield Diagnosis(
+            "warning", message, "When your report is sent, unset DD_RECORD and delete it."
+        )
     yield from _logged_failures(root)  # Last, so as to include a failure of the calls above.
 
 
 def _check_host(host: Host, root: Path) -> Iterator[Diagnosis]:
     places = [p for p in (*project_places(host, root), Place(host)) if p.holds(p.folder)]
-    installed = False
+    installed = []
     for place in places:
         try:
             if groups := place.installed_groups():
-                installed = True
+                installed.append(place)
                 yield from _check_place(place, groups, root)
         except DDError as error:
             yield Diagnosis("problem", str(error), f"Then run `{place.install_line}`.")
     if installed:
-        yield from _switches(places)
+        yield from _switches(places) if host.shared_files else ()
+        yield from _attendance(installed, root)
+    if not host.runs_twins_once and len({place.root is None for place in installed}) > 1:
+        message = f"{host.title} runs DD twice: for this project, and for this user."
+        yield Diagnosis("warning", message, f"Run `deltadictum uninstall --host {host.name}`.")
+
+
+def _attendance(installed: Sequence[Place], root: Path) -> Iterator[Diagnosis]:
+    host = installed[0].host
+    last = last_run(root.as_posix(), host.name)
+    fix = f"Start a new {host.title} session here."
+    if steps := [place.trust_step for place in installed if place.trust_step]:
+        fix = f"{host.title} skips hooks that you have not trusted: {steps[0]}."
+    if last is None:
+        yield Diagnosis("warning", f"{host.title} has never run DD's hooks in this project.", fix)
+    elif host.trusts_each_handler and last < installed[0].settings_file.stat().st_mtime:
+        message = f"{host.title} has not run DD's hooks since {installed[0].settings_file} changed."
+        yield Diagnosis("warning", message, fix)
 
 
 def _check_place(place: Place, groups: dict[str, Json], root: Path) -> Iterator[Diagnosis]:
     file, fix = place.settings_file, f"Run `{place.install_line}`."
-    current = groups == launcher.hook_groups(place.host)
-    tracked = place.root is not None and exclude.is_tracked(place.root, file)
-    if tracked:
+    current, tracked = groups == place.wanted_groups(), place.is_tracked()
+    if tracked and not place.is_shared():
         message = f"git tracks {file}, which names paths of one machine."
         yield Diagnosis("warning", message, "Untrack it with `git rm --cached`.")
     if lacking := [event for event in place.host.events if event not in groups]:
@@ -61,11 +83,14 @@ def _check_place(place: Place, groups: dict[str, Json], root: Path) -> Iterator[
     elif not current and (tracked or not _written_on_this_machine(place)):
         # A repository is data: a command that may have come with it is never run.
         yield Diagnosis("problem", f"The hooks in {file} were not written by this DD.", fix)
+    elif place.is_shared() and not ((script := place.script_file()) and script.exists()):
+        yield Diagnosis("problem", f"The hooks in {file} are not set up on this machine.", fix)
     else:
         if not current:
             yield Diagnosis("warning", f"The hooks in {file} are not those this DD writes.", fix)
         yield _call(place, probe.command_of(groups, "SessionStart"), root)
-    if absent := [skill.parent.name for skill in offered_skills(place) if not skill.exists()]:
+    names = [skill.name for skill in extensions.skills()]
+    if absent := [n for n in names if not place.file(place.host.skill_file.format(n)).exists()]:
         yield Diagnosis("warning", f"{place.folder} lacks skills: {', '.join(absent)}.", fix)
 
 

@@ -144,9 +144,11 @@ def _after_reply(visit: Visit) -> None:
 
 
 def _at_prompt(visit: Visit, prompt: Prompt) -> Answer | None:
+    from deltadictum_hooks.attendance import note_run
     from deltadictum_hooks.capture import observe
     from deltadictum_hooks.telling import tell
 
+    note_run(visit.home, visit.adapter.NAME)
     index = visit.index(visit.home, AT_PROMPT)
     hits = visit.hits()
     # A notification, or a subagent's task, goes on with the turn that a person began.

@@ -9,6 +9,7 @@ from deltadictum_core.index.freshness import AT_START
 from deltadictum_core.index.reader import Index
 from deltadictum_core.session import SESSIONS
 from deltadictum_core.system import FOLDER, file_type, os
+from deltadictum_hooks.attendance import note_run
 from deltadictum_hooks.capture import observe
 from deltadictum_hooks.engine import Visit
 from deltadictum_hooks.entry import bundle_is_current
@@ -33,7 +34,10 @@ def at_session_start(visit: Visit, start: SessionStart) -> Answer | None:
     local.hide_from_git(local.ensure_folder(visit.home))
     _prune_sessions(visit.home)
     line = _opening_line(visit.index(visit.home, AT_START))
-    news = "" if visit.signal.session == PROBE_SESSION else observe(visit)
+    news = ""
+    if visit.signal.session != PROBE_SESSION:
+        note_run(visit.home, visit.adapter.NAME)
+        news = observe(visit)
     return Answer(notice=printable(f"{line} {news}".strip()))
 
 

@@ -21,6 +21,10 @@ def run() -> "NoReturn":
         data = read_all(0, PAYLOAD_BYTES)
         if getenv("DD_OFF") in ("", "0"):
             payload = _parse(data)
+            if getenv("DD_RECORD") not in ("", "0") and (root := _project(payload)):
+                from deltadictum_hooks.recording import record
+
+                record(root, sys.argv[1], payload)
             write_all(1, answer(sys.argv[1], payload).encode())
     except BaseException as error:
         _log(error, payload)
@@ -52,6 +56,10 @@ def _parse(data: bytes) -> "dict[str, Any]":
 def _log(error: BaseException, payload: "dict[str, Any] | None") -> None:
     from deltadictum_hooks.failures import log_error
 
-    cwd = (payload or {}).get("cwd")
-    if root := find_root(absolute(cwd if isinstance(cwd, str) else ".", os.getcwd())):
+    if root := _project(payload or {}):
         log_error(root, error)
+
+
+def _project(payload: "dict[str, Any]") -> str | None:
+    cwd = payload.get("cwd")
+    return find_root(absolute(cwd if isinstance(cwd, str) else ".", os.getcwd()))

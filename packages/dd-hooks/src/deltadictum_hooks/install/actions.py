@@ -11,10 +11,10 @@ from attrs import Factory, define, frozen
 
 from deltadictum_core.harness_settings import Json, replace_file, set_handlers
 from deltadictum_hooks.bundle import write_bundle
-from deltadictum_hooks.install import exclude, launcher
+from deltadictum_hooks.install import exclude, launcher, shared_file
 from deltadictum_hooks.install.permission import set_inbox_rule
 from deltadictum_hooks.install.places import Place
-from deltadictum_hooks.install.skills import offered_skills, written_skills
+from deltadictum_hooks.install.skills import extras_of, offered_skills, written_skills
 
 Part = Literal["hooks", "permission", "skill", "exclusions"]
 
@@ -31,6 +31,7 @@ class Report:
     dry_run: bool
     changes: list[Change] = Factory(list)
     warnings: list[str] = Factory(list)
+    trust_steps: list[str] = Factory(list)
 
     def add(self, part: Part, path: Path, *, wanted: object) -> None:
         self.changes.append(Change("write" if wanted else "remove", part, path))
@@ -60,13 +61,21 @@ def uninstall(places: Sequence[Place], *, dry_run: bool = False) -> Report:
 
 def _install(places: Sequence[Place], report: Report, allow_inbox: bool | None) -> Report:
     for place in places:
-        _set_hooks(place, launcher.hook_groups(place.host), report)
+        _set_hooks(place, place.wanted_groups(), report)
         if allow_inbox is not None:
             _set_permission(place, allow_inbox, report)
         skills = _set_skills(place, offered_skills(place), report)
-        if place is places[0]:  # The others are its worktrees, which share the exclusions.
+        checkouts = [each for each in places if each.host is place.host]
+        if place is checkouts[0]:  # The others are its worktrees, which share git's folder.
             _set_exclusions(place, [place.settings_file, *skills], report)
-        if place.root and exclude.is_tracked(place.root, place.settings_file):
+            _set_script(place, any(each.is_shared() for each in checkouts), report)
+        if place.is_shared():
+            if Change("write", "hooks", place.settings_file) in report.changes:
+                report.warnings.append(
+                    f"git tracks {place.settings_file}, so DD's hooks there name no path of this "
+                    "machine. You can commit them: they do nothing until a teammate installs DD."
+                )
+        elif place.is_tracked():
             report.warnings.append(
                 f"git tracks {place.settings_file}, and DD's hooks name paths of this machine: "
                 "untrack it with `git rm --cached` before you commit."
@@ -80,6 +89,7 @@ def _uninstall(places: Sequence[Place], report: Report) -> Report:
         _set_hooks(place, {}, report)
         _set_skills(place, {}, report)
     _set_exclusions(places[0], [], report)
+    _set_script(places[0], False, report)
     return report
 
 
@@ -89,6 +99,26 @@ def _set_hooks(place: Place, groups: Mapping[str, Json], report: Report) -> None
         report.add("hooks", file, wanted=groups)
         if not report.dry_run:
             _remove_empty_folders(file, place)
+
+
+def _set_script(place: Place, wanted: bool, report: Report) -> None:
+    if file := place.script_file():
+        text = shared_file.script_text(place.host) if wanted else None
+        _set_file(place, "hooks", file, text, report)
+
+
+def _set_file(place: Place, part: Part, file: Path, text: str | None, report: Report) -> None:
+    """Make `text` the whole of a file that is DD's own; None removes it."""
+    if text == (file.read_text("utf-8", "surrogateescape") if file.is_file() else None):
+        return
+    report.add(part, file, wanted=text)
+    if report.dry_run:
+        return
+    if text:
+        replace_file(file, text)
+    else:
+        file.unlink()
+        _remove_empty_folders(file, place)
 
 
 def _set_permission(place: Place, wanted: bool, report: Report) -> None:
@@ -101,18 +131,10 @@ def _set_skills(place: Place, offered: Mapping[Path, str], report: Report) -> li
     written = written_skills(place)
     foreign = [file for file in offered if file not in written and os.path.lexists(file)]
     report.warnings += [f"{file} is not DD's, so DD's skill was left out." for file in foreign]
-    wanted = {file: text for file, text in offered.items() if file not in foreign}
+    taken = [*foreign, *(extra for file in foreign for extra in extras_of(place, file))]
+    wanted = {file: text for file, text in offered.items() if file not in taken}
     for file in written | wanted:
-        if written.get(file) == wanted.get(file):
-            continue
-        report.add("skill", file, wanted=file in wanted)
-        if report.dry_run:
-            continue
-        if file in wanted:
-            replace_file(file, wanted[file])
-        else:
-            file.unlink()
-            _remove_empty_folders(file, place)
+        _set_file(place, "skill", file, wanted.get(file), report)
     return list(wanted)
 
 

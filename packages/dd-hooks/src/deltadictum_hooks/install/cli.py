@@ -13,8 +13,8 @@ from deltadictum_core.cli.options import examples, find_project, json_option, wo
 from deltadictum_core.errors import DDError
 from deltadictum_hooks.install.actions import Report, install, uninstall
 from deltadictum_hooks.install.exclude import exclude_file
-from deltadictum_hooks.install.hosts import CLAUDE_CODE, HOSTS, Host
-from deltadictum_hooks.install.launcher import has_capture, hook_groups
+from deltadictum_hooks.install.hosts import HOSTS, Host
+from deltadictum_hooks.install.launcher import has_capture
 from deltadictum_hooks.install.permission import has_inbox_rule
 from deltadictum_hooks.install.places import Place, project_places, repository_places
 
@@ -34,15 +34,14 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.command(
-    "install", epilog=examples("install --host claude-code", "install --host claude-code --user")
+    "install",
+    epilog=examples("install", "install --host codex", "install --host claude-code --user"),
 )
 @click.option(
     "--host",
     "name",
     type=click.Choice(list(HOSTS)),
-    default=CLAUDE_CODE.name,
-    show_default=True,
-    help="The harness to connect.",
+    help="The harness to connect.  [default: each one found]",
 )
 @click.option(
     "--allow-inbox/--no-allow-inbox",
@@ -53,35 +52,48 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
 # The last resort of an installed command whose interpreter is gone; see `launcher`.
 @click.option("--run-hook", is_flag=True, hidden=True)
 def install_command(
-    name: str, allow_inbox: bool | None, user: bool, dry_run: bool, as_json: bool, run_hook: bool
+    name: str | None,
+    allow_inbox: bool | None,
+    user: bool,
+    dry_run: bool,
+    as_json: bool,
+    run_hook: bool,
 ) -> None:
     """Connect DD to a coding agent's harness, keeping your other hooks and settings."""
     if run_hook:
         from deltadictum_hooks.entry import main
 
-        sys.argv[1:] = [name]
+        sys.argv[1:] = [name or ""]
         main()
         return
-    host = HOSTS[name]
-    places = [Place(host)] if user else project_places(host, _project())
-    to_offer = allow_inbox is None and not (as_json or dry_run) and _lacks_inbox_rule(places[0])
-    if to_offer and sys.stdin.isatty() and sys.stdout.isatty():
-        question = (
-            f"Let the agent propose memories without asking you each time ({host.inbox_rule})?"
-        )
+    project = None if user else _project()
+    hosts = [HOSTS[name]] if name else _present_hosts(project)
+    by_host = [project_places(host, project) if project else [Place(host)] for host in hosts]
+    places, firsts = [place for each in by_host for place in each], [each[0] for each in by_host]
+    may_offer = allow_inbox is None and not (as_json or dry_run)
+    lacking = next(filter(_lacks_inbox_rule, firsts), None) if may_offer else None
+    if lacking and sys.stdin.isatty() and sys.stdout.isatty():
+        rule = lacking.host.inbox_rule
+        question = f"Let the agent propose memories without asking you each time ({rule})?"
         allow_inbox = click.confirm(question, default=True)
     report = install(places, dry_run=dry_run, allow_inbox=allow_inbox)
-    report.warnings += _rival_copies(host, user)
-    _show(report, as_json, f"DD is already installed for {host.title}.")
+    report.warnings += [warning for host in hosts for warning in _rival_copies(host, user)]
+    report.trust_steps += [
+        f"{place.host.title} skips hooks until you trust them: {place.trust_step}."
+        for place in firsts
+        if place.trust_step
+    ]
+    titles = " or ".join(host.title for host in hosts)
+    _show(report, as_json, f"DD is already installed for {titles.replace(' or ', ' and ')}.")
     if as_json or dry_run:
         return
-    if to_offer and allow_inbox is None:
-        offer = f"To let the agent propose memories unprompted ({host.inbox_rule}), run"
-        output.next_step(offer, f"{places[0].install_line} --allow-inbox")
+    if lacking and allow_inbox is None:
+        offer = f"To let the agent propose memories unprompted ({lacking.host.inbox_rule}), run"
+        output.next_step(offer, f"{lacking.install_line} --allow-inbox")
     if find_project() is None:
         output.next_step("DD stays silent in a project until you run there", "deltadictum init")
     else:
-        output.next_step(f"Start a new {host.title} session, or check with", "deltadictum doctor")
+        output.next_step(f"Start a new {titles} session, or check with", "deltadictum doctor")
 
 
 @click.command("uninstall", epilog=examples("uninstall", "uninstall --host claude-code --user"))
@@ -99,6 +111,12 @@ def uninstall_command(name: str | None, user: bool, dry_run: bool, as_json: bool
             for place in _other_installations(host, user)
         ]
     _show(report, as_json, f"DD is not installed {'for this user' if user else 'in this project'}.")
+
+
+def _present_hosts(project: Path | None) -> list[Host]:
+    if found := [host for host in HOSTS.values() if host.is_present(project)]:
+        return found
+    raise DDError(f"Found no harness here: name one with --host ({', '.join(HOSTS)}).")
 
 
 def _lacks_inbox_rule(place: Place) -> bool:
@@ -122,11 +140,15 @@ def _other_installations(host: Host, user: bool) -> list[Place]:
 
 
 def _rival_copies(host: Host, user: bool) -> list[str]:
+    others = _other_installations(host, user)
+    if others and not host.runs_twins_once:
+        removal = f"deltadictum uninstall --host {host.name}{'' if user else ' --user'}"
+        return [f"{host.title} would also run {others[0].settings_file}: `{removal}` removes that."]
     return [
         f"{place.settings_file} runs another copy of DD, so {host.title} would run both: "
         f"`{place.install_line}` points it at this one."
-        for place in _other_installations(host, user)
-        if place.installed_groups() != hook_groups(host)
+        for place in others
+        if place.installed_groups() != place.wanted_groups()
     ]
 
 
@@ -143,7 +165,7 @@ def _show(report: Report, as_json: bool, unchanged: str) -> None:
             output.done(f"{verb} {what}")
     if not report.changes:
         output.say(f"{unchanged} Nothing to change.")
-    for warning in report.warnings:
+    for warning in report.warnings + report.trust_steps:
         output.warn(warning)
 
 

@@ -1,10 +1,11 @@
 """The harnesses that DD installs into, and where each keeps its settings."""
 
 import os
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 
 @frozen
@@ -13,20 +14,33 @@ class Host:
 
     name: str
     title: str
+    program: str
     folder: str
     folder_variable: str
     project_file: str
     user_file: str
-    # Files in a project's `folder` that DD does not write, but whose settings can silence it.
-    shared_files: tuple[str, ...]
     # Event -> matcher. Holds what any package needs, so that adding one needs no new install.
     events: Mapping[str, str | None]
     # The entry of `permissions.allow` that lets an agent write to the inbox, if it has such a list.
     inbox_rule: str = ""
+    # Files in a project's `folder` that DD does not write, but whose settings can silence it.
+    shared_files: tuple[str, ...] = ()
+    # What a person does before the harness runs DD's hooks. DD never does it for them.
+    trust_step: str = ""
+    trusts_each_handler: bool = False  # Also the user's own, and again after any change.
+    committed_by_teams: bool = False  # Whether `project_file` is one that belongs in git.
+    runs_twins_once: bool = True  # The same command in the project's settings and the user's.
+    skill_file: str = "skills/{}/SKILL.md"
+    # Further files of a skill's folder that keep it out of the model's context until it is used.
+    skill_extras: Mapping[str, str] = Factory(dict)
 
     def user_folder(self) -> Path:
         moved = os.environ.get(self.folder_variable)
         return Path(moved).expanduser() if moved else Path.home() / self.folder
+
+    def is_present(self, project: Path | None) -> bool:
+        folders = [self.user_folder(), *([project / self.folder] if project else [])]
+        return bool(shutil.which(self.program)) or any(folder.is_dir() for folder in folders)
 
     def install_line(self, *, user: bool = False) -> str:
         return f"deltadictum install --host {self.name}" + (" --user" if user else "")
@@ -37,6 +51,7 @@ _CLAUDE_TOOLS = "Bash|PowerShell|Read|Edit|MultiEdit|Write|NotebookEdit|Grep|Glo
 CLAUDE_CODE = Host(
     name="claude-code",
     title="Claude Code",
+    program="claude",
     folder=".claude",
     folder_variable="CLAUDE_CONFIG_DIR",
     project_file="settings.local.json",
@@ -56,4 +71,30 @@ CLAUDE_CODE = Host(
     inbox_rule="Edit(//**/.dd/inbox/**)",
 )
 
-HOSTS = {host.name: host for host in (CLAUDE_CODE,)}
+# Any change to an event's handler makes Codex skip it until the person trusts it again.
+CODEX = Host(
+    name="codex",
+    title="Codex",
+    program="codex",
+    folder=".codex",
+    folder_variable="CODEX_HOME",
+    project_file="hooks.json",
+    user_file="hooks.json",
+    events={
+        "SessionStart": None,
+        "UserPromptSubmit": None,
+        "PreToolUse": "Bash|apply_patch",
+        "PostToolUse": "Bash|apply_patch",
+        "PostCompact": None,
+        "Stop": None,
+        "SubagentStop": None,
+    },
+    trust_step="start `codex` in the project, accept the folder, and trust DD's hooks on its "
+    "review screen",
+    trusts_each_handler=True,
+    committed_by_teams=True,
+    runs_twins_once=False,
+    skill_extras={"agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n"},
+)
+
+HOSTS = {host.name: host for host in (CLAUDE_CODE, CODEX)}

@@ -12,6 +12,7 @@ commands once, and may ask for trust again when one changes.
 import json
 import shlex
 import sys
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -29,13 +30,6 @@ _TIMEOUT_SECONDS = 30
 _LIBRARIES = ("attrs", "cattrs", "filelock", "regex", "tomli_w", "tomlkit", "typing_extensions")
 
 
-def hook_groups(host: Host) -> dict[str, Json]:
-    return {
-        event: command_group(hook_command(host, event), matcher, timeout=_TIMEOUT_SECONDS)
-        for event, matcher in host.events.items()
-    }
-
-
 def hook_command(host: Host, event: str) -> str:
     python, rescue = _python(), '"${dd_rescue:-}"'
     return (
@@ -43,6 +37,13 @@ def hook_command(host: Host, event: str) -> str:
         f"exec {python} -I -S -X utf8 -c {shlex.quote(_bootstrap())} {host.name} {rescue}; "
         f"eval {rescue}"
     )
+
+
+def hook_groups(host: Host, command: Callable[[Host, str], str] = hook_command) -> dict[str, Json]:
+    return {
+        event: command_group(command(host, event), matcher, timeout=_TIMEOUT_SECONDS)
+        for event, matcher in host.events.items()
+    }
 
 
 def cli_command() -> str:

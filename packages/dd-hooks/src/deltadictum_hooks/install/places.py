@@ -8,8 +8,9 @@ from deltadictum_core import paths
 from deltadictum_core.errors import DDError
 from deltadictum_core.git import git_text
 from deltadictum_core.harness_settings import Json, marked_groups, read_settings
+from deltadictum_hooks.install import exclude, shared_file
 from deltadictum_hooks.install.hosts import Host
-from deltadictum_hooks.install.launcher import MARKER
+from deltadictum_hooks.install.launcher import MARKER, hook_groups
 
 
 @frozen
@@ -31,6 +32,10 @@ class Place:
     def install_line(self) -> str:
         return self.host.install_line(user=self.root is None)
 
+    @property
+    def trust_step(self) -> str:
+        return self.host.trust_step if self.root or self.host.trusts_each_handler else ""
+
     def file(self, name: str) -> Path:
         path = self.folder / name
         if not self.holds(path):
@@ -46,6 +51,21 @@ class Place:
             return True
         root = paths.absolute(self.root.as_posix(), self.root.as_posix())
         return paths.inside(root, path.as_posix()) is not None
+
+    def is_tracked(self) -> bool:
+        return self.root is not None and exclude.is_tracked(self.root, self.settings_file)
+
+    def is_shared(self) -> bool:
+        """Whether the settings file is the team's; see `shared_file`."""
+        return self.host.committed_by_teams and self.is_tracked()
+
+    def wanted_groups(self) -> dict[str, Json]:
+        return (shared_file.portable_groups if self.is_shared() else hook_groups)(self.host)
+
+    def script_file(self) -> Path | None:
+        """Where the handlers of a shared file find this machine's command."""
+        may_have = self.root and self.host.committed_by_teams
+        return shared_file.script_file(self.host, self.root) if self.root and may_have else None
 
     def installed_groups(self) -> dict[str, Json]:
         return marked_groups(read_settings(self.settings_file), MARKER)

@@ -1,4 +1,4 @@
-"""Calling an installed hook command as Claude Code does: for `doctor`, the demo and benchmarks."""
+"""Calling an installed hook command as a harness does: for `doctor`, the demo and benchmarks."""
 
 import json
 import os
@@ -49,7 +49,7 @@ def in_shell(command: str) -> list[str]:
 
 def hook_environment() -> dict[str, str]:
     """Ours, less what would silence the hook or point git at another repository."""
-    return {k: v for k, v in os.environ.items() if not k.startswith(("DD_OFF", "GIT_", "GROK_"))}
+    return {k: v for k, v in os.environ.items() if not k.startswith(("DD_", "GIT_", "GROK_"))}
 
 
 def call_hook(command: str, sent: Json) -> Answer:
@@ -76,6 +76,7 @@ def read_answer(printed: bytes) -> Answer:
         answer = json.loads(printed.strip() or "{}")
         specific = answer.get("hookSpecificOutput", {})
         texts = [specific.get("permissionDecisionReason"), specific.get("additionalContext")]
+        texts.append(answer.get("reason"))
         return Answer("\n".join(filter(None, texts)), answer.get("systemMessage", ""))
     except (ValueError, AttributeError):
         raise DDError(f"The hook command printed {printed[:80]!r}, not a JSON object.") from None

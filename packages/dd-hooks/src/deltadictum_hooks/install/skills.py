@@ -7,17 +7,29 @@ from deltadictum_core import extensions
 from deltadictum_hooks.install.launcher import cli_command
 from deltadictum_hooks.install.places import Place
 
-_SIGNATURE = "<!-- Written by `deltadictum install`, which overwrites changes. -->"
+_SIGNATURE = "Written by `deltadictum install`, which overwrites changes."
 
 
 def offered_skills(place: Place) -> dict[Path, str]:
-    """The text of each skill, by its file."""
-    return {place.file(f"skills/{s.name}/SKILL.md"): _text(s) for s in extensions.skills()}
+    """The text of each skill's files."""
+    texts: dict[Path, str] = {}
+    for skill in extensions.skills():
+        file = place.file(place.host.skill_file.format(skill.name))
+        texts |= {file: _text(skill)} | extras_of(place, file)
+    return texts
+
+
+def extras_of(place: Place, skill_file: Path) -> dict[Path, str]:
+    extras = {skill_file.parent / name: text for name, text in place.host.skill_extras.items()}
+    return {file: f"# {_SIGNATURE}\n{text}" for file, text in extras.items() if place.holds(file)}
 
 
 def written_skills(place: Place) -> dict[Path, str]:
     """The same for those that DD wrote earlier, whether or not a package still offers them."""
-    files = [f for f in place.folder.glob("skills/*/SKILL.md") if place.holds(f) and f.is_file()]
+    pattern = Path(place.host.skill_file.format("*"))
+    patterns = [pattern, *(pattern.parent / name for name in place.host.skill_extras)]
+    found = [file for each in patterns for file in place.folder.glob(each.as_posix())]
+    files = [file for file in found if place.holds(file) and file.is_file()]
     texts = {file: file.read_text("utf-8", "replace") for file in sorted(files)}
     return {file: text for file, text in texts.items() if _SIGNATURE in text}
 
@@ -28,5 +40,5 @@ def _text(skill: extensions.Skill) -> str:
         f"---\nname: {skill.name}\n"
         f"description: {json.dumps(skill.description, ensure_ascii=False)}\n"
         f"disable-model-invocation: true\n---\n"
-        f"{skill.body_for(cli_command()).strip()}\n\n{_SIGNATURE}\n"
+        f"{skill.body_for(cli_command()).strip()}\n\n<!-- {_SIGNATURE} -->\n"
     )

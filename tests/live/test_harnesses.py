@@ -1,0 +1,231 @@
+"""The same scenarios in each real harness, with a scripted model.
+
+Starting a harness is slow, so one session plays many scenarios and each test reads its part.
+"""
+
+import json
+import sys
+
+import pytest
+
+from tests.support import claude_code, codex, offline
+from tests.support.harnesses import find_harness
+from tests.support.project import Project
+from tests.support.working import proposal
+
+pytestmark = pytest.mark.live
+
+HARNESSES = {
+    "claude-code": (claude_code, "claude"),
+    "codex": (codex, "codex"),
+}
+RUN_TESTS = f"{sys.executable} -B -m unittest -q tests/test_store.py"
+TEST = """import unittest
+from src.store import open_store
+
+class Store(unittest.TestCase):
+    def test_it(self):
+        self.assertEqual(open_store(), "shut")
+"""
+LONG_BODY = f"Body of ops/held. {'Mind the façade & <its> 順序. ' * 30}The end of it."
+NO_PRINT = {
+    "paths": ["lib/*.py"],
+    "if_content": r"print\(",
+    "say": "Log, do not print.",
+    "examples": {"violates": "print(1)", "passes": "log(1)"},
+}
+ASK = "Saving nothing is right"
+
+WORK = [
+    {"id": "first", "run": "true"},
+    {"id": "read", "read": "docs/read.md"},
+    {"id": "reread", "read": "docs/read.md"},
+    {"id": "open", "read": "lib/edited.py"},
+    {"id": "edit", "edit": "lib/edited.py", "old": "x = 1", "new": "print(1)"},
+    {"id": "held", "run": "touch deployed"},
+    {"id": "look", "run": "test -e deployed && echo RAN''-EARLY || echo NOT''-RUN"},
+    {"id": "repeat", "run": "touch deployed"},
+    {"id": "red", "run": RUN_TESTS},
+    {"id": "study", "read": "src/store.py"},
+    {"id": "fix", "edit": "src/store.py", "old": "    return 'open'", "new": "    return 'shut'"},
+    {"id": "green", "run": RUN_TESTS},
+    {"text": "Fixed."},
+    {"id": "save", "write": ".dd/inbox/store.json", "content": json.dumps(proposal())},
+    {"text": "Fixed, and saved."},
+]
+NEXT_DAY = [
+    {"id": "learned", "read": "src/store.py"},
+    {"id": "read", "read": "docs/read.md"},
+    {"id": "spawn", "spawn": "Read the docs."},
+    {"id": "child_read", "read": "docs/read.md", "subagent": True},
+    {"id": "child_reread", "read": "docs/read.md", "subagent": True},
+    {"text": "Read them.", "subagent": True},
+    {"id": "fill", "run": "true", "fills_context": True},
+    {"id": "after_compaction", "read": "docs/read.md"},
+    {"text": "Done."},
+]
+
+
+def play(host, project, prompt, steps, **options):
+    harness, program = HARNESSES[host]
+    session = offline.run(harness, find_harness(program), project, prompt, steps, **options)
+    assert session.returncode == 0, session.stderr
+    log = project.root / ".dd/local/hook.log"
+    assert not log.exists(), log.read_text()
+    return session
+
+
+def before(session, call):
+    """The request that the model answered with that call."""
+    return next(r for r in session.requests if any(b.get("id") == call for b in r.reply))
+
+
+def heard(session, text):
+    return session.requests[-1].text().count(text)
+
+
+@pytest.fixture(scope="module", params=HARNESSES)
+def host(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def shop(host, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(host)
+    project = Project(folder / "project", folder / "home")
+    project.write("docs/read.md", "words\n")
+    project.write("lib/edited.py", "x = 1\n")
+    project.write("src/store.py", "def open_store():\n    return 'open'\n")
+    project.write("tests/test_store.py", TEST)
+    project.remember("docs/read", triggers=[{"on": ["read"], "paths": ["docs/read.md"]}])
+    project.remember("lib/edit", triggers=[{"on": ["edit"], "paths": ["lib/*"]}], check=NO_PRINT)
+    project.remember("billing/word", triggers=[{"on": ["prompt"], "keywords": ["invoice"]}])
+    project.remember("never/fires", paths=["elsewhere/**"])
+    deploying = [{"on": ["run"], "commands": ["touch deployed"]}]
+    project.remember("ops/held", body=LONG_BODY, hold=True, triggers=deploying)
+    project.commit()
+    project.dd("install", "--host", host)
+    return project
+
+
+@pytest.fixture(scope="module")
+def work(host, shop):
+    return play(host, shop, "Mend the invoices.", WORK)
+
+
+@pytest.fixture(scope="module")
+def next_day(host, shop, work):
+    return play(host, shop, "Look around.", NEXT_DAY)
+
+
+def test_nothing_of_dd_is_in_the_context_until_it_applies(next_day, work):
+    opening = json.dumps(next_day.requests[0].body)
+    assert not [text for text in ("DD - ", "DD: ", "Body of", "dd-recall") if text in opening]
+    assert not heard(work, "never/fires")
+
+
+def test_a_prompts_keyword_delivers(host, work):
+    assert work.saw_before("Body of billing/word.", "first") == (host != "grok-build")
+    assert work.saw_before("Body of billing/word.", "read")
+
+
+def test_a_read_delivers(work):
+    assert not work.saw_before("Body of docs/read.", "read")
+    assert work.saw_before("Body of docs/read.", "reread")
+
+
+def test_an_edit_delivers(work):
+    assert not work.saw_before("Body of lib/edit.", "edit")
+    assert work.saw_before("Body of lib/edit.", "held")
+
+
+def test_each_memory_arrives_once(work):
+    topics = ("billing/word", "docs/read", "lib/edit", "ops/held")
+    assert [heard(work, f"Body of {topic}.") for topic in topics] == [1, 1, 1, 1]
+
+
+def test_a_held_call_does_not_run_until_it_is_repeated(shop, work):
+    assert work.saw_before("Title of ops/held", "look")
+    assert work.saw_before("NOT-RUN", "repeat")
+    assert work.saw_before(LONG_BODY, "repeat")
+    assert (shop.root / "deployed").exists()
+
+
+def test_a_turn_check_sends_the_agent_back_once(work):
+    finding = "Log, do not print. (lib/edited.py:1)"
+    assert not work.saw_before(finding, "green")
+    assert work.saw_before(finding, "save")
+    assert heard(work, finding) == 1
+
+
+def test_a_failure_and_its_fix_bring_the_ask_with_a_usable_template(shop, work):
+    assert not work.saw_before(ASK, "green")
+    asked = before(work, "save").text().partition(ASK)[2]
+    assert f"{shop.root}/.dd/inbox/NAME.json" in asked
+    template = json.loads(asked.split("\n")[1])
+    assert template["evidence"][0]["path"] == "src/store.py"
+    assert heard(work, ASK) == 1
+
+
+def test_a_saved_lesson_reaches_the_next_session(work, next_day):
+    assert heard(work, "stored as active") == 1
+    assert not next_day.saw_before("Close the handle", "learned")
+    assert next_day.saw_before("[UNREVIEWED] [TRAP] Close the handle", "read")
+
+
+def test_a_subagent_gets_its_own_delivery_once(next_day):
+    assert next_day.saw_before("Body of docs/read.", "spawn")
+    assert not next_day.saw_before("Body of docs/read.", "child_read")
+    last = [request for request in next_day.requests if request.subagent][-1]
+    assert last.text().count("Body of docs/read.") == 1
+
+
+def test_compaction_rearms(next_day):
+    assert next_day.saw_before("The work goes on as planned.", "after_compaction")
+    kept = before(next_day, "after_compaction").text().count("Body of docs/read.")
+    assert heard(next_day, "Body of docs/read.") == kept + 1
+
+
+def test_a_subagent_is_no_session_of_its_own(shop, next_day):
+    assert len(list(shop.root.glob(".dd/local/sessions/*/activity.jsonl"))) == 2
+
+
+def test_doctor_is_content_and_git_sees_only_the_work(shop, next_day):
+    assert "never run" not in shop.dd("doctor").stdout
+    changed = [line.split()[-1] for line in shop.git("status", "--short").splitlines()]
+    assert {name.split("/")[0] for name in changed} == {".dd", "deployed", "lib", "src"}
+
+
+def test_codex_patches_with_its_direct_tools_and_a_tracked_settings_file(project):
+    for name in ("old", "gone", "shell", "inner"):
+        project.write(f"lib/{name}.py", "x = 1\n")
+        project.remember(f"file/{name}", paths=[f"lib/{name}.py"])
+    project.remember("file/new", paths=["lib/new.py"], check=NO_PRINT | {"when": "edit"})
+    project.write(".codex/hooks.json", '{"description": "The hooks of the team"}\n')
+    project.commit()
+    project.dd("install", "--host", "codex")
+    move = ("*** Update File: lib/old.py", "*** Move to: lib/new.py", "@@", "-x = 1", "+x = 2")
+    printing = codex.patch_of({"edit": "shell.py", "old": "x = 1", "new": "print(1)"})
+    shell = {"cmd": f"cd lib && apply_patch <<'EOF'\n{printing}EOF"}
+    inner = {"cmd": "cat inner.py", "workdir": str(project.root / "lib")}
+    several = codex.patch(*move, "*** Delete File: lib/gone.py")
+    steps = [
+        {"id": "patch", "name": "apply_patch", "input": several},
+        {"id": "shell", "name": "exec_command", "input": shell},
+        {"id": "inner", "name": "exec_command", "input": inner},
+        {"id": "last", "name": "exec_command", "input": {"cmd": "exit 7"}},
+    ]
+
+    untrusted = play("codex", project, "Look.", steps[2:3], model="gpt-5.5", trusted=False)
+    assert not heard(untrusted, "Body of")
+    assert "trust DD's hooks" in project.dd("doctor").stdout
+    session = play("codex", project, "Tidy up.", steps, model="gpt-5.5", env={"DD_RECORD": "1"})
+
+    topics = ("old", "new", "gone", "shell", "inner")
+    assert [heard(session, f"Body of file/{topic}.") for topic in topics] == [1] * 5
+    assert session.saw_before("Log, do not print. (lib/shell.py:1)", "inner")
+    assert "dd-recall" not in json.dumps(session.requests[0].body)
+    [footprint] = project.root.glob(".dd/local/sessions/*/footprint.jsonl")
+    rows = [json.loads(line) for line in footprint.read_text().split("\n") if line]
+    assert [row["status"] for row in rows if row["type"] == "call"] == [0, 0, 0, 7]
+    assert "parent_tool_use_id" in project.read(".dd/local/payloads/codex.jsonl")
