@@ -38,6 +38,29 @@ def test_the_run_event_has_every_layer_without_prose(command, layers):
     assert (run.text, run.commands) == (command, [layer.split() for layer in layers.split("|")])
 
 
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        "source",
+        "php -d a=b",
+        "env -",
+        "nix develop .#ci -c",
+        "nix-shell -p a --run",
+        "npx -c",
+        "parallel -j 2",
+        "mise exec python@3.12 --",
+        "aws-vault exec prod --",
+        "kubectl run a --image b --",
+        "docker run --pull always -m 1g image",
+        "uv run --color never --cache-dir a",
+        "npm run --loglevel silent",
+        "deno task",
+    ],
+)
+def test_a_wrapper_shows_the_program_it_runs(wrapper):
+    assert events_of(f"{wrapper} deploy")[-1].commands[-1] == ["deploy"]
+
+
 def test_a_file_event_has_only_the_layers_of_its_own_command():
     assert events_of("make; sudo rm a")[0].commands == [["sudo", "rm", "a"], ["rm", "a"]]
 

@@ -98,8 +98,24 @@ def _download(step: Step, name: str, arguments: list[str]) -> None:
         step.write(file)
 
 
+def _sd(step: Step, name: str, arguments: list[str]) -> None:
+    options, operands = split_options(arguments, "fn", "flags max-replacements")
+    kind = "read" if values(options, "p", "preview") else "edit"
+    step.note(kind, operands[2:], "\n".join(operands[:2]))
+
+
+def interpret_sed_writes(step: Step, scripts: list[str]) -> None:
+    """The files of sed's `w` command, which follows an address or is a flag of `s`."""
+    for line in "\n".join(scripts).splitlines():
+        before, found, file = line.rpartition("w ")
+        end = before.rstrip(" gpiI0123456789,$" if "/" in before else " 0123456789,$")
+        whole = end.count("/") == 2 + end.startswith("s") and end[0] in "s/" and end[-1] == "/"
+        if found and (whole or not end):
+            step.write(file.strip())
+
+
 def _perl(step: Step, name: str, arguments: list[str]) -> None:
-    """In a bundle, `i`, `M` and `F` take the rest of the word, and `e` the next word."""
+    """Also Ruby. In a bundle, `i`, `M` and `F` take the rest of the word, and `e` the next word."""
     scripts, files = [], []
     in_place = loops = False
     rest = iter(arguments)
@@ -123,7 +139,8 @@ _CHANGERS = {
     "touch": _touch,
     "mkdir": _make_folder,
     "dd": _dd,
-    "perl": _perl,
+    "sd": _sd,
+    **dict.fromkeys(("perl", "ruby"), _perl),
     **dict.fromkeys(("tee", "sponge"), _tee),
     **dict.fromkeys(("curl", "wget"), _download),
     **dict.fromkeys(("rm", "rmdir", "unlink", "shred"), _remove),

@@ -97,7 +97,7 @@ def _awk(step: Step, arguments: list[str]) -> None:
 def _filter(step: Step, name: str, arguments: list[str]) -> None:
     """sort names its output with `-o`; uniq and xxd take it as a second operand."""
     short = {"sort": "koStT", "uniq": "fsw", "xxd": "cglos"}[name]
-    options, files = split_options(arguments, short, "key output field-separator")
+    options, files = split_options(arguments, short, "key output field-separator buffer-size")
     outputs = values(options, "o", "output") if name == "sort" else files[1:2]
     step.note("read", files if name == "sort" else files[:1])
     for output in outputs:

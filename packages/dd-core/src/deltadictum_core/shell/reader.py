@@ -117,6 +117,7 @@ class Shell:
             if operator[0] == "<":
                 step.fed, step.input = True, target if operator[:2] == "<<" else UNKNOWN
                 step.input += "\n" * (operator == "<<<")
+                step.source = target * (operator == "<")
         self.steps.append(step)
         outside = step.cwd, step.remote  # Redirections are not moved by `git -C` or `ssh`.
         if command.kind:
@@ -177,7 +178,7 @@ class Shell:
             call_builtin(self, step)
         elif name == "cd":
             self.change_folder(step)
-        elif listed(name.rstrip("0123456789."), WRAPPERS):
+        elif listed(name.rstrip("0123456789.") or name, WRAPPERS):
             from deltadictum_core.shell.wrappers import call_wrapped
 
             call_wrapped(self, step)

@@ -61,15 +61,16 @@ class Step:
     `words` are those of the innermost program, and `layers` as in `Event.commands`. `then` is the
     operator after it. It is `piped` if its output, or that of a group or script around it, goes
     down a pipe, and `fed` if its input comes from one or from a redirection. `input` and `output`
-    are the text where known. It `runs` unless it only reads or searches. `cwd` is empty when
-    unknown, and a `remote` step runs on another machine or in a container.
+    are the text where known, and `source` the file given with `<`.
+    It `runs` unless it only reads or searches. `cwd` is empty when unknown, and a `remote` step
+    runs on another machine or in a container.
     """
 
     def __init__(self, findings: Findings, cwd: str, remote: bool = False) -> None:
         self.findings, self.cwd, self.remote = findings, cwd, remote
         self.words: list[str] = []
         self.layers: list[list[str]] = []
-        self.then = ""
+        self.then = self.source = ""
         self.input = self.output = UNKNOWN
         self.piped = self.fed = self.runs = False
 

@@ -77,6 +77,8 @@ class Parser:
             if closer == "esac" and token in ("esac", ";"):
                 return commands
             if token == closer:
+                if commands and commands[-1].then in ("|", "|&", "&&", "||"):
+                    raise Unreadable
                 self.at += len(token)
                 return commands
             if token in ("then", "else", "elif", "do", "!") and (closer or token == "!"):

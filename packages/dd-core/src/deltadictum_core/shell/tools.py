@@ -13,7 +13,9 @@ WRAPPERS = (
     " xargs watch flock chronic caffeinate xvfb-run strace uv uvx poetry pipenv hatch pdm rye pixi"
     " pipx conda mamba micromamba npm pnpm yarn bun npx pnpx bunx bundle dotenv direnv mise"
     " cross-env coverage python py pypy node ruby sh bash zsh dash ksh su docker podman"
-    " docker-compose kubectl ssh busybox "
+    " docker-compose kubectl ssh busybox source . ash fish php deno tsx taskset chrt unbuffer"
+    " valgrind parallel nix nix-shell devbox asdf pyenv rbenv fnm volta corepack composer op"
+    " doppler aws-vault "
 )
 _HARMLESS = (
     " false test [ set shopt exit return break continue shift wait which type whereis basename"
@@ -21,7 +23,7 @@ _HARMLESS = (
 )
 _CHANGERS = (
     " tee cp mv rm rmdir unlink shred touch truncate ln install rsync mkdir dd curl wget patch"
-    " perl sponge dos2unix unix2dos apply_patch "
+    " perl sponge dos2unix unix2dos apply_patch sd "
 )
 _SEARCHERS = " find fd fdfind tree du jq yq awk gawk mawk sort uniq xxd "
 
@@ -43,18 +45,22 @@ _READERS = {
     "column": ("csoN", "separator"),
     "paste": ("d", "delimiters"),
     "join": ("aejotv12", ""),
+    "tac": ("s", "separator"),
     "fold": ("w", "width"),
     "stat": ("cf", "format printf"),
     "file": ("emF", ""),
     "base64": ("w", "wrap"),
     "shasum": ("a", "algorithm"),
 }
-_PLAIN_READERS = " wc tac rev comm zcat md5sum sha1sum sha256sum sha512sum cksum "
+_PLAIN_READERS = (
+    " wc rev comm zcat bzcat xzcat zless batcat md5 md5sum sha1sum sha224sum sha256sum"
+    " sha384sum sha512sum b2sum cksum colordiff diff3 "
+)
 _GREP_LONG = (
     "regexp file after-context before-context context max-count include exclude exclude-dir"
     " exclude-from directories binary-files label glob iglob type type-not type-add max-depth"
     " max-columns max-filesize replace sort sortr threads encoding ignore-file engine colors"
-    " ignore ignore-dir depth"
+    " ignore ignore-dir depth pre pre-glob context-separator group-separator path-separator"
 )
 
 
@@ -133,6 +139,7 @@ def split_grep(name: str, arguments: list[str]) -> tuple[Options, list[str], lis
 def _grep(step: Step, name: str, arguments: list[str]) -> None:
     options, patterns, places = split_grep(name, arguments)
     step.note("read", values(options, "f", "file"))
+    places = places or ([step.source] if step.source else [])
     recursive = name.endswith("grep") and values(options, "r", "R", "recursive")
     if places != ["-"] and (places or recursive or not step.fed):
         search(step, places, patterns, reads=True)
@@ -141,7 +148,7 @@ def _grep(step: Step, name: str, arguments: list[str]) -> None:
 
 
 def _list(step: Step, arguments: list[str]) -> None:
-    search(step, split_options(arguments, "Iw", "ignore hide sort time-style width")[1], [])
+    search(step, split_options(arguments, "ITw", "ignore hide sort time-style width")[1], [])
 
 
 def _sed(step: Step, arguments: list[str]) -> None:
@@ -162,6 +169,10 @@ def _sed(step: Step, arguments: list[str]) -> None:
         scripts, files = files[:1], files[1:]
     step.note("read", script_files if in_place else script_files + files)
     step.output += "\n".join(scripts)
+    if "w " in step.output:
+        from deltadictum_core.shell.changers import interpret_sed_writes
+
+        interpret_sed_writes(step, scripts)
     if in_place:
         step.note("edit", files, "\n".join(scripts))
         step.output = ""

@@ -11,7 +11,7 @@ from deltadictum_core.shell.steps import (
 )
 from deltadictum_core.shell.tools import listed
 
-SHELLS = " sh bash zsh dash ksh su "
+SHELLS = " sh bash zsh dash ksh ash fish su "
 _MAX_INLINE_CODE = 64 * 1024
 _PYTHONS = " python py pypy "
 _REMOTE = " docker podman docker-compose kubectl ssh "
@@ -19,26 +19,36 @@ _SCRIPT_RUNNERS = " npm pnpm yarn bun "
 # These only change how a command runs: `timeout 5 cat a` still only reads.
 _TRANSPARENT = (
     " sudo doas env timeout gtimeout nice ionice nohup time command builtin exec stdbuf setsid"
-    " xargs busybox "
+    " xargs busybox taskset chrt unbuffer "
 )
 _DOCKER = (
-    "efpuvwHl",
+    "efhlmpuvwH",
     "env env-file user workdir volume name network entrypoint publish platform mount file profile"
-    " project-name label memory cpus context add-host gpus",
+    " project-name label memory cpus context add-host gpus pull restart shm-size device cap-add"
+    " cap-drop hostname security-opt ulimit tmpfs volumes-from link dns expose ipc pid runtime net"
+    " log-driver log-opt group-add host project-directory index progress",
 )
 _UV = (
     "pw",
     "python with with-requirements with-editable extra group only-group no-group package project"
-    " directory env-file from index index-url",
+    " directory env-file from index index-url extra-index-url default-index find-links color"
+    " cache-dir config-file no-extra link-mode resolution prerelease exclude-newer"
+    " python-preference python-platform refresh-package reinstall-package upgrade-package",
 )
-_NODE = ("wCFp", "prefix workspace filter dir cwd package")
+_NODE = ("wCFp", "prefix workspace filter dir cwd package loglevel registry cache reporter")
 _CONDA = ("np", "name prefix cwd")
 
 # The short and the long options that take a value.
 _VALUED = {
     "sudo": ("ugpCDRTU", "user group chdir prompt"),
     "doas": ("uC", ""),
-    "env": ("uC", "unset chdir"),
+    "env": ("uCS", "unset chdir split-string"),
+    "parallel": ("jnNPIaS", "jobs colsep joblog"),
+    "php": ("dr", ""),
+    "fnm": ("", "using"),
+    "volta": ("", "node npm yarn"),
+    "doppler": ("pc", "project config"),
+    "op": ("", "env-file"),
     "timeout": ("sk", "signal kill-after"),
     "gtimeout": ("sk", "signal kill-after"),
     "nice": ("n", "adjustment"),
@@ -48,11 +58,12 @@ _VALUED = {
     "stdbuf": ("ioe", ""),
     "xargs": ("adEIJLnPs", "arg-file delimiter max-args max-procs max-chars"),
     "watch": ("n", "interval"),
-    "flock": ("wE", "timeout"),
+    "flock": ("wEc", "timeout command"),
     "xvfb-run": ("nsef", "server-args"),
     "strace": ("eops", ""),
     "poetry": ("CP", "directory project"),
     "hatch": ("ep", "env project"),
+    "pdm": ("p", "project venv"),
     "pixi": ("e", "environment"),
     "pipx": ("", "spec python"),
     "dotenv": ("ef", "file"),
@@ -62,23 +73,49 @@ _VALUED = {
     "kubectl": ("nc", "namespace container context"),
     "ssh": ("bcDEFiJLlmOopRSW", ""),
     **dict.fromkeys(("uv", "uvx"), _UV),
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "npx", "pnpx", "bunx"), _NODE),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "pnpx", "bunx"), _NODE),
+    "npx": (_NODE[0] + "c", _NODE[1] + " call"),
     **dict.fromkeys(("conda", "mamba", "micromamba"), _CONDA),
     **dict.fromkeys(("docker", "podman", "docker-compose"), _DOCKER),
 }
 _NEED_SUBCOMMAND = (
     " uv poetry pipenv hatch pdm rye pixi pipx conda mamba micromamba npm bun bundle direnv mise"
-    " coverage docker podman docker-compose kubectl "
+    " coverage docker podman docker-compose kubectl deno devbox asdf pyenv rbenv fnm volta"
+    " composer op doppler aws-vault "
 )
-_RUNNING = ("run", "run-script", "exec", "x", "dlx")
+_RUNNING = ("run", "run-script", "exec", "x", "dlx", "task")
 _PACKAGE_COMMANDS = " add install i remove rm update up upgrade link unlink list ls why info init "
 # After their options, these take a duration, a file or a place to run, and only then a command.
-_ONE_OPERAND = " timeout gtimeout flock direnv docker podman docker-compose kubectl ssh "
+_ONE_OPERAND = (
+    " timeout gtimeout flock direnv docker podman docker-compose kubectl ssh taskset chrt"
+    " aws-vault "
+)
+# With these, the command follows `--`, whatever stands before it.
+_SEPARATED = " kubectl mise op doppler aws-vault "
+# These run a file or a script of the project.
+_INTERPRETERS = " node ruby php deno tsx source . "
+# The options whose value is a whole command line.
+_SCRIPT_OPTIONS = {
+    "env": ("S", "split-string"),
+    "flock": ("c", "command"),
+    "nix-shell": ("run", "command"),
+    "npx": ("c", "call"),
+}
+
+
+def _family(program: str) -> str:
+    """A program's name without its version."""
+    return program.rstrip("0123456789.") or program
 
 
 def unwrap(words: list[str]) -> tuple[Options, list[str]]:
     """A wrapper's options, and the words of the command it runs: none if it runs none."""
-    name = words[0].rstrip("0123456789.")
+    name = _family(words[0])
+    if name == "nix":
+        at = next((at for at, word in enumerate(words) if word in ("-c", "--command")), len(words))
+        return {}, words[at + 1 :]
+    if name == "nix-shell":
+        return split_options(words[1:], "", "run command")[0], []
     if listed(name, _PYTHONS):
         return _unwrap_python(words[1:])
     if listed(name, SHELLS):
@@ -106,7 +143,9 @@ def _unwrap_runner(name: str, words: list[str]) -> tuple[Options, list[str]]:
         rest = skip_options(rest[1:])
     elif needs_subcommand or (may_have_one and rest and listed(rest[0], _PACKAGE_COMMANDS)):
         return options, []
-    if listed(name, _ONE_OPERAND):
+    if listed(name, _SEPARATED) and "--" in words:
+        rest = words[words.index("--") + 1 :]
+    elif listed(name, _ONE_OPERAND) or (name == "env" and rest[:1] == ["-"]):
         rest = skip_options(rest[1:])
     if name == "command" and values(options, "v", "V"):
         return options, []
@@ -128,7 +167,7 @@ def _unwrap_python(arguments: list[str]) -> tuple[Options, list[str]]:
 
 def call_wrapped(shell: Shell, step: Step) -> None:
     words, layer = step.words, step.layers[-1]
-    name = words[0].rstrip("0123456789.")
+    name = _family(words[0])
     options, inner = unwrap(words)
     step.runs = step.runs or not listed(name, _TRANSPARENT + SHELLS)
     step.remote = step.remote or listed(name, _REMOTE)
@@ -139,6 +178,14 @@ def call_wrapped(shell: Shell, step: Step) -> None:
         _follow_shell(shell, step, options, inner)
     elif listed(name, _PYTHONS) and "m" not in options:
         _follow_python(shell, step, "".join(options.get("c", [step.input])), inner)
+    elif scripts := values(options, *_SCRIPT_OPTIONS.get(name, ())):
+        _follow_script(shell, step, " ".join(scripts + inner))
+        return
+    elif name == "ruby" and "e" in options:
+        from deltadictum_core.shell.changers import interpret_changer
+
+        interpret_changer(step, name, words[1:])
+        return
     elif name in ("ssh", "watch") and (inner or step.fed):
         del layer[len(words) - len(inner) :]
         _follow_script(shell, step, " ".join(inner) or step.input)
@@ -155,9 +202,13 @@ def call_wrapped(shell: Shell, step: Step) -> None:
 def _call_inner(shell: Shell, step: Step, name: str, inner: list[str]) -> None:
     """A script or module of the project may share a tool's name, so it makes no file events."""
     remote = step.remote
-    if listed(name, _SCRIPT_RUNNERS + _PYTHONS + SHELLS + "node ruby "):
+    if listed(name, _SCRIPT_RUNNERS + _PYTHONS + SHELLS + _INTERPRETERS):
         step.remote = remote or "exec" not in step.words
-    if name in ("npx", "pnpx", "bunx", "uvx") and "@" in inner[0][1:]:
+    if name == "hatch":  # A command may name its environment, as in `test:pytest`.
+        inner = [inner[0].rpartition(":")[2] or inner[0], *inner[1:]]
+    if name == "parallel":
+        inner = [UNKNOWN if word.startswith(("{", ":::")) else word for word in inner]
+    if name in ("npx", "pnpx", "bunx", "uvx", "pnpm", "yarn", "npm") and "@" in inner[0][1:]:
         inner = [inner[0].rpartition("@")[0], *inner[1:]]
     shell.call_inside(inner, step)
     step.remote = remote
