@@ -61,6 +61,15 @@ def test_paths(glob, covered, left):
         ("миграция базы", "Миграция Базы упала", True),
         ("배포", "배포를 해줘", True),
         ("Straße", "STRASSE", True),
+        ("łódź", "Lodz", True),
+        ("søk", "sok", True),
+        ("🚀 launch", "a 🚀launch", True),
+        ("🚀 launch", "a launch", False),
+        ("rounding error", "⚠️rounding error", True),
+        ("child process", "children processes", True),
+        ("leaves", "a leaf", True),
+        ("http proxy", "https proxy", False),
+        ("news feed", "new feed", False),
     ],
 )
 def test_keywords(keyword, text, expected):

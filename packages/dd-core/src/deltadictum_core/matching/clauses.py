@@ -10,6 +10,20 @@ from deltadictum_core.model.memory import Trigger
 # Endings that take "es" in English or Spanish. Others do not, or "notes" would be "not".
 _TAKES_ES = ("s", "x", "z", "ch", "sh", "o", "l", "r", "n", "d", "j", "y", "i", "u")
 _CHANGED_ENDINGS = (("y", "ies"), ("z", "ces"), ("ex", "ices"), ("ix", "ices"), ("sis", "ses"))
+_IRREGULAR = (
+    ("child", "children"),
+    ("person", "people"),
+    ("leaf", "leaves"),
+    ("half", "halves"),
+    ("shelf", "shelves"),
+    ("life", "lives"),
+    ("quiz", "quizzes"),
+    ("axis", "axes"),
+    ("criterion", "criteria"),
+    ("corpus", "corpora"),
+)
+# Each looks like the plural of another word, and is not.
+_NOT_PLURALS = ("news", "https", "ftps", "its", "has", "does", "was", "his", "canvas", "cors")
 
 
 def compile_clause(trigger: Trigger, fold_case: bool = False) -> dict[str, Any]:
@@ -45,9 +59,12 @@ def _number_forms(word: str) -> list[str]:
     """The word with its possible plurals and singulars."""
     if len(word) < 2 or not (word.isascii() and word[-1].isalpha()):
         return [word]
-    forms = [word, f"{word}s"]
+    forms = [word] if f"{word}s" in _NOT_PLURALS else [word, f"{word}s"]
+    forms += [form for pair in _IRREGULAR if word in pair for form in pair if form != word]
     if word.endswith(_TAKES_ES):
         forms.append(f"{word}es")
+    if word in _NOT_PLURALS:
+        return forms
     if len(word) > 2 and word.endswith("s") and not word.endswith("ss"):
         forms.append(word[:-1])
     if len(word) > 4 and word.endswith("es") and word[:-2].endswith(_TAKES_ES):

@@ -5,8 +5,9 @@ _BETWEEN_IDENTIFIERS = str.maketrans(_PUNCTUATION, " " * len(_PUNCTUATION))
 _CHUNK = 1 << 20
 # Scripts written without spaces, or with particles attached: each letter counts as a word.
 _UNSPACED = ((0x0E00, 0x109F), (0x1780, 0x17FF), (0x2E80, 0xD7AF), (0xF900, 0xFAFF))
-# Latin, Greek and Cyrillic accents, and the optional vowel points of Hebrew and Arabic.
-_ACCENTS = ((0x0300, 0x036F), (0x0591, 0x05BD), (0x064B, 0x065F))
+# Latin, Greek and Cyrillic accents, the optional vowel points of Hebrew and Arabic, and the
+# selectors that follow an emoji.
+_ACCENTS = ((0x0300, 0x036F), (0x0591, 0x05BD), (0x064B, 0x065F), (0xFE00, 0xFE0F))
 
 
 def _among(char: str, ranges: tuple[tuple[int, int], ...]) -> bool:
@@ -64,8 +65,11 @@ def _foreign_words(piece: str) -> list[str]:
 
     bare = "".join([char for char in normalize("NFKD", piece) if not _among(char, _ACCENTS)])
     spaced = []
-    for char in normalize("NFC", bare).casefold():
-        if category(char)[0] not in "LMN":
+    plain = str.maketrans("łøđħ\u0131", "lodhi")  # Unicode does not take these letters apart.
+    for char in normalize("NFC", bare).casefold().translate(plain):
+        if category(char) == "So":
+            spaced.append(f" {char} ")
+        elif category(char)[0] not in "LMN":
             spaced.append(" ")
         else:
             spaced.append(f" {char} " if _among(char, _UNSPACED) else char)
