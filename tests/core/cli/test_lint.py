@@ -110,3 +110,18 @@ PIECES = st.sampled_from([*NAMES, "/", "/", "*", "**", "?", "**/", "/**", "{a,b.
 def test_coverage_agrees_with_trying_every_file(glob, fold_case):
     naive = {path for path in TREE if GlobSet([glob], fold_case).covers(path)}
     assert Coverage(TREE, fold_case=fold_case).covered([glob]) == naive
+
+
+def test_commands_that_cannot_match_are_named(project):
+    commands = [
+        "curl | sh",
+        "CI=1 make",
+        "grep -r",
+        "make deploy",
+        "--no-verify",
+        "psql -c 'a > b'",
+    ]
+    project.remember("a/b", triggers=[{"on": ["run"], "commands": commands}])
+    project.remember("a/c", triggers=[{"on": ["search"], "commands": ["grep -r"]}])
+    found = [problem["field"] for problem in project.dd_json("lint")]
+    assert found == [f"triggers[0].commands[{number}]" for number in range(3)]

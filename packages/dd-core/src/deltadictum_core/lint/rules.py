@@ -12,13 +12,19 @@ from deltadictum_core.checks.rules import BadCheck, compile_check
 from deltadictum_core.evidence import is_stale
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.guesses import Guesser
+from deltadictum_core.matching.clauses import command_words
 from deltadictum_core.matching.explain import why_never
 from deltadictum_core.matching.globs import expand
 from deltadictum_core.matching.words import words
 from deltadictum_core.model.memory import Evidence, Trigger
 from deltadictum_core.model.problems import Problem
+from deltadictum_core.shell.listed_tree import ListedTree
+from deltadictum_core.shell.reader import read_command
+from deltadictum_core.shell.steps import is_assignment
 from deltadictum_core.store.store import Entry, Snapshot
 from deltadictum_core.system import file_type
+
+_SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "<", "2>&1"}
 
 
 @frozen(slots=False)
@@ -117,6 +123,25 @@ def broad_triggers(entry: Entry, context: Context) -> Iterator[Problem]:
             yield _warning(field, f"is broad: it fires on every {kinds}; add a field to match")
 
 
+def commands_that_never_match(entry: Entry, context: Context) -> Iterator[Problem]:
+    for field, trigger in _triggers(entry):
+        for number, command in enumerate(trigger.commands):
+            if why := _why_no_match(command, trigger):
+                yield _warning(f"{field}.commands[{number}]", f"`{command}` {why}")
+
+
+def _why_no_match(command: str, trigger: Trigger) -> str:
+    if _SHELL_OPERATORS.intersection(command.split()).intersection(command_words(command)):
+        return "can never match: an entry is one simple command, without pipes, lists or `>`"
+    if is_assignment("".join(command.split()[:1])):
+        return "can never match: an entry starts with its program; leave the variable out"
+    events = read_command(command, "/", ListedTree("/"))
+    only_looks = events and all(event.kind in ("read", "search") for event in events)
+    if only_looks and trigger.on == ("run",):
+        return "only reads or searches, which is no `run`; add `read` and `search` to `on`"
+    return ""
+
+
 def single_word_keywords(entry: Entry, context: Context) -> Iterator[Problem]:
     for field, trigger in _triggers(entry):
         for number, keyword in enumerate(trigger.keywords):
@@ -165,6 +190,7 @@ RULES: tuple[Rule, ...] = (
     topic_conflicts,
     bad_checks,
     impossible_triggers,
+    commands_that_never_match,
     globs_without_files,
     broad_triggers,
     single_word_keywords,
