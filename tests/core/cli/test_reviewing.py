@@ -95,3 +95,17 @@ def test_doctor_gives_a_fix_for_each_finding(project):
     assert all(each["fix"] for each in found)
     for cause in ("bad.toml:1", "live on a/b", "delivery_limit", ".dd/local/ is in git"):
         assert any(cause in each["message"] for each in found), cause
+
+
+def test_a_revisit_without_a_hash_counts_from_the_memorys_commit(project):
+    project.write("lock.txt", "1")
+    project.remember("a/b", revisit_when=[{"kind": "file_changed", "path": "lock.txt"}])
+    project.commit()
+    assert project.dd_json("review")["stale"] == []
+    project.write("lock.txt", "2")
+    project.commit()
+    assert [item["reasons"] for item in project.dd_json("review")["stale"]] == [
+        ["lock.txt changed"]
+    ]
+    project.dd("review", "a/b")
+    assert project.dd_json("review")["stale"] == []

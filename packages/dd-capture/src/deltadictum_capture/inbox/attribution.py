@@ -5,42 +5,64 @@ import os
 import time
 from pathlib import Path
 
+from deltadictum_capture.inbox import removals
 from deltadictum_core.errors import DDError
 from deltadictum_core.events import Outcome
 from deltadictum_core.footprint import FOOTPRINT
 from deltadictum_core.session import Session
+from deltadictum_core.store import review
 from deltadictum_core.store.marks import mark, noted
 from deltadictum_core.store.store import Entry, Snapshot, Store
-from deltadictum_core.store.transaction import transaction
+from deltadictum_core.store.transaction import Transaction, transaction
 
 # A parallel call may have left its row after this one did its work.
 _PARALLEL_SECONDS = 10
 _FIRST_CALL_SECONDS = 60
+_MAY_RETIRE = ("archive", "reject", "edit", "review")
 
 
 def mark_unreviewed(
     session: Session, outcome: Outcome, files: list[str], commands: list[list[str]]
-) -> int:
-    """Returns how many live memories the call changed. A person's changes meanwhile stay theirs."""
+) -> tuple[int, int]:
+    """Returns how many memories the call changed, and how many it deleted.
+
+    A person's changes meanwhile stay theirs.
+    """
     if outcome.status and not outcome.call.command:
-        return 0
-    root, since = Path(session.root), _last_row_time(session)
+        return 0, 0
+    store, since = Store(Path(session.root)), _last_row_time(session)
     named_since = since - _PARALLEL_SECONDS * (outcome.status == 0)
     try:
-        with transaction(Store(root)) as change:
-            live = change.snapshot.live
-            ours = [e for e in live if e.name in files and _changed(root, e) >= named_since]
-            for arguments in commands:
-                named = _named(change.snapshot, arguments[1:])
-                start = named_since if named and arguments[0] != "add" else since
-                saved = [entry for entry in named or live if _was_saved(root, entry, start)]
-                ours += [entry for entry in saved if entry.is_live]
-            for entry in ours:
+        before = removals.before_call(store.root, files)
+        with transaction(store) as change:
+            named = [e for e in change.snapshot.entries if e.name in files]
+            written = [entry for entry in named if _changed(store.root, entry) >= named_since]
+            saved = [e for words in commands for e in _saved_by(change, words, since, named_since)]
+            live = [entry for entry in written + saved if entry.is_live]
+            for entry in live:
                 by_agent = noted(entry.memory, accepted=mark("agent", change.now), reviewed=None)
                 change.put(entry, by_agent)
+            retired = [entry for entry in saved if entry.status == "archived"]
+            retired += [e for e in written if e.name in before and removals.is_retired(e)]
+            for entry in retired:
+                was = before[entry.name][0] if entry.name in before else None
+                removals.mark_retired(change, entry, was)
+            deleted = removals.bring_back_deleted(change, before)
+        if deleted:
+            review.archive(store, deleted, "its file was deleted", by="agent")
+        return len(live + retired), len(deleted)
     except DDError:
-        return 0  # The store cannot be changed now, and `lint` says why.
-    return len(ours)
+        return 0, 0  # The store cannot be changed now, and `lint` says why.
+
+
+def _saved_by(
+    change: Transaction, arguments: list[str], since: float, named_since: float
+) -> list[Entry]:
+    """The memories that a `deltadictum` command saved."""
+    named = _named(change.snapshot, arguments[1:])
+    start = named_since if named and arguments[0] != "add" else since
+    saved = [e for e in named or change.snapshot.live if _was_saved(change.root, e, start)]
+    return [entry for entry in saved if entry.is_live or arguments[0] in _MAY_RETIRE]
 
 
 def _last_row_time(session: Session) -> float:

@@ -12,6 +12,12 @@ _DECISIONS = ("accept", "add", "archive", "dispute", "edit", "import", "reject",
 _WHEN_NAMED = ("review", "verify")
 _HARMLESS = ("--help", "-h", "--dry-run")
 _INTERPRETERS = ("python", "node", "ruby", "perl", "deno", "bun")
+_CHANGING_CALLS = ("write", "remove", "unlink", "rmtree", "rmSync")
+_CHANGED = " What you changed now waits for review, as unreviewed."
+_DELETED = (
+    " DD kept what you deleted as archived: it is not delivered, and a person can restore it. "
+    "If the user asked for the file to go, delete it again."
+)
 _POINTER = (
     "DD - memories are a person's to change. Propose one by writing .dd/inbox/<name>.json with its "
     'keys, or ask with {"request": "archive|revise|dispute", "target": "<topic>", "why": "..."}.'
@@ -25,21 +31,29 @@ def point_to_inbox(session: Session, outcome: Outcome) -> str:
         return ""
     from deltadictum_capture.inbox.attribution import mark_unreviewed
 
-    count = mark_unreviewed(session, outcome, files, commands)
-    return _POINTER + " What you changed now waits for review, as unreviewed." * bool(count)
+    changed, deleted = mark_unreviewed(session, outcome, files, commands)
+    return _POINTER + _CHANGED * bool(changed) + _DELETED * bool(deleted)
 
 
 def _written(events: list[Event], command: str) -> list[str]:
-    """The names of the memory files that the call wrote, other than through git."""
-    paths = [
-        event.path
-        for event in events
-        if event.kind in CHANGES and not any(words[:1] == ["git"] for words in event.commands)
-    ]
-    programs = [words[0] for event in events for words in event.commands if words]
-    if "write" in command and any(name.startswith(_INTERPRETERS) for name in programs):
+    """The memory files that the call wrote or deleted, other than by bringing in git's version.
+
+    These are names, or patterns: after the call, a glob of deleted files expands to nothing.
+    """
+    paths = [event.path for event in events if event.kind in CHANGES and _by_hand(event)]
+    layers = [words for event in events for words in event.commands if words]
+    if any(words[0] == "rm" or "-delete" in words for words in layers):  # As in `find | xargs rm`.
+        paths += [event.path for event in events if event.kind == "search" and not paths]
+    if any(words[0].startswith(_INTERPRETERS) for words in layers) and any(
+        call in command for call in _CHANGING_CALLS
+    ):
         paths += command.replace("'", " ").replace('"', " ").split()
+    paths = [f"{path}/*" if path.endswith(_MEMORIES[:-1]) else path for path in paths]
     return [path.partition(_MEMORIES)[2] for path in paths if _MEMORIES in path]
+
+
+def _by_hand(event: Event) -> bool:
+    return all(words[:1] != ["git"] or "rm" in words for words in event.commands)
 
 
 def _decisions(events: list[Event]) -> list[list[str]]:

@@ -32,6 +32,11 @@ QUEUES = {
         "Live already, and marked [UNREVIEWED] for agents until a person has read them.",
         ("review", "dispute", "archive"),
     ),
+    "removed": Queue(
+        TITLES["removed"],
+        "An agent archived or deleted these. Restore one, or mark it reviewed to leave it out.",
+        ("restore", "review"),
+    ),
     "stale": Queue(
         TITLES["stale"],
         "If one still holds, re-verify evidence that changed, or mark it reviewed if it came due.",

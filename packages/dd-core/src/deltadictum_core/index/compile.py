@@ -23,11 +23,19 @@ from deltadictum_core.model.problems import InvalidMemory, Problem
 from deltadictum_core.model.status import LIVE, effective_statuses
 from deltadictum_core.paths import read_file
 from deltadictum_core.settings import Settings, load_settings
-from deltadictum_core.store.files import MEMORIES, file_path, memory_files, read_memory
+from deltadictum_core.store.files import (
+    MEMORIES,
+    file_path,
+    memory_files,
+    parse_memory,
+    read_content,
+)
+from deltadictum_core.store.marks import removed_by_agent
 from deltadictum_core.store.transaction import recover
 from deltadictum_core.system import try_lock
 
-# For each file: its `stamp`, its `record` (None if it is skipped) and its `problems`.
+# For each file: its `stamp`, its `record` (None if it is skipped), its `problems`, and the
+# `content` of a good one, a character for each byte.
 Compiled = dict[str, dict[str, Any]]
 
 _CACHE_BYTES = 1 << 30
@@ -57,6 +65,13 @@ def compile_store(root: Path) -> CompileReport:
 
 def compile_detached(root: str) -> None:
     compile_store(Path(root))
+
+
+def last_compiled(root: Path) -> dict[str, bytes]:
+    """The content that each good memory file had when the store was last compiled."""
+    folder = local.existing_folder(root.as_posix())
+    entries = _read_cache(folder).items() if folder else ()
+    return {name: each["content"].encode("latin-1") for name, each in entries if "content" in each}
 
 
 @contextmanager
@@ -111,13 +126,15 @@ def _compile_files(
 
 def _compile_file(root: Path, name: str, stamp: str, fold_case: bool) -> dict[str, Any]:
     try:
-        memory = read_memory(root, name)
+        content = read_content(root, name)
+        memory = parse_memory(content, name)
     except InvalidMemory as error:
         return _entry(stamp, None, list(error.problems))
     record, fault = compile_memory(memory, name, fold_case)
     reported = fault and memory.status in LIVE
     problems = [Problem(file_path(name), 1, "check", f"left out: {fault}")] if reported else []
-    return _entry(stamp, record | {"replaces": memory.replaces}, problems)
+    kept = {"content": content.decode("latin-1"), "removed": removed_by_agent(memory)}
+    return _entry(stamp, record | {"replaces": memory.replaces}, problems) | kept
 
 
 def _entry(stamp: str, record: Record | None, problems: list[Problem]) -> dict[str, Any]:
@@ -150,7 +167,7 @@ def _summary(compiled: Compiled, settings: Settings) -> Record:
         "bad_checks": sum(
             bool(entry["record"] and entry["problems"]) for entry in compiled.values()
         ),
-        "to_review": sum(waiting),
+        "to_review": sum(waiting) + sum(entry.get("removed", 0) for entry in compiled.values()),
     }
 
 

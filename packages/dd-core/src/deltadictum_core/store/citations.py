@@ -5,7 +5,7 @@ from pathlib import Path
 
 from attrs import evolve
 
-from deltadictum_core import evidence
+from deltadictum_core import evidence, git
 from deltadictum_core.errors import DDError
 from deltadictum_core.model.memory import Evidence, Memory, Revisit
 from deltadictum_core.model.problems import shown
@@ -83,18 +83,33 @@ def stale_evidence(root: Path, memory: Memory) -> list[Evidence]:
     ]
 
 
-def due_revisits(root: Path, memory: Memory, today: datetime.date | None = None) -> list[Revisit]:
-    """The `revisit_when` entries that have come due since a person last reviewed the memory."""
+def due_revisits(
+    root: Path, memory: Memory, today: datetime.date | None = None, *, file: str = ""
+) -> list[Revisit]:
+    """The `revisit_when` entries that have come due since a person last reviewed the memory.
+
+    Where DD never recorded a hash, a change counts from the last commit of the memory's `file`.
+    """
     reviewed = memory.review.get("reviewed")
     seen = str(reviewed.get("at", "")) if isinstance(reviewed, dict) else ""
     # In UTC like `reviewed.at`, or a review on the day itself might not count.
     day = (today or datetime.datetime.now(datetime.UTC).date()).isoformat()
-    return [each for each in memory.revisit_when if _is_due(root, each, seen[:10], day)]
+    return [each for each in memory.revisit_when if _is_due(root, each, seen[:10], day, file)]
 
 
-def _is_due(root: Path, revisit: Revisit, seen: str, today: str) -> bool:
+def _is_due(root: Path, revisit: Revisit, seen: str, today: str, file: str) -> bool:
     if revisit.kind == "date" and revisit.date:
         return seen < datetime.datetime.fromisoformat(revisit.date).date().isoformat() <= today
     if revisit.kind == "file_changed" and revisit.sha256 is not None:
         return _file_hash(root, revisit.path) != revisit.sha256
+    if revisit.kind == "file_changed" and revisit.path and file:
+        return _changed_since_commit_of(root, revisit.path, file)
     return False
+
+
+def _changed_since_commit_of(root: Path, path: str, file: str) -> bool:
+    commit = git.git_text(root, "--literal-pathspecs", "rev-list", "-1", "HEAD", "--", file)
+    if not commit:
+        return False
+    then = git.read_blobs(root, commit, [path]).get(path)
+    return then is not None and evidence.citation(then, None)[0] != _file_hash(root, path)

@@ -36,6 +36,12 @@ def detail(memory: Memory, key: str, part: str) -> str:
     return str(found.get(part) or "") if isinstance(found, dict) else ""
 
 
+def removed_by_agent(memory: Memory) -> bool:
+    """Whether an agent archived it, and no person has agreed yet."""
+    by_agent = memory.status == "archived" and detail(memory, "archived", "by") == "agent"
+    return by_agent and not detail(memory, "archived", "agreed")
+
+
 def requests_of(memory: Memory) -> list[Request]:
     found = memory.review.get("requests")
     return [

@@ -9,15 +9,16 @@ from attrs import frozen
 
 from deltadictum_core.model.values import listed
 from deltadictum_core.store.citations import due_revisits, stale_evidence
-from deltadictum_core.store.marks import detail, requests_of
+from deltadictum_core.store.marks import detail, removed_by_agent, requests_of
 from deltadictum_core.store.store import Entry, Snapshot
 
-Queue = Literal["candidates", "requests", "unreviewed", "stale", "disputed", "conflicts"]
+Queue = Literal["candidates", "requests", "unreviewed", "removed", "stale", "disputed", "conflicts"]
 
 TITLES: dict[Queue, str] = {
     "candidates": "Candidates",
     "requests": "Agent requests",
     "unreviewed": "Accepted by DD",
+    "removed": "Removed by an agent",
     "stale": "Stale or due",
     "disputed": "Disputed",
     "conflicts": "Topic conflicts",
@@ -54,6 +55,11 @@ def items_of(
         yield "candidates", _candidate(snapshot, entry)
     elif entry.is_live:
         yield from _live_items(root, snapshot, entry, today)
+    elif removed_by_agent(entry.memory):
+        yield (
+            "removed",
+            Item(entry, (detail(entry.memory, "archived", "why") or "no reason given",)),
+        )
 
 
 def _candidate(snapshot: Snapshot, entry: Entry) -> Item:
@@ -90,7 +96,7 @@ def _stale_reasons(root: Path, entry: Entry, today: datetime.date | None) -> Ite
             lines = f":{item.lines[0]}-{item.lines[1]}" if item.lines else ""
             yield f"the evidence in {item.path}{lines} has changed"
     if entry.memory.revisit_when:
-        for revisit in due_revisits(root, entry.memory, today):
+        for revisit in due_revisits(root, entry.memory, today, file=entry.path):
             cause = (
                 f"due on {revisit.date}" if revisit.kind == "date" else f"{revisit.path} changed"
             )

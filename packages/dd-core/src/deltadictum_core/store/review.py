@@ -11,7 +11,15 @@ from deltadictum_core.model.memory import Memory
 from deltadictum_core.store.citations import cited, watching
 from deltadictum_core.store.files import parse_memory
 from deltadictum_core.store.journal import Step
-from deltadictum_core.store.marks import REQUEST_KINDS, Actor, answered, detail, mark, noted
+from deltadictum_core.store.marks import (
+    REQUEST_KINDS,
+    Actor,
+    answered,
+    detail,
+    mark,
+    noted,
+    removed_by_agent,
+)
 from deltadictum_core.store.standing import TopicTaken, displace, predecessors, rivals, settle_past
 from deltadictum_core.store.store import Entry, Store
 from deltadictum_core.store.transaction import Names, Receipt, Transaction, transaction
@@ -129,10 +137,15 @@ def settle(store: Store | Transaction, names: Names, *, by: Actor = "person") ->
 
 
 def mark_reviewed(store: Store | Transaction, names: Names) -> Receipt:
-    """Record that a person has read these memories, which also answers what had come due."""
+    """Record that a person has read these memories, which also answers what had come due.
+
+    For one that an agent archived, this agrees that it stays so.
+    """
     with transaction(store) as change:
         for entry in change.each(names):
             memory = noted(entry.memory, reviewed=mark("person", change.now))
+            if removed_by_agent(memory):
+                memory = noted(memory, archived=memory.review["archived"] | {"agreed": change.now})
             change.put(entry, watching(change.root, memory, afresh=True))
     return change.receipt
 

@@ -15,6 +15,7 @@ _ANSWERS: dict[Queue, tuple[str, ...]] = {
     "candidates": ("accept MEMORY", "reject MEMORY"),
     "requests": ("review --grant MEMORY", "review --dismiss MEMORY"),
     "unreviewed": ("review MEMORY", "archive MEMORY"),
+    "removed": ("restore FILE", "review FILE"),
     "stale": ("verify MEMORY", "review MEMORY", "edit MEMORY"),
     "disputed": ("accept MEMORY", "edit MEMORY", "archive MEMORY"),
     "conflicts": ("accept FILE", "archive FILE"),
@@ -67,7 +68,7 @@ def _item_data(item: Item) -> dict[str, object]:
 
 def _print_item(item: Item, queue: Queue) -> None:
     entry = item.entry
-    name = shlex.quote(entry.name) if queue == "conflicts" else entry.memory.topic
+    name = shlex.quote(entry.name) if queue in ("conflicts", "removed") else entry.memory.topic
     print_paragraph((name, "cyan"), f"  {one_line(entry.memory.title)}")
     displaced = item.others if queue == "candidates" else ()
     for reason in (*item.reasons, *(f"would supersede {other.name}" for other in displaced)):
