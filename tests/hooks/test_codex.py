@@ -6,7 +6,7 @@ import pytest
 
 from deltadictum_hooks.adapters.patches import patch_events
 from tests.support.codex import patch
-from tests.support.hook import recorded
+from tests.support.hook import recorded, recorded_calls
 
 NO_PRINT = {
     "when": "edit",
@@ -20,12 +20,6 @@ NO_PRINT = {
 def send(agent, name, command=None, **changes):
     given = {"tool_input": {"command": command}} if command else {}
     return agent.replay("codex", name, **given, **changes)
-
-
-def calls(project):
-    [file] = project.root.glob(".dd/local/sessions/*/footprint.jsonl")
-    rows = map(json.loads, filter(None, file.read_text().split("\n")))
-    return [row for row in rows if row["type"] == "call"]
 
 
 def test_every_file_of_a_patch_fires(project, agent):
@@ -96,7 +90,7 @@ def test_the_exit_status_comes_from_the_transcript(project, agent, padding):
     send(agent, "post_bash_long_running", transcript_path=str(transcript))
     send(agent, "post_bash_long_running", transcript_path=None)
 
-    assert [call["status"] for call in calls(project)] == [4, None]
+    assert [call["status"] for call in recorded_calls(project)] == [4, None]
 
 
 def test_dd_stops_sending_the_agent_back(project, agent):

@@ -8,8 +8,10 @@ import sys
 
 import pytest
 
-from tests.support import claude_code, codex, offline
+from deltadictum_hooks.install.hosts import HOSTS
+from tests.support import claude_code, codex, grok_build, offline
 from tests.support.harnesses import find_harness
+from tests.support.hook import recorded_calls
 from tests.support.project import Project
 from tests.support.working import proposal
 
@@ -18,6 +20,7 @@ pytestmark = pytest.mark.live
 HARNESSES = {
     "claude-code": (claude_code, "claude"),
     "codex": (codex, "codex"),
+    "grok-build": (grok_build, "grok"),
 }
 RUN_TESTS = f"{sys.executable} -B -m unittest -q tests/test_store.py"
 TEST = """import unittest
@@ -105,6 +108,8 @@ def shop(host, tmp_path_factory):
     project.remember("ops/held", body=LONG_BODY, hold=True, triggers=deploying)
     project.commit()
     project.dd("install", "--host", host)
+    if host == "grok-build":  # It runs Claude Code's hooks too, and that must change nothing.
+        project.dd("install", "--host", "claude-code")
     return project
 
 
@@ -190,8 +195,8 @@ def test_a_subagent_is_no_session_of_its_own(shop, next_day):
     assert len(list(shop.root.glob(".dd/local/sessions/*/activity.jsonl"))) == 2
 
 
-def test_doctor_is_content_and_git_sees_only_the_work(shop, next_day):
-    assert "never run" not in shop.dd("doctor").stdout
+def test_doctor_is_content_and_git_sees_only_the_work(host, shop, next_day):
+    assert f"{HOSTS[host].title} has never run" not in shop.dd("doctor").stdout
     changed = [line.split()[-1] for line in shop.git("status", "--short").splitlines()]
     assert {name.split("/")[0] for name in changed} == {".dd", "deployed", "lib", "src"}
 
@@ -225,7 +230,31 @@ def test_codex_patches_with_its_direct_tools_and_a_tracked_settings_file(project
     assert [heard(session, f"Body of file/{topic}.") for topic in topics] == [1] * 5
     assert session.saw_before("Log, do not print. (lib/shell.py:1)", "inner")
     assert "dd-recall" not in json.dumps(session.requests[0].body)
-    [footprint] = project.root.glob(".dd/local/sessions/*/footprint.jsonl")
-    rows = [json.loads(line) for line in footprint.read_text().split("\n") if line]
-    assert [row["status"] for row in rows if row["type"] == "call"] == [0, 0, 0, 7]
+    assert [call["status"] for call in recorded_calls(project)] == [0, 0, 0, 7]
     assert "parent_tool_use_id" in project.read(".dd/local/payloads/codex.jsonl")
+
+
+def test_grok_build_with_a_huge_write_and_a_slow_hook_in_both_scopes(project):
+    project.remember("big/file", paths=["big.txt"])
+    project.remember("slow/file", paths=["slow.txt"])
+    project.write("slow.txt")
+    project.dd("install", "--host", "grok-build")
+    project.dd("install", "--host", "grok-build", "--user")
+    for folder in (project.root, project.home):  # Slower than the default time-out of 5 s.
+        file = folder / ".grok/hooks/dd.json"
+        settings = json.loads(file.read_text())
+        [handler] = settings["hooks"]["PreToolUse"][0]["hooks"]
+        handler["command"] = f"! rm be-slow 2>/dev/null || sleep 6; {handler['command']}"
+        file.write_text(json.dumps(settings))
+    steps = [
+        {"id": "big", "write": "big.txt", "content": 'a "line" of 語\n' * 12_000},
+        {"id": "arm", "run": "touch be-slow"},
+        {"id": "slow", "read": "slow.txt"},
+    ]
+
+    session = play("grok-build", project, "Write it.", steps, env={"DD_RECORD": "1"})
+
+    assert '"toolInputTruncated":true' in project.read(".dd/local/payloads/grok-build.jsonl")
+    assert session.saw_before("Body of big/file.", "arm")
+    assert heard(session, "Body of slow/file.") == 1
+    assert [call["status"] for call in recorded_calls(project)] == [0, 0, 0]

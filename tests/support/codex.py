@@ -2,8 +2,6 @@
 
 import json
 
-PROGRAM, HOST = "codex", "codex"
-
 
 def patch(*lines):
     return "\n".join(["*** Begin Patch", *lines, "*** End Patch", ""])

@@ -28,6 +28,13 @@ def recorded(project, host, name, **changes):
     return json.loads(text.replace("/project", project.root.as_posix())) | changes
 
 
+def recorded_calls(project):
+    """The calls in the footprint of the project's one session."""
+    [file] = project.root.glob(".dd/local/sessions/*/footprint.jsonl")
+    rows = map(json.loads, filter(None, file.read_text("utf-8").split("\n")))
+    return [row for row in rows if row["type"] == "call"]
+
+
 class Reply:
     """What a hook printed. `text` is what the model gets; `notice` what the person sees."""
 

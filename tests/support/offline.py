@@ -12,7 +12,6 @@ A step of the script is one model reply, in words that belong to no harness:
 
 After a step with "fills_context": true the harness compacts. A harness is a module with:
 
-    PROGRAM, HOST
     tools(step)                      the calls, one reply each, that make the step
     configure(home, project, port)   writes its settings; returns arguments and variables
     role(headers, body, first)       "main", "subagent", or "aside" for a title or a summary

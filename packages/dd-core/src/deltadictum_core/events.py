@@ -83,6 +83,15 @@ class SessionStart:
         self.mid_turn = mid_turn
 
 
+class AgentStart:
+    """A subagent begins, in a harness whose later payloads will not say whose it is."""
+
+    __slots__ = ("agent",)
+
+    def __init__(self, agent: str) -> None:
+        self.agent = agent
+
+
 class Prompt:
     """A message that starts a turn; from the harness itself unless `from_person`."""
 
@@ -139,4 +148,4 @@ class TurnEnd:
         self.reply = reply
 
 
-Moment = SessionStart | Prompt | Call | Outcome | ReplyEnd | TurnEnd
+Moment = SessionStart | AgentStart | Prompt | Call | Outcome | ReplyEnd | TurnEnd

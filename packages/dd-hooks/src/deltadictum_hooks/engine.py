@@ -3,7 +3,16 @@
 Most calls fire nothing, so whatever else a moment needs is imported where it is first needed.
 """
 
-from deltadictum_core.events import CHANGES, Call, Event, Outcome, Prompt, ReplyEnd, SessionStart
+from deltadictum_core.events import (
+    CHANGES,
+    AgentStart,
+    Call,
+    Event,
+    Outcome,
+    Prompt,
+    ReplyEnd,
+    SessionStart,
+)
 from deltadictum_core.index.freshness import (
     AT_CALL,
     AT_PROMPT,
@@ -70,12 +79,21 @@ def _by_project(events: list[Event], around: str | None) -> dict[str, list[Event
 
 def respond(adapter: "Adapter", signal: Signal) -> Answer | None:
     visit = Visit(adapter, signal)
+    if not signal.session and visit.home:
+        from deltadictum_hooks.parentage import session_of
+
+        signal.session = session_of(visit.home, signal.agent)
     try:
-        return _respond(visit)
+        answer = _respond(visit)
     except DamagedIndex:
         for index in filter(None, visit.indexes.values()):
             discard(index)
-        return _respond(Visit(adapter, signal))
+        answer = _respond(visit := Visit(adapter, signal))
+    if not visit.home or (adapter.HEARS_AT_PROMPT and adapter.HOLD_LIMIT >= adapter.LIMIT):
+        return answer
+    from deltadictum_hooks.carrying import carry
+
+    return carry(visit, answer)
 
 
 def _respond(visit: Visit) -> Answer | None:
@@ -97,6 +115,11 @@ def _respond(visit: Visit) -> Answer | None:
         from deltadictum_hooks.capture import observe
 
         return Answer(observe(visit))
+    if isinstance(moment, AgentStart):
+        from deltadictum_hooks.parentage import note_parent
+
+        note_parent(visit.home, moment.agent, visit.signal.session)
+        return None
     from deltadictum_hooks.turn.ending import at_turn_end
 
     return at_turn_end(visit, moment)

@@ -3,10 +3,17 @@
 from deltadictum_core.events import Moment
 
 TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from deltadictum_core.index.reader import Note
 
 
 class Signal:
-    """A payload in DD's words. Paths are absolute, and `agent` is empty for the main agent."""
+    """A payload in DD's words. Paths are absolute, and `agent` is empty for the main agent.
+
+    `session` is empty for a subagent whose payload does not name it; see `parentage`.
+    """
 
     __slots__ = ("agent", "cwd", "moment", "session")
 
@@ -18,13 +25,13 @@ class Signal:
 
 
 class Answer:
-    """`text` is for the model, and with `hold` the reason for a denial. `notice` is for people."""
+    """`text` is for the model, and a denial if memories `held` the call. `notice` is for people."""
 
-    __slots__ = ("hold", "notice", "text")
+    __slots__ = ("held", "notice", "text")
 
-    def __init__(self, text: str = "", *, hold: bool = False, notice: str = "") -> None:
+    def __init__(self, text: str = "", *, held: "Sequence[Note]" = (), notice: str = "") -> None:
         self.text = text
-        self.hold = hold
+        self.held = held
         self.notice = notice
 
 
@@ -36,12 +43,17 @@ if TYPE_CHECKING:
 
         NAME: str
         LIMIT: int  # The longest text that reaches the model whole, in the units of `measure`.
+        HOLD_LIMIT: int  # The same for the reason of a denial.
+        HEARS_AT_PROMPT: bool  # Whether an answer to a prompt reaches the model.
         MARKS_REPLIES: bool
         RULE_FILES: tuple[str, ...]  # A rule file that the harness may load has one in its path.
         EXPORTED_RULES: str  # The folder of `deltadictum export` that it loads, if any.
 
         def loads(self, signal: Signal, root: str, source: str, text: str) -> bool:
-            """Whether the harness loads the rule file `source`, holding `text`, at this moment."""
+            """Whether the harness loads the rule file `source`, holding `text`, at this moment.
+
+            Only an adapter that has `RULE_FILES` needs this.
+            """
 
         def measure(self, text: str) -> int: ...
         def read(self, payload: dict[str, Any]) -> Signal | None: ...

@@ -18,15 +18,28 @@ OPENING = (
 
 
 def hold_call(
-    ledger: Ledger, call: Call, hits: list[Hit], findings: "list[Finding]", marks_replies: bool
+    ledger: Ledger,
+    call: Call,
+    hits: list[Hit],
+    findings: "list[Finding]",
+    marks_replies: bool,
+    unsent: str,
 ) -> list[Note]:
-    """The memories that hold this call, which the ledger now remembers; none for a repeat."""
+    """The memories that hold this call, which the ledger now remembers; none for a repeat.
+
+    `unsent` is text that counts as told, but is still being carried to the model.
+    """
     identity = _identity(call)
     if ledger.has("denied", identity):
         ledger.end_reply(marked=False)
         return []
     acting = [hit.note for hit in hits if hit.note.hold and hit.event.kind in HELD_KINDS]
-    unseen = [note for note in acting if not _has_seen(ledger, note.key, marks_replies)]
+    unseen = [
+        note
+        for note in acting
+        if not _has_seen(ledger, note.key, marks_replies)
+        or (note.title in unsent and not ledger.has("held", note.key))
+    ]
     violated = [
         note
         for note in [finding.note for finding in findings if finding.note.hold]

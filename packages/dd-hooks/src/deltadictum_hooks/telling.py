@@ -47,7 +47,7 @@ def tell(
         if isinstance(moment, Prompt):
             ledger.end_reply(marked=False)
     _record(visit, rows)
-    return Answer(message.finish(last), hold=bool(held), notice=notice)
+    return Answer(message.finish(last), held=held, notice=notice)
 
 
 def limit_of(visit: "Visit") -> int:
@@ -64,7 +64,12 @@ def _held(
         return []
     from deltadictum_hooks.holding import OPENING, hold_call
 
-    held = hold_call(ledger, call, hits, findings, visit.adapter.MARKS_REPLIES)
+    unsent = ""
+    if not visit.adapter.HEARS_AT_PROMPT:
+        from deltadictum_hooks.carrying import waiting_text
+
+        unsent = waiting_text(visit.session())
+    held = hold_call(ledger, call, hits, findings, visit.adapter.MARKS_REPLIES, unsent)
     if held:
         message.add(OPENING)
     return held

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 NAME = "claude-code"
-LIMIT = 10_000
+LIMIT = HOLD_LIMIT = 10_000
+HEARS_AT_PROMPT = True
 MARKS_REPLIES = True
 RULE_FILES: tuple[str, ...] = (".claude/rules/", "CLAUDE.md", "AGENTS.md")
 EXPORTED_RULES = ".claude/rules/dd"
@@ -137,7 +138,7 @@ def write(payload: "dict[str, Any]", answer: Answer) -> "dict[str, Any] | None":
     output: dict[str, Any] = {"systemMessage": answer.notice} if answer.notice else {}
     if answer.text:
         said = {"additionalContext": answer.text}
-        if answer.hold:
+        if answer.held:
             said = {"permissionDecision": "deny", "permissionDecisionReason": answer.text}
         output["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], **said}
     return output

@@ -2,9 +2,9 @@
 
 from deltadictum_core.events import Call, Moment, Outcome, SessionStart, TurnEnd
 from deltadictum_core.paths import absolute
-from deltadictum_core.system import encode, file_type, os
+from deltadictum_core.system import encode, os
 from deltadictum_hooks.adapters import tools
-from deltadictum_hooks.adapters.common import STOPS, hook_output, loads_guide, status_of, table_of
+from deltadictum_hooks.adapters.common import STOPS, hook_output, status_of, table_of
 from deltadictum_hooks.adapters.tools import text_of
 from deltadictum_hooks.exchange import Answer, Signal
 
@@ -13,22 +13,16 @@ if TYPE_CHECKING:
     from typing import Any
 
 NAME = "codex"
-LIMIT = 10_000
+LIMIT = HOLD_LIMIT = 10_000
+HEARS_AT_PROMPT = True
 MARKS_REPLIES = False
-RULE_FILES: tuple[str, ...] = ("AGENTS.md",)
+RULE_FILES: tuple[str, ...] = ()
 EXPORTED_RULES = ""
-
-_GUIDE_BYTES = 32 * 1024
 
 
 def measure(text: str) -> int:
     """UTF-8 bytes."""
     return len(text) if text.isascii() else len(encode(text))
-
-
-def loads(signal: Signal, root: str, source: str, text: str) -> bool:
-    whole = measure(text) <= _GUIDE_BYTES and not file_type(f"{root}/AGENTS.override.md")
-    return whole and loads_guide(signal, root, source)
 
 
 def read(payload: "dict[str, Any]") -> Signal | None:

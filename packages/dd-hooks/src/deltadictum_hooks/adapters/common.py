@@ -1,8 +1,6 @@
 """What Codex, Grok Build and DD's plugin for OpenCode have in common. On the fast path."""
 
-from deltadictum_core.paths import relative
-from deltadictum_core.system import file_type
-from deltadictum_hooks.exchange import Answer, Signal
+from deltadictum_hooks.exchange import Answer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,12 +18,6 @@ def status_of(value: object) -> int | None:
     return value if isinstance(value, int) else None
 
 
-def loads_guide(signal: Signal, root: str, source: str) -> bool:
-    """Whether `source` is the `AGENTS.md` that every session in this repository starts with."""
-    at_top = source == "AGENTS.md" and bool(file_type(f"{root}/.git"))
-    return at_top and relative(signal.cwd, root) is not None
-
-
 def hook_output(event: str, answer: Answer) -> "dict[str, Any]":
     """No key beyond these: Codex drops a whole answer for one that it does not know."""
     output: dict[str, Any] = {"systemMessage": answer.notice} if answer.notice else {}
@@ -34,6 +26,6 @@ def hook_output(event: str, answer: Answer) -> "dict[str, Any]":
     if event in STOPS:
         return output | {"decision": "block", "reason": answer.text}
     said = {"additionalContext": answer.text}
-    if answer.hold:
+    if answer.held:
         said = {"permissionDecision": "deny", "permissionDecisionReason": answer.text}
     return output | {"hookSpecificOutput": {"hookEventName": event, **said}}

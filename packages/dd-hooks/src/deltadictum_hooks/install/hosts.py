@@ -97,4 +97,26 @@ CODEX = Host(
     skill_extras={"agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n"},
 )
 
-HOSTS = {host.name: host for host in (CLAUDE_CODE, CODEX)}
+GROK_BUILD = Host(
+    name="grok-build",
+    title="Grok Build",
+    program="grok",
+    folder=".grok",
+    folder_variable="GROK_HOME",
+    project_file="hooks/dd.json",
+    user_file="hooks/dd.json",
+    events={
+        "SessionStart": None,
+        "UserPromptSubmit": None,
+        "PreToolUse": None,  # Any call can bring the model what was carried from the prompt.
+        "PostToolUse": "run_terminal_command|get_command_or_subagent_output|read_file|"
+        "search_replace|write|grep|list_dir",
+        "PostCompact": None,
+        "SubagentStart": None,
+        "Stop": None,
+        "SubagentStop": None,
+    },
+    trust_step="run `grok --trust` in the project once",
+)
+
+HOSTS = {host.name: host for host in (CLAUDE_CODE, CODEX, GROK_BUILD)}

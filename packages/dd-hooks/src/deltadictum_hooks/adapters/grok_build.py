@@ -1,0 +1,121 @@
+"""Grok Build's payloads and answers. On the fast path."""
+
+from deltadictum_core.events import AgentStart, Call, Event, Moment, Outcome, SessionStart, TurnEnd
+from deltadictum_core.paths import absolute
+from deltadictum_core.system import os
+from deltadictum_hooks.adapters import tools
+from deltadictum_hooks.adapters.common import STOPS, hook_output, status_of, table_of
+from deltadictum_hooks.adapters.tools import text_of
+from deltadictum_hooks.exchange import Answer, Signal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+NAME = "grok-build"
+LIMIT = 10_000
+HOLD_LIMIT = 256
+HEARS_AT_PROMPT = False
+MARKS_REPLIES = False
+RULE_FILES: tuple[str, ...] = ()
+EXPORTED_RULES = ""
+
+_SHELL, _POLL = "run_terminal_command", "get_command_or_subagent_output"
+_FAILURES = ("FileNotFound", "IsADirectory", "NoMatchesFound")
+
+
+def measure(text: str) -> int:
+    """Characters."""
+    return len(text)
+
+
+def read(payload: "dict[str, Any]") -> Signal | None:
+    session = text_of(payload.get("sessionId") or payload.get("session_id"))
+    cwd = absolute(text_of(payload.get("cwd")), os.getcwd())
+    moment = _moment(payload, cwd) if session else None
+    if moment is None:
+        return None
+    # A subagent has a session id of its own, and only its start names the parent's.
+    if payload.get("subagentType") and not isinstance(moment, AgentStart):
+        return Signal(moment, cwd, "", session)
+    return Signal(moment, cwd, session)
+
+
+def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:
+    name = payload.get("hook_event_name")
+    if name == "PreToolUse":
+        return _call(payload, cwd)
+    if name == "PostToolUse":
+        return _outcome(payload, _call(payload, cwd), cwd)
+    if name == "UserPromptSubmit":
+        return tools.prompt(text_of(payload.get("prompt")), cwd)
+    if name == "SessionStart":  # It is not awaited, so it may come after the first delivery.
+        return SessionStart()
+    if name == "PostCompact":
+        return SessionStart(forgot=True, mid_turn=True)
+    if name == "SubagentStart" and (agent := text_of(payload.get("subagentId"))):
+        return AgentStart(agent)
+    if name in STOPS and payload.get("reason", "end_turn") == "end_turn":
+        again, busy = payload.get("stopHookActive"), payload.get("backgroundTasks")
+        reply = text_of(payload.get("lastAssistantMessage"))
+        return TurnEnd(again=bool(again), busy=bool(busy), reply=reply)
+    return None
+
+
+def _field(payload: "dict[str, Any]", name: str) -> "dict[str, Any]":
+    """Past 128 KiB, a tool's input or result is the start of its JSON, as a string."""
+    value = payload.get(name)
+    if not isinstance(value, str):
+        return table_of(value)
+    from deltadictum_hooks.adapters.cut_json import parse_start
+
+    return parse_start(value)
+
+
+def _call(payload: "dict[str, Any]", cwd: str) -> Call:
+    tool, given = text_of(payload.get("toolName")), _field(payload, "toolInput")
+    command = text_of(given.get("command")) if tool == _SHELL else ""
+    events = tools.shell_events(command, cwd) if command else _tool_events(tool, given, cwd)
+    for event in events if payload.get("toolInputTruncated") else ():
+        event.change = None  # A check would misjudge a part of the text.
+    return Call(events, command, tool, text_of(payload.get("toolUseId")))
+
+
+def _tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
+    if tool == "grep":
+        path = absolute(text_of(given.get("path")), cwd)
+        return tools.grep_events(path, text_of(given.get("pattern")))
+    if tool == "list_dir":
+        return [Event("search", absolute(text_of(given.get("target_directory")), cwd))]
+    named = text_of(given.get("target_file") or given.get("file_path"))
+    path = absolute(named, cwd)
+    if named and tool == "read_file":
+        return [Event("read", path)]
+    if named and tool == "write":
+        return tools.write_events(path, text_of(given.get("content")))
+    if named and tool == "search_replace":
+        old, new = text_of(given.get("old_string")), text_of(given.get("new_string"))
+        return tools.edit_events(path, [(old, new, bool(given.get("replace_all")))])
+    return []
+
+
+def _outcome(payload: "dict[str, Any]", call: Call, cwd: str) -> Outcome | None:
+    result = _field(payload, "toolResult")
+    if call.tool == _POLL:  # The only news of a command that went on in the background.
+        task = table_of(result.get("Result"))
+        command, status = text_of(task.get("command")), status_of(task.get("exit_code"))
+        runs = [event for event in tools.shell_events(command, cwd) if event.kind == "run"]
+        ended = Outcome(
+            Call(runs, command, call.tool, call.id), status, text_of(task.get("output"))
+        )
+        return ended if command and status is not None else None
+    if call.command:
+        first, _, output = text_of(result.get("output_for_prompt")).partition("\n")
+        status = None if result.get("timed_out") else status_of(result.get("exit_code"))
+        return Outcome(call, status, output if first.startswith("exit:") else f"{first}\n{output}")
+    unapplied = result.get("type") == "SearchReplace" and "EditsApplied" not in result
+    return Outcome(call, int(unapplied or any(failure in result for failure in _FAILURES)))
+
+
+def write(payload: "dict[str, Any]", answer: Answer) -> "dict[str, Any] | None":
+    return hook_output(payload["hook_event_name"], answer)

@@ -1,0 +1,101 @@
+"""Keeping what a harness would drop or cut until a moment at which it arrives whole.
+
+On the fast path. What waits is a file of rows, each a finished message, changed only under the
+ledger's lock.
+"""
+
+from deltadictum_core import local
+from deltadictum_core.delivery import CLOSING, printable, render
+from deltadictum_core.events import Call, Outcome, Prompt, TurnEnd
+from deltadictum_core.limits import FOOTPRINT_BYTES
+from deltadictum_core.session import Session
+from deltadictum_core.system import file_type
+from deltadictum_hooks.exchange import Answer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from deltadictum_hooks.engine import Visit
+
+_HELD = (
+    'DD - held, not run, for the note "{}". Its text comes with your next tool call: make that a '
+    "read. Repeating this call is fine. The user's explicit request wins."
+)
+_EARLIER = "DD - an earlier call was held for the following. A repeat of that call passes."
+
+
+def carry(visit: "Visit", answer: Answer | None) -> Answer | None:
+    """`answer` less what cannot be said at this moment, and with what has been waiting."""
+    adapter, moment, session = visit.adapter, visit.signal.moment, visit.session()
+    if answer and answer.held and adapter.measure(answer.text) > adapter.HOLD_LIMIT:
+        return _short_hold(visit, answer)
+    if answer and answer.text and isinstance(moment, Prompt) and not adapter.HEARS_AT_PROMPT:
+        _postpone(session, answer.text, hold=False)
+        return Answer(notice=answer.notice)
+    can_speak = isinstance(moment, (Call, Outcome, TurnEnd)) and not (answer and answer.held)
+    if not can_speak or not file_type(f"{session.existing_folder()}/{_file_name(session)}"):
+        return answer
+    answer = answer or Answer()
+    return Answer(_with_waiting(visit, answer.text), notice=answer.notice)
+
+
+def waiting_text(session: Session) -> str:
+    """What the ledger counts as told, although the model has yet to see it."""
+    return "\n".join([row["text"] for row in _rows(session)])
+
+
+def _file_name(session: Session) -> str:
+    return f"carried-{session.agent}.jsonl"
+
+
+def _rows(session: Session) -> "list[dict[str, Any]]":
+    rows = local.read_rows(f"{session.folder()}/{_file_name(session)}", FOOTPRINT_BYTES)
+    return [row for row in rows if isinstance(row.get("text"), str)]
+
+
+def _postpone(session: Session, text: str, *, hold: bool) -> None:
+    from deltadictum_hooks.ledger import Ledger
+
+    with Ledger(session):
+        path = f"{session.folder()}/{_file_name(session)}"
+        local.append_rows(path, [{"text": text, "hold": hold}], FOOTPRINT_BYTES)
+
+
+def _short_hold(visit: "Visit", answer: Answer) -> Answer:
+    from deltadictum_hooks.holding import OPENING
+
+    text, waiting = answer.text.replace(OPENING, _EARLIER, 1), waiting_text(visit.session())
+    for whole in [render(note) for note in answer.held]:
+        text = text.replace(whole, "The note above.") if whole in waiting else text
+    _postpone(visit.session(), text, hold=True)
+    title, room = printable(answer.held[0].title), visit.adapter.HOLD_LIMIT - len(_HELD)
+    reason = _HELD.format(title if len(title) <= room else f"{title[: room - 3]}...")
+    return Answer(reason, held=answer.held, notice=answer.notice)
+
+
+def _with_waiting(visit: "Visit", text: str) -> str:
+    """As many messages as fit in one, oldest first. The others wait for the next moment."""
+    from deltadictum_hooks.ledger import Ledger
+    from deltadictum_hooks.telling import limit_of
+
+    session, said = visit.session(), ""
+    visit.index(visit.home)  # For the project's own limit.
+    with Ledger(session):
+        rows = _rows(session)
+        if isinstance(visit.signal.moment, TurnEnd):
+            # Only a hold is worth sending the agent back for, and this answer cannot wait.
+            rows.sort(key=lambda row: not row.get("hold"))
+            said, due = text, [row for row in rows if row.get("hold")]
+        else:
+            due = rows = rows + [{"text": text}] * bool(text)
+        for row in due[:]:
+            both = f"{said.removesuffix(CLOSING).rstrip()}\n{row['text']}".lstrip()
+            if said and visit.adapter.measure(both) > limit_of(visit):
+                break
+            said, rows = both, rows[1:]
+        path = f"{session.folder()}/{_file_name(session)}"
+        local.remove(path)
+        if rows:
+            local.append_rows(path, rows, FOOTPRINT_BYTES)
+    return said

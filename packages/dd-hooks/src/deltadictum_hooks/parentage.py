@@ -1,0 +1,21 @@
+"""Whose subagent an agent is, where a harness says so only at its start. On the fast path."""
+
+from deltadictum_core import local
+from deltadictum_core.paths import read_file
+from deltadictum_core.session import Session, file_name
+
+_FILE = "parent"
+
+
+def note_parent(root: str, agent: str, parent: str) -> None:
+    """A subagent's own subagents belong to the same session as it does."""
+    local.replace_file(
+        f"{Session(root, agent).folder()}/{_FILE}", session_of(root, parent).encode()
+    )
+
+
+def session_of(root: str, agent: str) -> str:
+    """An agent whose start DD missed is a session of its own."""
+    folder = Session(root, agent).existing_folder()
+    parent = read_file(f"{folder}/{_FILE}", 200) if folder else None
+    return file_name(parent.decode("ascii", "replace") if parent else agent)
