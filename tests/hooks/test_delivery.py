@@ -220,3 +220,17 @@ def test_an_index_copied_from_another_checkout_is_not_believed(project, agent, t
     Agent(other).start()
     shutil.copytree(other.root / ".dd/local", project.root / ".dd/local")
     assert not agent.read("tests/a.py").text
+
+
+def test_a_symbol_fires_when_replacing_a_file_removes_it(project, agent):
+    project.remember(triggers=[{"on": ["edit"], "symbols": ["open_store"]}])
+    project.write("a.py", "x = 1\n")
+    project.write("b.py", "open_store()\n")
+    assert agent.write("a.py", "x = 2\n").text == ""
+    assert BODY in agent.write("b.py", "x = 2\n").text
+
+
+def test_greps_filter_names_the_folder_it_searches(project, agent):
+    project.remember(triggers=[{"on": ["search"], "paths": ["db/"]}])
+    assert agent.call("Grep", pattern="x", glob="!db/**").text == ""
+    assert BODY in agent.call("Grep", pattern="x", glob="db/**/*.sql").text

@@ -96,7 +96,12 @@ def tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
     """The events of a tool other than the shell."""
     if tool in ("Grep", "Glob"):
         search = tools.grep_events if tool == "Grep" else tools.glob_events
-        return search(absolute(text_of(given.get("path")), cwd), text_of(given.get("pattern")))
+        folder, glob = absolute(text_of(given.get("path")), cwd), text_of(given.get("glob"))
+        pattern = text_of(given.get("pattern"))
+        events = search(folder, pattern)
+        if "/" in glob and glob[0] != "!" and folder == cwd:  # The filter says where it looks.
+            events.append(Event("search", tools.glob_events(folder, glob)[0].path, pattern))
+        return events
     named = text_of(given.get("file_path") or given.get("notebook_path"))
     if not named:
         return []

@@ -1,8 +1,10 @@
 """The events of the tools that all harnesses have, whatever they call them. On the fast path."""
 
 from deltadictum_core.events import Change, Event, Prompt
-from deltadictum_core.paths import absolute
+from deltadictum_core.paths import absolute, read_file
 from deltadictum_core.system import FILE, file_type
+
+_REPLACED_BYTES = 256 * 1024
 
 
 def text_of(value: object) -> str:
@@ -24,8 +26,17 @@ def prompt(text: str, cwd: str) -> Prompt:
 
 def write_events(path: str, content: str) -> list[Event]:
     change = Change(content)
-    kinds = ("write", "edit") if file_type(path) else ("write",)
-    return [Event(kind, path, content, change=change) for kind in kinds]
+    events = [Event("write", path, content, change=change)]
+    if file_type(path):
+        events.append(Event("edit", path, content + _removed_lines(path, content), change=change))
+    return events
+
+
+def _removed_lines(path: str, content: str) -> str:
+    """What replacing a file drops, since `symbols` also match the text removed."""
+    old = (read_file(path, _REPLACED_BYTES) or b"").decode("utf-8", "replace").splitlines()
+    kept = set(content.splitlines()) if old else ()
+    return "".join([f"\n{line}" for line in old if line not in kept])
 
 
 def edit_events(path: str, replacements: list[tuple[str, str, bool]]) -> list[Event]:
