@@ -36,11 +36,12 @@ def compose(root: Path, text: str, save: Save[Saved], retry: str) -> Saved | Non
         saved = _edit_until_saved(editor, draft, original, save)
     except (DDError, OSError, click.Abort, KeyboardInterrupt) as error:
         cause = str(error).rstrip(".") or "Interrupted"
+        cause += "" if cause.endswith("?") else "."
         if not draft.exists() or draft.read_bytes() == original:
             draft.unlink(missing_ok=True)
-            raise DDError(f"{cause}.") from error
+            raise DDError(cause) from error
         kept = shlex.quote(_shown(draft))
-        raise DDError(f"{cause}. Your text is kept: fix it and run `{retry} {kept}`.") from error
+        raise DDError(f"{cause} Your text is kept: fix it and run `{retry} {kept}`.") from error
     draft.unlink()
     return saved
 
