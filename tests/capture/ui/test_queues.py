@@ -206,3 +206,12 @@ def test_a_json_memory_keeps_its_page_when_it_becomes_toml(project, person):
     page = person.press(page, "Restore")
 
     assert page.status == 200 and statuses(project) == {"old-one": "active"}
+
+
+def test_what_an_agent_removed_can_be_restored(project, person):
+    archived = {"by": "agent", "was": "active", "why": "its file was deleted"}
+    project.remember("a/b", status="archived", review={"archived": archived})
+    page = person.open("/queue/removed")
+    assert page.count("removed") == 1
+    assert person.press(page, "Restore").count("removed") == 0
+    assert [memory["topic"] for memory in project.dd_json("list")] == ["a/b"]
