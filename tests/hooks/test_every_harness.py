@@ -11,6 +11,7 @@ from deltadictum_hooks.install.probe import command_of
 from deltadictum_hooks.process import answer
 from tests.support.hook import PAYLOADS, Agent, recorded
 from tests.support.installation import Copy
+from tests.support.project import Project
 
 NEWER = [name for name in HOSTS if name != "claude-code"]
 STARTS = {
@@ -120,6 +121,26 @@ def test_an_upgrade_changes_no_handler_and_a_removal_is_told(project, tmp_path, 
 
     assert f"deltadictum install --host {host}" in start_session(project, host)
     assert "is gone" in project.dd("doctor", code=1).stdout
+
+
+@pytest.mark.parametrize("host", NEWER)
+def test_a_new_worktree_needs_its_own_installation(project, tmp_path, host):
+    project.remember()
+    project.commit()
+    project.dd("install", "--host", host)
+    project.git("worktree", "add", "-q", tmp_path / "linked")
+    linked = Project(tmp_path / "linked", project.home, git=False)
+
+    assert "in this worktree" in linked.dd("doctor", code=1).stdout
+    linked.dd("install", "--host", host)
+    assert "in this worktree" not in linked.dd("doctor").stdout
+
+
+def test_another_plugin_of_the_same_name_is_left_alone(project):
+    project.write(FILES["opencode"][0], "export const Mine = async () => ({});\n")
+    assert "not DD's plugin" in project.dd("install", "--host", "opencode", code=1).stderr
+    project.dd("uninstall")
+    assert "Mine" in project.read(FILES["opencode"][0])
 
 
 def test_with_no_host_install_sets_up_the_harnesses_that_it_finds(project, bare_path):

@@ -4,13 +4,15 @@ Starting a harness is slow, so one session plays many scenarios and each test re
 """
 
 import json
+import shutil
 import sys
 
 import pytest
 
 from deltadictum_hooks.install.hosts import HOSTS
-from tests.support import claude_code, codex, grok_build, offline
-from tests.support.harnesses import find_harness
+from deltadictum_hooks.install.plugin import plugin_text
+from tests.support import claude_code, codex, grok_build, offline, opencode
+from tests.support.harnesses import find_harness, unavailable
 from tests.support.hook import recorded_calls
 from tests.support.project import Project
 from tests.support.working import proposal
@@ -21,6 +23,7 @@ HARNESSES = {
     "claude-code": (claude_code, "claude"),
     "codex": (codex, "codex"),
     "grok-build": (grok_build, "grok"),
+    "opencode": (opencode, "opencode"),
 }
 RUN_TESTS = f"{sys.executable} -B -m unittest -q tests/test_store.py"
 TEST = """import unittest
@@ -258,3 +261,47 @@ def test_grok_build_with_a_huge_write_and_a_slow_hook_in_both_scopes(project):
     assert session.saw_before("Body of big/file.", "arm")
     assert heard(session, "Body of slow/file.") == 1
     assert [call["status"] for call in recorded_calls(project)] == [0, 0, 0]
+
+
+def test_opencode_keeps_its_agent_and_model_and_delivers_after_a_tool_that_throws(project):
+    project.remember("file/missing", paths=["lib/missing.py"], check=NO_PRINT)
+    project.write("lib/a.py")
+    project.commit()
+    project.dd("install", "--host", "opencode")
+    project.dd("install", "--host", "opencode", "--user")
+    steps = [
+        {"id": "missing", "read": "missing.py"},
+        {"id": "print", "run": "echo 'print(1)' > a.py"},
+        {"text": "Planned."},
+        {"id": "continued", "run": "exit 7"},
+    ]
+    args = ["--agent", "plan", "--model", "fake/m2"]
+
+    session = play("opencode", project, "Plan it.", steps, cwd="lib", args=args)
+
+    assert session.saw_before("Body of file/missing.", "print")
+    assert session.saw_before("Log, do not print. (lib/a.py:1)", "continued")
+    assert [heard(session, text) for text in ("Body of", "Log, do not print.")] == [1, 1]
+    assert {request.body["model"] for request in session.requests} == {"m2"}
+    assert not heard(session, "from plan to build")
+    assert len({json.dumps(request.body["messages"][0]) for request in session.requests}) == 1
+    assert [call["status"] for call in recorded_calls(project)] == [1, 0, 7]
+
+
+@pytest.mark.parametrize("command", ["echo not JSON", "exit 2", "echo null"])
+def test_opencodes_plugin_lets_no_error_escape(project, command):
+    node = shutil.which("node") or unavailable("node is not installed")
+    handler = {"hooks": [{"command": command, "timeout": 60}]}
+    project.write("dd.mjs", plugin_text("opencode.js", {"SessionStart": handler, "Other": handler}))
+    driver = """
+        const client = { session: { get: async () => ({ data: {} }) } };
+        const hooks = await (await import("./dd.mjs")).DeltaDictum({ client, directory: "." });
+        const output = { output: "result", message: {}, parts: [{ id: "p", text: "words" }] };
+        for (const hook of Object.values(hooks)) {
+          await hook({ sessionID: "s", callID: "c" }, output);
+          await hook();
+        }
+        console.log(output.output, output.parts.length);
+    """
+    done = project.run([node, "--input-type=module", "-e", driver])
+    assert (done.stdout, done.stderr) == ("result 1\n", "")

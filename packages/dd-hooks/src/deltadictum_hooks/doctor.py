@@ -16,6 +16,7 @@ from deltadictum_hooks.attendance import last_run
 from deltadictum_hooks.install import exclude, launcher, probe
 from deltadictum_hooks.install.hosts import HOSTS, Host
 from deltadictum_hooks.install.places import Place, project_places
+from deltadictum_hooks.install.plugin import plugin_text
 
 _SESSION = "dd-doctor"  # The hook records nothing for this one.
 _LOG = ".dd/local/hook.log"
@@ -51,10 +52,14 @@ def _check_host(host: Host, root: Path) -> Iterator[Diagnosis]:
                 yield from _check_place(place, groups, root)
         except DDError as error:
             yield Diagnosis("problem", str(error), f"Then run `{place.install_line}`.")
-    if installed:
+    scopes = {place.root for place in installed}
+    if installed and not host.reaches_worktrees and not {places[0].root, None} & scopes:
+        message = f"{host.title} does not run the main checkout's hooks in this worktree."
+        yield Diagnosis("problem", message, f"Run `{host.install_line()}` here, or add --user.")
+    elif installed:
         yield from _switches(places) if host.shared_files else ()
         yield from _attendance(installed, root)
-    if not host.runs_twins_once and len({place.root is None for place in installed}) > 1:
+    if not host.runs_twins_once and None in scopes and len(scopes) > 1:
         message = f"{host.title} runs DD twice: for this project, and for this user."
         yield Diagnosis("warning", message, f"Run `deltadictum uninstall --host {host.name}`.")
 
@@ -86,12 +91,17 @@ def _check_place(place: Place, groups: dict[str, Json], root: Path) -> Iterator[
     elif place.is_shared() and not ((script := place.script_file()) and script.exists()):
         yield Diagnosis("problem", f"The hooks in {file} are not set up on this machine.", fix)
     else:
-        if not current:
+        if not current or _is_old_plugin(place, groups):
             yield Diagnosis("warning", f"The hooks in {file} are not those this DD writes.", fix)
         yield _call(place, probe.command_of(groups, "SessionStart"), root)
     names = [skill.name for skill in extensions.skills()]
     if absent := [n for n in names if not place.file(place.host.skill_file.format(n)).exists()]:
         yield Diagnosis("warning", f"{place.folder} lacks skills: {', '.join(absent)}.", fix)
+
+
+def _is_old_plugin(place: Place, groups: dict[str, Json]) -> bool:
+    text = place.host.plugin and plugin_text(place.host.plugin, groups)
+    return bool(text) and text != place.settings_file.read_text("utf-8", "replace")
 
 
 def _written_on_this_machine(place: Place) -> bool:
@@ -101,7 +111,7 @@ def _written_on_this_machine(place: Place) -> bool:
 def _call(place: Place, command: str, root: Path) -> Diagnosis:
     subject = f"The {place.host.title} hook in {place.settings_file}"
     fix = f"Run `{place.install_line}`."
-    sent = probe.payload(root, _SESSION, "SessionStart", source="startup")
+    sent = probe.session_start(place.host, root, _SESSION)
     try:
         said = probe.call_hook(command, sent).for_person
     except DDError as error:

@@ -9,11 +9,13 @@ from typing import Literal
 
 from attrs import Factory, define, frozen
 
+from deltadictum_core.errors import DDError
 from deltadictum_core.harness_settings import Json, replace_file, set_handlers
 from deltadictum_hooks.bundle import write_bundle
 from deltadictum_hooks.install import exclude, launcher, shared_file
 from deltadictum_hooks.install.permission import set_inbox_rule
 from deltadictum_hooks.install.places import Place
+from deltadictum_hooks.install.plugin import plugin_text
 from deltadictum_hooks.install.skills import extras_of, offered_skills, written_skills
 
 Part = Literal["hooks", "permission", "skill", "exclusions"]
@@ -95,10 +97,21 @@ def _uninstall(places: Sequence[Place], report: Report) -> Report:
 
 def _set_hooks(place: Place, groups: Mapping[str, Json], report: Report) -> None:
     file = place.settings_file
-    if set_handlers(file, launcher.MARKER, groups, dry_run=report.dry_run):
+    if place.host.plugin:
+        _set_plugin(place, groups, report)
+    elif set_handlers(file, launcher.MARKER, groups, dry_run=report.dry_run):
         report.add("hooks", file, wanted=groups)
         if not report.dry_run:
             _remove_empty_folders(file, place)
+
+
+def _set_plugin(place: Place, groups: Mapping[str, Json], report: Report) -> None:
+    file = place.settings_file
+    if place.installed_groups() or not os.path.lexists(file):
+        text = plugin_text(place.host.plugin, groups) if groups else None
+        _set_file(place, "hooks", file, text, report)
+    elif groups:
+        raise DDError(f"{file} is not DD's plugin. DD left it as it is; rename it and try again.")
 
 
 def _set_script(place: Place, wanted: bool, report: Report) -> None:

@@ -30,12 +30,17 @@ class Host:
     trusts_each_handler: bool = False  # Also the user's own, and again after any change.
     committed_by_teams: bool = False  # Whether `project_file` is one that belongs in git.
     runs_twins_once: bool = True  # The same command in the project's settings and the user's.
+    in_config_home: bool = False  # The user's folder is `name`, in XDG's configuration folder.
+    plugin: str = ""  # The template of the file to write, where that is no JSON settings file.
+    reaches_worktrees: bool = False  # Whether the main checkout's settings serve linked ones too.
     skill_file: str = "skills/{}/SKILL.md"
     # Further files of a skill's folder that keep it out of the model's context until it is used.
     skill_extras: Mapping[str, str] = Factory(dict)
 
     def user_folder(self) -> Path:
         moved = os.environ.get(self.folder_variable)
+        if self.in_config_home:
+            return Path(moved or Path.home() / ".config") / self.name
         return Path(moved).expanduser() if moved else Path.home() / self.folder
 
     def is_present(self, project: Path | None) -> bool:
@@ -57,6 +62,7 @@ CLAUDE_CODE = Host(
     project_file="settings.local.json",
     user_file="settings.json",
     shared_files=("settings.json",),
+    reaches_worktrees=True,
     events={
         "SessionStart": None,
         "UserPromptSubmit": None,
@@ -119,4 +125,18 @@ GROK_BUILD = Host(
     trust_step="run `grok --trust` in the project once",
 )
 
-HOSTS = {host.name: host for host in (CLAUDE_CODE, CODEX, GROK_BUILD)}
+OPENCODE = Host(
+    name="opencode",
+    title="OpenCode",
+    program="opencode",
+    folder=".opencode",
+    folder_variable="XDG_CONFIG_HOME",
+    in_config_home=True,
+    project_file="plugins/dd.js",
+    user_file="plugins/dd.js",
+    plugin="opencode.js",
+    events={"SessionStart": None, "Other": None},
+    skill_file="commands/{}.md",  # A skill's description would be in every request.
+)
+
+HOSTS = {host.name: host for host in (CLAUDE_CODE, CODEX, GROK_BUILD, OPENCODE)}

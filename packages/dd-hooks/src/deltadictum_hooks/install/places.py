@@ -11,6 +11,7 @@ from deltadictum_core.harness_settings import Json, marked_groups, read_settings
 from deltadictum_hooks.install import exclude, shared_file
 from deltadictum_hooks.install.hosts import Host
 from deltadictum_hooks.install.launcher import MARKER, hook_groups
+from deltadictum_hooks.install.plugin import plugin_settings
 
 
 @frozen
@@ -68,13 +69,15 @@ class Place:
         return shared_file.script_file(self.host, self.root) if self.root and may_have else None
 
     def installed_groups(self) -> dict[str, Json]:
-        return marked_groups(read_settings(self.settings_file), MARKER)
+        read = plugin_settings if self.host.plugin else read_settings
+        return marked_groups(read(self.settings_file), MARKER)
 
 
 def project_places(host: Host, folder: Path) -> list[Place]:
     """Where sessions started in `folder` find hooks.
 
-    A linked worktree's own settings load only at its top; the main checkout's load everywhere.
+    In a linked worktree, Claude Code loads its own settings only at its top, and the main
+    checkout's everywhere. Codex loads the main checkout's, if the worktree has a `.codex/` too.
     """
     root = Path(git_text(folder, "rev-parse", "--show-toplevel") or folder)
     return [Place(host, each) for each in dict.fromkeys([root, *_checkouts(root)[:1]])]

@@ -11,6 +11,7 @@ from attrs import frozen
 
 from deltadictum_core.errors import DDError
 from deltadictum_core.harness_settings import Json
+from deltadictum_hooks.install.hosts import OPENCODE, Host
 from deltadictum_hooks.install.launcher import SHELL
 
 _TIMEOUT_SECONDS = 120
@@ -32,6 +33,13 @@ def payload(root: Path, session: str, event: str, **fields: object) -> Json:
         "hook_event_name": event,
         **fields,
     }
+
+
+def session_start(host: Host, root: Path, session: str) -> Json:
+    if host is not OPENCODE:
+        return payload(root, session, "SessionStart", source="startup")
+    event = {"type": "session.created", "properties": {"sessionID": session}}
+    return {"hook": "event", "input": {"event": event}, "cwd": str(root)}
 
 
 def command_of(groups: Mapping[str, Json], event: str) -> str:

@@ -1,0 +1,31 @@
+"""For a harness with no settings for hooks: a plugin, which holds the same settings on one line."""
+
+import json
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+
+from deltadictum_core.errors import DDError
+from deltadictum_core.harness_settings import Json
+
+_LINE = "const SETTINGS = "
+
+
+def plugin_text(template: str, groups: Mapping[str, Json]) -> str:
+    settings = json.dumps({"hooks": {event: [group] for event, group in groups.items()}})
+    source = files("deltadictum_hooks.install").joinpath(template).read_text("utf-8")
+    return source.replace(f"{_LINE}{{}};", f"{_LINE}{settings};")
+
+
+def plugin_settings(file: Path) -> Json:
+    """Empty when there is no such file, or it is not DD's."""
+    try:
+        text = file.read_text("utf-8", "replace") if file.exists() else ""
+        settings = json.loads(text.partition(f"\n{_LINE}")[2].partition(";\n")[0])
+    except OSError as error:
+        raise DDError(f"{file} cannot be read ({error.strerror}). Repair it.") from error
+    except ValueError:
+        return {}
+    return (
+        settings if isinstance(settings, dict) and isinstance(settings.get("hooks"), dict) else {}
+    )
