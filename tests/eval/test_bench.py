@@ -48,6 +48,12 @@ def test_import_is_timed_twice(project):
     ] * 2
 
 
+@pytest.mark.parametrize("host", ["codex", "grok-build", "opencode"])
+def test_each_harness_answers_the_benchmarks_payloads(project, host):
+    figures = bench(project, "--host", host, "--memories", "2", "--compile", "1")
+    assert all(figures[f"{case.name}, 2", "ms"]["value"] > 0 for case in CASES)
+
+
 def test_a_hook_that_stays_silent_is_not_timed(project, monkeypatch):
     monkeypatch.setenv("HOME", str(project.home))
     monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)

@@ -10,7 +10,7 @@ from deltadictum_core.errors import DDError
 from deltadictum_core.harness_settings import Json
 from deltadictum_eval.bench.cases import EDIT, PROMPT, Case, project_files
 from deltadictum_eval.bench.figures import Figure
-from deltadictum_eval.bench.harness import claude_code_call
+from deltadictum_eval.bench.payloads import claude_code_call
 from deltadictum_eval.bench.timing import Cost, run_timed
 from deltadictum_hooks.install.launcher import cli_command
 from deltadictum_hooks.install.scratch import scratch_project
