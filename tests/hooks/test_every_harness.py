@@ -136,6 +136,15 @@ def test_a_new_worktree_needs_its_own_installation(project, tmp_path, host):
     assert "in this worktree" not in linked.dd("doctor").stdout
 
 
+def test_an_unusable_folder_of_one_harness_does_not_trouble_the_others(project):
+    project.write(".codex")
+    (project.root / ".grok").symlink_to(project.home)
+    project.dd("install", "--host", "opencode")
+    project.dd("doctor")
+    project.dd("uninstall")
+    assert not (project.root / ".opencode").exists()
+
+
 def test_another_plugin_of_the_same_name_is_left_alone(project):
     project.write(FILES["opencode"][0], "export const Mine = async () => ({});\n")
     assert "not DD's plugin" in project.dd("install", "--host", "opencode", code=1).stderr
@@ -171,7 +180,7 @@ def test_a_tracked_codex_file_gets_hooks_that_can_be_committed(project, tmp_path
     [script] = project.root.glob(".git/deltadictum*")
     script.unlink()  # As in a teammate's clone.
     assert start_session(project, "codex") == ""
-    assert "not set up on this machine" in project.dd("doctor", code=1).stdout
+    assert "are not installed" in project.dd("doctor", code=1).stdout
     project.dd("install", "--host", "codex")
     assert project.read(".codex/hooks.json") == text
     project.dd("uninstall")

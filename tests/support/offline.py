@@ -21,6 +21,7 @@ The model and the network namespace are those of `claude_code`.
 """
 
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -110,7 +111,7 @@ def _inside(job):
         threading.Thread(target=model.serve_forever, daemon=True).start()
         home, cwd = Path(job["home"]), job["cwd"]
         args, env = harness.configure(home, job["root"], model.server_port, **job["options"])
-        env |= {"PATH": SYSTEM_PATH, "HOME": str(home), "TMPDIR": scratch, "PWD": cwd}
+        env |= {"PATH": job["path"], "HOME": str(home), "TMPDIR": scratch, "PWD": cwd}
         done = subprocess.run(
             [job["program"], *args, job["prompt"]], cwd=cwd, env=env | job["env"],
             stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", timeout=300,
@@ -126,6 +127,8 @@ def run(harness, program, project, prompt, steps, *, cwd=".", env=None, **option
     job = {
         "harness": harness.__name__,
         "program": str(program),
+        # Codex starts through node, wherever that is.
+        "path": f"{SYSTEM_PATH}:{Path(shutil.which('node')).parent}",
         "root": str(project.root),
         "cwd": str(project.root / cwd),
         "home": str(project.home),

@@ -43,13 +43,13 @@ def check_hooks(root: Path) -> Iterator[Diagnosis]:
 
 
 def _check_host(host: Host, root: Path) -> Iterator[Diagnosis]:
-    places = [p for p in (*project_places(host, root), Place(host)) if p.holds(p.folder)]
+    places = [p for p in (*project_places(host, root), Place(host)) if p.is_usable()]
     installed = []
     for place in places:
         try:
-            if groups := place.installed_groups():
+            if place.is_installed():
                 installed.append(place)
-                yield from _check_place(place, groups, root)
+                yield from _check_place(place, place.installed_groups(), root)
         except DDError as error:
             yield Diagnosis("problem", str(error), f"Then run `{place.install_line}`.")
     scopes = {place.root for place in installed}
@@ -88,8 +88,6 @@ def _check_place(place: Place, groups: dict[str, Json], root: Path) -> Iterator[
     elif not current and (tracked or not _written_on_this_machine(place)):
         # A repository is data: a command that may have come with it is never run.
         yield Diagnosis("problem", f"The hooks in {file} were not written by this DD.", fix)
-    elif place.is_shared() and not ((script := place.script_file()) and script.exists()):
-        yield Diagnosis("problem", f"The hooks in {file} are not set up on this machine.", fix)
     else:
         if not current or _is_old_plugin(place, groups):
             yield Diagnosis("warning", f"The hooks in {file} are not those this DD writes.", fix)

@@ -104,7 +104,8 @@ def uninstall_command(name: str | None, user: bool, dry_run: bool, as_json: bool
     report = Report(dry_run)
     for host in [HOSTS[name]] if name else HOSTS.values():
         places = [Place(host)] if user else repository_places(host, _project())
-        report.changes += uninstall(places, dry_run=dry_run).changes
+        if usable := [place for place in places if name or place.is_usable()]:
+            report.changes += uninstall(usable, dry_run=dry_run).changes
         report.warnings += [
             f"DD stays installed in {place.settings_file}: "
             f"`deltadictum uninstall{'' if user else ' --user'}` removes that."
@@ -135,7 +136,7 @@ def _other_installations(host: Host, user: bool) -> list[Place]:
     found = []
     for place in project_places(host, Path(working_folder())) if user else [Place(host)]:
         with suppress(DDError):  # A broken file there is `doctor`'s business.
-            found += [place] if place.installed_groups() else []
+            found += [place] if place.is_installed() else []
     return found
 
 

@@ -19,8 +19,9 @@ export const DeltaDictum = async ({ client, directory }) => {
   async function rootOf(id) {
     const state = session(id);
     if (!state.root) {
-      const parent = (await client.session.get({ path: { id } })).data?.parentID;
-      state.root = parent ? await rootOf(parent) : id;
+      // A resumed session was created before this plugin could hear of it.
+      state.info ??= await guarded(async () => (await client.session.get({ path: { id } })).data)();
+      state.root = state.info?.parentID ? await rootOf(state.info.parentID) : id;
     }
     return state.root;
   }
@@ -62,7 +63,8 @@ export const DeltaDictum = async ({ client, directory }) => {
     state.message = output.message;
     if (output.parts.every((part) => part.synthetic)) return; // No person began a turn.
     state.again = state.compacting = state.calledTools = false;
-    if (!state.root && (await rootOf(state.id)) === state.id) {
+    if ((await rootOf(state.id)) === state.id && !state.started) {
+      state.started = true;
       // Sent from here, since a resumed session has no such event.
       const event = { type: "session.created", properties: { sessionID: state.id } };
       ask(state, { hook: "event", input: { event } }, "SessionStart");
@@ -96,6 +98,7 @@ export const DeltaDictum = async ({ client, directory }) => {
 
   function atEvent(input) {
     const { type, properties } = input.event;
+    if (type === "session.created") session(properties.info.id).info = properties.info;
     const state = sessions.get(properties?.sessionID);
     const part = type === "message.part.updated" ? properties.part : {};
     if (!state) return;

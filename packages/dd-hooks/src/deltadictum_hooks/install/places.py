@@ -68,6 +68,17 @@ class Place:
         may_have = self.root and self.host.committed_by_teams
         return shared_file.script_file(self.host, self.root) if self.root and may_have else None
 
+    def is_usable(self) -> bool:
+        """Whether DD could have been installed here: the folder is no file, and no link outward."""
+        return self.holds(self.folder) and not self.folder.is_file()
+
+    def is_installed(self) -> bool:
+        """A teammate's handlers in a shared file are no installation on this machine."""
+        groups = self.installed_groups()
+        if groups and groups == shared_file.portable_groups(self.host):
+            return bool((script := self.script_file()) and script.exists())
+        return bool(groups)
+
     def installed_groups(self) -> dict[str, Json]:
         read = plugin_settings if self.host.plugin else read_settings
         return marked_groups(read(self.settings_file), MARKER)
