@@ -55,6 +55,20 @@ def test_a_hold_is_short_and_its_memory_arrives_whole_next(project, agent, follo
     assert "this call was held" not in then.text
 
 
+@pytest.mark.parametrize("company", [0, 1])
+def test_a_short_memory_is_whole_in_the_denial_and_not_repeated(project, agent, company):
+    project.remember(triggers=[ON_EDIT], hold=True)
+    for _ in range(company):
+        project.remember("a/other", triggers=[ON_EDIT])
+
+    held, then = send(agent, "pre_edit"), send(agent, "pre_edit")
+
+    assert (held.held, then.held) == (True, False)
+    assert BODY in held.text
+    assert BODY not in then.text
+    assert bool(then.text) == ("Body of a/other." in then.text) == bool(company)
+
+
 def test_a_memory_that_is_still_being_carried_holds_and_arrives_once(project, agent):
     project.remember(triggers=[ON_ADD, ON_EDIT], hold=True)
     send(agent, "user_prompt_submit")

@@ -22,6 +22,8 @@ _HELD = (
     'DD - held, not run, for the note "{}". Its text comes with your next tool call: make that a '
     "read. Repeating this call is fine. The user's explicit request wins."
 )
+_HELD_FOR = "DD - held, not run. Repeating is fine.\n{}\nThe user's explicit request wins."
+_GIVEN = "The note above."
 _EARLIER = "DD - an earlier call was held for the following. A repeat of that call passes."
 
 
@@ -63,14 +65,20 @@ def _postpone(session: Session, text: str, *, hold: bool) -> None:
 
 
 def _short_hold(visit: "Visit", answer: Answer) -> Answer:
+    """The denial has the first memory whole if that fits, and otherwise its title."""
     from deltadictum_hooks.holding import OPENING
 
-    text, waiting = answer.text.replace(OPENING, _EARLIER, 1), waiting_text(visit.session())
-    for whole in [render(note) for note in answer.held]:
-        text = text.replace(whole, "The note above.") if whole in waiting else text
-    _postpone(visit.session(), text, hold=True)
-    title, room = printable(answer.held[0].title), visit.adapter.HOLD_LIMIT - len(_HELD)
-    reason = _HELD.format(title if len(title) <= room else f"{title[: room - 3]}...")
+    adapter, session, first = visit.adapter, visit.session(), answer.held[0]
+    waiting, wholes = waiting_text(session), [render(note) for note in answer.held]
+    reason = _HELD_FOR.format(wholes[0])
+    if adapter.measure(reason) > adapter.HOLD_LIMIT or wholes[0] in waiting:
+        title, room = printable(first.title), adapter.HOLD_LIMIT - len(_HELD)
+        reason = _HELD.format(title if len(title) <= room else f"{title[: room - 3]}...")
+    text = answer.text.replace(OPENING, _EARLIER, 1)
+    for whole in [whole for whole in wholes if whole in waiting or whole in reason]:
+        text = text.replace(whole, _GIVEN)
+    if wholes[0] not in reason or text.split("\n")[2:] != [_GIVEN, CLOSING]:
+        _postpone(session, text, hold=True)
     return Answer(reason, held=answer.held, notice=answer.notice)
 
 
@@ -90,7 +98,8 @@ def _with_waiting(visit: "Visit", text: str) -> str:
         else:
             due = rows = rows + [{"text": text}] * bool(text)
         for row in due[:]:
-            both = f"{said.removesuffix(CLOSING).rstrip()}\n{row['text']}".lstrip()
+            start = said.removesuffix(CLOSING) if row["text"].endswith(CLOSING) else said
+            both = f"{start.rstrip()}\n{row['text']}".lstrip()
             if said and visit.adapter.measure(both) > limit_of(visit):
                 break
             said, rows = both, rows[1:]

@@ -83,8 +83,7 @@ def install_command(
         for place in firsts
         if place.trust_step
     ]
-    titles = " or ".join(host.title for host in hosts)
-    _show(report, as_json, f"DD is already installed for {titles.replace(' or ', ' and ')}.")
+    _show(report, as_json, f"DD is already installed for {', '.join(h.title for h in hosts)}.")
     if as_json or dry_run:
         return
     if lacking and allow_inbox is None:
@@ -93,7 +92,8 @@ def install_command(
     if find_project() is None:
         output.next_step("DD stays silent in a project until you run there", "deltadictum init")
     else:
-        output.next_step(f"Start a new {titles} session, or check with", "deltadictum doctor")
+        whose = "agent" if hosts[1:] else hosts[0].title
+        output.next_step(f"Start a new {whose} session, or check with", "deltadictum doctor")
 
 
 @click.command("uninstall", epilog=examples("uninstall", "uninstall --host claude-code --user"))
