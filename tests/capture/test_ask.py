@@ -6,7 +6,7 @@ import pytest
 
 from deltadictum_capture.hook import answer, observe
 from deltadictum_core.events import Call, Event, Outcome, Prompt, TurnEnd
-from deltadictum_core.session import Session
+from deltadictum_core.state.session import Session
 from tests.support.working import FAILED, PASSED, Worker, proposal, with_a_store
 
 CORRECTION = "No, don't use npm here. We always use pnpm."

@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from deltadictum_capture.hook import answer, observe
-from deltadictum_core import footprint
 from deltadictum_core.events import Call, Event, Outcome, Prompt, TurnEnd
 from deltadictum_core.index.build import index_of
 from deltadictum_core.limits import FOOTPRINT_BYTES
 from deltadictum_core.matching.matcher import match
 from deltadictum_core.model.convert import from_data
-from deltadictum_core.session import Session
+from deltadictum_core.state import footprint
+from deltadictum_core.state.session import Session
 from tests.support.project import Project, memory_data
 from tests.support.working import FAILED, PASSED, Worker, proposal, with_a_store
 

@@ -10,7 +10,7 @@ from deltadictum_capture.hook import answer
 from deltadictum_capture.inbox.specificity import is_specific
 from deltadictum_capture.inbox.surroundings import Surroundings
 from deltadictum_core.events import TurnEnd
-from deltadictum_core.session import Session
+from deltadictum_core.state.session import Session
 from deltadictum_core.store.queue import review_queue
 from deltadictum_core.store.store import Store
 from tests.support.project import memory_data

@@ -13,9 +13,9 @@ from deltadictum_capture.health.usage import read_usage
 from deltadictum_capture.maintenance import retirement, run
 from deltadictum_capture.maintenance.run import maintain
 from deltadictum_capture.maintenance.schedule import DAY, at_session_start
-from deltadictum_core import detach
-from deltadictum_core.session import Session
+from deltadictum_core.machine import detach
 from deltadictum_core.settings import set_muted
+from deltadictum_core.state.session import Session
 from deltadictum_core.store.store import Store
 from tests.support.hook import Agent
 from tests.support.project import Project

@@ -4,8 +4,8 @@ import os
 import time
 import uuid
 
-from deltadictum_core import footprint
-from deltadictum_core.session import Session
+from deltadictum_core.state import footprint
+from deltadictum_core.state.session import Session
 
 
 def age(path, seconds):

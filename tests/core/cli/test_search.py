@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deltadictum_core.model.convert import from_data
-from deltadictum_core.search import SearchIndex
+from deltadictum_core.store.search import SearchIndex
 from tests.support.project import memory_data
 
 

@@ -12,8 +12,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from deltadictum_core import system
 from deltadictum_core.errors import DDError
+from deltadictum_core.machine import system
 from deltadictum_core.store import review
 from deltadictum_core.store.store import Store
 from deltadictum_core.store.transaction import recover

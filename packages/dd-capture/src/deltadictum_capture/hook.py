@@ -3,7 +3,7 @@
 from deltadictum_capture.inbox.watch import answer_inbox
 from deltadictum_capture.recording import recorder
 from deltadictum_core.events import Moment, Outcome, Prompt, SessionStart, TurnEnd
-from deltadictum_core.session import Session
+from deltadictum_core.state.session import Session
 
 
 def observe(session: Session, moment: Moment, cwd: str = "") -> str:
@@ -32,7 +32,7 @@ def answer(session: Session, end: TurnEnd) -> str:
         return answers
     if end.again or not recorder.take_note(session, recorder.EVIDENCE):
         return ""
-    from deltadictum_capture.ask import ask
+    from deltadictum_capture.asking.ask import ask
 
     return ask(session, busy=end.busy)
 

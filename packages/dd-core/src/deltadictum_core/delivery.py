@@ -11,7 +11,7 @@ CLOSING = (
 def has_stale_evidence(note: Note) -> bool:
     if not note.evidence or not note.root:
         return False
-    from deltadictum_core.evidence import is_stale
+    from deltadictum_core.store.evidence import is_stale
 
     return any(is_stale(note.root, *cited) for cited in note.evidence)
 

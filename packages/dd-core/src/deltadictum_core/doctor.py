@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from deltadictum_core import extensions, git, layout, local
+from deltadictum_core import extensions, layout
 from deltadictum_core.errors import DDError
 from deltadictum_core.extensions import Diagnosis, DoctorCheck
 from deltadictum_core.index.compile import compile_store
+from deltadictum_core.machine import git
 from deltadictum_core.settings import load_settings
+from deltadictum_core.state import local
 from deltadictum_core.store.store import Store
 
 

@@ -6,13 +6,14 @@ from typing import Any
 
 from attrs import asdict, frozen
 
-from deltadictum_core import delivery, git, paths
+from deltadictum_core import delivery
 from deltadictum_core.checks.preview import Preview, preview_checks
 from deltadictum_core.checks.rules import BadCheck, compile_check
 from deltadictum_core.events import CHANGES, Event
 from deltadictum_core.index.build import folds_case, index_of
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.guesses import Guesser
+from deltadictum_core.machine import git, paths
 from deltadictum_core.matching.explain import mismatches, why_never
 from deltadictum_core.matching.matcher import Hit, match
 from deltadictum_core.model.memory import Memory, Trigger

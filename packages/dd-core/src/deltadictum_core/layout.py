@@ -4,9 +4,10 @@ import json
 import shlex
 from pathlib import Path
 
-from deltadictum_core import harness_settings, paths
 from deltadictum_core.errors import DDError
-from deltadictum_core.git import run_git
+from deltadictum_core.harness import hook_settings
+from deltadictum_core.machine import paths
+from deltadictum_core.machine.git import run_git
 
 PRIVATE_FOLDERS = ("local/", "inbox/")
 TEAM_SETTINGS = ".claude/settings.json"
@@ -50,11 +51,11 @@ def add_team_hint(root: Path, source: str | None) -> bool:
     if paths.inside(root.as_posix(), TEAM_SETTINGS) is None:
         raise DDError(f"{TEAM_SETTINGS} is a link out of the project: make it a plain file.")
     file = root / TEAM_SETTINGS
-    present = harness_settings.marked_groups(harness_settings.read_settings(file), _TEAM_MARKER)
+    present = hook_settings.marked_groups(hook_settings.read_settings(file), _TEAM_MARKER)
     if present and source is None:
         return False
-    group = harness_settings.command_group(_team_hint(source), "startup")
-    return harness_settings.set_handlers(file, _TEAM_MARKER, {"SessionStart": group})
+    group = hook_settings.command_group(_team_hint(source), "startup")
+    return hook_settings.set_handlers(file, _TEAM_MARKER, {"SessionStart": group})
 
 
 def _team_hint(source: str | None) -> str:

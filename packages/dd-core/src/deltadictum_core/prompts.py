@@ -1,8 +1,8 @@
 """The events of a prompt. On the fast path."""
 
 from deltadictum_core.events import Event
-from deltadictum_core.paths import absolute
-from deltadictum_core.system import file_type
+from deltadictum_core.machine.paths import absolute
+from deltadictum_core.machine.system import file_type
 
 
 def prompt_events(text: str, cwd: str) -> list[Event]:

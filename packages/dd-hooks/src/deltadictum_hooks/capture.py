@@ -6,8 +6,8 @@ A failure in there is logged and goes no further, so that it costs no delivery a
 import sys
 
 from deltadictum_core.events import Call, Moment, Outcome, Prompt
-from deltadictum_core.paths import ancestors, read_file, relative
-from deltadictum_core.system import FOLDER, file_type, os
+from deltadictum_core.machine.paths import ancestors, read_file, relative
+from deltadictum_core.machine.system import FOLDER, file_type, os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def _call(function: str, visit: "Visit") -> str:
         module = __import__(f"{_PACKAGE}.hook", fromlist=[function])
         return str(getattr(module, function)(visit.session(), *_at_home(visit)) or "")
     except Exception as error:
-        from deltadictum_hooks.failures import log_error
+        from deltadictum_hooks.diagnosis.failures import log_error
 
         log_error(visit.home, error)
         return ""

@@ -21,14 +21,14 @@ from deltadictum_core.index.freshness import (
     open_index,
 )
 from deltadictum_core.index.reader import DamagedIndex, Index
+from deltadictum_core.machine.paths import find_root, relative
 from deltadictum_core.matching.matcher import Hit, match
-from deltadictum_core.paths import find_root, relative
 from deltadictum_hooks.exchange import Answer, Signal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from deltadictum_core.checks.judge import Finding, Judge
-    from deltadictum_core.session import Session
+    from deltadictum_core.state.session import Session
     from deltadictum_hooks.exchange import Adapter
 
 
@@ -57,7 +57,7 @@ class Visit:
         return self.indexes[root]
 
     def session(self, root: str = "") -> "Session":
-        from deltadictum_core.session import Session
+        from deltadictum_core.state.session import Session
 
         return Session(root or self.home, self.signal.session, self.signal.agent, self.adapter.NAME)
 
@@ -91,7 +91,7 @@ def respond(adapter: "Adapter", signal: Signal) -> Answer | None:
         answer = _respond(visit := Visit(adapter, signal))
     if not visit.home or (adapter.HEARS_AT_PROMPT and adapter.HOLD_LIMIT >= adapter.LIMIT):
         return answer
-    from deltadictum_hooks.carrying import carry
+    from deltadictum_hooks.delivery.carrying import carry
 
     return carry(visit, answer)
 
@@ -132,7 +132,7 @@ def _before_call(visit: Visit, call: Call) -> Answer | None:
     findings, judge = _judge_call(visit, call)
     if not hits and not findings and not (judge and (judge.timed_out or judge.skipped)):
         return None
-    from deltadictum_hooks.telling import tell
+    from deltadictum_hooks.delivery.telling import tell
 
     return tell(visit, hits, findings, judge)
 
@@ -160,16 +160,16 @@ def _judge_call(visit: Visit, call: Call) -> "tuple[list[Finding], Judge | None]
 def _after_reply(visit: Visit) -> None:
     index = open_compiled(visit.home)
     if index and index.header["holds"]:
-        from deltadictum_hooks.ledger import Ledger
+        from deltadictum_hooks.delivery.ledger import Ledger
 
         with Ledger(visit.session()) as ledger:
             ledger.end_reply(marked=True)
 
 
 def _at_prompt(visit: Visit, prompt: Prompt) -> Answer | None:
-    from deltadictum_hooks.attendance import note_run
     from deltadictum_hooks.capture import observe
-    from deltadictum_hooks.telling import tell
+    from deltadictum_hooks.delivery.telling import tell
+    from deltadictum_hooks.diagnosis.attendance import note_run
 
     note_run(visit.home, visit.adapter.NAME)
     index = visit.index(visit.home, AT_PROMPT)

@@ -8,7 +8,7 @@ from deltadictum_core.extensions import Diagnosis
 
 def _check_hooks(root: Path) -> Iterator[Diagnosis]:
     # Imported here because every command of this package loads this module.
-    from deltadictum_hooks.doctor import check_hooks
+    from deltadictum_hooks.diagnosis.doctor import check_hooks
 
     return check_hooks(root)
 

@@ -2,19 +2,20 @@
 
 import time
 
-from deltadictum_core import __version__, local
+from deltadictum_core import __version__
 from deltadictum_core.delivery import printable
 from deltadictum_core.events import SessionStart
 from deltadictum_core.index.freshness import AT_START
 from deltadictum_core.index.reader import Index
-from deltadictum_core.session import SESSIONS
-from deltadictum_core.system import FOLDER, file_type, os
-from deltadictum_hooks.attendance import note_run
+from deltadictum_core.machine.system import FOLDER, file_type, os
+from deltadictum_core.state import local
+from deltadictum_core.state.session import SESSIONS
 from deltadictum_hooks.capture import observe
+from deltadictum_hooks.delivery.ledger import rearm
+from deltadictum_hooks.diagnosis.attendance import note_run
 from deltadictum_hooks.engine import Visit
 from deltadictum_hooks.entry import bundle_is_current
 from deltadictum_hooks.exchange import Answer
-from deltadictum_hooks.ledger import rearm
 
 PROBE_SESSION = "dd-doctor"
 # Capture prunes sooner. This is what bounds the folder where capture is not installed.

@@ -3,8 +3,8 @@
 import sys
 
 from deltadictum_core.limits import PAYLOAD_BYTES
-from deltadictum_core.paths import absolute, find_root
-from deltadictum_core.system import getenv, os, parse_json, read_all, to_json, write_all
+from deltadictum_core.machine.paths import absolute, find_root
+from deltadictum_core.machine.system import getenv, os, parse_json, read_all, to_json, write_all
 from deltadictum_hooks.engine import respond
 
 TYPE_CHECKING = False
@@ -22,7 +22,7 @@ def run() -> "NoReturn":
         if getenv("DD_OFF") in ("", "0"):
             payload = _parse(data)
             if getenv("DD_RECORD") not in ("", "0") and (root := _project(payload)):
-                from deltadictum_hooks.recording import record
+                from deltadictum_hooks.diagnosis.recording import record
 
                 record(root, sys.argv[1], payload)
             write_all(1, answer(sys.argv[1], payload).encode())
@@ -54,7 +54,7 @@ def _parse(data: bytes) -> "dict[str, Any]":
 
 
 def _log(error: BaseException, payload: "dict[str, Any] | None") -> None:
-    from deltadictum_hooks.failures import log_error
+    from deltadictum_hooks.diagnosis.failures import log_error
 
     if root := _project(payload or {}):
         log_error(root, error)

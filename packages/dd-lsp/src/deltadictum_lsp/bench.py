@@ -17,7 +17,7 @@ from attrs import frozen
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-from deltadictum_core.git import run_git
+from deltadictum_core.machine.git import run_git
 from deltadictum_core.model.convert import from_data
 from deltadictum_core.store.layout import to_toml
 

@@ -11,11 +11,11 @@ from pygls.exceptions import JsonRpcException
 from deltadictum_core.errors import DDError
 from deltadictum_core.store import review
 from deltadictum_core.store.store import Entry
-from deltadictum_lsp import actions, anchors, inline
-from deltadictum_lsp.document import Document
-from deltadictum_lsp.drafts import write_draft
-from deltadictum_lsp.markup import headline, memory_uri, plain
+from deltadictum_lsp.code import actions, anchors, inline
+from deltadictum_lsp.code.drafts import write_draft
+from deltadictum_lsp.code.markup import headline, memory_uri, plain
 from deltadictum_lsp.server import Server
+from deltadictum_lsp.workspace.document import Document
 
 
 def _document(ls: Server, uri: str) -> Document:

@@ -2,8 +2,10 @@
 
 from lsprotocol import types
 
-from deltadictum_lsp import actions, authoring, commands, inline
-from deltadictum_lsp.markup import cards, memory_uri, plain
+from deltadictum_lsp import commands
+from deltadictum_lsp.code import actions, inline
+from deltadictum_lsp.code.markup import cards, memory_uri, plain
+from deltadictum_lsp.memory_files import authoring
 from deltadictum_lsp.server import Buffer, Server
 
 _MOST_SYMBOLS = 100

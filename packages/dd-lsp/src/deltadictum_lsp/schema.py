@@ -17,7 +17,7 @@ from deltadictum_core.model.memory import (
     Revisit,
     Trigger,
 )
-from deltadictum_lsp.descriptions import DESCRIPTIONS
+from deltadictum_lsp.memory_files.descriptions import DESCRIPTIONS
 
 Schema = dict[str, Any]
 

@@ -10,14 +10,14 @@ from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from deltadictum_core import paths
+from deltadictum_core.machine import paths
 from deltadictum_lsp import __version__
-from deltadictum_lsp.diagnostics import diagnose
-from deltadictum_lsp.document import Document
-from deltadictum_lsp.markup import plain
+from deltadictum_lsp.code.diagnostics import diagnose
+from deltadictum_lsp.code.markup import plain
 from deltadictum_lsp.options import Options, read_options
-from deltadictum_lsp.project import Project
-from deltadictum_lsp.text import Text
+from deltadictum_lsp.workspace.document import Document
+from deltadictum_lsp.workspace.project import Project
+from deltadictum_lsp.workspace.text import Text
 
 _POLL_SECONDS = 1
 _COMPANION_SECONDS = 5

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from deltadictum_core import git, paths, system
+from deltadictum_core.machine import git, paths, system
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.store.store import Store
 from deltadictum_core.store.transaction import Names, Receipt, transaction

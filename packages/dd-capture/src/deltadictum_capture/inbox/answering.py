@@ -11,11 +11,12 @@ from deltadictum_capture.inbox.admission import judge_file
 from deltadictum_capture.inbox.surroundings import Surroundings
 from deltadictum_capture.inbox.verdict import Verdict, size
 from deltadictum_capture.inbox.watch import INBOX, KEEP_ANSWER
-from deltadictum_core import footprint, git, local
 from deltadictum_core.limits import MEMORY_FILE_BYTES
-from deltadictum_core.paths import read_file
-from deltadictum_core.session import Session
-from deltadictum_core.system import os, sha256, stamp, try_lock
+from deltadictum_core.machine import git
+from deltadictum_core.machine.paths import read_file
+from deltadictum_core.machine.system import os, sha256, stamp, try_lock
+from deltadictum_core.state import footprint, local
+from deltadictum_core.state.session import Session
 
 # Both together stay well within the time that a harness gives a hook.
 _WAIT_SECONDS, _WORK_SECONDS = 12, 8

@@ -8,8 +8,8 @@ from pathlib import Path
 from deltadictum_capture.inbox import removals
 from deltadictum_core.errors import DDError
 from deltadictum_core.events import Outcome
-from deltadictum_core.footprint import FOOTPRINT
-from deltadictum_core.session import Session
+from deltadictum_core.state.footprint import FOOTPRINT
+from deltadictum_core.state.session import Session
 from deltadictum_core.store import review
 from deltadictum_core.store.marks import mark, noted
 from deltadictum_core.store.store import Entry, Snapshot, Store

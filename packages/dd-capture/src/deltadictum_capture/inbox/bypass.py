@@ -4,7 +4,7 @@ The command line records every change as a person's, so only the hook can tell t
 """
 
 from deltadictum_core.events import CHANGES, Event, Outcome
-from deltadictum_core.session import Session
+from deltadictum_core.state.session import Session
 
 _MEMORIES = ".dd/memories/"
 _DECISIONS = ("accept", "add", "archive", "dispute", "edit", "import", "reject", "restore")

@@ -8,7 +8,7 @@ from deltadictum_capture.inbox.verdict import Reason
 from deltadictum_core.lint import rules
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.problems import Problem
-from deltadictum_core.search import SearchIndex
+from deltadictum_core.store.search import SearchIndex
 from deltadictum_core.store.store import Entry, Snapshot
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from deltadictum_capture import suggestions
+from deltadictum_capture.asking import suggestions
 from deltadictum_capture.inbox.surroundings import Surroundings
 from deltadictum_capture.inbox.template import BLANK
 from deltadictum_core.model.values import listed

@@ -6,13 +6,13 @@ from pathlib import Path
 from attrs import evolve
 
 from deltadictum_core.index.compile import last_compiled
+from deltadictum_core.machine.system import file_type, sha256
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.store.files import file_path, parse_memory
 from deltadictum_core.store.journal import Step
 from deltadictum_core.store.marks import detail, mark, noted
 from deltadictum_core.store.store import Entry
 from deltadictum_core.store.transaction import Transaction
-from deltadictum_core.system import file_type, sha256
 
 _RETIRED = ("archived", "superseded")
 

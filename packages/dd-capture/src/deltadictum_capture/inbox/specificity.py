@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from deltadictum_capture.inbox.commonplaces import is_everyday, without_everyday_figures
 from deltadictum_capture.inbox.surroundings import Surroundings
-from deltadictum_core import git, paths
-from deltadictum_core.footprint import texts
-from deltadictum_core.system import file_type
+from deltadictum_core.machine import git, paths
+from deltadictum_core.machine.system import file_type
+from deltadictum_core.state.footprint import texts
 
 _TOKEN = re.compile(r"[\w@$./*-]*[\w/*](?:\(\))?")
 _QUOTED = re.compile(r"`([^`\n]{2,100})`")

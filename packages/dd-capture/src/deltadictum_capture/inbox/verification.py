@@ -6,12 +6,12 @@ from attrs import evolve
 
 from deltadictum_capture.inbox.surroundings import Surroundings
 from deltadictum_capture.inbox.verdict import Reason
-from deltadictum_core import evidence
 from deltadictum_core.errors import DDError
+from deltadictum_core.machine.paths import read_inside
 from deltadictum_core.matching.words import words
 from deltadictum_core.model import values
 from deltadictum_core.model.memory import Evidence, Memory
-from deltadictum_core.paths import read_inside
+from deltadictum_core.store import evidence
 from deltadictum_core.store.citations import cited
 
 _UNVERIFIED = (

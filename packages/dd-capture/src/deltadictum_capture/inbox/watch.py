@@ -4,9 +4,9 @@
 """
 
 from deltadictum_core.limits import FOOTPRINT_BYTES
-from deltadictum_core.paths import read_file
-from deltadictum_core.session import Session
-from deltadictum_core.system import FOLDER, encode, file_type, os, parse_json, sha256, stamp
+from deltadictum_core.machine.paths import read_file
+from deltadictum_core.machine.system import FOLDER, encode, file_type, os, parse_json, sha256, stamp
+from deltadictum_core.state.session import Session
 
 INBOX, ANSWERED = ".dd/inbox", "inbox.json"
 # In a headless run, the agent's last message is all that the user gets.

@@ -7,9 +7,9 @@ from attrs import frozen
 from deltadictum_capture.maintenance.database import Database
 from deltadictum_capture.maintenance.misses import may_retire
 from deltadictum_capture.maintenance.schedule import FOLDER, NEWS, checkout_mark
-from deltadictum_core import local
 from deltadictum_core.limits import FOOTPRINT_BYTES
 from deltadictum_core.settings import load_settings
+from deltadictum_core.state import local
 from deltadictum_core.store import review
 from deltadictum_core.store.disk import local_folder
 from deltadictum_core.store.marks import detail

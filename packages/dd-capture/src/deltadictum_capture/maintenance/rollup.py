@@ -22,8 +22,8 @@ from deltadictum_capture.maintenance.tally import (
     tally,
     tokens_of,
 )
-from deltadictum_core import system
 from deltadictum_core.events import KINDS
+from deltadictum_core.machine import system
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.settings import load_settings
 from deltadictum_core.store.store import Entry, Snapshot

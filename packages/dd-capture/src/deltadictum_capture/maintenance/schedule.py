@@ -2,11 +2,19 @@
 
 import time
 
-from deltadictum_core import local
 from deltadictum_core.limits import FOOTPRINT_BYTES, MEMORY_FILE_BYTES
-from deltadictum_core.paths import read_inside
-from deltadictum_core.session import Session
-from deltadictum_core.system import FILE, checksum, file_type, os, parse_json, try_lock, write_all
+from deltadictum_core.machine.paths import read_inside
+from deltadictum_core.machine.system import (
+    FILE,
+    checksum,
+    file_type,
+    os,
+    parse_json,
+    try_lock,
+    write_all,
+)
+from deltadictum_core.state import local
+from deltadictum_core.state.session import Session
 
 FOLDER, STARTED, NEWS, MUTED = "maintenance", "started", "retired.jsonl", "muted.jsonl"
 DAY = 24 * 3600
@@ -19,7 +27,7 @@ def at_session_start(session: Session) -> str:
     _note_muted(session)
     news = _take_news(session.root, folder)
     if _claim_today(folder):
-        from deltadictum_core.detach import start_detached
+        from deltadictum_core.machine.detach import start_detached
 
         start_detached("deltadictum_capture.maintenance.run", "maintain_detached", session.root)
     return news

@@ -10,10 +10,11 @@ from typing import Any
 from attrs import frozen
 
 from deltadictum_capture.maintenance.schedule import DAY, MUTED
-from deltadictum_core import footprint, git, local, system
 from deltadictum_core.events import Event
 from deltadictum_core.limits import FOOTPRINT_BYTES
-from deltadictum_core.session import ACTIVITY, SESSIONS, Session
+from deltadictum_core.machine import git, system
+from deltadictum_core.state import footprint, local
+from deltadictum_core.state.session import ACTIVITY, SESSIONS, Session
 
 Row = dict[str, Any]
 

@@ -18,10 +18,10 @@ from urllib.parse import urlencode
 
 import click
 
-from deltadictum_core import footprint
-from deltadictum_core.git import run_git
+from deltadictum_core.machine.git import run_git
 from deltadictum_core.model.convert import from_data
-from deltadictum_core.session import Session
+from deltadictum_core.state import footprint
+from deltadictum_core.state.session import Session
 from deltadictum_core.store.citations import with_hashes
 from deltadictum_core.store.layout import to_toml
 

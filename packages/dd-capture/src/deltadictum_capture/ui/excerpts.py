@@ -5,8 +5,9 @@ from typing import Literal
 
 from attrs import frozen
 
-from deltadictum_core import evidence, paths
+from deltadictum_core.machine import paths
 from deltadictum_core.model.memory import Evidence, Memory
+from deltadictum_core.store import evidence
 
 _AROUND, _MOST_LINES, _OPENING_LINES, _WIDTH = 2, 200, 12, 400
 

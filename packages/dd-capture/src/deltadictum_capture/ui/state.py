@@ -11,12 +11,12 @@ from deltadictum_capture.health.hubs import Hub, Replay, hubs
 from deltadictum_capture.health.usage import Usage, read_usage
 from deltadictum_capture.ui.surroundings import Surroundings, survey
 from deltadictum_capture.ui.waiting import Waiting
-from deltadictum_core import git
 from deltadictum_core.index.build import folds_case
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.rules import Context
-from deltadictum_core.search import SearchIndex
+from deltadictum_core.machine import git
 from deltadictum_core.store.queue import Item
+from deltadictum_core.store.search import SearchIndex
 from deltadictum_core.store.store import Entry, Snapshot, Store
 
 # Memories are checked at every request. With this many memories and files together, the rest of

@@ -7,7 +7,7 @@ from attrs import frozen
 
 from deltadictum_capture.maintenance.run import last_finished
 from deltadictum_capture.maintenance.sessions import session_folders
-from deltadictum_core import git, paths, system
+from deltadictum_core.machine import git, paths, system
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.store.store import Snapshot
 

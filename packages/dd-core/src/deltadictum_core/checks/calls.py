@@ -4,7 +4,7 @@ from deltadictum_core.checks.judge import Finding, Judge
 from deltadictum_core.events import CHANGES, Event
 from deltadictum_core.index.reader import COMMAND_CHECKS, Index, Note
 from deltadictum_core.limits import JUDGED_FILE_BYTES
-from deltadictum_core.paths import read_inside
+from deltadictum_core.machine.paths import read_inside
 
 
 def judge_call(index: Index, events: list[Event], command: str, judge: Judge) -> list[Finding]:

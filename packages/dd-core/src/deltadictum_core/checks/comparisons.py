@@ -1,10 +1,10 @@
 """The changes that people ask about: the work tree's, the index's and a branch's."""
 
-from deltadictum_core import git
 from deltadictum_core.checks.changes import ChangeSet
 from deltadictum_core.checks.tree import read_judged
 from deltadictum_core.checks.versions import Version
 from deltadictum_core.errors import DDError
+from deltadictum_core.machine import git
 
 _DEEPEN = "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
 

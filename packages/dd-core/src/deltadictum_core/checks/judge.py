@@ -4,7 +4,7 @@ import time
 
 from deltadictum_core.checks.ignores import MARKER, ignored_topics
 from deltadictum_core.index.reader import Note, Rule
-from deltadictum_core.system import checksum, encode
+from deltadictum_core.machine.system import checksum, encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from attrs import evolve, frozen
 
-from deltadictum_core import git
 from deltadictum_core.errors import DDError
+from deltadictum_core.machine import git
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.status import LIVE, effective_statuses
 from deltadictum_core.store.files import MEMORIES, parse_memory

@@ -8,10 +8,10 @@ from deltadictum_core.checks.judge import Judge, compile_pattern
 from deltadictum_core.checks.literals import required_literals, unrolled_size
 from deltadictum_core.errors import DDError
 from deltadictum_core.index.reader import Note, Rule
+from deltadictum_core.machine.system import sha256
 from deltadictum_core.matching.globs import compile_globs
 from deltadictum_core.model.memory import Check
 from deltadictum_core.model.problems import shown
-from deltadictum_core.system import sha256
 
 _MOST_COPIES = 10_000
 _EXAMPLE_SECONDS = 0.1

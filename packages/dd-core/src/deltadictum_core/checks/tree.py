@@ -8,8 +8,8 @@ from deltadictum_core.checks.scope import checks_by_path
 from deltadictum_core.checks.versions import Version
 from deltadictum_core.index.reader import Index, Note
 from deltadictum_core.limits import JUDGED_FILE_BYTES
-from deltadictum_core.paths import read_inside
-from deltadictum_core.system import LINK, file_type
+from deltadictum_core.machine.paths import read_inside
+from deltadictum_core.machine.system import LINK, file_type
 
 
 def read_judged(root: str, path: str) -> bytes | None:

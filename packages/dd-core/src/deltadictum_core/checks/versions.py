@@ -3,7 +3,7 @@
 from deltadictum_core.checks.judge import Finding, Judge, line_checksum
 from deltadictum_core.checks.text import NotText, judged_text
 from deltadictum_core.index.reader import Note
-from deltadictum_core.system import sha256
+from deltadictum_core.machine.system import sha256
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,9 +11,10 @@ from typing import TypeVar
 
 import click
 
-from deltadictum_core import limits, local
+from deltadictum_core import limits
 from deltadictum_core.cli.output import say
 from deltadictum_core.errors import DDError
+from deltadictum_core.state import local
 from deltadictum_core.store.journal import ChangedMeanwhile
 
 Saved = TypeVar("Saved")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from deltadictum_core import paths
 from deltadictum_core.errors import DDError
+from deltadictum_core.machine import paths
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for a program.")
 

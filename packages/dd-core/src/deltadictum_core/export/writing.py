@@ -7,7 +7,7 @@ from attrs import frozen
 from deltadictum_core.errors import DDError
 from deltadictum_core.export.names import is_exported
 from deltadictum_core.limits import MEMORIES, MEMORY_FILE_BYTES
-from deltadictum_core.paths import read_file
+from deltadictum_core.machine.paths import read_file
 from deltadictum_core.store.disk import replace_file
 from deltadictum_core.store.text import decode_text
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from attrs import evolve
 
-from deltadictum_core import git, paths
 from deltadictum_core.delivery import estimate_tokens, render
 from deltadictum_core.importing import sections
 from deltadictum_core.importing.moving import choose_moves, remove_source
@@ -20,6 +19,7 @@ from deltadictum_core.importing.sources import find_sources
 from deltadictum_core.importing.topics import new_topic
 from deltadictum_core.index.build import folds_case, note_of
 from deltadictum_core.lint.coverage import PathFinder
+from deltadictum_core.machine import git, paths
 from deltadictum_core.store.store import Entry, Store
 from deltadictum_core.store.transaction import Transaction, transaction
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from pathlib import Path
 
-from deltadictum_core import paths
 from deltadictum_core.importing import sections
 from deltadictum_core.importing.outcome import Outcome
 from deltadictum_core.importing.rules import Rule
 from deltadictum_core.importing.sources import MOST_BYTES
+from deltadictum_core.machine import paths
 from deltadictum_core.store.store import Entry
 from deltadictum_core.store.transaction import Transaction
 

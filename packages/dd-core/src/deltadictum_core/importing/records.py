@@ -4,9 +4,9 @@ import json
 
 from attrs import asdict, fields, frozen
 
+from deltadictum_core.machine.system import encode, sha256
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.store.marks import noted
-from deltadictum_core.system import encode, sha256
 
 
 @frozen

@@ -4,7 +4,6 @@ from pathlib import PurePosixPath
 
 from attrs import frozen
 
-from deltadictum_core import evidence
 from deltadictum_core.errors import DDError
 from deltadictum_core.export.names import is_exported
 from deltadictum_core.importing import front_matter
@@ -16,6 +15,7 @@ from deltadictum_core.importing.splitting import Piece, split
 from deltadictum_core.lint.coverage import PathFinder
 from deltadictum_core.model.memory import Evidence, Memory, Trigger
 from deltadictum_core.model.problems import InvalidFile
+from deltadictum_core.store import evidence
 from deltadictum_core.store.text import decode_text
 
 NOT_DERIVABLE = "The team wrote this down as a rule."

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from deltadictum_core import git, paths
 from deltadictum_core.errors import DDError
+from deltadictum_core.machine import git, paths
 
 # Of two files with the same rule the earlier is imported: Claude Code's, which the hook knows.
 FOLDERS = (

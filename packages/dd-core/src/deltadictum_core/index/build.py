@@ -8,10 +8,10 @@ from pathlib import Path
 from deltadictum_core.importing.records import source_of
 from deltadictum_core.index.reader import Index, Note
 from deltadictum_core.index.writer import Record, write_index
+from deltadictum_core.machine.system import encode, sha256
 from deltadictum_core.matching.clauses import compile_clause
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.status import LIVE, effective_statuses
-from deltadictum_core.system import encode, sha256
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 

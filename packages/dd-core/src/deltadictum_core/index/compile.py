@@ -12,17 +12,19 @@ from typing import Any
 
 from attrs import astuple, frozen
 
-from deltadictum_core import __version__, local
+from deltadictum_core import __version__
 from deltadictum_core.errors import DDError
 from deltadictum_core.index import freshness
 from deltadictum_core.index.build import compile_memory, folds_case
 from deltadictum_core.index.reader import FORMAT
 from deltadictum_core.index.refresh import COMPILE_LOCK
 from deltadictum_core.index.writer import Record, write_index
+from deltadictum_core.machine.paths import read_file
+from deltadictum_core.machine.system import try_lock
 from deltadictum_core.model.problems import InvalidMemory, Problem
 from deltadictum_core.model.status import LIVE, effective_statuses
-from deltadictum_core.paths import read_file
 from deltadictum_core.settings import Settings, load_settings
+from deltadictum_core.state import local
 from deltadictum_core.store.files import (
     MEMORIES,
     file_path,
@@ -32,7 +34,6 @@ from deltadictum_core.store.files import (
 )
 from deltadictum_core.store.marks import removed_by_agent
 from deltadictum_core.store.transaction import recover
-from deltadictum_core.system import try_lock
 
 # For each file: its `stamp`, its `record` (None if it is skipped), its `problems`, and the
 # `content` of a good one, a character for each byte.

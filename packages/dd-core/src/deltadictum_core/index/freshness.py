@@ -2,7 +2,7 @@
 
 from deltadictum_core import __version__
 from deltadictum_core.index.reader import DamagedIndex, Index
-from deltadictum_core.system import FOLDER, encode, file_type, open_file, os, sha256, stamp
+from deltadictum_core.machine.system import FOLDER, encode, file_type, open_file, os, sha256, stamp
 
 # How much is verified before an index is used, and so how long a hook may take over it.
 AT_CALL, AT_PROMPT, AT_START = 0, 1, 2
@@ -79,7 +79,7 @@ def is_fresh(index: Index, wanted: dict[str, str]) -> bool:
 
 
 def discard(index: Index) -> None:
-    from deltadictum_core.local import remove
+    from deltadictum_core.state.local import remove
 
     index.close()
     remove(f"{index.root}/.dd/local/index")

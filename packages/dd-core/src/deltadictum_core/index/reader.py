@@ -10,8 +10,8 @@ first letter is its family:
     w  a word of a prompt or search
 """
 
+from deltadictum_core.machine.system import checksum, encode, os, parse_json, read_at
 from deltadictum_core.matching.globs import comparable, covers
-from deltadictum_core.system import checksum, encode, os, parse_json, read_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

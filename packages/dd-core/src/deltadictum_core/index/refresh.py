@@ -3,11 +3,11 @@
 import os
 import time
 
-from deltadictum_core.detach import start_detached
 from deltadictum_core.index.freshness import AT_CALL, AT_PROMPT, AT_START, is_fresh, open_compiled
 from deltadictum_core.index.reader import Index
-from deltadictum_core.local import ensure_folder, open_for_update
-from deltadictum_core.system import try_lock
+from deltadictum_core.machine.detach import start_detached
+from deltadictum_core.machine.system import try_lock
+from deltadictum_core.state.local import ensure_folder, open_for_update
 
 COMPILE_LOCK = "compile.lock"
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from deltadictum_core.index import keys
 from deltadictum_core.index.reader import COMMAND_CHECKS, FILE_CHECKS, FORMAT
-from deltadictum_core.system import checksum, encode
+from deltadictum_core.machine.system import checksum, encode
 
 Record = dict[str, Any]
 

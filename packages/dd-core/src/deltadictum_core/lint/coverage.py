@@ -9,8 +9,8 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core import git
 from deltadictum_core.index.build import folds_case
+from deltadictum_core.machine import git
 from deltadictum_core.matching.globs import comparable, compile_globs, covers
 from deltadictum_core.matching.matcher import KINDS_WITH
 from deltadictum_core.model.memory import Trigger

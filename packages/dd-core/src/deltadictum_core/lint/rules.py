@@ -7,11 +7,11 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core import paths
 from deltadictum_core.checks.rules import BadCheck, compile_check
-from deltadictum_core.evidence import is_stale
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.guesses import Guesser
+from deltadictum_core.machine import paths
+from deltadictum_core.machine.system import file_type
 from deltadictum_core.matching.clauses import command_words
 from deltadictum_core.matching.explain import why_never
 from deltadictum_core.matching.globs import expand
@@ -21,8 +21,8 @@ from deltadictum_core.model.problems import Problem
 from deltadictum_core.shell.listed_tree import ListedTree
 from deltadictum_core.shell.reader import read_command
 from deltadictum_core.shell.steps import is_assignment
+from deltadictum_core.store.evidence import is_stale
 from deltadictum_core.store.store import Entry, Snapshot
-from deltadictum_core.system import file_type
 
 _SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "<", "2>&1"}
 

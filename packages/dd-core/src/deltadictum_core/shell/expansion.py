@@ -1,6 +1,6 @@
 """Braces, word splitting and globs, all bounded. On the fast path, loaded only for them."""
 
-from deltadictum_core.paths import absolute, has_drive
+from deltadictum_core.machine.paths import absolute, has_drive
 from deltadictum_core.shell import syntax
 from deltadictum_core.shell.reader import Shell
 from deltadictum_core.shell.steps import UNKNOWN

@@ -1,6 +1,6 @@
 """The files that a git command names. On the fast path, loaded only for git."""
 
-from deltadictum_core.paths import ancestors
+from deltadictum_core.machine.paths import ancestors
 from deltadictum_core.shell.messages import git_subcommand
 from deltadictum_core.shell.steps import UNKNOWN, Step, split_options, values
 from deltadictum_core.shell.tools import looks_like_file, search, split_grep

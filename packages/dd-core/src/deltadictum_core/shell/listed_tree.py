@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from deltadictum_core.paths import absolute, ancestors
+from deltadictum_core.machine.paths import absolute, ancestors
 from deltadictum_core.shell.steps import Tree
 
 

@@ -5,6 +5,7 @@ costs more than parsing does.
 """
 
 from deltadictum_core.events import Event
+from deltadictum_core.machine.system import getenv
 from deltadictum_core.shell import syntax
 from deltadictum_core.shell.steps import (
     DISK,
@@ -17,7 +18,6 @@ from deltadictum_core.shell.steps import (
 )
 from deltadictum_core.shell.syntax import Command, Parser, Unreadable, Word
 from deltadictum_core.shell.tools import BUILTINS, SPEAKERS, WRAPPERS, interpret, listed
-from deltadictum_core.system import getenv
 
 MAX_ROUNDS = 200
 

@@ -1,8 +1,8 @@
 """A simple command as it would run, and the file events it makes. On the fast path."""
 
 from deltadictum_core.events import Change, Event
-from deltadictum_core.paths import absolute, has_drive
-from deltadictum_core.system import FILE, FOLDER, WINDOWS, file_type, os
+from deltadictum_core.machine.paths import absolute, has_drive
+from deltadictum_core.machine.system import FILE, FOLDER, WINDOWS, file_type, os
 
 # Put before text that only running the command would tell. No real argument holds a NUL.
 UNKNOWN = "\0"

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from attrs import evolve
 
-from deltadictum_core import evidence, git
 from deltadictum_core.errors import DDError
+from deltadictum_core.machine import git
+from deltadictum_core.machine.paths import read_inside
 from deltadictum_core.model.memory import Evidence, Memory, Revisit
 from deltadictum_core.model.problems import shown
-from deltadictum_core.paths import read_inside
+from deltadictum_core.store import evidence
 
 
 def _read(root: Path, path: str | None) -> bytes | None:

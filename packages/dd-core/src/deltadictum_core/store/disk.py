@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from deltadictum_core import local, system
 from deltadictum_core.errors import DDError
+from deltadictum_core.machine import system
+from deltadictum_core.state import local
 
 LOCK_SECONDS = 60
 _WRITERS = 16

@@ -6,8 +6,8 @@ from typing import Any
 
 from attrs import evolve
 
-from deltadictum_core import system
 from deltadictum_core.errors import DDError
+from deltadictum_core.machine import system
 from deltadictum_core.model.convert import from_data, to_data
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.problems import InvalidMemory

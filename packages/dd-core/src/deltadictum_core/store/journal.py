@@ -12,9 +12,11 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core import limits, local, system
+from deltadictum_core import limits
 from deltadictum_core.errors import DDError
-from deltadictum_core.paths import read_file
+from deltadictum_core.machine import system
+from deltadictum_core.machine.paths import read_file
+from deltadictum_core.state import local
 from deltadictum_core.store import disk
 from deltadictum_core.store.files import MEMORIES, is_plain_name, memories_folder
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from deltadictum_core import system
 from deltadictum_core.errors import DDError
+from deltadictum_core.machine import system
 from deltadictum_core.model.convert import doubts
 from deltadictum_core.model.memory import Memory, Status
 from deltadictum_core.model.problems import InvalidMemory, Problem, did_you_mean, shown

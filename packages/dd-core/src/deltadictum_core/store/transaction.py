@@ -9,8 +9,9 @@ from pathlib import Path
 
 from attrs import Factory, define, evolve
 
-from deltadictum_core import limits, system
+from deltadictum_core import limits
 from deltadictum_core.errors import DDError
+from deltadictum_core.machine import system
 from deltadictum_core.model.convert import from_data, to_data
 from deltadictum_core.model.memory import Memory, Status
 from deltadictum_core.model.status import LIVE

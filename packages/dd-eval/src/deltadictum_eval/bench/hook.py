@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from deltadictum_core.errors import DDError
-from deltadictum_core.system import WINDOWS
+from deltadictum_core.machine.system import WINDOWS
 from deltadictum_eval.bench.cases import CASES, FIRING_TITLE, Case, Moment, project_files
 from deltadictum_eval.bench.figures import Figure
 from deltadictum_eval.bench.harness import Harness

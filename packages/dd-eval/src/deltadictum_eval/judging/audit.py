@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from deltadictum_core.errors import DDError
-from deltadictum_core.harness_settings import replace_file
+from deltadictum_core.harness.hook_settings import replace_file
 from deltadictum_core.store.syntax import parse_document
 from deltadictum_core.store.text import decode_text
 from deltadictum_eval.judging.packet import open_questions, packet

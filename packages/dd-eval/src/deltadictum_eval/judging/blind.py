@@ -11,7 +11,7 @@ from itertools import filterfalse
 from deltadictum_core.delivery import CLOSING
 from deltadictum_core.export.guide import GUIDE
 from deltadictum_core.export.names import file_stem
-from deltadictum_hooks.holding import OPENING
+from deltadictum_hooks.delivery.holding import OPENING
 
 NEUTRAL = "the project"
 CHANNEL_FILES = (".dd/", ".claude/", "CLAUDE.md", GUIDE)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from deltadictum_core.events import Event
 from deltadictum_core.index.build import index_of
+from deltadictum_core.machine.paths import relative
 from deltadictum_core.matching.matcher import match
-from deltadictum_core.paths import relative
 from deltadictum_core.prompts import prompt_events
 from deltadictum_core.shell.reader import read_command
 from deltadictum_eval.suite.model import Overlay, Task

@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 from attrs import asdict
 
-from deltadictum_core import paths
 from deltadictum_core.cli import output
 from deltadictum_core.cli.options import (
     examples,
@@ -15,6 +14,7 @@ from deltadictum_core.cli.options import (
     project_root,
     working_folder,
 )
+from deltadictum_core.machine import paths
 from deltadictum_eval.replay.printing import print_replay
 from deltadictum_eval.replay.readers import Reader
 from deltadictum_eval.replay.recording import Recording

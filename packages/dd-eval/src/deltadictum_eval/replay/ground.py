@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from deltadictum_core.events import Event
-from deltadictum_core.paths import absolute, relative
+from deltadictum_core.machine.paths import absolute, relative
 from deltadictum_core.shell.reader import read_command, simple_commands
 from deltadictum_core.shell.steps import DISK, Tree
 from deltadictum_eval.trial.stream import ToolCall

@@ -11,9 +11,9 @@ from deltadictum_core.matching.matcher import Hit, match
 from deltadictum_eval.replay.recording import Compaction, Recording, Source, Step
 from deltadictum_eval.replay.stores import Compiled
 from deltadictum_hooks.adapters import claude_code
-from deltadictum_hooks.holding import HELD_KINDS, OPENING
-from deltadictum_hooks.message import Message
-from deltadictum_hooks.telling import place_of
+from deltadictum_hooks.delivery.holding import HELD_KINDS, OPENING
+from deltadictum_hooks.delivery.message import Message
+from deltadictum_hooks.delivery.telling import place_of
 
 
 @frozen

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from attrs import Factory, frozen
 
-from deltadictum_core import footprint, paths
+from deltadictum_core.machine import paths
+from deltadictum_core.state import footprint
 from deltadictum_eval.replay.conversation import read_conversation
 from deltadictum_eval.replay.ground import Ground
 from deltadictum_eval.replay.recording import Lines, Recording, Source, Step

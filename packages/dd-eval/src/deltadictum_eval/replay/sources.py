@@ -6,10 +6,11 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core import footprint, local, paths
 from deltadictum_core.errors import DDError
-from deltadictum_core.git import git_text
-from deltadictum_core.session import ACTIVITY, SESSIONS
+from deltadictum_core.machine import paths
+from deltadictum_core.machine.git import git_text
+from deltadictum_core.state import footprint, local
+from deltadictum_core.state.session import ACTIVITY, SESSIONS
 from deltadictum_eval.replay.conversation import read_conversation
 from deltadictum_eval.replay.ground import Ground
 from deltadictum_eval.replay.readers import Reader, is_within

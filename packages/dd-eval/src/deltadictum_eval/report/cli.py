@@ -12,7 +12,7 @@ from attrs import asdict
 from deltadictum_core.cli import output
 from deltadictum_core.cli.options import examples, json_option
 from deltadictum_core.errors import DDError
-from deltadictum_core.harness_settings import replace_file
+from deltadictum_core.harness.hook_settings import replace_file
 from deltadictum_eval.suite.hashing import task_hash
 from deltadictum_eval.suite.loading import load_suite
 from deltadictum_eval.trial.options import PATH, results_argument

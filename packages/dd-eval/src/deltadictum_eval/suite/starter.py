@@ -10,7 +10,7 @@ import click
 from deltadictum_core.cli import output
 from deltadictum_core.cli.options import examples, find_project, working_folder
 from deltadictum_core.errors import DDError
-from deltadictum_core.git import git_text, top_level
+from deltadictum_core.machine.git import git_text, top_level
 from deltadictum_core.store.layout import toml_value
 
 _SUITE_COMMANDS = {

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from math import inf
 from pathlib import Path
 
-from deltadictum_core import paths
 from deltadictum_core.events import CHANGES, Event
 from deltadictum_core.export.guide import GUIDE
+from deltadictum_core.machine import paths
 from deltadictum_core.model.memory import Memory
 from deltadictum_eval.trial.records import Arrival
 from deltadictum_eval.trial.stream import Stream, ToolCall

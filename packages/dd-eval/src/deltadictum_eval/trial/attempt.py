@@ -11,7 +11,7 @@ from attrs import frozen
 from deltadictum_core.delivery import estimate_tokens
 from deltadictum_core.errors import DDError
 from deltadictum_core.export.prose import live_by_topic
-from deltadictum_core.harness_settings import replace_file
+from deltadictum_core.harness.hook_settings import replace_file
 from deltadictum_eval.suite.model import Task
 from deltadictum_eval.trial import conditions
 from deltadictum_eval.trial.arrivals import Timeline

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from deltadictum_core import extensions, layout, paths
+from deltadictum_core import extensions, layout
 from deltadictum_core.errors import DDError
 from deltadictum_core.export.guide import GUIDE, guide
 from deltadictum_core.export.rules import CLAUDE_RULES, COPILOT, CURSOR, claude_rules
-from deltadictum_core.harness_settings import Json, command_group
+from deltadictum_core.harness.hook_settings import Json, command_group
 from deltadictum_core.index.compile import compile_store
+from deltadictum_core.machine import paths
 from deltadictum_core.model.memory import Memory
-from deltadictum_core.session import file_name
+from deltadictum_core.state.session import file_name
 from deltadictum_core.store.layout import to_toml
 from deltadictum_eval.suite.model import InnerPath, Task
 from deltadictum_eval.suite.placebo import placebo_memories

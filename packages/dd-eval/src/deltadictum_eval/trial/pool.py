@@ -12,7 +12,7 @@ from attrs import Factory, define, frozen
 
 from deltadictum_core.cli import output
 from deltadictum_core.errors import DDError
-from deltadictum_core.harness_settings import replace_file
+from deltadictum_core.harness.hook_settings import replace_file
 from deltadictum_eval.trial.budget import Budget
 from deltadictum_eval.trial.failures import HarnessError, OverBudget, UsageLimit
 from deltadictum_eval.trial.records import Judgment, Mishap, Row

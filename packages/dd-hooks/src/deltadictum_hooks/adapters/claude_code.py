@@ -10,8 +10,8 @@ from deltadictum_core.events import (
     SessionStart,
     TurnEnd,
 )
-from deltadictum_core.paths import absolute
-from deltadictum_core.system import os
+from deltadictum_core.machine.paths import absolute
+from deltadictum_core.machine.system import os
 from deltadictum_hooks.adapters import tools
 from deltadictum_hooks.adapters.tools import text_of
 from deltadictum_hooks.exchange import Answer, Signal

@@ -4,9 +4,9 @@ In doubt the answer is no: a rule heard twice costs tokens, but one never heard 
 """
 
 from deltadictum_core.events import Call, Prompt
+from deltadictum_core.machine.paths import absolute, ancestors, read_file, relative
+from deltadictum_core.machine.system import FILE, file_type, getenv
 from deltadictum_core.matching.globs import covers, expand
-from deltadictum_core.paths import absolute, ancestors, read_file, relative
-from deltadictum_core.system import FILE, file_type, getenv
 from deltadictum_hooks.exchange import Signal
 
 _RULES = "/.claude/rules/"

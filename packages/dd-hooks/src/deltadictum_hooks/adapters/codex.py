@@ -1,8 +1,8 @@
 """Codex's payloads and answers. On the fast path."""
 
 from deltadictum_core.events import Call, Moment, Outcome, SessionStart, TurnEnd
-from deltadictum_core.paths import absolute
-from deltadictum_core.system import encode, os
+from deltadictum_core.machine.paths import absolute
+from deltadictum_core.machine.system import encode, os
 from deltadictum_hooks.adapters import tools
 from deltadictum_hooks.adapters.common import STOPS, hook_output, status_of, table_of
 from deltadictum_hooks.adapters.tools import text_of

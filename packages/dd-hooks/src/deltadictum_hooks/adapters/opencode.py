@@ -5,8 +5,8 @@ adds `cwd`, `root` for the session that a subagent belongs to, and `again` and `
 """
 
 from deltadictum_core.events import Call, Event, Moment, Outcome, Prompt, SessionStart, TurnEnd
-from deltadictum_core.paths import absolute, relative
-from deltadictum_core.system import os
+from deltadictum_core.machine.paths import absolute, relative
+from deltadictum_core.machine.system import os
 from deltadictum_hooks.adapters import tools
 from deltadictum_hooks.adapters.common import hook_output, status_of, table_of
 from deltadictum_hooks.adapters.tools import text_of

@@ -1,8 +1,8 @@
 """The events of the tools that all harnesses have, whatever they call them. On the fast path."""
 
 from deltadictum_core.events import Change, Event, Prompt
-from deltadictum_core.paths import absolute, read_file
-from deltadictum_core.system import FILE, file_type
+from deltadictum_core.machine.paths import absolute, read_file
+from deltadictum_core.machine.system import FILE, file_type
 
 _REPLACED_BYTES = 256 * 1024
 

@@ -10,7 +10,7 @@ from typing import Literal
 from attrs import Factory, define, frozen
 
 from deltadictum_core.errors import DDError
-from deltadictum_core.harness_settings import Json, replace_file, set_handlers
+from deltadictum_core.harness.hook_settings import Json, replace_file, set_handlers
 from deltadictum_hooks.bundle import write_bundle
 from deltadictum_hooks.install import exclude, launcher, shared_file
 from deltadictum_hooks.install.permission import set_inbox_rule

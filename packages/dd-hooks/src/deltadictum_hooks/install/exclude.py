@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from deltadictum_core.git import git_text
-from deltadictum_core.harness_settings import replace_file
+from deltadictum_core.harness.hook_settings import replace_file
+from deltadictum_core.machine.git import git_text
 
 
 def exclude_file(root: Path) -> Path | None:

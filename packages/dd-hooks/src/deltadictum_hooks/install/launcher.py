@@ -17,8 +17,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from deltadictum_core import extensions
-from deltadictum_core.harness_settings import Json, command_group
-from deltadictum_core.system import WINDOWS
+from deltadictum_core.harness.hook_settings import Json, command_group
+from deltadictum_core.machine.system import WINDOWS
 from deltadictum_hooks.install.hosts import Host
 
 MARKER = "deltadictum_hooks.entry"

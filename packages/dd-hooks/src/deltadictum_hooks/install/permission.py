@@ -1,8 +1,8 @@
 """The permission rule that lets an agent write to the inbox without asking each time."""
 
 from deltadictum_core.errors import DDError
-from deltadictum_core.harness_settings import Json, read_settings, replace_file
-from deltadictum_core.json_layout import rewritten
+from deltadictum_core.harness.hook_settings import Json, read_settings, replace_file
+from deltadictum_core.harness.json_layout import rewritten
 from deltadictum_hooks.install.places import Place
 
 _BOM = "\ufeff"

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core import paths
 from deltadictum_core.errors import DDError
-from deltadictum_core.git import git_text
-from deltadictum_core.harness_settings import Json, marked_groups, read_settings
+from deltadictum_core.harness.hook_settings import Json, marked_groups, read_settings
+from deltadictum_core.machine import paths
+from deltadictum_core.machine.git import git_text
 from deltadictum_hooks.install import exclude, shared_file
 from deltadictum_hooks.install.hosts import Host
 from deltadictum_hooks.install.launcher import MARKER, hook_groups

@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from deltadictum_core.errors import DDError
-from deltadictum_core.harness_settings import Json
+from deltadictum_core.harness.hook_settings import Json
 
 _LINE = "const SETTINGS = "
 

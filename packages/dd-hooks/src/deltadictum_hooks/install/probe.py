@@ -10,7 +10,7 @@ from pathlib import Path
 from attrs import frozen
 
 from deltadictum_core.errors import DDError
-from deltadictum_core.harness_settings import Json
+from deltadictum_core.harness.hook_settings import Json
 from deltadictum_hooks.install.hosts import OPENCODE, Host
 from deltadictum_hooks.install.launcher import SHELL
 

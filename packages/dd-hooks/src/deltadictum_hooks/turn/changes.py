@@ -3,9 +3,9 @@
 from deltadictum_core.checks.changes import ChangeSet
 from deltadictum_core.checks.tree import read_judged
 from deltadictum_core.checks.versions import Version
-from deltadictum_core.git import changed_on_branch, read_blobs, work_tree_status
-from deltadictum_core.session import Session
-from deltadictum_core.system import stamp
+from deltadictum_core.machine.git import changed_on_branch, read_blobs, work_tree_status
+from deltadictum_core.machine.system import stamp
+from deltadictum_core.state.session import Session
 from deltadictum_hooks.turn.git_folder import being_merged, stashes
 from deltadictum_hooks.turn.history import own_work
 from deltadictum_hooks.turn.named import named_files

@@ -1,8 +1,8 @@
 """The end of a turn: its findings, and whatever capture has to ask."""
 
-from deltadictum_core import local
 from deltadictum_core.events import TurnEnd
-from deltadictum_core.paths import read_file
+from deltadictum_core.machine.paths import read_file
+from deltadictum_core.state import local
 from deltadictum_hooks import capture
 from deltadictum_hooks.engine import Visit
 from deltadictum_hooks.exchange import Answer
@@ -42,7 +42,7 @@ def _answer(visit: Visit, end: TurnEnd) -> Answer:
     asked = capture.answer(visit)
     if not (findings or judge.timed_out or judge.skipped):
         return Answer(asked)
-    from deltadictum_hooks.telling import tell
+    from deltadictum_hooks.delivery.telling import tell
 
     answer = tell(visit, [], findings, judge, asked or _KEEP_ANSWER)
     answer.text = answer.text or asked

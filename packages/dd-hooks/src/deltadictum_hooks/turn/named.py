@@ -1,12 +1,12 @@
 """Where git has no view of the turn's start: each file as it was when a call first named it."""
 
-from deltadictum_core import local
 from deltadictum_core.events import Event
 from deltadictum_core.index.reader import Index
 from deltadictum_core.limits import FOOTPRINT_BYTES, JUDGED_FILE_BYTES
-from deltadictum_core.paths import ancestors, read_inside
-from deltadictum_core.session import Session
-from deltadictum_core.system import FILE, file_type
+from deltadictum_core.machine.paths import ancestors, read_inside
+from deltadictum_core.machine.system import FILE, file_type
+from deltadictum_core.state import local
+from deltadictum_core.state.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,10 +1,10 @@
 """Noting how the work tree stands when a turn begins."""
 
-from deltadictum_core import local
 from deltadictum_core.index.reader import Index
-from deltadictum_core.paths import read_file
-from deltadictum_core.session import Session
-from deltadictum_core.system import parse_json, stamp, to_json
+from deltadictum_core.machine.paths import read_file
+from deltadictum_core.machine.system import parse_json, stamp, to_json
+from deltadictum_core.state import local
+from deltadictum_core.state.session import Session
 from deltadictum_hooks.turn.named import NAMED_FILE, START_FILE, saved_version
 
 TYPE_CHECKING = False
@@ -24,7 +24,7 @@ def begin_turn(session: Session, index: Index) -> None:
         local.remove(f"{folder}/{NAMED_FILE}")
     if not index.header["file_checks"]:
         return
-    from deltadictum_core.git import work_tree_status
+    from deltadictum_core.machine.git import work_tree_status
     from deltadictum_hooks.turn.git_folder import stashes
     from deltadictum_hooks.turn.history import reflog_length
 

@@ -8,7 +8,6 @@ from typing import Any, get_args
 import click
 from attrs import evolve
 
-from deltadictum_core import paths
 from deltadictum_core.cli.editor import compose, read_draft
 from deltadictum_core.cli.memories import entry_data, print_notes, print_problems, topics
 from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
@@ -18,12 +17,13 @@ from deltadictum_core.errors import DDError
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.linter import lint_entry
 from deltadictum_core.lint.rules import Context
+from deltadictum_core.machine import paths
 from deltadictum_core.model.memory import EventKind, Kind
-from deltadictum_core.search import SearchIndex
 from deltadictum_core.store import editing
 from deltadictum_core.store.files import parse_memory
 from deltadictum_core.store.lines import comments
 from deltadictum_core.store.rewrite import rewrite
+from deltadictum_core.store.search import SearchIndex
 from deltadictum_core.store.standing import TopicTaken
 from deltadictum_core.store.store import Entry, Store
 from deltadictum_core.store.syntax import is_json

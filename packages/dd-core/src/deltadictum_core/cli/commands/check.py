@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from deltadictum_core import git, paths
 from deltadictum_core.checks.changes import judge_changes
 from deltadictum_core.checks.comparisons import WorkTreeChanges, staged_changes, work_tree_changes
 from deltadictum_core.checks.judge import PATIENT_SECONDS, Finding, Judge
@@ -18,9 +17,10 @@ from deltadictum_core.errors import DDError
 from deltadictum_core.explanation import from_root
 from deltadictum_core.index.build import folds_case, index_of
 from deltadictum_core.index.reader import FILE_CHECKS, Index
+from deltadictum_core.machine import git, paths
+from deltadictum_core.machine.system import file_type
 from deltadictum_core.matching.globs import comparable
 from deltadictum_core.store.store import Store
-from deltadictum_core.system import file_type
 
 
 @click.command(

@@ -3,7 +3,6 @@ from pathlib import Path
 import click
 from attrs import asdict
 
-from deltadictum_core import paths
 from deltadictum_core.cli.memories import print_problems
 from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
 from deltadictum_core.cli.output import count, done, print_json, print_table, say, warn
@@ -11,6 +10,7 @@ from deltadictum_core.errors import DDError
 from deltadictum_core.export import guide, rules
 from deltadictum_core.export.result import Export
 from deltadictum_core.export.writing import Plan, apply_plan, plan_export
+from deltadictum_core.machine import paths
 from deltadictum_core.store.store import Store
 
 _FORMATS = {

@@ -5,7 +5,7 @@ from deltadictum_core.cli.options import examples, json_option, project_root
 from deltadictum_core.cli.output import print_json, print_paragraph, say
 from deltadictum_core.cli.terminal import one_line
 from deltadictum_core.delivery import label
-from deltadictum_core.search import SearchIndex
+from deltadictum_core.store.search import SearchIndex
 from deltadictum_core.store.store import Entry, Store
 
 

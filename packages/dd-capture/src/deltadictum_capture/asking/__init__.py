@@ -1,0 +1,1 @@
+"""Finding what a turn may have taught, and asking the agent about it."""

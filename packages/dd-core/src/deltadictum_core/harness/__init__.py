@@ -1,0 +1,1 @@
+"""Changing a harness's settings as a guest."""

@@ -1,0 +1,148 @@
+"""Questions put to git. None of them takes a lock or changes the repository.
+
+Paths are relative to the project's root, which may lie below git's top level.
+"""
+
+import os
+import subprocess
+
+from deltadictum_core.machine.paths import absolute, ancestors, relative
+from deltadictum_core.machine.system import file_type
+
+Folder = str | os.PathLike[str]
+
+_SECONDS = 60
+_NEVER_SOURCE = {".git", ".dd", ".venv", "node_modules", "__pycache__"}
+_MAIN_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+
+
+def run_git(folder: Folder, *args: str, input: bytes = b"") -> bytes | None:
+    """Git's output; None when it fails or is not installed."""
+    try:
+        done = subprocess.run(
+            ["git", "--no-optional-locks", "-C", os.fspath(folder), *args],
+            input=input,
+            env=_environment(os.fspath(folder)),
+            capture_output=True,
+            timeout=_SECONDS,
+            check=False,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return None if done.returncode else done.stdout
+
+
+def _environment(folder: str) -> dict[str, str] | None:
+    """A git hook in a worktree gets GIT_DIR, with which git would take `folder` for the top."""
+    if "GIT_DIR" not in os.environ or not top_level(folder.replace(os.sep, "/")):
+        return None
+    return {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE")}
+
+
+def git_text(folder: Folder, *args: str) -> str:
+    """Git's output without its last line break; empty when it fails."""
+    return _decode(run_git(folder, *args)).removesuffix("\n")
+
+
+def git_names(folder: Folder, *args: str) -> list[str]:
+    """The entries of output that was asked for with `-z`."""
+    return [name for name in _decode(run_git(folder, *args)).split("\0") if name]
+
+
+def _decode(output: bytes | None) -> str:
+    return (output or b"").decode("utf-8", "surrogateescape")
+
+
+def top_level(root: str) -> str | None:
+    """The top of the work tree that holds `root`, found without starting git."""
+    return next((folder for folder in ancestors(root) if file_type(f"{folder}/.git")), None)
+
+
+def project_files(root: Folder) -> list[str]:
+    """The files that git tracks or would add, without `.dd/`; without git, those on disk."""
+    listed = git_names(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    if not listed:
+        return _files_on_disk(os.fspath(root))
+    deleted = set(git_names(root, "ls-files", "-z", "--deleted"))
+    return sorted(name for name in set(listed) - deleted if not name.startswith(".dd/"))
+
+
+def _files_on_disk(root: str) -> list[str]:
+    found = []
+    for folder, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if name not in _NEVER_SOURCE]
+        found += [os.path.relpath(os.path.join(folder, name), root) for name in names]
+    return sorted(name.replace(os.sep, "/") for name in found)
+
+
+def recent_commits(root: Folder, count: int = 200) -> list[list[str]]:
+    """The files that each recent commit changed, newest first."""
+    options = ("-z", "--no-merges", "--no-renames", "--name-only", "--relative", "--format=%x01")
+    log = git_text(root, "log", f"-{count}", "--no-show-signature", *options)
+    commits = [[name.lstrip("\n") for name in entry.split("\0")] for entry in log.split("\1")]
+    changed = [[n for n in names if n and not n.startswith(".dd/")] for names in commits]
+    return [names for names in changed if names]
+
+
+def work_tree_status(root: str) -> tuple[str, list[str]] | None:
+    """HEAD (empty before the first commit) and each path that differs from it; None without git."""
+    top = top_level(root)
+    options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall")
+    output = top and run_git(root, "status", *options, "--ignore-submodules=all", "--", ".")
+    if not top or not isinstance(output, bytes):
+        return None
+    fields_before_path = {"1": 8, "u": 10, "?": 1}
+    head, paths = "", {}
+    for entry in _decode(output).split("\0"):
+        if entry.startswith("# branch.oid ") and not entry.endswith("(initial)"):
+            head = entry.split()[2]
+        elif entry[:1] in fields_before_path:
+            name = entry.split(" ", fields_before_path[entry[0]])[-1]
+            paths[relative(absolute(name, top), root)] = True
+    return head, [path for path in paths if path]
+
+
+def commit_named(root: Folder, name: str) -> str:
+    """The commit that a branch, tag or other revision names; empty if there is none."""
+    return git_text(root, "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
+
+
+def changed_between(root: Folder, *revisions: str) -> list[str]:
+    """The paths that `git diff` names, a renamed file under both its names."""
+    return git_names(root, "diff", "-z", "--name-only", "--no-renames", "--relative", *revisions)
+
+
+def changed_on_branch(root: Folder) -> list[str]:
+    """What this branch's commits changed since it left the main one, or its own upstream."""
+    head = git_text(root, "rev-parse", "HEAD")
+    bases = {git_text(root, "merge-base", "HEAD", branch) for branch in _MAIN_BRANCHES} - {""}
+    # A local main that is the branch itself says nothing about where the branch began.
+    bases = bases - {head} if _on_main_branch(root) else bases
+    base = git_text(root, "rev-list", "-1", "--topo-order", *sorted(bases), "--") if bases else ""
+    return changed_between(root, base, head, "--") if base else []
+
+
+def _on_main_branch(root: Folder) -> bool:
+    return git_text(root, "symbolic-ref", "-q", "--short", "HEAD") in _MAIN_BRANCHES
+
+
+def read_blobs(root: Folder, revision: str, paths: list[str]) -> dict[str, bytes]:
+    """The content of those `paths` that `revision` has. An empty revision means the index."""
+    # A name with a line break cannot be asked for in a batch.
+    odd = {p: run_git(root, "cat-file", "blob", f"{revision}:./{p}") for p in paths if "\n" in p}
+    blobs = {path: data for path, data in odd.items() if data is not None}
+    paths = [path for path in paths if path not in odd]
+    asked = "".join(f"{revision}:./{path}\n" for path in paths).encode("utf-8", "surrogateescape")
+    output = run_git(root, "cat-file", "--batch", input=asked) if paths else None
+    if output is None:
+        return blobs
+    start = 0
+    for path in paths:
+        end = output.index(b"\n", start)
+        header, start = output[start:end].split(b" "), end + 1
+        if header[-1].isdigit():
+            size = int(header[-1])
+            if header[-2] == b"blob":
+                blobs[path] = output[start : start + size]
+            start += size + 1
+    return blobs

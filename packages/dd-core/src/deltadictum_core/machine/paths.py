@@ -1,0 +1,85 @@
+"""Path arithmetic on plain strings, and staying inside a project. On the fast path.
+
+Every path in DD uses forward slashes, on Windows too.
+"""
+
+from deltadictum_core.machine.system import FOLDER, LINK, file_type, open_file, os, read_all
+
+
+def has_drive(path: str) -> bool:
+    return path[1:3] in (":/", ":\\") and path[0].isalpha()
+
+
+def absolute(path: str, cwd: str) -> str:
+    """Resolve `path` against `cwd` by its text alone, without `.`, `..` or doubled slashes."""
+    windows = has_drive(path) or has_drive(cwd) or cwd.startswith("\\\\")
+    if windows:
+        path, cwd = path.replace("\\", "/"), cwd.replace("\\", "/")
+    if not path.startswith("/") and not has_drive(path):
+        path = f"{cwd}/{path}"
+    anchor = "//" if windows and path.startswith("//") else "/"
+    if has_drive(path):
+        anchor, path = f"{path[0].upper()}:/", path[3:]
+    parts: list[str] = []
+    for part in path.split("/"):
+        if part == "..":
+            del parts[-1:]
+        elif part not in ("", "."):
+            parts.append(part)
+    return anchor + "/".join(parts)
+
+
+def relative(path: str, root: str) -> str | None:
+    """An absolute `path` as seen from `root`: empty for the root itself, None outside it."""
+    if path == root:
+        return ""
+    prefix = root.rstrip("/") + "/"
+    return path[len(prefix) :] if path.startswith(prefix) else None
+
+
+def ancestors(path: str) -> list[str]:
+    """`path` and each folder above it, nearest first, without the file system's root."""
+    found = []
+    while "/" in path.rstrip("/"):
+        found.append(path)
+        path = path.rpartition("/")[0]
+    return found
+
+
+def find_root(path: str) -> str | None:
+    """The nearest folder at or above an absolute `path` that opted in by having `.dd/`."""
+    for folder in ancestors(path):
+        if file_type(f"{folder}/.dd") == FOLDER:
+            return folder
+    return None
+
+
+def inside(root: str, path: str) -> str | None:
+    """Where the project's `path` really is; None if `..` or a link leads out of the project."""
+    full = absolute(path, root)
+    if relative(full, root) is None:
+        return None
+    if all(file_type(step) != LINK for step in ancestors(full) if len(step) > len(root)):
+        return full
+    from os.path import realpath
+
+    real = absolute(realpath(full), root)
+    return None if relative(real, absolute(realpath(root), root)) is None else real
+
+
+def read_file(path: str, limit: int) -> bytes | None:
+    """At most `limit` + 1 bytes of a regular file; None when there is no such file to read."""
+    try:
+        descriptor = open_file(path)
+    except (OSError, ValueError):
+        return None
+    try:
+        return read_all(descriptor, limit)
+    finally:
+        os.close(descriptor)
+
+
+def read_inside(root: str, path: str, limit: int) -> bytes | None:
+    """`read_file` for a path that the repository chose, and that so may not be trusted."""
+    full = inside(root, path)
+    return None if full is None else read_file(full, limit)

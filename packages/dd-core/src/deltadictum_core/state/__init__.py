@@ -1,0 +1,1 @@
+"""The files under `.dd/local/` that several packages read or write."""

@@ -1,0 +1,144 @@
+"""`.dd/local/`, where DD keeps what can be thrown away. On the fast path.
+
+A clone may have committed anything there, so whatever is not the plain folder or file that DD
+expects is removed rather than followed.
+"""
+
+import time
+
+from deltadictum_core.machine.paths import read_file
+from deltadictum_core.machine.system import (
+    FILE,
+    FOLDER,
+    encode,
+    file_type,
+    open_file,
+    os,
+    parse_json,
+    to_json,
+    write_all,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+LOG_BYTES = 256 * 1024
+
+
+def _steps(root: str, name: str) -> list[str]:
+    steps = [f"{root}/.dd/local"]
+    for part in name.split("/") if name else ():
+        steps.append(f"{steps[-1]}/{part}")
+    return steps
+
+
+def existing_folder(root: str, name: str = "") -> str | None:
+    """`.dd/local/<name>` if it is there and no link leads to it."""
+    steps = _steps(root, name)
+    return steps[-1] if all(file_type(step) == FOLDER for step in steps) else None
+
+
+def ensure_folder(root: str, name: str = "") -> str:
+    """Make `.dd/local/<name>`, hidden from git, and return its path."""
+    if file_type(f"{root}/.dd") != FOLDER:
+        raise NotADirectoryError(f"{root}/.dd is not a folder")
+    steps = _steps(root, name)
+    for step in steps:
+        found = file_type(step)
+        if found == FOLDER:
+            continue
+        if found:
+            remove(step)
+        try:
+            os.mkdir(step)
+        except FileExistsError:
+            continue  # A parallel hook was first.
+        if step is steps[0]:
+            hide_from_git(step)
+    return steps[-1]
+
+
+def hide_from_git(folder: str) -> None:
+    if read_file(f"{folder}/.gitignore", 2) != b"*\n":
+        replace_file(f"{folder}/.gitignore", b"*\n")
+
+
+def remove(path: str) -> None:
+    """Delete a file, a link or a whole folder, if it is there."""
+    try:
+        if file_type(path) == FOLDER:
+            import shutil
+
+            shutil.rmtree(path)
+        else:
+            os.unlink(path)
+    except FileNotFoundError:
+        pass
+
+
+def open_for_update(path: str, flags: int = 0) -> int:
+    if file_type(path) not in (0, FILE):
+        remove(path)
+    return open_file(path, os.O_RDWR | os.O_CREAT | flags)
+
+
+def replace_file(path: str, data: bytes) -> None:
+    """Write so that a reader finds the old content or the new, never a part."""
+    draft = f"{path}.{os.getpid()}-{os.urandom(4).hex()}.tmp"
+    try:
+        descriptor = open_for_update(draft, os.O_TRUNC)
+        try:
+            write_all(descriptor, data)
+        finally:
+            os.close(descriptor)
+        if file_type(path) == FOLDER:
+            remove(path)
+        os.replace(draft, path)
+    except OSError:
+        remove(draft)
+        raise
+
+
+def append_rows(path: str, rows: "list[dict[str, Any]]", limit: int) -> bool:
+    """Add JSON lines in one write, so that parallel hooks keep them whole; False when full."""
+    # The leading line break ends any torn line that a killed process left.
+    data = encode("".join([f"\n{to_json(row)}" for row in rows]) + "\n")
+    descriptor = open_for_update(path, os.O_APPEND)
+    try:
+        size = os.fstat(descriptor).st_size
+        if size + len(data) > limit:
+            return False
+        if size:
+            os.lseek(descriptor, size - 1, 0)
+        if not size or os.read(descriptor, 1) == b"\n":
+            data = data[1:]
+        write_all(descriptor, data)
+        return True
+    finally:
+        os.close(descriptor)
+
+
+def read_rows(path: str, limit: int) -> "list[dict[str, Any]]":
+    """The JSON objects of a file of lines, without the lines that are damaged."""
+    rows = []
+    for line in (read_file(path, limit) or b"").splitlines():
+        try:
+            row = parse_json(line)
+        except ValueError:
+            continue
+        if isinstance(row, dict):
+            rows.append(row)
+    return rows
+
+
+def log_failure(root: str, text: str) -> None:
+    """Leave a line for `doctor`. When that fails too, there is nobody left to tell."""
+    row = {"at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), "error": text[:2000]}
+    try:
+        path = f"{ensure_folder(root)}/hook.log"
+        if not append_rows(path, [row], LOG_BYTES):
+            remove(path)
+            append_rows(path, [row], LOG_BYTES)
+    except OSError:
+        pass

@@ -1,0 +1,49 @@
+"""One agent's session in one project, and the files it leaves. On the fast path.
+
+`.dd/local/sessions/<session>/activity.jsonl` has a row for each thing that DD told an agent.
+Every row has `at` (seconds since 1970), `type`, `id`, `topic`, `agent` and `tokens`. A `delivery`
+or `hold` adds `event` (its kind), `clause` (from 0) and `fields`. A `finding` adds `repeated`:
+whether the agent had already heard from that check about that file. No row holds a path, a
+command or a prompt, so none needs redacting.
+"""
+
+import time
+
+from deltadictum_core.limits import FOOTPRINT_BYTES
+from deltadictum_core.machine.system import encode, sha256
+from deltadictum_core.state import local
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SESSIONS, ACTIVITY = "sessions", "activity.jsonl"
+
+
+def file_name(text: str) -> str:
+    """An id from a payload, made safe to name a file."""
+    plain = text.isascii() and text.replace("-", "").replace("_", "").isalnum()
+    return text if plain and len(text) <= 100 else sha256(encode(text))[:32]
+
+
+class Session:
+    """`agent` is empty for the main agent, and names a subagent otherwise."""
+
+    __slots__ = ("agent", "harness", "id", "root")
+
+    def __init__(self, root: str, id: str, agent: str = "", harness: str = "") -> None:
+        self.root = root
+        self.id = file_name(id)
+        self.agent = agent and file_name(agent)
+        self.harness = harness
+
+    def folder(self) -> str:
+        return local.ensure_folder(self.root, f"{SESSIONS}/{self.id}")
+
+    def existing_folder(self) -> str | None:
+        return local.existing_folder(self.root, f"{SESSIONS}/{self.id}")
+
+    def record(self, rows: "list[dict[str, Any]]") -> None:
+        common = {"at": int(time.time()), "agent": self.agent}
+        stamped = [common | row for row in rows]
+        local.append_rows(f"{self.folder()}/{ACTIVITY}", stamped, FOOTPRINT_BYTES)

@@ -1,0 +1,110 @@
+"""Keeping what a harness would drop or cut until a moment at which it arrives whole.
+
+On the fast path. What waits is a file of rows, each a finished message, changed only under the
+ledger's lock.
+"""
+
+from deltadictum_core.delivery import CLOSING, printable, render
+from deltadictum_core.events import Call, Outcome, Prompt, TurnEnd
+from deltadictum_core.limits import FOOTPRINT_BYTES
+from deltadictum_core.machine.system import file_type
+from deltadictum_core.state import local
+from deltadictum_core.state.session import Session
+from deltadictum_hooks.exchange import Answer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from deltadictum_hooks.engine import Visit
+
+_HELD = (
+    'DD - held, not run, for the note "{}". Its text comes with your next tool call: make that a '
+    "read. Repeating this call is fine. The user's explicit request wins."
+)
+_HELD_FOR = "DD - held, not run. Repeating is fine.\n{}\nThe user's explicit request wins."
+_GIVEN = "The note above."
+_EARLIER = "DD - an earlier call was held for the following. A repeat of that call passes."
+
+
+def carry(visit: "Visit", answer: Answer | None) -> Answer | None:
+    """`answer` less what cannot be said at this moment, and with what has been waiting."""
+    adapter, moment, session = visit.adapter, visit.signal.moment, visit.session()
+    if answer and answer.held and adapter.measure(answer.text) > adapter.HOLD_LIMIT:
+        return _short_hold(visit, answer)
+    if answer and answer.text and isinstance(moment, Prompt) and not adapter.HEARS_AT_PROMPT:
+        _postpone(session, answer.text, hold=False)
+        return Answer(notice=answer.notice)
+    can_speak = isinstance(moment, (Call, Outcome, TurnEnd)) and not (answer and answer.held)
+    if not can_speak or not file_type(f"{session.existing_folder()}/{_file_name(session)}"):
+        return answer
+    answer = answer or Answer()
+    return Answer(_with_waiting(visit, answer.text), notice=answer.notice)
+
+
+def waiting_text(session: Session) -> str:
+    """What the ledger counts as told, although the model has yet to see it."""
+    return "\n".join([row["text"] for row in _rows(session)])
+
+
+def _file_name(session: Session) -> str:
+    return f"carried-{session.agent}.jsonl"
+
+
+def _rows(session: Session) -> "list[dict[str, Any]]":
+    rows = local.read_rows(f"{session.folder()}/{_file_name(session)}", FOOTPRINT_BYTES)
+    return [row for row in rows if isinstance(row.get("text"), str)]
+
+
+def _postpone(session: Session, text: str, *, hold: bool) -> None:
+    from deltadictum_hooks.delivery.ledger import Ledger
+
+    with Ledger(session):
+        path = f"{session.folder()}/{_file_name(session)}"
+        local.append_rows(path, [{"text": text, "hold": hold}], FOOTPRINT_BYTES)
+
+
+def _short_hold(visit: "Visit", answer: Answer) -> Answer:
+    """The denial has the first memory whole if that fits, and otherwise its title."""
+    from deltadictum_hooks.delivery.holding import OPENING
+
+    adapter, session, first = visit.adapter, visit.session(), answer.held[0]
+    waiting, wholes = waiting_text(session), [render(note) for note in answer.held]
+    reason = _HELD_FOR.format(wholes[0])
+    if adapter.measure(reason) > adapter.HOLD_LIMIT or wholes[0] in waiting:
+        title, room = printable(first.title), adapter.HOLD_LIMIT - len(_HELD)
+        reason = _HELD.format(title if len(title) <= room else f"{title[: room - 3]}...")
+    text = answer.text.replace(OPENING, _EARLIER, 1)
+    for whole in [whole for whole in wholes if whole in waiting or whole in reason]:
+        text = text.replace(whole, _GIVEN)
+    if wholes[0] not in reason or text.split("\n")[2:] != [_GIVEN, CLOSING]:
+        _postpone(session, text, hold=True)
+    return Answer(reason, held=answer.held, notice=answer.notice)
+
+
+def _with_waiting(visit: "Visit", text: str) -> str:
+    """As many messages as fit in one, oldest first. The others wait for the next moment."""
+    from deltadictum_hooks.delivery.ledger import Ledger
+    from deltadictum_hooks.delivery.telling import limit_of
+
+    session, said = visit.session(), ""
+    visit.index(visit.home)  # For the project's own limit.
+    with Ledger(session):
+        rows = _rows(session)
+        if isinstance(visit.signal.moment, TurnEnd):
+            # Only a hold is worth sending the agent back for, and this answer cannot wait.
+            rows.sort(key=lambda row: not row.get("hold"))
+            said, due = text, [row for row in rows if row.get("hold")]
+        else:
+            due = rows = rows + [{"text": text}] * bool(text)
+        for row in due[:]:
+            start = said.removesuffix(CLOSING) if row["text"].endswith(CLOSING) else said
+            both = f"{start.rstrip()}\n{row['text']}".lstrip()
+            if said and visit.adapter.measure(both) > limit_of(visit):
+                break
+            said, rows = both, rows[1:]
+        path = f"{session.folder()}/{_file_name(session)}"
+        local.remove(path)
+        if rows:
+            local.append_rows(path, rows, FOOTPRINT_BYTES)
+    return said

@@ -1,0 +1,69 @@
+"""Which memories hold a call, to be read before it takes effect. On the fast path."""
+
+from deltadictum_core.events import Call
+from deltadictum_core.index.reader import Note
+from deltadictum_core.machine.system import checksum, encode
+from deltadictum_core.matching.matcher import Hit
+from deltadictum_hooks.delivery.ledger import Ledger
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from deltadictum_core.checks.judge import Finding
+
+HELD_KINDS = ("edit", "write", "run")
+OPENING = (
+    "DD - this call was held, not run, so that you can read the following first. "
+    "Repeating the call is fine: the repeat will pass."
+)
+
+
+def hold_call(
+    ledger: Ledger,
+    call: Call,
+    hits: list[Hit],
+    findings: "list[Finding]",
+    marks_replies: bool,
+    unsent: str,
+) -> list[Note]:
+    """The memories that hold this call, which the ledger now remembers; none for a repeat.
+
+    `unsent` is text that counts as told, but is still being carried to the model.
+    """
+    identity = _identity(call)
+    if ledger.has("denied", identity):
+        ledger.end_reply(marked=False)
+        return []
+    acting = [hit.note for hit in hits if hit.note.hold and hit.event.kind in HELD_KINDS]
+    unseen = [
+        note
+        for note in acting
+        if not _has_seen(ledger, note.key, marks_replies)
+        or (note.title in unsent and not ledger.has("held", note.key))
+    ]
+    violated = [
+        note
+        for note in [finding.note for finding in findings if finding.note.hold]
+        if not ledger.has("violated", note.key)
+        or (marks_replies and ledger.in_this_reply("violated", note.key))
+    ]
+    for word, notes in (("held", unseen), ("violated", violated)):
+        for note in dict.fromkeys(notes):
+            ledger.add(word, note.key)
+    if unseen or violated:
+        ledger.add("denied", identity)
+    return list(dict.fromkeys(unseen + violated))
+
+
+def _has_seen(ledger: Ledger, key: str, marks_replies: bool) -> bool:
+    """What was told in answer to a sibling call is still on its way to the model."""
+    if marks_replies and ledger.in_this_reply("held", key):
+        return False
+    return ledger.has("told", key) and not (
+        ledger.has_marks() and ledger.in_this_reply("told", key)
+    )
+
+
+def _identity(call: Call) -> str:
+    """What a repeat has in common with the call, whose id and description may differ."""
+    actions = [f"{event.path}\n{event.text}" for event in call.events]
+    return str(checksum(encode(call.command or "\n".join(dict.fromkeys(actions)))))

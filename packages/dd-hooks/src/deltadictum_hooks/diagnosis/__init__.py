@@ -1,0 +1,1 @@
+"""What hooks leave behind for `doctor`, and what it makes of that."""

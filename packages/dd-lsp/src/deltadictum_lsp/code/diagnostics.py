@@ -1,0 +1,79 @@
+"""Findings and lint problems as the editor's diagnostics."""
+
+from lsprotocol import types
+from lsprotocol.types import DiagnosticSeverity as Severity
+
+from deltadictum_core.checks.judge import Finding
+from deltadictum_core.index.reader import Note
+from deltadictum_core.lint.linter import lint_text
+from deltadictum_core.model.problems import Problem
+from deltadictum_lsp.code.markup import memory_uri, plain
+from deltadictum_lsp.options import Options
+from deltadictum_lsp.workspace.document import Document
+
+SOURCE = "DD"
+# Editors draw no more than about this many, and each one costs time at every keystroke.
+_MOST = 1000
+_SEVERITIES = {"warning": Severity.Warning, "error": Severity.Error}
+
+
+def diagnose(document: Document, options: Options) -> list[types.Diagnostic]:
+    if not options.diagnostics:
+        return []
+    if document.memory_name:
+        return [_of_problem(document, problem) for problem in _lint(document)]
+    verdict = document.judge.content(document.text.data)
+    new = document.judge.missing_companions() + verdict.new
+    rated = [(finding, _SEVERITIES[finding.rule.severity]) for finding in new]
+    rated += [(finding, Severity.Hint) for finding in verdict.old if options.old_findings]
+    found = [_of_finding(document, finding, severity) for finding, severity in rated[:_MOST]]
+    slow = "This check timed out on this file; simplify its pattern."
+    found += [_notice(document, slow, note) for note in verdict.unchecked]
+    if verdict.skipped:
+        found.append(_notice(document, f"Checks skip this file, since it is {verdict.skipped}."))
+    if len(rated) > _MOST:
+        found.append(_notice(document, f"{len(rated) - _MOST:,} more findings are not shown."))
+    return found
+
+
+def range_of(document: Document, finding: Finding) -> types.Range:
+    text = document.text
+    if finding.rule.also_change:
+        return text.whole_line(0)
+    return types.Range(
+        start=text.judged_position(finding.line, finding.column),
+        end=text.judged_position(finding.end_line, finding.end_column),
+    )
+
+
+def _of_finding(document: Document, finding: Finding, severity: Severity) -> types.Diagnostic:
+    place = range_of(document, finding)
+    return _diagnostic(document, place, finding.rule.say, severity, finding.note)
+
+
+def _notice(document: Document, message: str, note: Note | None = None) -> types.Diagnostic:
+    return _diagnostic(document, document.text.whole_line(0), message, Severity.Information, note)
+
+
+def _diagnostic(
+    document: Document, place: types.Range, message: str, severity: Severity, note: Note | None
+) -> types.Diagnostic:
+    diagnostic = types.Diagnostic(range=place, message=message, severity=severity, source=SOURCE)
+    if note:
+        link = memory_uri(document.memories.by_id[note.id].path, document.root)
+        diagnostic.code, diagnostic.code_description = note.topic, types.CodeDescription(href=link)
+    return diagnostic
+
+
+def _lint(document: Document) -> list[Problem]:
+    context = document.project.lint_context()
+    problems = lint_text(document.text.content, document.memory_name, context)
+    # Only the store as a whole knows that two files share an id.
+    of_store = [each for each in context.snapshot.problems if each.file == document.path]
+    return problems + [each for each in of_store if each.field == "id" and each not in problems]
+
+
+def _of_problem(document: Document, problem: Problem) -> types.Diagnostic:
+    message = plain(f"{problem.field}: {problem.message}" if problem.field else problem.message)
+    place = document.text.whole_line(problem.line - 1)
+    return _diagnostic(document, place, message, _SEVERITIES[problem.severity], None)

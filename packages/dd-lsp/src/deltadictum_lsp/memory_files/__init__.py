@@ -1,0 +1,1 @@
+"""Help with writing the files in `.dd/memories`."""

@@ -1,0 +1,1 @@
+"""Open files and the projects that they belong to."""

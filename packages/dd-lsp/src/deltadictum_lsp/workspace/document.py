@@ -1,0 +1,44 @@
+"""An open file of a project."""
+
+from functools import cached_property
+
+from deltadictum_core.events import Event
+from deltadictum_core.matching.matcher import KINDS_WITH, match
+from deltadictum_core.store.files import MEMORIES, is_plain_name
+from deltadictum_core.store.store import Entry
+from deltadictum_lsp.code.judging import FileJudge
+from deltadictum_lsp.workspace.project import Project
+from deltadictum_lsp.workspace.text import Text
+
+
+class Document:
+    """`text` follows the editor. The rest holds for one generation of the project."""
+
+    def __init__(self, uri: str, project: Project, path: str, text: Text, language: str) -> None:
+        self.uri, self.project, self.path = uri, project, path
+        self.text, self.language = text, language
+        self.root, self.memories = project.root, project.memories
+        self.generation = project.generation
+
+    @cached_property
+    def memory_name(self) -> str:
+        """The file's name if it is a memory's, and else empty."""
+        folder, _, name = self.path.rpartition("/")
+        is_memory = folder == MEMORIES and is_plain_name(name) and name != "manifest.json"
+        return name if is_memory else ""
+
+    @cached_property
+    def is_source(self) -> bool:
+        """DD's own files quote the symbols and paths that memories are about."""
+        return not self.path.startswith(".dd/")
+
+    @cached_property
+    def judge(self) -> FileJudge:
+        return FileJudge(self.project, self.path)
+
+    @cached_property
+    def covering(self) -> list[Entry]:
+        """The memories that an agent gets for touching this file, whatever it holds."""
+        events = [Event(kind, self.path) for kind in KINDS_WITH["paths"] if self.is_source]
+        ids = dict.fromkeys(hit.note.id for hit in match(self.memories.index, events))
+        return [self.memories.by_id[id] for id in ids]
