@@ -10,7 +10,7 @@ from deltadictum_core.machine.paths import absolute
 from deltadictum_eval.replay.ground import Ground
 from deltadictum_eval.replay.recording import Compaction, Step
 from deltadictum_eval.trial.stream import Json, ToolCall
-from deltadictum_hooks.adapters.tools import text_of
+from deltadictum_hooks.adapters.common import text_of
 
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isSynthetic")
 # What the harness handles itself, and keeps in the transcript as if the person had said it.

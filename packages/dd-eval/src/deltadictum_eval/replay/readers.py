@@ -13,7 +13,7 @@ from deltadictum_eval.replay.conversation import read_conversation
 from deltadictum_eval.replay.ground import Ground
 from deltadictum_eval.replay.recording import Lines, Recording, Source, Step
 from deltadictum_eval.trial.stream import Json
-from deltadictum_hooks.adapters.tools import text_of
+from deltadictum_hooks.adapters.common import text_of
 
 _SWE_BENCH_ROOT = "/testbed"
 

@@ -18,7 +18,7 @@ from deltadictum_eval.replay.recording import Lines, Recording
 from deltadictum_eval.suite.loading import load_suite
 from deltadictum_eval.suite.model import Task
 from deltadictum_eval.trial.results import Results
-from deltadictum_hooks.adapters.tools import text_of
+from deltadictum_hooks.adapters.common import text_of
 from deltadictum_hooks.install.hosts import CLAUDE_CODE
 
 # Claude Code cuts a longer folder name, and adds a hash.

@@ -10,7 +10,7 @@ from deltadictum_core.machine import paths
 from deltadictum_core.model.memory import Memory
 from deltadictum_eval.trial.records import Arrival
 from deltadictum_eval.trial.stream import Stream, ToolCall
-from deltadictum_hooks.adapters import claude_code, tools
+from deltadictum_hooks.adapters import claude_code, common
 
 _OPENING_LETTERS = 120
 
@@ -34,7 +34,7 @@ class Timeline:
 
     def _events(self, call: ToolCall) -> Iterator[Event]:
         if call.command:
-            events = tools.shell_events(call.command, self._root)
+            events = common.shell_events(call.command, self._root)
         else:
             events = claude_code.tool_events(call.tool, call.input, self._root)
         for event in events:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from attrs import Factory, define, frozen
 
-from deltadictum_hooks.adapters.tools import text_of
+from deltadictum_hooks.adapters.common import table_of, text_of
 
 Json = dict[str, Any]
 _CONTEXT_PARTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
@@ -87,7 +87,7 @@ def read_line(stream: Stream, line: str) -> None:
         case "user", _:
             _read_tool_results(stream, entry)
         case "rate_limit_event", _:
-            limit = _table(entry.get("rate_limit_info"))
+            limit = table_of(entry.get("rate_limit_info"))
             if limit.get("status") == "rejected":
                 stream.limit_resets_at = _number(limit.get("resetsAt"))
         case "result", _:
@@ -95,7 +95,7 @@ def read_line(stream: Stream, line: str) -> None:
 
 
 def _read_reply(stream: Stream, entry: Json) -> None:
-    message = _table(entry.get("message"))
+    message = table_of(entry.get("message"))
     if message.get("model") == "<synthetic>":  # The harness reporting an error.
         return
     # Each block of a reply comes on a line of its own, under the reply's id.
@@ -106,11 +106,11 @@ def _read_reply(stream: Stream, entry: Json) -> None:
     blocks = _tables(message.get("content"))
     for block in blocks:
         if block.get("type") == "tool_use":
-            call = ToolCall(text_of(block.get("name")), _table(block.get("input")), reply)
+            call = ToolCall(text_of(block.get("name")), table_of(block.get("input")), reply)
             stream.calls[text_of(block.get("id"))] = call
     if entry.get("parent_tool_use_id"):
         return
-    usage = _table(message.get("usage"))
+    usage = table_of(message.get("usage"))
     context = sum(int(_number(usage.get(part)) or 0) for part in _CONTEXT_PARTS)
     stream.peak_context = max(stream.peak_context, context)
     stream.model = stream.model or text_of(message.get("model"))
@@ -119,7 +119,7 @@ def _read_reply(stream: Stream, entry: Json) -> None:
 
 
 def _read_tool_results(stream: Stream, entry: Json) -> None:
-    for block in _tables(_table(entry.get("message")).get("content")):
+    for block in _tables(table_of(entry.get("message")).get("content")):
         if call := stream.calls.get(text_of(block.get("tool_use_id"))):
             content = block.get("content")
             text = text_of(content) or _text(_tables(content))
@@ -134,7 +134,7 @@ def _read_hook(stream: Stream, entry: Json) -> None:
     stream.hook_events.append(event)
     if notice := text_of(output.get("systemMessage")):
         stream.hook_notices.append(notice)
-    said = _table(output.get("hookSpecificOutput"))
+    said = table_of(output.get("hookSpecificOutput"))
     if text := text_of(said.get("additionalContext") or said.get("permissionDecisionReason")):
         stream.shown.append(Shown(text, "hook", len(stream.calls), len(stream.replies)))
         # Findings alone send the agent back to its task, so the answer after them counts.
@@ -150,12 +150,8 @@ def _read_result(stream: Stream, entry: Json) -> None:
 
 def _parsed(line: str) -> Json:
     with suppress(ValueError, RecursionError):
-        return _table(json.loads(line))
+        return table_of(json.loads(line))
     return {}
-
-
-def _table(value: object) -> Json:
-    return value if isinstance(value, dict) else {}
 
 
 def _tables(value: object) -> list[Json]:

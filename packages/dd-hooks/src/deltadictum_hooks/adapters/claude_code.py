@@ -12,8 +12,8 @@ from deltadictum_core.events import (
 )
 from deltadictum_core.machine.paths import absolute
 from deltadictum_core.machine.system import os
-from deltadictum_hooks.adapters import tools
-from deltadictum_hooks.adapters.tools import text_of
+from deltadictum_hooks.adapters import common
+from deltadictum_hooks.adapters.common import hook_output, table_of, text_of
 from deltadictum_hooks.exchange import Answer, Signal
 
 TYPE_CHECKING = False
@@ -72,7 +72,7 @@ def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:
     if name == "UserPromptSubmit":
         text = text_of(payload.get("prompt"))
         is_notification = text.lstrip().startswith(_NOTIFICATION)
-        return Prompt(text, [], from_person=False) if is_notification else tools.prompt(text, cwd)
+        return Prompt(text, [], from_person=False) if is_notification else common.prompt(text, cwd)
     if name == "SessionStart":
         source = payload.get("source")
         return SessionStart(forgot=source in ("compact", "clear"), mid_turn=source == "compact")
@@ -85,22 +85,21 @@ def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:
 
 
 def _call(payload: "dict[str, Any]", cwd: str) -> Call:
-    tool, given = text_of(payload.get("tool_name")), payload.get("tool_input")
-    given = given if isinstance(given, dict) else {}
+    tool, given = text_of(payload.get("tool_name")), table_of(payload.get("tool_input"))
     command = text_of(given.get("command")) if tool in ("Bash", "PowerShell") else ""
-    events = tools.shell_events(command, cwd) if command else tool_events(tool, given, cwd)
+    events = common.shell_events(command, cwd) if command else tool_events(tool, given, cwd)
     return Call(events, command, tool, text_of(payload.get("tool_use_id")))
 
 
 def tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
     """The events of a tool other than the shell."""
     if tool in ("Grep", "Glob"):
-        search = tools.grep_events if tool == "Grep" else tools.glob_events
+        search = common.grep_events if tool == "Grep" else common.glob_events
         folder, glob = absolute(text_of(given.get("path")), cwd), text_of(given.get("glob"))
         pattern = text_of(given.get("pattern"))
         events = search(folder, pattern)
         if "/" in glob and glob[0] != "!" and folder == cwd:  # The filter says where it looks.
-            events.append(Event("search", tools.glob_events(folder, glob)[0].path, pattern))
+            events.append(Event("search", common.glob_events(folder, glob)[0].path, pattern))
         return events
     named = text_of(given.get("file_path") or given.get("notebook_path"))
     if not named:
@@ -109,10 +108,10 @@ def tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
     if tool == "Read":
         return [Event("read", path)]
     if tool == "Write":
-        return tools.write_events(path, text_of(given.get("content")))
+        return common.write_events(path, text_of(given.get("content")))
     if tool in ("Edit", "MultiEdit"):
         edits = given.get("edits") or [given]
-        return tools.edit_events(path, [_replacement(edit) for edit in edits])
+        return common.edit_events(path, [_replacement(edit) for edit in edits])
     if tool == "NotebookEdit":
         return [Event("edit", path, text_of(given.get("new_source")))]
     return []
@@ -140,10 +139,4 @@ def _outcome(payload: "dict[str, Any]", call: Call) -> Outcome:
 
 
 def write(payload: "dict[str, Any]", answer: Answer) -> "dict[str, Any] | None":
-    output: dict[str, Any] = {"systemMessage": answer.notice} if answer.notice else {}
-    if answer.text:
-        said = {"additionalContext": answer.text}
-        if answer.held:
-            said = {"permissionDecision": "deny", "permissionDecisionReason": answer.text}
-        output["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], **said}
-    return output
+    return hook_output(payload["hook_event_name"], answer, blocks_stop=False)

@@ -3,9 +3,8 @@
 from deltadictum_core.events import Call, Moment, Outcome, SessionStart, TurnEnd
 from deltadictum_core.machine.paths import absolute
 from deltadictum_core.machine.system import encode, os
-from deltadictum_hooks.adapters import tools
-from deltadictum_hooks.adapters.common import STOPS, hook_output, status_of, table_of
-from deltadictum_hooks.adapters.tools import text_of
+from deltadictum_hooks.adapters import common
+from deltadictum_hooks.adapters.common import STOPS, hook_output, status_of, table_of, text_of
 from deltadictum_hooks.exchange import Answer, Signal
 
 TYPE_CHECKING = False
@@ -41,7 +40,7 @@ def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:
     if name == "PostToolUse":
         return _outcome(payload, _call(payload, cwd))
     if name == "UserPromptSubmit":
-        return tools.prompt(text_of(payload.get("prompt")), cwd)
+        return common.prompt(text_of(payload.get("prompt")), cwd)
     source = payload.get("source")
     if name == "PostCompact" or source == "compact":  # A subagent gets only the first.
         return SessionStart(forgot=True, mid_turn=True)
@@ -59,7 +58,7 @@ def _call(payload: "dict[str, Any]", cwd: str) -> Call:
     in_shell = _patch_in_shell(text, cwd) if tool == "Bash" and "apply_patch" in text else None
     if tool != "apply_patch" and not in_shell:
         command = text if tool == "Bash" else ""
-        return Call(tools.shell_events(command, cwd), command, tool, id)
+        return Call(common.shell_events(command, cwd), command, tool, id)
     from deltadictum_hooks.adapters.patches import patch_events
 
     events = patch_events(*(in_shell or (text, cwd)))

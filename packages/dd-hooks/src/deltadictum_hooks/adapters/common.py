@@ -1,5 +1,11 @@
-"""What Codex, Grok Build and DD's plugin for OpenCode have in common. On the fast path."""
+"""What adapters share: a payload's fields, the usual tools' events, and the answer's form.
 
+On the fast path. It is one module because each further import costs every hook call.
+"""
+
+from deltadictum_core.events import Change, Event, Prompt
+from deltadictum_core.machine.paths import absolute, read_file
+from deltadictum_core.machine.system import FILE, file_type
 from deltadictum_hooks.exchange import Answer
 
 TYPE_CHECKING = False
@@ -7,6 +13,12 @@ if TYPE_CHECKING:
     from typing import Any
 
 STOPS = ("Stop", "SubagentStop")
+_REPLACED_BYTES = 256 * 1024
+
+
+def text_of(value: object) -> str:
+    """A payload's string field; empty when it is missing or something else."""
+    return value if isinstance(value, str) else ""
 
 
 def table_of(value: object) -> "dict[str, Any]":
@@ -18,12 +30,58 @@ def status_of(value: object) -> int | None:
     return value if isinstance(value, int) else None
 
 
-def hook_output(event: str, answer: Answer) -> "dict[str, Any]":
+def shell_events(command: str, cwd: str) -> list[Event]:
+    from deltadictum_core.shell.reader import read_command
+
+    return read_command(command, cwd) if command else []
+
+
+def prompt(text: str, cwd: str) -> Prompt:
+    from deltadictum_core.prompts import prompt_events
+
+    return Prompt(text, prompt_events(text, cwd))
+
+
+def write_events(path: str, content: str) -> list[Event]:
+    change = Change(content)
+    events = [Event("write", path, content, change=change)]
+    if file_type(path):
+        events.append(Event("edit", path, content + _removed_lines(path, content), change=change))
+    return events
+
+
+def _removed_lines(path: str, content: str) -> str:
+    """What replacing a file drops, since `symbols` also match the text removed."""
+    old = (read_file(path, _REPLACED_BYTES) or b"").decode("utf-8", "replace").splitlines()
+    kept = set(content.splitlines()) if old else ()
+    return "".join([f"\n{line}" for line in old if line not in kept])
+
+
+def edit_events(path: str, replacements: list[tuple[str, str, bool]]) -> list[Event]:
+    if len(replacements) == 1 and not replacements[0][0]:  # Replacing nothing creates the file.
+        return write_events(path, replacements[0][1])
+    text = "\n".join([f"{old}\n{new}" for old, new, _ in replacements])
+    return [Event("edit", path, text, change=Change(replacements=replacements))]
+
+
+def grep_events(path: str, pattern: str) -> list[Event]:
+    reads = [Event("read", path)] if file_type(path, follow=True) == FILE else []
+    return [Event("search", path, pattern), *reads]
+
+
+def glob_events(folder: str, pattern: str) -> list[Event]:
+    """A search of the deepest folder that the pattern names outright."""
+    wild = min([pattern.index(sign) for sign in "*?{" if sign in pattern], default=-1)
+    named = pattern if wild < 0 else pattern[: pattern.rfind("/", 0, wild) + 1]
+    return [Event("search", absolute(named, folder), pattern)]
+
+
+def hook_output(event: str, answer: Answer, *, blocks_stop: bool = True) -> "dict[str, Any]":
     """No key beyond these: Codex drops a whole answer for one that it does not know."""
     output: dict[str, Any] = {"systemMessage": answer.notice} if answer.notice else {}
     if not answer.text:
         return output
-    if event in STOPS:
+    if blocks_stop and event in STOPS:
         return output | {"decision": "block", "reason": answer.text}
     said = {"additionalContext": answer.text}
     if answer.held:

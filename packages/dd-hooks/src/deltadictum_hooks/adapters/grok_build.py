@@ -3,9 +3,8 @@
 from deltadictum_core.events import AgentStart, Call, Event, Moment, Outcome, SessionStart, TurnEnd
 from deltadictum_core.machine.paths import absolute
 from deltadictum_core.machine.system import os
-from deltadictum_hooks.adapters import tools
-from deltadictum_hooks.adapters.common import STOPS, hook_output, status_of, table_of
-from deltadictum_hooks.adapters.tools import text_of
+from deltadictum_hooks.adapters import common
+from deltadictum_hooks.adapters.common import STOPS, hook_output, status_of, table_of, text_of
 from deltadictum_hooks.exchange import Answer, Signal
 
 TYPE_CHECKING = False
@@ -48,7 +47,7 @@ def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:
     if name == "PostToolUse":
         return _outcome(payload, _call(payload, cwd), cwd)
     if name == "UserPromptSubmit":
-        return tools.prompt(text_of(payload.get("prompt")), cwd)
+        return common.prompt(text_of(payload.get("prompt")), cwd)
     if name == "SessionStart":  # It is not awaited, so it may come after the first delivery.
         return SessionStart()
     if name == "PostCompact":
@@ -75,7 +74,7 @@ def _field(payload: "dict[str, Any]", name: str) -> "dict[str, Any]":
 def _call(payload: "dict[str, Any]", cwd: str) -> Call:
     tool, given = text_of(payload.get("toolName")), _field(payload, "toolInput")
     command = text_of(given.get("command")) if tool == _SHELL else ""
-    events = tools.shell_events(command, cwd) if command else _tool_events(tool, given, cwd)
+    events = common.shell_events(command, cwd) if command else _tool_events(tool, given, cwd)
     for event in events if payload.get("toolInputTruncated") else ():
         event.change = None  # A check would misjudge a part of the text.
     return Call(events, command, tool, text_of(payload.get("toolUseId")))
@@ -84,7 +83,7 @@ def _call(payload: "dict[str, Any]", cwd: str) -> Call:
 def _tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
     if tool == "grep":
         path = absolute(text_of(given.get("path")), cwd)
-        return tools.grep_events(path, text_of(given.get("pattern")))
+        return common.grep_events(path, text_of(given.get("pattern")))
     if tool == "list_dir":
         return [Event("search", absolute(text_of(given.get("target_directory")), cwd))]
     named = text_of(given.get("target_file") or given.get("file_path"))
@@ -92,10 +91,10 @@ def _tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
     if named and tool == "read_file":
         return [Event("read", path)]
     if named and tool == "write":
-        return tools.write_events(path, text_of(given.get("content")))
+        return common.write_events(path, text_of(given.get("content")))
     if named and tool == "search_replace":
         old, new = text_of(given.get("old_string")), text_of(given.get("new_string"))
-        return tools.edit_events(path, [(old, new, bool(given.get("replace_all")))])
+        return common.edit_events(path, [(old, new, bool(given.get("replace_all")))])
     return []
 
 
@@ -104,7 +103,7 @@ def _outcome(payload: "dict[str, Any]", call: Call, cwd: str) -> Outcome | None:
     if call.tool == _POLL:  # The only news of a command that went on in the background.
         task = table_of(result.get("Result"))
         command, status = text_of(task.get("command")), status_of(task.get("exit_code"))
-        runs = [event for event in tools.shell_events(command, cwd) if event.kind == "run"]
+        runs = [event for event in common.shell_events(command, cwd) if event.kind == "run"]
         ended = Outcome(
             Call(runs, command, call.tool, call.id), status, text_of(task.get("output"))
         )

@@ -7,9 +7,8 @@ adds `cwd`, `root` for the session that a subagent belongs to, and `again` and `
 from deltadictum_core.events import Call, Event, Moment, Outcome, Prompt, SessionStart, TurnEnd
 from deltadictum_core.machine.paths import absolute, relative
 from deltadictum_core.machine.system import os
-from deltadictum_hooks.adapters import tools
-from deltadictum_hooks.adapters.common import hook_output, status_of, table_of
-from deltadictum_hooks.adapters.tools import text_of
+from deltadictum_hooks.adapters import common
+from deltadictum_hooks.adapters.common import hook_output, status_of, table_of, text_of
 from deltadictum_hooks.exchange import Answer, Signal
 
 TYPE_CHECKING = False
@@ -83,7 +82,7 @@ def _prompt(parts: object, cwd: str) -> Prompt:
         return Prompt("", [], from_person=not all(part.get("synthetic") for part in typed))
     if text[0] == text[-1] == '"' and '"' not in text[1:-1].replace('\\"', ""):
         text = text[1:-1].replace('\\"', '"')  # `opencode run` quotes its argument.
-    return tools.prompt(text, cwd)
+    return common.prompt(text, cwd)
 
 
 def _call(named: "dict[str, Any]", arguments: object, cwd: str) -> Call:
@@ -91,7 +90,7 @@ def _call(named: "dict[str, Any]", arguments: object, cwd: str) -> Call:
     if tool != "bash":
         return Call(_tool_events(tool, given, cwd), "", tool, id)
     command, folder = text_of(given.get("command")), absolute(text_of(given.get("workdir")), cwd)
-    return Call(tools.shell_events(command, folder), command, tool, id)
+    return Call(common.shell_events(command, folder), command, tool, id)
 
 
 def _tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
@@ -100,17 +99,17 @@ def _tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
 
         return patch_events(text_of(given.get("patchText")), cwd)
     if tool in ("grep", "glob"):
-        search = tools.grep_events if tool == "grep" else tools.glob_events
+        search = common.grep_events if tool == "grep" else common.glob_events
         return search(absolute(text_of(given.get("path")), cwd), text_of(given.get("pattern")))
     named = text_of(given.get("filePath"))
     path = absolute(named, cwd)
     if named and tool == "read":
         return [Event("read", path)]
     if named and tool == "write":
-        return tools.write_events(path, text_of(given.get("content")))
+        return common.write_events(path, text_of(given.get("content")))
     if named and tool == "edit":
         old, new = text_of(given.get("oldString")), text_of(given.get("newString"))
-        return tools.edit_events(path, [(old, new, bool(given.get("replaceAll")))])
+        return common.edit_events(path, [(old, new, bool(given.get("replaceAll")))])
     return []
 
 

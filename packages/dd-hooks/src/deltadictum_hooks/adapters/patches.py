@@ -2,7 +2,7 @@
 
 from deltadictum_core.events import Change, Event
 from deltadictum_core.machine.paths import absolute
-from deltadictum_hooks.adapters.tools import write_events
+from deltadictum_hooks.adapters.common import write_events
 
 _ACTIONS = ("Add File", "Update File", "Delete File")
 _MOVE, _AT_THE_END = "*** Move to: ", "*** End of File"
