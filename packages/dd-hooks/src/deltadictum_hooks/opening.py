@@ -10,6 +10,7 @@ from deltadictum_core.index.reader import Index
 from deltadictum_core.machine.system import FOLDER, file_type, os
 from deltadictum_core.state import local
 from deltadictum_core.state.session import SESSIONS
+from deltadictum_core.wording import count
 from deltadictum_hooks.capture import observe
 from deltadictum_hooks.delivery.ledger import rearm
 from deltadictum_hooks.diagnosis.attendance import note_run
@@ -60,23 +61,19 @@ def _prune_sessions(root: str) -> None:
             continue  # A parallel session is pruning too.
 
 
-def _counted(number: int, one: str, many: str) -> str:
-    return f"{number} {one if number == 1 else many}"
-
-
 def _opening_line(index: Index | None) -> str:
     if index is None:
         return "DD: the memories are not compiled yet. If this stays, run `deltadictum doctor`."
     header = index.header
     waiting = f", {header['to_review']} to review" if header["to_review"] else ""
-    line = f"DD: {_counted(header['live'], 'live memory', 'live memories')}{waiting}."
+    line = f"DD: {count(header['live'], 'live memory')}{waiting}."
     line += " Review with `deltadictum review`."
     faults = []
     if header["skipped"]:
         names = ", ".join(header["first_skipped"]) + (", ..." if header["skipped"] > 3 else "")
-        faults.append(f"{_counted(header['skipped'], 'file', 'files')} skipped ({names})")
+        faults.append(f"{count(header['skipped'], 'file')} skipped ({names})")
     if header["bad_checks"]:
-        faults.append(f"{_counted(header['bad_checks'], 'check', 'checks')} left out")
+        faults.append(f"{count(header['bad_checks'], 'check')} left out")
     if header["needs_version"]:
         faults.append(
             f"the project asks for DD {header['needs_version']} and this is {__version__}"

@@ -10,10 +10,11 @@ from deltadictum_capture.health.renames import how_to_follow
 from deltadictum_capture.health.report import Report, health_report, report_data, trigger_data
 from deltadictum_capture.health.usage import Funnel, Use
 from deltadictum_core.cli.options import examples, json_option, project_root
-from deltadictum_core.cli.output import count, done, print_json, print_table, progress, say
+from deltadictum_core.cli.output import done, print_json, print_table, progress, say
 from deltadictum_core.cli.terminal import one_line
 from deltadictum_core.lint.linter import context_of
 from deltadictum_core.model.memory import Trigger
+from deltadictum_core.wording import count
 
 _SHOWN = 10
 

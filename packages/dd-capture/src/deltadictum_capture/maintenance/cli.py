@@ -4,8 +4,9 @@ from attrs import asdict
 from deltadictum_capture.health.renames import follow_renames
 from deltadictum_capture.maintenance.run import Round, maintain
 from deltadictum_core.cli.options import examples, json_option, project_root
-from deltadictum_core.cli.output import count, done, next_step, print_json, say
+from deltadictum_core.cli.output import done, next_step, print_json, say
 from deltadictum_core.store.store import Store
+from deltadictum_core.wording import count
 
 
 @click.command(

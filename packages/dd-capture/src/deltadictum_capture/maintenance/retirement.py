@@ -15,6 +15,7 @@ from deltadictum_core.store.disk import local_folder
 from deltadictum_core.store.marks import detail
 from deltadictum_core.store.store import Entry, Snapshot, Store
 from deltadictum_core.store.transaction import transaction
+from deltadictum_core.wording import count
 
 _PLANNED = "retiring.jsonl"
 
@@ -44,7 +45,7 @@ def due_to_retire(root: Path, snapshot: Snapshot, db: Database) -> dict[str, Ret
 
 
 def _why(misses: int) -> str:
-    return f"never fired in {misses} session{'s' * (misses != 1)} that touched its files"
+    return f"never fired in {count(misses, 'session')} that touched its files"
 
 
 def retire(store: Store, db: Database) -> list[Retirement]:

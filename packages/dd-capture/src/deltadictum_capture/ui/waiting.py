@@ -10,11 +10,11 @@ from deltadictum_capture.health.usage import Usage
 from deltadictum_capture.ui.queues import QUEUES
 from deltadictum_capture.ui.surroundings import Surroundings, watched_paths
 from deltadictum_capture.ui.twins import Twins
-from deltadictum_core.cli.output import count
 from deltadictum_core.lint.rules import Context
 from deltadictum_core.store.marks import detail
 from deltadictum_core.store.queue import Item, items_of
 from deltadictum_core.store.store import Entry, Snapshot
+from deltadictum_core.wording import count
 
 Placed = Iterator[tuple[str, Item]]
 

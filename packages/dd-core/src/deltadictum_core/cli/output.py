@@ -73,13 +73,6 @@ def symbol(fancy: str, plain: str) -> str:
     return fancy if console().encoding.startswith("utf") else plain
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    """As in "1 memory" and "1,200 memories"."""
-    ending = "es" if noun.endswith("ch") else "s"
-    plural = plural or (f"{noun[:-1]}ies" if noun.endswith("ry") else noun + ending)
-    return f"{number:,} {noun if number == 1 else plural}"
-
-
 def print_json(data: object) -> None:
     # ASCII only: JSON's own escapes then keep every control character from the terminal.
     print(json.dumps(data, indent=2, default=str))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from deltadictum_core.cli import output
+from deltadictum_core.wording import count
 
 
 @frozen
@@ -34,7 +35,7 @@ def print_figures(figures: Sequence[Figure]) -> None:
         output.print_table(rows, [part, *measures])
     verdicts = [figure.met for figure in figures if figure.met is not None]
     missed = "" if all(verdicts) else " A miss is marked !"
-    output.say(f"\n{sum(verdicts)} of {output.count(len(verdicts), 'target')} met.{missed}")
+    output.say(f"\n{sum(verdicts)} of {count(len(verdicts), 'target')} met.{missed}")
 
 
 def _cell(figure: Figure) -> output.Part:

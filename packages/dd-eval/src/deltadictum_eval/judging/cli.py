@@ -11,6 +11,7 @@ from attrs import asdict
 
 from deltadictum_core.cli import output
 from deltadictum_core.cli.options import examples, json_option
+from deltadictum_core.wording import count
 from deltadictum_eval.judging import audit
 from deltadictum_eval.judging.judge import Judge
 from deltadictum_eval.trial.options import (
@@ -51,7 +52,7 @@ def judge_command(
         output.print_json(asdict(progress))
     progress.require_all("run it again")
     if not as_json:
-        output.done(f"{output.count(progress.done, 'run')} judged, for ${progress.spent:.2f}.")
+        output.done(f"{count(progress.done, 'run')} judged, for ${progress.spent:.2f}.")
         output.next_step("Next", shlex.join(["deltadictum", "eval", "report", *map(str, folders)]))
 
 
@@ -92,12 +93,12 @@ def audit_command(
         if as_json:
             output.print_json({"applied": applied})
         else:
-            output.done(f"Recorded {output.count(applied, 'new override')} beside the originals.")
+            output.done(f"Recorded {count(applied, 'new override')} beside the originals.")
         return
     packets, overrides = audit.write_packets(runs, out, sample), out / audit.OVERRIDES
     if as_json:
         output.print_json({"packets": packets, "overrides": overrides})
         return
-    output.done(f"Wrote {output.count(len(packets), 'packet')} to {out}.")
+    output.done(f"Wrote {count(len(packets), 'packet')} to {out}.")
     command = ["deltadictum", "eval", "audit", *map(str, folders), "--apply", str(overrides)]
     output.next_step(f"Note what is wrong in {overrides}, then", shlex.join(command))

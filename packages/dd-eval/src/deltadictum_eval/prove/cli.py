@@ -10,6 +10,7 @@ from attrs import asdict
 
 from deltadictum_core.cli import output
 from deltadictum_core.cli.options import examples, json_option
+from deltadictum_core.wording import count
 from deltadictum_eval.prove.proof import Proof, prove
 from deltadictum_eval.suite.loading import load_suite
 from deltadictum_eval.suite.model import Task
@@ -73,7 +74,7 @@ def _print(proofs: list[Proof]) -> None:
         for warning in proof.warnings:
             output.warn(f"{proof.task}: {warning}")
     proved = sum(proof.proved for proof in proofs)
-    output.say(f"\n{proved} of {output.count(len(proofs), 'task')} proved.")
+    output.say(f"\n{proved} of {count(len(proofs), 'task')} proved.")
 
 
 def _row(proof: Proof) -> list[output.Part]:

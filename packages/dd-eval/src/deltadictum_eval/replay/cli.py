@@ -15,6 +15,7 @@ from deltadictum_core.cli.options import (
     working_folder,
 )
 from deltadictum_core.machine import paths
+from deltadictum_core.wording import count
 from deltadictum_eval.replay.printing import print_replay
 from deltadictum_eval.replay.readers import Reader
 from deltadictum_eval.replay.recording import Recording
@@ -67,7 +68,7 @@ def replay_command(
     for problem in result.skipped:
         output.warn(str(problem))
     if reader.lines.damaged:
-        output.warn(f"Passed over {output.count(reader.lines.damaged, 'damaged line')}.")
+        output.warn(f"Passed over {count(reader.lines.damaged, 'damaged line')}.")
 
 
 def _recordings(found: list[Found], reader: Reader, named: Sequence[Path]) -> Iterator[Recording]:

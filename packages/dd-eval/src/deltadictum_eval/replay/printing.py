@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from deltadictum_core.cli import output
+from deltadictum_core.wording import count
 from deltadictum_eval.replay.figures import HUB_PERCENT, HUB_SESSIONS, Figures, Use
 from deltadictum_eval.replay.player import KeyMemory, Played
 from deltadictum_eval.replay.replaying import Replay
@@ -43,7 +44,7 @@ def _section(title: str, header: str, rows: _Rows, whole: bool) -> None:
 
 def _session_row(played: Played, whole: bool) -> list[str]:
     times = Counter(delivery.topic for delivery in played.deliveries)
-    topics = [topic if count == 1 else f"{topic} x{count}" for topic, count in times.items()]
+    topics = [topic if n == 1 else f"{topic} x{n}" for topic, n in times.items()]
     if not whole and len(topics) > _MOST_TOPICS:
         topics[_MOST_TOPICS - 1 :] = [f"{len(topics) - _MOST_TOPICS + 1} more"]
     return [played.name, f"{played.events:,}", f"{played.tokens:,}", ", ".join(topics) or "-"]
@@ -63,8 +64,8 @@ def _hub_row(hub: Use) -> list[str]:
 
 def _print_totals(replay: Replay) -> None:
     sessions = replay.current.sessions
-    events = output.count(sum(played.events for played in sessions), "event")
-    output.say((f"{output.count(len(sessions), 'session')}, {events}", "bold"))
+    events = count(sum(played.events for played in sessions), "event")
+    output.say((f"{count(len(sessions), 'session')}, {events}", "bold"))
     columns = [_totals(figures) for figures in (replay.current, replay.draft) if figures]
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
     output.print_table(rows, ("", "current", "draft") if replay.draft else (), 2)

@@ -12,6 +12,7 @@ from deltadictum_core.cli import output
 from deltadictum_core.cli.options import examples, json_option
 from deltadictum_core.errors import DDError
 from deltadictum_core.harness.hook_settings import replace_file
+from deltadictum_core.wording import count
 from deltadictum_eval.suite.loading import load_suite
 from deltadictum_eval.trial.options import (
     PATH,
@@ -79,7 +80,7 @@ def run_command(
         output.print_json(asdict(progress))
     progress.require_all("run it again with --resume")
     if not as_json:
-        output.done(f"{output.count(progress.done, 'run')} in {out}, for ${progress.spent:.2f}.")
+        output.done(f"{count(progress.done, 'run')} in {out}, for ${progress.spent:.2f}.")
         output.next_step("Next", f"deltadictum eval judge {shlex.quote(str(out))} --model MODEL")
 
 
@@ -93,7 +94,7 @@ def _recheck(results: Results, suite_path: Path | None, concurrency: int, as_jso
     if as_json:
         output.print_json({"rechecked": len(checked), "changed": changed})
         return
-    output.done(f"Rechecked {output.count(len(checked), 'run')}; {len(changed)} changed.")
+    output.done(f"Rechecked {count(len(checked), 'run')}; {len(changed)} changed.")
     output.print_table([[name] for name in changed], indent=2)
 
 

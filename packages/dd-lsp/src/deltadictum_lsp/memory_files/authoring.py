@@ -8,6 +8,7 @@ from lsprotocol.types import CompletionItemKind as Kind
 
 from deltadictum_core.model import values
 from deltadictum_core.store.layout import toml_value
+from deltadictum_core.wording import count
 from deltadictum_lsp.code.markup import paragraphs, plain
 from deltadictum_lsp.memory_files.cursor import Cursor, cursor_at
 from deltadictum_lsp.schema import Schema, memory_schema
@@ -121,6 +122,6 @@ def _reach(document: Document, glob: str) -> list[str]:
         files = sorted(coverage.covered([values.path(glob)]))
     except ValueError as error:
         return [str(error)]
-    count = f"Covers {len(files):,} file{'s' * (len(files) != 1)} of {len(coverage.files):,}."
+    total = f"Covers {count(len(files), 'file')} of {len(coverage.files):,}."
     sample = [*map(plain, files[:_SAMPLE_PATHS]), *["…"] * (len(files) > _SAMPLE_PATHS)]
-    return [count, "\n".join(sample)] if files else [count]
+    return [total, "\n".join(sample)] if files else [total]

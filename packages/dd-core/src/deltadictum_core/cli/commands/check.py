@@ -11,7 +11,7 @@ from deltadictum_core.checks.rule_changes import rule_changes
 from deltadictum_core.checks.tree import judge_files
 from deltadictum_core.cli.memories import warn_of_skipped
 from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
-from deltadictum_core.cli.output import count, done, print_json, progress, say, warn
+from deltadictum_core.cli.output import done, print_json, progress, say, warn
 from deltadictum_core.cli.reports import formats, text, troubles
 from deltadictum_core.errors import DDError
 from deltadictum_core.explanation import from_root
@@ -21,6 +21,7 @@ from deltadictum_core.machine import git, paths
 from deltadictum_core.machine.system import file_type
 from deltadictum_core.matching.globs import comparable
 from deltadictum_core.store.store import Store
+from deltadictum_core.wording import count
 
 
 @click.command(

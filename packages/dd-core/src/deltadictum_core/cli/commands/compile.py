@@ -3,8 +3,9 @@ from attrs import asdict
 
 from deltadictum_core.cli.memories import print_problems
 from deltadictum_core.cli.options import examples, json_option, project_root
-from deltadictum_core.cli.output import count, done, print_json, progress
+from deltadictum_core.cli.output import done, print_json, progress
 from deltadictum_core.index.compile import compile_store
+from deltadictum_core.wording import count
 
 
 @click.command("compile", epilog=examples("compile"))

@@ -5,7 +5,7 @@ import click
 from deltadictum_core import delivery
 from deltadictum_core.cli.memories import topics, warn_of_skipped
 from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
-from deltadictum_core.cli.output import count, print_json, print_paragraph, print_table, say, symbol
+from deltadictum_core.cli.output import print_json, print_paragraph, print_table, say, symbol
 from deltadictum_core.events import Change, Event
 from deltadictum_core.explanation import Explanation, Verdict, explain
 from deltadictum_core.limits import JUDGED_FILE_BYTES
@@ -14,6 +14,7 @@ from deltadictum_core.machine.system import file_type
 from deltadictum_core.prompts import prompt_events
 from deltadictum_core.shell.reader import read_command
 from deltadictum_core.store.store import Store
+from deltadictum_core.wording import count
 
 _PATH = click.Path(readable=False)
 

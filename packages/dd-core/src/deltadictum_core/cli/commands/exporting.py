@@ -5,13 +5,14 @@ from attrs import asdict
 
 from deltadictum_core.cli.memories import print_problems
 from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
-from deltadictum_core.cli.output import count, done, print_json, print_table, say, warn
+from deltadictum_core.cli.output import done, print_json, print_table, say, warn
 from deltadictum_core.errors import DDError
 from deltadictum_core.export import guide, rules
 from deltadictum_core.export.result import Export
 from deltadictum_core.export.writing import Plan, apply_plan, plan_export
 from deltadictum_core.machine import paths
 from deltadictum_core.store.store import Store
+from deltadictum_core.wording import count
 
 _FORMATS = {
     "guide": (guide.guide, guide.GUIDE),

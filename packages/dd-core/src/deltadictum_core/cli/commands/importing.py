@@ -8,7 +8,6 @@ from attrs import asdict
 from deltadictum_core.cli.options import examples, json_option, project_root
 from deltadictum_core.cli.output import (
     Part,
-    count,
     done,
     next_step,
     print_json,
@@ -22,6 +21,7 @@ from deltadictum_core.importing.importer import import_rules, read_rules
 from deltadictum_core.importing.outcome import Outcome
 from deltadictum_core.importing.sources import FOLDERS
 from deltadictum_core.store.store import Store
+from deltadictum_core.wording import count
 
 _HEAVY_TOKENS = 1000
 

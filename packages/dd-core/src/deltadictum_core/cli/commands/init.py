@@ -4,9 +4,10 @@ import click
 
 from deltadictum_core import extensions, layout
 from deltadictum_core.cli.options import examples, working_folder
-from deltadictum_core.cli.output import count, done, next_step, say, warn
+from deltadictum_core.cli.output import done, next_step, say, warn
 from deltadictum_core.importing.sources import find_sources
 from deltadictum_core.machine import git
+from deltadictum_core.wording import count
 
 
 @click.command("init", epilog=examples("init", "init --team --source git+https://example.com/dd"))

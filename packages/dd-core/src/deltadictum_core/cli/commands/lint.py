@@ -3,10 +3,11 @@ from attrs import asdict
 
 from deltadictum_core.cli.memories import print_problems
 from deltadictum_core.cli.options import examples, json_option, project_root
-from deltadictum_core.cli.output import count, done, print_json, progress, say
+from deltadictum_core.cli.output import done, print_json, progress, say
 from deltadictum_core.lint.linter import context_of, lint_store
 from deltadictum_core.lint.rules import RULES, unreviewed
 from deltadictum_core.lint.tree import lint_tree
+from deltadictum_core.wording import count
 
 
 @click.command("lint", epilog=examples("lint", "lint --strict --require-reviewed"))

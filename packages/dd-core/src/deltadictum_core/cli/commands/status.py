@@ -8,11 +8,12 @@ import click
 from deltadictum_core import __version__, extensions
 from deltadictum_core.cli.memories import unreadable_files
 from deltadictum_core.cli.options import examples, json_option, project_root
-from deltadictum_core.cli.output import Part, count, next_step, print_json, print_table, say
+from deltadictum_core.cli.output import Part, next_step, print_json, print_table, say
 from deltadictum_core.model.memory import Status
 from deltadictum_core.settings import load_settings
 from deltadictum_core.store.queue import TITLES, review_queue
 from deltadictum_core.store.store import Store
+from deltadictum_core.wording import count
 
 
 @click.command("status", epilog=examples("status", "status --json"))

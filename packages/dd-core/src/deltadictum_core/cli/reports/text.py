@@ -6,8 +6,9 @@ from rich.cells import cell_len
 
 from deltadictum_core.checks.judge import Finding
 from deltadictum_core.checks.rule_changes import RuleChange
-from deltadictum_core.cli.output import count, print_paragraph, print_table, say
+from deltadictum_core.cli.output import print_paragraph, print_table, say
 from deltadictum_core.cli.terminal import one_line, printable
+from deltadictum_core.wording import count
 
 # Of a minified line, only this many characters before the finding and from it on are shown.
 _BEFORE, _FROM = 60, 100

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 from deltadictum_core.checks.judge import Judge
 from deltadictum_core.checks.rules import BadCheck, compile_check
-from deltadictum_core.cli.output import count, warn
+from deltadictum_core.cli.output import warn
 from deltadictum_core.index.reader import COMMAND_CHECKS, FILE_CHECKS, Index, Note
 from deltadictum_core.store.store import Entry
+from deltadictum_core.wording import count
 
 _MOST_NAMED = 5
 
