@@ -8,13 +8,12 @@ from attrs import evolve
 from deltadictum_core.index.compile import last_compiled
 from deltadictum_core.machine.system import file_type, sha256
 from deltadictum_core.model.memory import Memory
+from deltadictum_core.model.status import RETIRED
 from deltadictum_core.store.files import file_path, parse_memory
 from deltadictum_core.store.journal import Step
 from deltadictum_core.store.marks import detail, mark, noted
 from deltadictum_core.store.store import Entry
 from deltadictum_core.store.transaction import Transaction
-
-_RETIRED = ("archived", "superseded")
 
 
 def before_call(root: Path, patterns: list[str]) -> dict[str, tuple[Memory, bytes]]:
@@ -26,7 +25,7 @@ def before_call(root: Path, patterns: list[str]) -> dict[str, tuple[Memory, byte
     for name, content in last_compiled(root).items() if patterns else ():
         if any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns):
             found[name] = parse_memory(content, name), content
-    return {name: each for name, each in found.items() if each[0].status not in _RETIRED}
+    return {name: each for name, each in found.items() if each[0].status not in RETIRED}
 
 
 def bring_back_deleted(change: Transaction, before: dict[str, tuple[Memory, bytes]]) -> list[str]:
@@ -52,4 +51,4 @@ def mark_retired(change: Transaction, entry: Entry, was: Memory | None = None) -
 
 
 def is_retired(entry: Entry) -> bool:
-    return entry.memory.status in _RETIRED
+    return entry.memory.status in RETIRED

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from attrs import evolve
-
 from deltadictum_core.delivery import label
 from deltadictum_core.export.result import Unexpressed
 from deltadictum_core.index.build import as_text
 from deltadictum_core.model.memory import Memory, Trigger
-from deltadictum_core.model.status import LIVE, effective_statuses
+from deltadictum_core.model.status import live_memories
 
 _FIELDS = {
     "paths": "of",
@@ -21,10 +19,7 @@ _FIELDS = {
 
 
 def live_by_topic(memories: Iterable[Memory]) -> list[Memory]:
-    given = list(memories)
-    statuses = zip(given, effective_statuses(given), strict=True)
-    live = [evolve(memory, status=status) for memory, status in statuses if status in LIVE]
-    return sorted(live, key=lambda memory: (memory.topic, memory.id))
+    return sorted(live_memories(memories), key=lambda memory: (memory.topic, memory.id))
 
 
 def title_of(memory: Memory) -> str:

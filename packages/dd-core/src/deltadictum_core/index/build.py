@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 from deltadictum_core.importing.records import source_of
@@ -11,7 +11,7 @@ from deltadictum_core.index.writer import Record, write_index
 from deltadictum_core.machine.system import encode, sha256
 from deltadictum_core.matching.clauses import compile_clause
 from deltadictum_core.model.memory import Memory
-from deltadictum_core.model.status import LIVE, effective_statuses
+from deltadictum_core.model.status import live_memories
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -70,14 +70,8 @@ def note_of(memory: Memory, root: Path | None = None) -> Note:
     return Note(record, root.as_posix() if root else "")
 
 
-def index_of(
-    memories: Iterable[Memory], root: Path | None = None, names: Mapping[str, str] | None = None
-) -> Index:
-    """An index of those memories that are live. `names` gives their files' names by id."""
-    given, fold_case = list(memories), folds_case(root)
-    records = [
-        compile_memory(memory, (names or {}).get(memory.id, ""), fold_case)[0] | {"status": status}
-        for memory, status in zip(given, effective_statuses(given), strict=True)
-        if status in LIVE
-    ]
+def index_of(memories: Iterable[Memory], root: Path | None = None) -> Index:
+    """An index of those memories that are live."""
+    fold_case = folds_case(root)
+    records = [compile_memory(each, fold_case=fold_case)[0] for each in live_memories(memories)]
     return Index(write_index(records, {"fold_case": fold_case}), root.as_posix() if root else "")

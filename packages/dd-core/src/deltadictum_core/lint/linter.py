@@ -8,13 +8,12 @@ from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.rules import RULES, Context, Rule
 from deltadictum_core.model.convert import doubts
 from deltadictum_core.model.problems import InvalidMemory, Problem
+from deltadictum_core.model.status import RETIRED
 from deltadictum_core.settings import load_settings
 from deltadictum_core.store.files import parse_memory, read_content
 from deltadictum_core.store.lines import placed
 from deltadictum_core.store.store import Entry, Store
 from deltadictum_core.store.text import decode_text
-
-_RETIRED = ("superseded", "archived")
 
 
 def context_of(root: Path) -> Context:
@@ -56,6 +55,6 @@ def lint_text(text: str, name: str, context: Context) -> list[Problem]:
 
 
 def _apply(rules: Sequence[Rule], entry: Entry, context: Context) -> list[Problem]:
-    if entry.status in _RETIRED:
+    if entry.status in RETIRED:
         return []
     return [problem for rule in rules for problem in rule(entry, context)]

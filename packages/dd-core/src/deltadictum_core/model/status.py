@@ -1,12 +1,15 @@
 """The status that a memory has in effect, given the others in its store."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
-from deltadictum_core.model.memory import Status
+from attrs import evolve
+
+from deltadictum_core.model.memory import Memory, Status
 
 LIVE = ("active", "contested")
+RETIRED = ("superseded", "archived")
 
 
 class Standing(Protocol):
@@ -37,4 +40,14 @@ def effective_statuses(memories: Sequence[Standing]) -> list[Status]:
     return [
         "contested" if status in LIVE and live_on[memory.topic] > 1 else status
         for memory, status in pairs
+    ]
+
+
+def live_memories(memories: Iterable[Memory]) -> list[Memory]:
+    """Those that are delivered, in order, each with the status that it has in effect."""
+    given = list(memories)
+    return [
+        memory if memory.status == status else evolve(memory, status=status)
+        for memory, status in zip(given, effective_statuses(given), strict=True)
+        if status in LIVE
     ]

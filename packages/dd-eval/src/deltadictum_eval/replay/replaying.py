@@ -14,7 +14,7 @@ from deltadictum_core.store.store import Store
 from deltadictum_eval.replay.figures import Difference, Figures, differences, figures_of
 from deltadictum_eval.replay.player import play
 from deltadictum_eval.replay.recording import Recording
-from deltadictum_eval.replay.stores import Compiled, compile_store, read_draft
+from deltadictum_eval.replay.stores import Compiled, compile_memories, read_draft
 from deltadictum_eval.suite.model import Project
 
 
@@ -32,17 +32,17 @@ def replay(recordings: Iterable[Recording], root: Path | None, drafts: Path | No
     """Where there is no current store, a draft takes its place."""
     problems: list[Problem] = []
     settings = load_settings(root) if root else Settings()
-    draft = compile_store(read_draft(drafts, problems), root, settings) if drafts else None
+    draft = compile_memories(read_draft(drafts, problems), root, settings) if drafts else None
 
     @cache
     def store_of(project: Project | None) -> Compiled:
         if project:
-            return compile_store(project.memories, None, Settings())
+            return compile_memories(project.memories, None, Settings())
         if draft and not root:
             return draft
         snapshot = Store(root or project_root()).load()
         problems.extend(it for it in snapshot.problems if it.severity == "error")
-        return compile_store((entry.memory for entry in snapshot.entries), root, settings)
+        return compile_memories((entry.memory for entry in snapshot.entries), root, settings)
 
     current, drafted = [], []
     for recording in filter(lambda it: it.events, recordings):

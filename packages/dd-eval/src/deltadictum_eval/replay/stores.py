@@ -10,7 +10,7 @@ from deltadictum_core.index.build import index_of
 from deltadictum_core.index.reader import Index
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.problems import Problem
-from deltadictum_core.model.status import LIVE, effective_statuses
+from deltadictum_core.model.status import live_memories
 from deltadictum_core.settings import Settings
 from deltadictum_core.store.files import MEMORIES
 from deltadictum_eval.suite.loading import read_memories
@@ -26,13 +26,8 @@ class Compiled:
     limit: int
 
 
-def compile_store(memories: Iterable[Memory], root: Path | None, settings: Settings) -> Compiled:
-    given = list(memories)
-    live = [
-        memory
-        for memory, status in zip(given, effective_statuses(given), strict=True)
-        if status in LIVE and memory.topic not in settings.muted
-    ]
+def compile_memories(memories: Iterable[Memory], root: Path | None, settings: Settings) -> Compiled:
+    live = [memory for memory in live_memories(memories) if memory.topic not in settings.muted]
     index = index_of(live, root)
     index.root = ""  # Today's files cannot say whether evidence was stale then.
     limit = min(settings.delivery_limit, claude_code.LIMIT)

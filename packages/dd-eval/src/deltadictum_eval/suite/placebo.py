@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import cycle, islice
 
 from deltadictum_core.model.memory import Memory
-from deltadictum_core.model.status import LIVE, effective_statuses
+from deltadictum_core.model.status import live_memories
 
 # Plausible in any project, and of no use for any change to its code.
 _NOTES = (
@@ -30,9 +30,7 @@ def placebo_memories(memories: Iterable[Memory]) -> dict[str, Memory]:
 
     It has the same kind, triggers and hold. It has no check, whose firing would be a hint.
     """
-    given = list(memories)
-    statuses = zip(given, effective_statuses(given), strict=True)
-    live = [memory for memory, status in statuses if status in LIVE]
+    live = live_memories(memories)
     return {memory.id: _stand_in(memory, number) for number, memory in enumerate(live)}
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from deltadictum_core.model.problems import did_you_mean, shown
-from deltadictum_core.model.status import LIVE, effective_statuses
+from deltadictum_core.model.status import live_memories
 from deltadictum_eval.suite.model import Changes, Check, Project, Task
 from deltadictum_eval.suite.structure import Faults
 
@@ -49,9 +49,8 @@ def task_faults(task: Task) -> Faults:
 
 
 def _memory_faults(task: Task) -> Faults:
-    memories = list(task.project.memories)
-    statuses = zip(memories, effective_statuses(memories), strict=True)
-    topics = {memory.topic for memory, status in statuses if status in LIVE}
+    memories = task.project.memories
+    topics = {memory.topic for memory in live_memories(memories)}
     if not task.control and not task.key_memories:
         yield "key_memories", "name the memories that the task needs, or set `control = true`"
     for key, known, what in (
