@@ -4,10 +4,10 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_capture.health.hubs import HUB_SESSIONS
 from deltadictum_capture.health.renames import Renames, how_to_follow
 from deltadictum_capture.health.usage import Usage, Use
 from deltadictum_capture.maintenance.retirement import Retirement, retired_by_dd
+from deltadictum_core.hubs import HUB_SESSIONS
 from deltadictum_core.lint.rules import Context, globs_without_files, impossible_triggers
 from deltadictum_core.machine import paths, system
 from deltadictum_core.model.problems import Problem

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from attrs import Factory, evolve, frozen
 
-from deltadictum_capture.health.hubs import Fires, session_count
+from deltadictum_capture.health.replay import Fires, session_count
 from deltadictum_capture.ui.state import State
 from deltadictum_core.checks.judge import Judge
 from deltadictum_core.checks.tree import judge_files

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_capture.health.hubs import Hub, Replay, hubs
+from deltadictum_capture.health.hubs import Hub, hubs
+from deltadictum_capture.health.replay import Replay
 from deltadictum_capture.health.usage import Usage, read_usage
 from deltadictum_capture.ui.surroundings import Surroundings, survey
 from deltadictum_capture.ui.waiting import Waiting

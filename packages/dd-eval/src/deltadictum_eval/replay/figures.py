@@ -7,11 +7,9 @@ from statistics import median
 
 from attrs import frozen
 
+from deltadictum_core.hubs import is_hub
 from deltadictum_eval.replay.player import Delivery, Played
 from deltadictum_eval.replay.stores import Compiled
-
-# The bounds of `deltadictum health`, whose package may be absent.
-HUB_PERCENT, HUB_SESSIONS = 30, 10
 
 
 @frozen
@@ -34,10 +32,6 @@ class Use:
     tokens: int = 0
     clause: int | None = None
     place: str = ""
-
-    @property
-    def is_hub(self) -> bool:
-        return self.sessions >= HUB_SESSIONS and self.fired_in * 100 > self.sessions * HUB_PERCENT
 
 
 @frozen
@@ -81,7 +75,7 @@ def figures_of(plays: Sequence[tuple[Played, Compiled]]) -> Figures:
         tokens=_spread([played.tokens for played in sessions]),
         deliveries=_spread([len(played.deliveries) for played in sessions]),
         key_memories=_keys(sessions),
-        hubs=[use for use in uses if use.is_hub],
+        hubs=[use for use in uses if is_hub(use.fired_in, use.sessions)],
         never_fired=[use.topic for use in uses if not use.fired_in],
         memories=[use for use in uses if use.fired_in],
         sessions=sessions,
