@@ -124,6 +124,15 @@ def test_dead_triggers_idle_memories_and_due_revisits(project):
     assert [each["why"] for each in report["due"]] == ["since 2020-01-01: v2"]
 
 
+def test_a_revisit_with_no_hash_is_due_here_as_in_the_review_queue(project):
+    project.write("a.py", "one")
+    project.remember(TOPIC, paths=["a.py"], revisit_when=[{"kind": "file_changed", "path": "a.py"}])
+    project.commit()
+    assert health(project)["due"] == []
+    project.write("a.py", "two")
+    assert [each["why"] for each in health(project)["due"]] == ["a.py changed"]
+
+
 def cite(project, path="src/a.py"):
     project.write(path, TEXT)
     project.remember(TOPIC, paths=[path], evidence=[{"type": "file", "path": path}])

@@ -10,10 +10,12 @@ from deltadictum_capture.maintenance.retirement import Retirement, retired_by_dd
 from deltadictum_core.hubs import HUB_SESSIONS
 from deltadictum_core.lint.rules import Context, globs_without_files, impossible_triggers
 from deltadictum_core.machine import paths, system
+from deltadictum_core.model.memory import Revisit
 from deltadictum_core.model.problems import Problem
 from deltadictum_core.settings import load_settings
-from deltadictum_core.store.citations import due_revisits, stale_evidence
+from deltadictum_core.store.citations import stale_evidence
 from deltadictum_core.store.marks import detail
+from deltadictum_core.store.revisits import due_revisits
 from deltadictum_core.store.store import Entry, Snapshot
 
 IGNORED_TIMES = 3
@@ -105,11 +107,16 @@ def _fate(root: Path, path: str, renames: Renames) -> tuple[str, str | None]:
 
 def due(root: Path, snapshot: Snapshot) -> list[Due]:
     return [
-        Due(memory.id, memory.topic, each.kind, f"{cause}: {each.description}".removesuffix(": "))
-        for memory in (entry.memory for entry in snapshot.live if entry.memory.revisit_when)
-        for each in due_revisits(root, memory)
-        for cause in [f"since {each.date}" if each.kind == "date" else f"{each.path} changed"]
+        Due(entry.memory.id, entry.memory.topic, revisit.kind, _why_due(revisit))
+        for entry in snapshot.live
+        if entry.memory.revisit_when
+        for revisit in due_revisits(root, entry)
     ]
+
+
+def _why_due(revisit: Revisit) -> str:
+    cause = f"since {revisit.date}" if revisit.kind == "date" else f"{revisit.path} changed"
+    return f"{cause}: {revisit.description}" if revisit.description else cause
 
 
 def retired(snapshot: Snapshot) -> list[Retirement]:

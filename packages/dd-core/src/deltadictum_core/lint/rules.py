@@ -16,12 +16,12 @@ from deltadictum_core.matching.clauses import command_words
 from deltadictum_core.matching.explain import why_never
 from deltadictum_core.matching.globs import expand
 from deltadictum_core.matching.words import words
-from deltadictum_core.model.memory import Evidence, Trigger
+from deltadictum_core.model.memory import Trigger
 from deltadictum_core.model.problems import Problem
 from deltadictum_core.shell.listed_tree import ListedTree
 from deltadictum_core.shell.reader import read_command
 from deltadictum_core.shell.steps import is_assignment
-from deltadictum_core.store.evidence import is_stale
+from deltadictum_core.store.citations import has_changed
 from deltadictum_core.store.store import Entry, Snapshot
 
 _SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "<", "2>&1"}
@@ -157,12 +157,6 @@ def bad_checks(entry: Entry, context: Context) -> Iterator[Problem]:
         compile_check(entry.memory.check)
     except BadCheck as error:
         yield Problem("", 1, error.field, f"{error.message} (the check is left out)")
-
-
-def has_changed(root: Path, item: Evidence) -> bool:
-    if item.type != "file" or not item.path:
-        return False
-    return is_stale(root.as_posix(), item.path, item.lines, item.sha256, item.size)
 
 
 def stale_evidence(entry: Entry, context: Context) -> Iterator[Problem]:

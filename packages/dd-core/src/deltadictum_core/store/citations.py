@@ -1,26 +1,25 @@
 """The hashes that tie a memory to the project's files, and what it means when they differ."""
 
-import datetime
 from pathlib import Path
 
 from attrs import evolve
 
 from deltadictum_core.errors import DDError
-from deltadictum_core.machine import git
 from deltadictum_core.machine.paths import read_inside
-from deltadictum_core.model.memory import Evidence, Memory, Revisit
+from deltadictum_core.model.memory import Evidence, Memory
 from deltadictum_core.model.problems import shown
 from deltadictum_core.store import evidence
 
 
-def _read(root: Path, path: str | None) -> bytes | None:
+def read_cited(root: Path, path: str | None) -> bytes | None:
+    """None unless `path` is a file of the project that is small enough to hash."""
     data = read_inside(Path(root).absolute().as_posix(), path or "", evidence.FILE_BYTES)
     return data if data is not None and len(data) <= evidence.FILE_BYTES else None
 
 
 def cited(root: Path, item: Evidence) -> Evidence:
     """File evidence hashed as it is now, following its lines if they moved; else DDError."""
-    data = _read(root, item.path)
+    data = read_cited(root, item.path)
     if data is None:
         raise DDError(
             f"evidence {shown(item.path)} is not a file of this project of at most 32 MB; "
@@ -54,63 +53,16 @@ def with_hashes(root: Path, memory: Memory, old: Memory | None, *, strict: bool)
                 if strict:
                     raise
         items.append(item)
-    return watching(root, evolve(memory, evidence=tuple(items)))
+    return evolve(memory, evidence=tuple(items))
 
 
-def watching(root: Path, memory: Memory, *, afresh: bool = False) -> Memory:
-    """Record how each `file_changed` file is now, where that is unknown or `afresh` is set."""
-    revisits = tuple(
-        evolve(revisit, sha256=_file_hash(root, revisit.path))
-        if revisit.kind == "file_changed" and (afresh or revisit.sha256 is None)
-        else revisit
-        for revisit in memory.revisit_when
+def has_changed(root: Path, item: Evidence) -> bool:
+    if item.type != "file" or not item.path:
+        return False
+    return evidence.is_stale(
+        Path(root).absolute().as_posix(), item.path, item.lines, item.sha256, item.size
     )
-    return evolve(memory, revisit_when=revisits)
-
-
-def _file_hash(root: Path, path: str | None) -> str:
-    data = _read(root, path)
-    return "" if data is None else evidence.citation(data, None)[0]
 
 
 def stale_evidence(root: Path, memory: Memory) -> list[Evidence]:
-    folder = Path(root).absolute().as_posix()
-    return [
-        item
-        for item in memory.evidence
-        if item.type == "file"
-        and item.path
-        and evidence.is_stale(folder, item.path, item.lines, item.sha256, item.size)
-    ]
-
-
-def due_revisits(
-    root: Path, memory: Memory, today: datetime.date | None = None, *, file: str = ""
-) -> list[Revisit]:
-    """The `revisit_when` entries that have come due since a person last reviewed the memory.
-
-    Where DD never recorded a hash, a change counts from the last commit of the memory's `file`.
-    """
-    reviewed = memory.review.get("reviewed")
-    seen = str(reviewed.get("at", "")) if isinstance(reviewed, dict) else ""
-    # In UTC like `reviewed.at`, or a review on the day itself might not count.
-    day = (today or datetime.datetime.now(datetime.UTC).date()).isoformat()
-    return [each for each in memory.revisit_when if _is_due(root, each, seen[:10], day, file)]
-
-
-def _is_due(root: Path, revisit: Revisit, seen: str, today: str, file: str) -> bool:
-    if revisit.kind == "date" and revisit.date:
-        return seen < datetime.datetime.fromisoformat(revisit.date).date().isoformat() <= today
-    if revisit.kind == "file_changed" and revisit.sha256 is not None:
-        return _file_hash(root, revisit.path) != revisit.sha256
-    if revisit.kind == "file_changed" and revisit.path and file:
-        return _changed_since_commit_of(root, revisit.path, file)
-    return False
-
-
-def _changed_since_commit_of(root: Path, path: str, file: str) -> bool:
-    commit = git.git_text(root, "--literal-pathspecs", "rev-list", "-1", "HEAD", "--", file)
-    if not commit:
-        return False
-    then = git.read_blobs(root, commit, [path]).get(path)
-    return then is not None and evidence.citation(then, None)[0] != _file_hash(root, path)
+    return [item for item in memory.evidence if has_changed(root, item)]

@@ -17,6 +17,7 @@ from deltadictum_core.store.files import MEMORIES, memory_files, parse_memory, r
 from deltadictum_core.store.journal import ChangedMeanwhile, Step
 from deltadictum_core.store.layout import to_toml
 from deltadictum_core.store.marks import Actor, answered, mark, noted
+from deltadictum_core.store.revisits import watching
 from deltadictum_core.store.standing import TopicTaken, displace, predecessors, rivals, settle_past
 from deltadictum_core.store.store import Entry, Store
 from deltadictum_core.store.syntax import is_json
@@ -47,8 +48,12 @@ def add(
             memory = memory if keep_id else evolve(memory, id=new_id)
             _refuse_taken_id(change, memory)
             memory = _on_its_topic(change, memory, revise)
-            _create(change, with_hashes(change.root, memory, None, strict=by == "person"), by)
+            _create(change, _hashed(change, memory, None, by), by)
     return change.receipt
+
+
+def _hashed(change: Transaction, memory: Memory, old: Memory | None, by: Actor) -> Memory:
+    return watching(change.root, with_hashes(change.root, memory, old, strict=by == "person"))
 
 
 def _on_its_topic(change: Transaction, memory: Memory, revise: bool) -> Memory:
@@ -175,7 +180,7 @@ def _revise(
     old = entry.memory
     if memory.status in LIVE and (old.status not in LIVE or memory.topic != old.topic):
         _refuse_rivals(change, memory, entry.name)
-    memory = with_hashes(change.root, memory, old, strict=by == "person")
+    memory = _hashed(change, memory, old, by)
     if by == "person":
         memory = answered(memory, "revise")
         if memory.status in LIVE and not memory.reviewed:

@@ -8,8 +8,9 @@ from typing import Literal, get_args
 from attrs import frozen
 
 from deltadictum_core.model.values import listed
-from deltadictum_core.store.citations import due_revisits, stale_evidence
+from deltadictum_core.store.citations import stale_evidence
 from deltadictum_core.store.marks import detail, removed_by_agent, requests_of
+from deltadictum_core.store.revisits import due_revisits
 from deltadictum_core.store.store import Entry, Snapshot
 
 Queue = Literal["candidates", "requests", "unreviewed", "removed", "stale", "disputed", "conflicts"]
@@ -96,7 +97,7 @@ def _stale_reasons(root: Path, entry: Entry, today: datetime.date | None) -> Ite
             lines = f":{item.lines[0]}-{item.lines[1]}" if item.lines else ""
             yield f"the evidence in {item.path}{lines} has changed"
     if entry.memory.revisit_when:
-        for revisit in due_revisits(root, entry.memory, today, file=entry.path):
+        for revisit in due_revisits(root, entry, today):
             cause = (
                 f"due on {revisit.date}" if revisit.kind == "date" else f"{revisit.path} changed"
             )

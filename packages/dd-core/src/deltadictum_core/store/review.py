@@ -8,7 +8,7 @@ from attrs import evolve
 
 from deltadictum_core.errors import DDError
 from deltadictum_core.model.memory import Memory
-from deltadictum_core.store.citations import cited, watching
+from deltadictum_core.store.citations import cited
 from deltadictum_core.store.files import parse_memory
 from deltadictum_core.store.journal import Step
 from deltadictum_core.store.marks import (
@@ -20,6 +20,7 @@ from deltadictum_core.store.marks import (
     noted,
     removed_by_agent,
 )
+from deltadictum_core.store.revisits import watching
 from deltadictum_core.store.standing import TopicTaken, displace, predecessors, rivals, settle_past
 from deltadictum_core.store.store import Entry, Store
 from deltadictum_core.store.transaction import Names, Receipt, Transaction, transaction

@@ -9,10 +9,10 @@ from deltadictum_core.cli.output import Part, print_json, print_paragraph, say
 from deltadictum_core.cli.terminal import one_line
 from deltadictum_core.delivery import label
 from deltadictum_core.lint.coverage import Coverage
-from deltadictum_core.lint.rules import has_changed
 from deltadictum_core.model.convert import to_data
 from deltadictum_core.model.memory import Evidence, Trigger
 from deltadictum_core.settings import load_settings
+from deltadictum_core.store.citations import has_changed
 from deltadictum_core.store.store import Entry, Store
 
 Line = list[Part]
