@@ -2,8 +2,9 @@
 
 The index is one file: the offset of its header, then records, among them the buckets of a hash
 table, then that table's slots, then the header. A record is its length, its checksum and JSON;
-every number outside JSON takes four bytes. A bucket maps keys to the offsets of records. A key's
-first letter is its family:
+every number outside JSON takes four bytes. A slot holds its bucket's offset, or its own if it is
+empty, and a bucket names its slot, so damage to a slot shows without a checksum. A bucket maps keys
+to the offsets of records. A key's first letter is its family:
 
     p  a path or a folder above it      c  a word of a command       *  a kind of event
     n  a word of a path                 s  an identifier             k  checks, by path key
@@ -17,8 +18,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FORMAT = 1
+FORMAT = 2
 ANY_PATH, COMMAND_CHECKS, FILE_CHECKS = "*", "k$", "k."
+SLOT = ""
 _FIRST_READ = 1024
 _WORD_BREAKS = str.maketrans("/._-", "    ")
 
@@ -156,8 +158,10 @@ class Index:
         for key in set(keys):
             at = checksum(encode(key)) % slots * 4
             bucket = _number(whole[at : at + 4] or self.read(table + at, 4))
-            if bucket:
-                found.update(self._record(bucket).get(key, ()))
+            if bucket != table + at:
+                if (record := self._record(bucket)).get(SLOT) != at:
+                    raise DamagedIndex("a slot of the index is damaged")
+                found.update(record.get(key, ()))
         return sorted(found)
 
     def lookup(self, keys: list[str]) -> "list[dict[str, Any]]":

@@ -1,12 +1,13 @@
 """Laying compiled memories out in the format that `reader` describes."""
 
 import json
+import struct
 import zlib
 from collections import defaultdict
 from typing import Any
 
 from deltadictum_core.index import keys
-from deltadictum_core.index.reader import COMMAND_CHECKS, FILE_CHECKS, FORMAT
+from deltadictum_core.index.reader import COMMAND_CHECKS, FILE_CHECKS, FORMAT, SLOT
 from deltadictum_core.machine.system import checksum, encode
 
 Record = dict[str, Any]
@@ -66,8 +67,10 @@ def _append_table(data: bytearray, filed: dict[str, list[int]]) -> tuple[int, in
     buckets: dict[int, dict[str, list[int]]] = defaultdict(dict)
     for key, offsets in filed.items():
         buckets[checksum(encode(key)) % slots][key] = offsets
-    table = bytearray(slots * 4)
-    for slot, bucket in buckets.items():
-        table[slot * 4 : slot * 4 + 4] = _append(data, bucket).to_bytes(4, "little")
-    data += table
-    return len(data) - len(table), slots
+    offsets_by_slot = {n: _append(data, {SLOT: n * 4, **bucket}) for n, bucket in buckets.items()}
+    start = len(data)
+    table = list(range(start, start + slots * 4, 4))
+    for slot, offset in offsets_by_slot.items():
+        table[slot] = offset
+    data += struct.pack(f"<{slots}I", *table)
+    return start, slots
