@@ -30,6 +30,11 @@ class Document:
     body: str
 
 
+class _Loader(yaml.SafeLoader):
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        """Merge keys are left to fail, since each line of them can double the work."""
+
+
 def parse(text: str) -> Document:
     fields: Fields = {}
     end = 0
@@ -71,8 +76,8 @@ def _plain(key: object) -> str:
 def _as_yaml(block: str) -> Fields | None:
     """None where YAML fails, or would take a glob for an escape, a mapping or a number."""
     try:
-        data = None if "\\" in block else yaml.safe_load(block)
-    except (yaml.YAMLError, ValueError, RecursionError):
+        data = None if "\\" in block else yaml.load(block, _Loader)
+    except Exception:  # A value that does not fit its tag fails with whatever Python raises.
         return None
     if not isinstance(data, dict) or _repeats_a_glob_key(block):
         return None

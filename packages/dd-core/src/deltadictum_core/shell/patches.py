@@ -50,14 +50,21 @@ def _envelope_sections(lines: list[str]) -> list[tuple[str, str, list[str]]]:
 
 def _diff_sections(lines: list[str], strip: int | None) -> list[tuple[str, str, list[str]]]:
     sections: list[tuple[str, str, list[str]]] = []
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
-        if line.startswith("--- ") and following.startswith("+++ "):
+    header_end = -1
+    for at, line in enumerate(lines):
+        if line.startswith("--- ") and _is_header(lines[at + 1 : at + 3]):
+            following, header_end = lines[at + 1], at + 1
             old, new = (header[4:].partition("\t")[0].strip() for header in (line, following))
             path = old if new == "/dev/null" else new
             count = int(path.startswith(("a/", "b/"))) if strip is None else strip
             sections.append(
                 ("write" if old == "/dev/null" else "edit", path.split("/", count)[-1], [])
             )
-        elif sections and line.startswith(("+", "-")) and not line.startswith("+++ "):
+        elif sections and line.startswith(("+", "-")) and at != header_end:
             sections[-1][2].append(line[1:])
     return sections
+
+
+def _is_header(following: list[str]) -> bool:
+    """Only the hunk after it tells a header from a removed `-- a` and an added `++ b`."""
+    return len(following) == 2 and following[0].startswith("+++ ") and following[1].startswith("@@")
