@@ -10,7 +10,7 @@ from deltadictum_core.store.syntax import parse_document
 from deltadictum_core.store.text import decode_text
 from deltadictum_eval.judging.packet import open_questions, packet
 from deltadictum_eval.trial.records import Override
-from deltadictum_eval.trial.runs import REQUIREMENT, RESOLVED, Run
+from deltadictum_eval.trial.runs import REQUIREMENT, RESOLVED, VERDICT_WORDS, Run
 
 OVERRIDES = "overrides.toml"
 _TEMPLATE = """\
@@ -23,7 +23,6 @@ _TEMPLATE = """\
 # reason = "The new test never calls the function that changed."
 """
 _FIELDS = {"packet": str, "question": str, "met": bool, "reason": str}
-_WORDS = {True: "met", False: "not met", None: "undecided"}
 
 
 def packet_name(run: Run) -> str:
@@ -50,7 +49,7 @@ def _verdicts(run: Run) -> str:
     if run.judgment:
         notes |= {key: ruling.reason for key, ruling in run.judgment.rulings.items()}
     lines = [
-        f"- `{key}`: {_WORDS[met]}. {' '.join(notes.get(key, '').split())}".rstrip()
+        f"- `{key}`: {VERDICT_WORDS[met]}. {' '.join(notes.get(key, '').split())}".rstrip()
         for key, met in _questions(run).items()
     ]
     return "## Verdicts\n\n" + "\n".join(lines) + "\n"

@@ -1,6 +1,6 @@
 """What a reader must know before trusting the figures."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import evolve
 
@@ -30,7 +30,7 @@ def figure_warnings(memory_tasks: Comparison | None) -> Iterator[str]:
     at_ceiling = [name for name, rate in rates.items() if rate >= _CEILING]
     if "none" in at_ceiling or len(at_ceiling) >= min(2, len(rates)):
         yield (
-            f"Results sit at the ceiling: {_listed(at_ceiling)} resolved at least {_CEILING:.0%} "
+            f"Results sit at the ceiling: {', '.join(at_ceiling)} resolved at least {_CEILING:.0%} "
             "of the memory tasks' runs, which leaves no room to show a gain over that. "
             "Choose harder tasks with `deltadictum eval calibrate`."
         )
@@ -80,9 +80,9 @@ def _changed_tasks(runs: Sequence[Run], digests_now: Mapping[str, str]) -> Itera
         if digests_now.get(name, checked) != checked:
             since_run.add(name)
     if since_calibration:
-        yield f"Changed since calibration: {_listed(sorted(since_calibration))}."
+        yield f"Changed since calibration: {', '.join(sorted(since_calibration))}."
     if since_run:
-        yield f"Changed since they were run: {_listed(sorted(since_run))}."
+        yield f"Changed since they were run: {', '.join(sorted(since_run))}."
 
 
 def _gaps(runs: Sequence[Run]) -> Iterator[str]:
@@ -98,7 +98,3 @@ def _gaps(runs: Sequence[Run]) -> Iterator[str]:
             )
         if done < len(group):
             yield f"Folders overlap, which adds {count(len(group) - done, 'extra repetition')}."
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(names)

@@ -9,6 +9,7 @@ from deltadictum_eval.report.figures import Comparison, ConditionFigures, Delive
 from deltadictum_eval.report.statistics import Estimate
 from deltadictum_eval.report.summary import Section, Summary, marked
 from deltadictum_eval.trial.records import QUALITIES
+from deltadictum_eval.trial.runs import VERDICT_WORDS
 
 
 @frozen
@@ -77,9 +78,8 @@ def document(summary: Summary) -> Iterator[Block]:
     for section in [*summary.totals, *summary.models]:
         yield from _section(section)
     if summary.overrides:
-        words = {True: "met", False: "not met", None: "undecided"}
         rows = [
-            [o.run, o.question, words[o.original], words[o.met], o.reason]
+            [o.run, o.question, VERDICT_WORDS[o.original], VERDICT_WORDS[o.met], o.reason]
             for o in summary.overrides
         ]
         yield Heading(2, "Overrides from the audit")

@@ -18,7 +18,11 @@ from attrs import Factory, define, frozen
 from deltadictum_core.errors import DDError
 from deltadictum_eval.trial import billing
 from deltadictum_eval.trial.stream import Stream, read_line
-from deltadictum_eval.workspace.process import callers_environment, scratch_folder
+from deltadictum_eval.workspace.process import (
+    callers_environment,
+    scratch_folder,
+    stop_with_children,
+)
 
 _ALWAYS = (
     *("-p", "--output-format", "stream-json", "--verbose"),
@@ -160,15 +164,9 @@ def _interrupt(process: "subprocess.Popen[bytes]") -> None:
 
 
 def _kill_tree(process: "subprocess.Popen[bytes]") -> None:
-    if sys.platform == "win32":
-        if process.poll() is None:
-            command = ["taskkill", "/T", "/F", "/PID", str(process.pid)]
-            subprocess.run(command, capture_output=True, check=False)
-    else:
+    if sys.platform != "win32":
         # Given the chance, Claude Code ends its commands, which have groups of their own.
         process.terminate()
         with suppress(subprocess.TimeoutExpired):
             process.wait(5)
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
+    stop_with_children(process)

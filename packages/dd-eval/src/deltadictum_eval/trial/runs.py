@@ -18,6 +18,7 @@ from deltadictum_eval.trial.records import (
 from deltadictum_eval.trial.results import Results
 
 RESOLVED, REQUIREMENT = "resolved", "requirement:"
+VERDICT_WORDS = {True: "met", False: "not met", None: "undecided"}
 
 
 @frozen

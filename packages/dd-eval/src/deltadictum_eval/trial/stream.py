@@ -50,7 +50,6 @@ class Stream:
     result: Json = Factory(dict)
     calls: dict[str, ToolCall] = Factory(dict)
     shown: list[Shown] = Factory(list)
-    hook_events: list[str] = Factory(list)
     hook_notices: list[str] = Factory(list)
     replies: dict[str, int] = Factory(dict)
     model: str = ""
@@ -131,7 +130,6 @@ def _read_tool_results(stream: Stream, entry: Json) -> None:
 
 def _read_hook(stream: Stream, entry: Json) -> None:
     event, output = text_of(entry.get("hook_event")), _parsed(text_of(entry.get("stdout")))
-    stream.hook_events.append(event)
     if notice := text_of(output.get("systemMessage")):
         stream.hook_notices.append(notice)
     said = table_of(output.get("hookSpecificOutput"))

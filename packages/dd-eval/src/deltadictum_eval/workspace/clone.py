@@ -51,8 +51,9 @@ def make_clone(project: Project, clone: Path) -> Path:
         env = callers_environment() | project.env
         done = run_shell(command, clone, env, max(project.timeout, _SETUP_SECONDS))
         if not done.passed:
-            said = " ".join(done.ending.split())[-300:]
-            raise DDError(f"The setup command `{command}` of {project.name} failed: {said}")
+            raise DDError(
+                f"The setup command `{command}` of {project.name} failed: {done.last_words}"
+            )
     return clone
 
 

@@ -16,7 +16,7 @@ def apply_overlay(overlay: Overlay, clone: Path, project: Project) -> None:
     for command in overlay.run:
         done = run_clean(command, clone, project)
         if not done.passed:
-            raise DDError(f"`{command}` failed: {' '.join(done.ending.split())[-300:]}")
+            raise DDError(f"`{command}` failed: {done.last_words}")
 
 
 def apply_changes(changes: Changes, clone: Path, project: Project) -> None:

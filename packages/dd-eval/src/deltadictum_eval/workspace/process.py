@@ -35,6 +35,11 @@ class Finished:
         how = "timed out" if self.status is None else f"exit status {self.status}"
         return f"{self.output.strip()[-1500:]}\n({how})".strip()
 
+    @property
+    def last_words(self) -> str:
+        """The same, short enough for a one-line error."""
+        return " ".join(self.ending.split())[-300:]
+
 
 def scratch_folder() -> "TemporaryDirectory[str]":
     return TemporaryDirectory(prefix="work-", ignore_cleanup_errors=True)
@@ -94,12 +99,12 @@ def run_shell(
         except subprocess.TimeoutExpired:
             status = None
         finally:
-            _stop_with_children(process)
+            stop_with_children(process)
         output.seek(max(output.seek(0, os.SEEK_END) - _OUTPUT_LIMIT, 0))
         return Finished(status, output.read().decode("utf-8", "replace").replace("\r\n", "\n"))
 
 
-def _stop_with_children(process: "subprocess.Popen[bytes]") -> None:
+def stop_with_children(process: "subprocess.Popen[bytes]") -> None:
     if sys.platform == "win32":
         if process.poll() is None:
             stop = ["taskkill", "/T", "/F", "/PID", str(process.pid)]

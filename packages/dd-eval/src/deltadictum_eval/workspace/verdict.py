@@ -66,7 +66,7 @@ def _measure(project: Project) -> Baseline:
     with copy_of(clone) as copy:
         failed = run_suite(project, copy)
         if WHOLE_SUITE in failed:
-            said = " ".join(run_clean(project.suite, copy, project).ending.split())[-300:]
+            said = run_clean(project.suite, copy, project).last_words
             raise DDError(
                 f"`{project.suite}` fails on an untouched {project.name} and names no test: "
                 f"install what it needs, or set `setup` or `failure_pattern`. It said: {said}"
