@@ -42,6 +42,10 @@ def printable(text: str) -> str:
     return "".join([char if char.isprintable() else ascii(char)[1:-1] for char in text])
 
 
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 3]}..."
+
+
 def estimate_tokens(text: str) -> int:
     """About four bytes a token, which also holds roughly for other scripts."""
     return (len(text.encode("utf-8", "replace")) + 3) // 4

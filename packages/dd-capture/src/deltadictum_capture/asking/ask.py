@@ -10,7 +10,7 @@ from deltadictum_capture.asking.history import History
 from deltadictum_capture.inbox.template import BLANK, TEMPLATE
 from deltadictum_capture.inbox.watch import INBOX, KEEP_ANSWER
 from deltadictum_capture.recording.recorder import EVIDENCE, leave_note
-from deltadictum_core.delivery import estimate_tokens, printable
+from deltadictum_core.delivery import estimate_tokens, printable, shortened
 from deltadictum_core.state import footprint
 from deltadictum_core.state.session import Session
 
@@ -101,8 +101,7 @@ def _of_correction(at: int, row: dict[str, Any], triggers: list[dict[str, Any]])
 
 
 def _short(value: object, length: int) -> str:
-    text = printable(" ".join(str(value or "").split()))
-    return text if len(text) <= length else f"{text[: length - 3]}..."
+    return shortened(printable(" ".join(str(value or "").split())), length)
 
 
 def _fitting(lessons: list[Lesson], inbox: str) -> str:

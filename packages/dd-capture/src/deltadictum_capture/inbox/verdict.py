@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from attrs import Factory, frozen
 
 from deltadictum_capture.redaction import redact
-from deltadictum_core.delivery import printable
+from deltadictum_core.delivery import printable, shortened
 from deltadictum_core.model.memory import Memory
 
 _OPENINGS = {
@@ -64,5 +64,4 @@ def size(text: str) -> int:
 
 
 def _line(text: str, length: int) -> str:
-    line = printable(redact(text))
-    return line if len(line) <= length else f"{line[: length - 3]}..."
+    return shortened(printable(redact(text)), length)

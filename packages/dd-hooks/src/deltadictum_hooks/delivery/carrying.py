@@ -4,7 +4,7 @@ On the fast path. What waits is a file of rows, each a finished message, changed
 ledger's lock.
 """
 
-from deltadictum_core.delivery import CLOSING, printable, render
+from deltadictum_core.delivery import CLOSING, printable, render, shortened
 from deltadictum_core.events import Call, Outcome, Prompt, TurnEnd
 from deltadictum_core.limits import FOOTPRINT_BYTES
 from deltadictum_core.machine.system import file_type
@@ -73,7 +73,7 @@ def _short_hold(visit: "Visit", answer: Answer) -> Answer:
     reason = _HELD_FOR.format(wholes[0])
     if adapter.measure(reason) > adapter.HOLD_LIMIT or wholes[0] in waiting:
         title, room = printable(first.title), adapter.HOLD_LIMIT - len(_HELD)
-        reason = _HELD.format(title if len(title) <= room else f"{title[: room - 3]}...")
+        reason = _HELD.format(shortened(title, room))
     text = answer.text.replace(OPENING, _EARLIER, 1)
     for whole in [whole for whole in wholes if whole in waiting or whole in reason]:
         text = text.replace(whole, _GIVEN)

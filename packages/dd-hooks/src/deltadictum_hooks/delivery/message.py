@@ -1,6 +1,6 @@
 """Putting memories and findings into one message that fits a limit. On the fast path."""
 
-from deltadictum_core.delivery import CLOSING, heading, render
+from deltadictum_core.delivery import CLOSING, heading, render, shortened
 from deltadictum_core.index.reader import Note
 
 TYPE_CHECKING = False
@@ -87,5 +87,4 @@ class Message:
 
 
 def _name(note: Note) -> str:
-    title = note.title if len(note.title) <= 80 else f"{note.title[:77]}..."
-    return f"{title} ({note.topic})"
+    return f"{shortened(note.title, 80)} ({note.topic})"
