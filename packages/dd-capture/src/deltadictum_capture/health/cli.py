@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import click
 
-from deltadictum_capture.health.findings import Stale
+from deltadictum_capture.health.findings import Stale, how_ignored
 from deltadictum_capture.health.hubs import Hub
 from deltadictum_capture.health.renames import how_to_follow
 from deltadictum_capture.health.report import Report, health_report, report_data, trigger_data
@@ -103,7 +103,7 @@ def _sections(report: Report) -> Iterator[_Section]:
     yield _Section("Hubs", [_hub(hub) for hub in report.hubs], f"Narrow one with {edit}.")
     dead = [[each.topic, f"{each.field}: {each.why}"] for each in report.dead_triggers]
     yield _Section("Dead triggers", dead, f"Correct one with {edit}.")
-    ignored = [[use.topic, _ignored(use)] for use in report.ignored_checks]
+    ignored = [[use.topic, how_ignored(use)] for use in report.ignored_checks]
     yield _Section("Ignored checks", ignored, f"Narrow one, or say how to comply, with {edit}.")
     stale = [[each.topic, _stale(each)] for each in report.stale]
     yield _Section("Stale evidence", stale, "If one still holds, run `deltadictum verify TOPIC`.")
@@ -132,11 +132,6 @@ def _hub(hub: Hub) -> list[str]:
         return [*lines, f"try  to {hub.advice}"]
     tried = f"; it would have fired in {hub.would_fire_in} of the last {hub.replayed}"
     return [*lines, f"try  {_clause(hub.narrower)}", f"to {hub.advice}{tried * bool(hub.replayed)}"]
-
-
-def _ignored(use: Use) -> str:
-    ways = f"{use.repeated:,} repeated, {use.unanswered:,} followed by no change"
-    return f"{count(use.findings, 'finding')}: {ways}"
 
 
 def _stale(item: Stale) -> str:

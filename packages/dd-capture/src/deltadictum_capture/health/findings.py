@@ -17,6 +17,7 @@ from deltadictum_core.store.citations import stale_evidence
 from deltadictum_core.store.marks import detail
 from deltadictum_core.store.revisits import due_revisits
 from deltadictum_core.store.store import Entry, Snapshot
+from deltadictum_core.wording import count
 
 IGNORED_TIMES = 3
 
@@ -86,6 +87,11 @@ def ignored_checks(usage: Usage) -> list[Use]:
         if (ignored := use.repeated + use.unanswered) >= IGNORED_TIMES
         and ignored * 2 >= use.findings - use.repeated
     ]
+
+
+def how_ignored(use: Use) -> str:
+    ways = f"{use.repeated:,} repeated, {use.unanswered:,} followed by no change"
+    return f"{count(use.findings, 'finding')}: {ways}"
 
 
 def stale(root: Path, snapshot: Snapshot) -> list[Stale]:

@@ -14,7 +14,6 @@ from deltadictum_core.lint.rules import Context
 from deltadictum_core.store.marks import detail
 from deltadictum_core.store.queue import Item, items_of
 from deltadictum_core.store.store import Entry, Snapshot
-from deltadictum_core.wording import count
 
 Placed = Iterator[tuple[str, Item]]
 
@@ -88,5 +87,4 @@ def _noisy(snapshot: Snapshot, usage: Usage, hubs: list[Hub]) -> Placed:
         entry = snapshot.with_id(use.id)[0]
         # The counts never fall, so a review answers them until the memory is next used.
         if entry.memory.check and _reviewed_at(entry)[:10] < (use.last_day or ""):
-            ways = f"{use.repeated:,} repeated, {use.unanswered:,} followed by no change"
-            yield "ignored", Item(entry, (f"{count(use.findings, 'finding')}: {ways}",))
+            yield "ignored", Item(entry, (findings.how_ignored(use),))
