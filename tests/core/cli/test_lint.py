@@ -97,7 +97,7 @@ def test_guesses(glob, meant):
 def test_broad_by_share_of_files_or_commits(covered, others, busy, quiet, broad):
     files = [f"a/{n}" for n in range(covered)] + [f"b/{n}" for n in range(others)]
     coverage = Coverage(files, [["a/0", "a/1"]] * busy + [["b/0"]] * quiet)
-    assert coverage.is_broad(Trigger(("edit",), ("a/",))) is broad
+    assert coverage.reach(Trigger(("edit",), ("a/",))).broad is broad
 
 
 NAMES = ["a", "ab", "abc", "b.py", "Abc.py"]

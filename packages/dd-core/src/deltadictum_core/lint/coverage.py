@@ -134,7 +134,3 @@ class Coverage:
                 len(files), len(self.files), commits.bit_count(), self._commit_count
             )
         return self._reaches[key]
-
-    def is_broad(self, trigger: Trigger) -> bool:
-        reach = self.reach(trigger)
-        return reach is not None and reach.broad

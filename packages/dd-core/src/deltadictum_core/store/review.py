@@ -55,8 +55,9 @@ def _accept(change: Transaction, entry: Entry, by: Actor) -> None:
     if holders and not replaced:
         memory = evolve(memory, replaces=holders[0].memory.id)
     if memory.status != "active" or (by == "person" and not memory.reviewed):
-        issues = None if memory.review.get("issues") else memory.review.get("issues")
-        memory = noted(memory, accepted=mark(by, change.now), issues=issues, disputed=None)
+        memory = noted(memory, accepted=mark(by, change.now), disputed=None)
+        if memory.review.get("issues"):
+            memory = noted(memory, issues=None)
     change.put(entry, evolve(memory, status="active"))
     displace(change, replaced + holders)
 
