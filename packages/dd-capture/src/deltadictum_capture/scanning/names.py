@@ -86,11 +86,7 @@ def _sensitivity(name: str) -> int:
     if last.endswith(_STRONG) or last in ("authorization", "cookie"):
         return _SURE
     if last.endswith("key") and (qualifier := last[:-3] or "".join(others[-1:])):
-        if f" {qualifier} " in _SECRET_KEYS:
-            return _SURE
-        if f" {qualifier} " in _PLAIN_KEYS or last != "key":
-            return 0
-        return _LIKELY if name.isupper() else _POSSIBLE
+        return _key_sensitivity(name, last, qualifier)
     if last in _SHORT:
         return _SURE if name.isupper() and others and last != "auth" else _LIKELY
     if f" {last} " in _ABOUT:
@@ -98,6 +94,15 @@ def _sensitivity(name: str) -> int:
     if any(part.endswith(_STRONG) for part in others):
         return _LIKELY
     return _POSSIBLE if last in _WEAK else 0
+
+
+def _key_sensitivity(name: str, last: str, qualifier: str) -> int:
+    """The word before "key" tells an API key from a sort key, and from a monkey."""
+    if f" {qualifier} " in _SECRET_KEYS:
+        return _SURE
+    if f" {qualifier} " in _PLAIN_KEYS or last != "key":
+        return 0
+    return _LIKELY if name.isupper() else _POSSIBLE
 
 
 def _value_of(text: str, name: str, after: int) -> Span | None:
