@@ -1,8 +1,6 @@
 """The hooks' part of `deltadictum doctor`."""
 
 import os
-import time
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,15 +12,13 @@ from deltadictum_core.harness.hook_settings import Json, read_settings
 from deltadictum_core.state import local
 from deltadictum_hooks.diagnosis import recording
 from deltadictum_hooks.diagnosis.attendance import last_run
+from deltadictum_hooks.diagnosis.log_report import LOG, logged_failures
 from deltadictum_hooks.install import exclude, launcher, probe
 from deltadictum_hooks.install.hosts import HOSTS, Host
 from deltadictum_hooks.install.places import Place, project_places
 from deltadictum_hooks.install.plugin import plugin_text
 
 _SESSION = "dd-doctor"  # The hook records nothing for this one.
-_LOG = ".dd/local/hook.log"
-_FAILURES_SHOWN = 5
-_RECENT_SECONDS = 24 * 60 * 60
 
 
 def check_hooks(root: Path) -> Iterator[Diagnosis]:
@@ -40,7 +36,7 @@ def check_hooks(root: Path) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "warning", message, "When your report is sent, unset DD_RECORD and delete it."
         )
-    yield from _logged_failures(root)  # Last, so as to include a failure of the calls above.
+    yield from logged_failures(root)  # Last, so as to include a failure of the calls above.
 
 
 def _check_host(host: Host, root: Path) -> Iterator[Diagnosis]:
@@ -118,7 +114,7 @@ def _call(place: Place, command: str, root: Path) -> Diagnosis:
     if said.startswith(launcher.BROKEN):
         return Diagnosis("problem", f"{subject} runs a copy of DD that is gone.", fix)
     if not said.startswith("DD"):
-        fix = f"Deal with any failure in {_LOG}, or else run `{place.install_line}`."
+        fix = f"Deal with any failure in {LOG}, or else run `{place.install_line}`."
         return Diagnosis("problem", f"{subject} does not answer a session start.", fix)
     return Diagnosis("ok", f"{subject} answers.")
 
@@ -148,29 +144,3 @@ def _readable_settings(places: Sequence[Place]) -> Iterator[tuple[Path, Json]]:
 
 def _means_off(value: object) -> bool:
     return value not in (None, "", "0", 0)
-
-
-def _logged_failures(root: Path) -> Iterator[Diagnosis]:
-    failures = list(_read_log(root))
-    if not failures:
-        yield Diagnosis("ok", "No hook failure is logged.")
-        return
-    # Old failures are worth a look, but do not say that DD is failing now.
-    recent = time.time() - (root / _LOG).stat().st_mtime < _RECENT_SECONDS
-    counts = Counter(error for error, _ in reversed(failures))
-    last_seen = dict(failures)
-    for error, count in list(counts.items())[:_FAILURES_SHOWN]:
-        times = "once, at" if count == 1 else f"{count} times, last at"
-        yield Diagnosis(
-            "problem" if recent else "warning",
-            f"A hook failed {times} {last_seen[error]}: {error}",
-            f"Deal with the cause, or report it with {_LOG}; then delete that file.",
-        )
-
-
-def _read_log(root: Path) -> Iterator[tuple[str, str]]:
-    """Each failure's last line, which in a traceback names the error, and its time."""
-    folder = local.existing_folder(root.as_posix())
-    for row in local.read_rows(f"{folder}/hook.log", local.LOG_BYTES) if folder else ():
-        if "error" in row:
-            yield str(row["error"]).strip().rpartition("\n")[2][:300], str(row.get("at"))[:40]
