@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.trials import Lab, option, posix_only
+from tests.support.trials import option, posix_only
 
 pytestmark = posix_only
 
@@ -15,11 +15,6 @@ QUESTIONS = ("requirement:2", "tested", "scoped", "conventions")
 
 def rulings(**met):
     return json.dumps({key: {"reason": "Because.", "met": met.get(key, True)} for key in QUESTIONS})
-
-
-@pytest.fixture
-def lab(project):
-    return Lab(project)
 
 
 def judge(lab, *args, code=0, **options):

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from deltadictum_core.errors import DDError
+from deltadictum_core.model.status import live_memories
 from deltadictum_eval.suite.hashing import task_hash
 from deltadictum_eval.suite.loading import SHIPPED, load_suite
 from deltadictum_eval.suite.placebo import placebo_memories
@@ -121,7 +122,10 @@ def test_the_shipped_memories_pass_lint(shipped, tmp_path):
     shutil.copytree(shipped.folder, tmp_path / "clone")
     shutil.copytree(shipped.memories_folder, tmp_path / "clone/.dd/memories")
 
-    Project(tmp_path / "clone", tmp_path / "home").dd("lint")
+    project = Project(tmp_path / "clone", tmp_path / "home")
+
+    assert project.dd_json("status")["live"] == len(live_memories(shipped.memories)) > 0
+    assert project.dd_json("lint") == []
 
 
 def test_a_placebo_keeps_the_triggers_and_the_length_and_drops_the_knowledge():

@@ -8,17 +8,12 @@ import subprocess
 import pytest
 
 from tests.support.project import DELTADICTUM, Project
-from tests.support.trials import KNOWLEDGE, Lab, names, option, posix_only
+from tests.support.trials import KNOWLEDGE, names, option, posix_only
 
 pytestmark = posix_only
 
 ALL = "none,doc,docref,rules,placebo,dd"
 GUIDE = "docs/project-knowledge.md"
-
-
-@pytest.fixture
-def lab(project):
-    return Lab(project)
 
 
 def calls_by_condition(lab):

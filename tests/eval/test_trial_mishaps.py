@@ -9,14 +9,9 @@ import psutil
 import pytest
 
 from tests.support.project import DELTADICTUM
-from tests.support.trials import Lab, names, option, posix_only
+from tests.support.trials import names, option, posix_only
 
 pytestmark = posix_only
-
-
-@pytest.fixture
-def lab(project):
-    return Lab(project)
 
 
 def wait_until(condition):

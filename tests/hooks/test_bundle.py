@@ -51,6 +51,7 @@ def test_an_upgraded_module_is_used_at_once_and_bundled_at_the_next_start(projec
 
 def test_fast_path_modules_import_only_each_other_and_built_ins():
     modules = fast_path_modules()
+    assert "deltadictum_hooks.engine" in modules
     allowed = {*modules, "deltadictum_core", "_json", *sys.builtin_module_names}
     for name, file in modules.items():
         for node in ast.parse(file.read_bytes()).body:

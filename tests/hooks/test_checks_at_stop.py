@@ -3,16 +3,10 @@ import shutil
 
 import pytest
 
+from tests.core.checks.samples import NEVER, NO_PRINT
 from tests.support.hook import Agent
 from tests.support.project import Project
 
-NEVER = [{"on": ["prompt"], "keywords": ["never said"]}]
-NO_PRINT = {
-    "paths": ["src/**"],
-    "if_content": r"^\s*print\(",
-    "say": "Log instead.",
-    "examples": {"violates": "print(1)", "passes": "log(1)"},
-}
 BUMP = {"paths": ["src/schema.sql"], "also_change": ["VERSION"], "say": "Bump the version."}
 OLD = "def f():\n    print('old')\n    return 1\n"
 
