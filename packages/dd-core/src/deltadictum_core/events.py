@@ -4,6 +4,8 @@ An `Event` is one action that a trigger can match. The other classes are the mom
 session at which a hook runs.
 """
 
+from deltadictum_core.limits import JUDGED_FILE_BYTES
+
 KINDS = ("prompt", "read", "search", "edit", "write", "run")
 CHANGES = ("edit", "write")
 
@@ -29,14 +31,20 @@ class Change:
         self.replacements = replacements or []
 
     def apply(self, before: str) -> str | None:
-        """The file's text after the call, with LF line ends; None if the call would fail."""
+        """The file's text after the call, with LF line ends; None if the call would fail.
+
+        Replacing stops once the text is too large to be judged, since it can multiply the size.
+        """
         if self.content is not None:
             return (before if self.append else "") + self.content.replace("\r\n", "\n")
         for old, new, everywhere in self.replacements:
             old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
             if old not in before:
                 return None
-            before = before.replace(old, new, -1 if everywhere and old else 1)
+            most = JUDGED_FILE_BYTES // max(len(new), 1) + 1
+            before = before.replace(old, new, most if everywhere and old else 1)
+            if len(before) > JUDGED_FILE_BYTES:
+                break
         return before
 
 

@@ -6,6 +6,9 @@ from deltadictum_core.index.reader import COMMAND_CHECKS, Index, Note
 from deltadictum_core.limits import JUDGED_FILE_BYTES
 from deltadictum_core.machine.paths import read_inside
 
+# Every change passes over the whole file, so thousands to a large one would stall the hook.
+_MOST_WORK, _REPLACEMENTS_A_PASS = 8 * JUDGED_FILE_BYTES, 64
+
 
 def judge_call(index: Index, events: list[Event], command: str, judge: Judge) -> list[Finding]:
     """Command checks over `command`, and `when = "edit"` checks over the text that would result."""
@@ -35,8 +38,13 @@ def _in_edit(root: str, changes: list[Event], notes: list[Note], judge: Judge) -
     before = Version(read_inside(root, path, JUDGED_FILE_BYTES))
     after: str | None = before.text or ""
     # Replacing a file is a write and an edit that share one change, which applies once.
+    work = 0
     for change in dict.fromkeys([event.change for event in changes]):
         if change is not None and after is not None:
+            work += len(after) * (1 + len(change.replacements) // _REPLACEMENTS_A_PASS)
+            if work > _MOST_WORK:
+                judge.skipped[path] = "changed too many times in one call"
+                return []
             after = change.apply(after)
     if before.skipped or len(after or "") > JUDGED_FILE_BYTES:
         judge.skipped[path] = before.skipped or f"larger than {JUDGED_FILE_BYTES >> 20} MB"

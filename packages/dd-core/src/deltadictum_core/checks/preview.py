@@ -7,6 +7,7 @@ from deltadictum_core.checks.tree import read_judged
 from deltadictum_core.checks.versions import Version, new_findings
 from deltadictum_core.events import CHANGES, Event
 from deltadictum_core.index.reader import COMMAND_CHECKS, Index, Note, Rule
+from deltadictum_core.limits import JUDGED_FILE_BYTES
 
 
 @frozen
@@ -65,7 +66,7 @@ def _introduced(root: str, event: Event, note: Note, judge: Judge) -> list[Findi
         return None
     before = Version(read_judged(root, event.path))
     after = event.change.apply(before.text or "")
-    if after is None:
+    if after is None or len(after) > JUDGED_FILE_BYTES:
         return None
     found = judge.in_text(note, event.path, after)
     return new_findings(found, before.marks(judge, note, event.path) or [])

@@ -151,10 +151,11 @@ class Index:
                 raise DamagedIndex("a record of the index is not JSON") from error
         return self._records[offset]
 
-    def _offsets(self, keys: list[str]) -> list[int]:
+    def offsets(self, keys: list[str]) -> set[int]:
+        """Where the records filed under any of the keys are."""
         table, slots = self.header["table"], self.header["slots"]
         whole = self.read(table, slots * 4) if len(keys) > 100 else b""
-        found = set()
+        found: set[int] = set()
         for key in set(keys):
             at = checksum(encode(key)) % slots * 4
             bucket = _number(whole[at : at + 4] or self.read(table + at, 4))
@@ -162,11 +163,11 @@ class Index:
                 if (record := self._record(bucket)).get(SLOT) != at:
                     raise DamagedIndex("a slot of the index is damaged")
                 found.update(record.get(key, ()))
-        return sorted(found)
+        return found
 
-    def lookup(self, keys: list[str]) -> "list[dict[str, Any]]":
-        """The clauses filed under any of the keys, in the order of the store."""
-        return [self._record(offset) for offset in self._offsets(keys)]
+    def clauses(self, offsets: set[int]) -> "list[dict[str, Any]]":
+        """In the order of the store."""
+        return [self._record(offset) for offset in sorted(offsets)]
 
     def note(self, offset: int) -> Note:
         if offset not in self._notes:
@@ -175,7 +176,7 @@ class Index:
 
     def checks(self, key: str) -> list[Note]:
         """The memories with COMMAND_CHECKS, or with FILE_CHECKS."""
-        return [self.note(offset) for offset in self._offsets([key])]
+        return [self.note(offset) for offset in sorted(self.offsets([key]))]
 
     def checks_on(self, path: str) -> list[Note]:
         """The memories whose check judges this file. DD's own files quote what checks forbid."""
@@ -183,7 +184,7 @@ class Index:
             return []
         path = comparable(path, self.fold_case)
         keys = [f"k{key}" for key in (ANY_PATH, *path_keys(path))]
-        notes = [self.note(offset) for offset in self._offsets(keys)]
+        notes = [self.note(offset) for offset in sorted(self.offsets(keys))]
         return [
             note
             for note in notes

@@ -37,23 +37,81 @@ class Hit:
         self.fields = fields
 
 
-class Subject:
-    """An event in the forms that clauses are compared with, each worked out at most once."""
+class _Text:
+    """An event's text. It may be huge and shared by many events, so its answers are kept."""
 
-    __slots__ = ("_words", "event", "path", "text")
+    __slots__ = ("_answers", "_offsets", "_text", "_words")
 
-    def __init__(self, event: Event, fold_case: bool) -> None:
-        self.event = event
-        self.path = comparable(event.path, fold_case)
-        self.text = event.text
-        if "\\" in self.text:
-            self.text += f"\n{without_escapes(self.text)}"
+    def __init__(self, text: str) -> None:
+        self._text = f"{text}\n{without_escapes(text)}" if "\\" in text else text
         self._words: list[str] | None = None
+        self._answers: dict[str, bool] = {}
+        self._offsets: dict[str, set[int]] = {}
 
     def words(self) -> list[str]:
         if self._words is None:
-            self._words = words(self.text)
+            self._words = words(self._text)
         return self._words
+
+    def has(self, entry: "str | list[list[str]]") -> bool:
+        """Whether it holds a symbol, or a phrase."""
+        if (key := repr(entry)) not in self._answers:
+            self._answers[key] = (
+                has_symbol(self._text, entry)
+                if isinstance(entry, str)
+                else has_phrase(self.words(), entry)
+            )
+        return self._answers[key]
+
+    def offsets(self, index: Index, family: str) -> set[int]:
+        if family not in self._offsets:
+            names = identifiers(self._text) if family == "s" else set(self.words())
+            self._offsets[family] = index.offsets([family + name for name in names])
+        return self._offsets[family]
+
+
+class _Line:
+    """A simple command's words. Each file that it names shares them, so its answers are kept."""
+
+    __slots__ = ("_answers", "_line", "_offsets")
+
+    def __init__(self, line: list[str]) -> None:
+        self._line = line
+        self._answers: dict[tuple[str, ...], bool] = {}
+        self._offsets: set[int] | None = None
+
+    def runs(self, entry: list[str]) -> bool:
+        if (key := tuple(entry)) not in self._answers:
+            self._answers[key] = _runs(self._line, entry)
+        return self._answers[key]
+
+    def offsets(self, index: Index) -> set[int]:
+        if self._offsets is None:
+            keys = [f"c{name}" for name in _program_names(self._line[0])]
+            keys += [f"c{word.removeprefix('./').partition('=')[0]}" for word in self._line[1:]]
+            self._offsets = index.offsets(keys)
+        return self._offsets
+
+
+class Subject:
+    """An event in the forms that clauses are compared with. Those of one call have one `shared`."""
+
+    __slots__ = ("event", "lines", "path", "text")
+
+    def __init__(
+        self, event: Event, fold_case: bool, shared: "dict[str | int, Any] | None" = None
+    ) -> None:
+        shared = {} if shared is None else shared
+        self.event = event
+        self.path = comparable(event.path, fold_case)
+        self.text: _Text = shared.get(event.text) or shared.setdefault(
+            event.text, _Text(event.text)
+        )
+        self.lines: list[_Line] = [
+            shared.get(id(line)) or shared.setdefault(id(line), _Line(line))
+            for line in event.commands
+            if line
+        ]
 
     def has(self, field: str, entries: "list[Any]") -> bool:
         """Whether any entry of a compiled clause's field matches."""
@@ -61,11 +119,9 @@ class Subject:
             return False
         if field in ("paths", "not_paths"):
             return covers(entries, self.path)
-        if field == "symbols":
-            return any(has_symbol(self.text, symbol) for symbol in entries)
         if field == "commands":
-            return any(_runs(line, entry) for line in self.event.commands for entry in entries)
-        return any(has_phrase(self.words(), phrase) for phrase in entries)
+            return any(line.runs(entry) for line in self.lines for entry in entries)
+        return any(self.text.has(entry) for entry in entries)
 
     def fires(self, clause: "dict[str, Any]") -> bool:
         return (
@@ -85,7 +141,7 @@ def _program_names(program: str) -> tuple[str, str, str]:
 
 def _runs(line: list[str], entry: list[str]) -> bool:
     if not entry[0].startswith("-"):
-        if not line or entry[0] not in _program_names(line[0]):
+        if entry[0] not in _program_names(line[0]):
             return False
         entry = entry[1:]
     rest = iter(line[1:])
@@ -98,28 +154,28 @@ def _is_word(word: str, wanted: str) -> bool:
     )
 
 
-def _keys(subject: Subject, families: str) -> list[str]:
-    """Every index key under which a clause that fires on this event can be filed."""
-    event = subject.event
-    keys = [f"*{event.kind}", *path_keys(subject.path)]
-    if "c" in families:
-        for line in filter(None, event.commands):
-            keys += [f"c{name}" for name in _program_names(line[0])]
-            keys += [f"c{word.removeprefix('./').partition('=')[0]}" for word in line[1:]]
-    if "s" in families and event.kind in KINDS_WITH["symbols"]:
-        keys += [f"s{name}" for name in identifiers(subject.text)]
-    if "w" in families and event.kind in KINDS_WITH["keywords"]:
-        keys += [f"w{word}" for word in set(subject.words())]
-    return keys
+def _candidates(index: Index, subject: Subject) -> set[int]:
+    """The offsets of all clauses that could fire on this event."""
+    kind = subject.event.kind
+    found = index.offsets([f"*{kind}", *path_keys(subject.path)])
+    if "c" in index.families:
+        for line in subject.lines:
+            found |= line.offsets(index)
+    if "s" in index.families and kind in KINDS_WITH["symbols"]:
+        found |= subject.text.offsets(index, "s")
+    if "w" in index.families and kind in KINDS_WITH["keywords"]:
+        found |= subject.text.offsets(index, "w")
+    return found
 
 
 def match(index: Index, events: list[Event]) -> list[Hit]:
     """One hit for each memory and event that fires it, in the order of the events."""
     hits = []
+    shared: dict[str | int, Any] = {}
     for event in events:
-        subject = Subject(event, index.fold_case)
+        subject = Subject(event, index.fold_case, shared)
         fired = set()
-        for clause in index.lookup(_keys(subject, index.families)):
+        for clause in index.clauses(_candidates(index, subject)):
             if clause["note"] not in fired and subject.fires(clause):
                 fired.add(clause["note"])
                 fields = [field for field in FIELDS if field in clause]

@@ -1,8 +1,11 @@
 """Identifiers and phrases in text. On the fast path."""
 
+import sys
+
 _PUNCTUATION = "!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"
 _BETWEEN_IDENTIFIERS = str.maketrans(_PUNCTUATION, " " * len(_PUNCTUATION))
-_CHUNK = 1 << 20
+_CHUNK, _COMPOSED = 1 << 20, 128
+_STROKES = str.maketrans("łøđħ\u0131", "lodhi")  # Unicode does not take these letters apart.
 # Scripts written without spaces, or with particles attached: each letter counts as a word.
 _UNSPACED = ((0x0E00, 0x109F), (0x1780, 0x17FF), (0x2E80, 0xD7AF), (0xF900, 0xFAFF))
 # Latin, Greek and Cyrillic accents, the optional vowel points of Hebrew and Arabic, and the
@@ -18,17 +21,27 @@ def in_identifier(char: str) -> bool:
     return char == "_" or (char.isalnum() and (char.isascii() or not _among(char, _UNSPACED)))
 
 
-def identifiers(text: str) -> set[str]:
-    pieces: set[str] = set()
-    start = 0
-    while start < len(text):  # In chunks, or a huge text would take ten times its size.
-        end = text.find("\n", start + _CHUNK) + 1 or len(text)
-        pieces.update(text[start:end].translate(_BETWEEN_IDENTIFIERS).split())
+def _chunks(text: str, size: int, gap: str) -> list[str]:
+    """`text` cut at the first `gap` after each `size` characters."""
+    chunks, start = [], 0
+    while start < len(text):
+        end = text.find(gap, start + size) + 1 or len(text)
+        chunks.append(text[start:end])
         start = end
-    for piece in [piece for piece in pieces if not (piece.isascii() and piece.isprintable())]:
-        pieces.remove(piece)
-        pieces.update("".join([char if in_identifier(char) else " " for char in piece]).split())
-    return pieces
+    return chunks
+
+
+def identifiers(text: str) -> set[str]:
+    found: set[str] = set()
+    # In chunks, or a huge text would take ten times its size.
+    for chunk in _chunks(text.translate(_BETWEEN_IDENTIFIERS), _CHUNK, " "):
+        found.update(chunk.split())
+    if odd := [piece for piece in found if not (piece.isascii() and piece.isprintable())]:
+        found.difference_update(odd)
+        rest = " ".join(odd)
+        gaps = {ord(char): " " for char in set(rest) if not in_identifier(char)}
+        found.update(rest.translate(gaps).split())
+    return found
 
 
 def has_symbol(text: str, symbol: str) -> bool:
@@ -54,26 +67,42 @@ def without_escapes(text: str) -> str:
 def words(text: str) -> list[str]:
     """The words of a text in any script, without case or accents."""
     text = text.casefold().replace("c++", "cplusplus ").replace("c#", "csharp ")
-    found = []
-    for piece in text.translate(_BETWEEN_IDENTIFIERS).replace("_", " ").split():
-        found += [piece] if piece.isascii() else _foreign_words(piece)
+    text = text.translate(_BETWEEN_IDENTIFIERS).replace("_", " ")
+    found: list[str] = []
+    for chunk in _chunks(text if text.isascii() else _spaced(text), _CHUNK, " "):
+        found += map(sys.intern, chunk.split())  # A huge text repeats most of its words.
     return found
 
 
-def _foreign_words(piece: str) -> list[str]:
-    from unicodedata import category, normalize
+def _spaced(text: str) -> str:
+    """`text` without accents, and with spaces between its words. Looks at each letter once."""
+    from unicodedata import normalize
 
-    bare = "".join([char for char in normalize("NFKD", piece) if not _among(char, _ACCENTS)])
-    spaced = []
-    plain = str.maketrans("łøđħ\u0131", "lodhi")  # Unicode does not take these letters apart.
-    for char in normalize("NFC", bare).casefold().translate(plain):
-        if category(char) == "So":
-            spaced.append(f" {char} ")
-        elif category(char)[0] not in "LMN":
-            spaced.append(" ")
-        else:
-            spaced.append(f" {char} " if _among(char, _UNSPACED) else char)
-    return "".join(spaced).split()
+    bare = text.translate({ord(char): _unaccented(char) for char in set(text)})
+    # Composing takes quadratic time in a run of marks, so even a word is cut if it is that long.
+    pieces = [
+        normalize("NFC", chunk[at : at + 2 * _COMPOSED])
+        for chunk in _chunks(bare, _COMPOSED, " ")
+        for at in range(0, len(chunk), 2 * _COMPOSED)
+    ]
+    plain = "".join(pieces).casefold()
+    return plain.translate({ord(char): _set_apart(char) for char in set(plain)})
+
+
+def _unaccented(char: str) -> str:
+    from unicodedata import normalize
+
+    return "".join([part for part in normalize("NFKD", char) if not _among(part, _ACCENTS)])
+
+
+def _set_apart(char: str) -> str:
+    from unicodedata import category
+
+    if category(char) == "So":
+        return f" {char} "
+    if category(char)[0] not in "LMN":
+        return " "
+    return f" {char} " if _among(char, _UNSPACED) else char.translate(_STROKES)
 
 
 def has_phrase(found: list[str], phrase: list[list[str]]) -> bool:

@@ -3,17 +3,42 @@
 from collections.abc import Iterator
 from typing import Any
 
+from deltadictum_core.matching.globs import MOST_ALTERNATIVES
 from deltadictum_core.model.values import listed
 
 Faults = Iterator[tuple[str, str]]
 
 _NEEDS = {"unless_content": "if_content", "unless_command": "if_command"}
 _FILE_KEYS = ("paths", "not_paths", "if_content", "also_change")
+_GLOB_KEYS = ("paths", "not_paths", "also_change")
+# Every hook that considers a trigger reads all that its braces expand to.
+_MOST_GLOB_CHARACTERS = 1_000_000
 
 
 def memory_faults(data: dict[str, Any]) -> Faults:
     if data.get("triggers") in ([], ()):
         yield "triggers", "needs at least one trigger, or the memory reaches nobody"
+    if sum(map(_expanded_length, _globs(data))) > _MOST_GLOB_CHARACTERS:
+        yield "triggers", "its paths have too many alternatives in braces; use `*` for some"
+
+
+def _globs(data: dict[str, Any]) -> Iterator[str]:
+    for table in [*listed(data.get("triggers")), data.get("check")]:
+        for key in _GLOB_KEYS if isinstance(table, dict) else ():
+            yield from (glob for glob in listed(table.get(key)) if isinstance(glob, str))
+
+
+def _expanded_length(glob: str) -> int:
+    """At most how many characters `glob` becomes, worked out without expanding it."""
+    count, opened = 1, list[int]()
+    for char in glob if "{" in glob else "":
+        if char == "{":
+            opened.append(1)
+        elif char == "," and opened:
+            opened[-1] += 1
+        elif char == "}" and opened:
+            count = min(count * opened.pop(), MOST_ALTERNATIVES)
+    return count * len(glob)
 
 
 def trigger_faults(data: dict[str, Any]) -> Faults:

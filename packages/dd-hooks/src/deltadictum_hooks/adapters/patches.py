@@ -34,16 +34,17 @@ class _Update(Change):
         bare = [line.strip() for line in lines]
         result: list[str] = []
         appended: list[str] = []
+        find = _Finder(len(lines)).find
         done = at = 0
         for hunk in self.hunks:
-            if hunk.anchor and not (at := _find(bare, [hunk.anchor], at) + 1):
+            if hunk.anchor and not (at := find(bare, [hunk.anchor], at) + 1):
                 return None
             if not hunk.old:
                 appended += hunk.new
                 continue
             at = max(at, len(lines) - len(hunk.old)) if hunk.at_the_end else at
-            exact = _find(lines, hunk.old, at)
-            at = exact if exact >= 0 else _find(bare, [line.strip() for line in hunk.old], at)
+            exact = find(lines, hunk.old, at)
+            at = exact if exact >= 0 else find(bare, [line.strip() for line in hunk.old], at)
             if at < 0:
                 return None
             result += lines[done:at] + hunk.new
@@ -51,11 +52,24 @@ class _Update(Change):
         return "".join([f"{line}\n" for line in result + lines[done:] + appended])
 
 
-def _find(lines: list[str], wanted: list[str], start: int) -> int:
-    for at in range(start, len(lines) - len(wanted) + 1):
-        if lines[at] == wanted[0] and lines[at : at + len(wanted)] == wanted:
-            return at
-    return -1
+class _Finder:
+    """Finds nothing once it has compared so many lines that a patch would stall the hook."""
+
+    __slots__ = ("left",)
+
+    def __init__(self, lines: int) -> None:
+        self.left = 1_000_000 + 8 * lines
+
+    def find(self, lines: list[str], wanted: list[str], start: int) -> int:
+        for at in range(start, len(lines) - len(wanted) + 1):
+            self.left -= 1
+            if self.left < 0:
+                break
+            if lines[at] == wanted[0]:
+                self.left -= len(wanted) >> 3
+                if lines[at : at + len(wanted)] == wanted:
+                    return at
+        return -1
 
 
 def patch_events(patch: str, cwd: str) -> list[Event]:
