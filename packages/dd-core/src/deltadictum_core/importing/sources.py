@@ -49,10 +49,19 @@ def find_sources(root: Path, files: list[str], folder: Path | None = None) -> li
     """The rule files among the project's `files`, or else those in `folder`."""
     root = root.resolve()
     if folder is None:
-        found = [*_known(root, files, root), *_ignored(root, files)]
+        shared = {(root / name).as_posix() for name in files}
+        found = [_unless_private(source, shared) for source in _known(root, files, root)]
+        found += _ignored(root, files)
     else:
         found = _in_folder(root, folder.resolve())
     return sorted(found, key=lambda source: (_KINDS.index(source.kind), source.path))
+
+
+def _unless_private(source: Source, shared: set[str]) -> Source:
+    """A committed link to `.env` must not turn that into a memory."""
+    if source.real and source.real not in shared and os.path.isfile(source.real):
+        return evolve(source, real=None, refusal="a link to a file that git ignores; copy the file")
+    return source
 
 
 def _in_folder(root: Path, folder: Path) -> list[Source]:
