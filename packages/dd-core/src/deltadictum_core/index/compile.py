@@ -25,9 +25,11 @@ from deltadictum_core.model.problems import InvalidMemory, Problem
 from deltadictum_core.model.status import LIVE, effective_statuses
 from deltadictum_core.settings import Settings, load_settings
 from deltadictum_core.state import local
+from deltadictum_core.store.disk import refusal
 from deltadictum_core.store.files import (
     MEMORIES,
     file_path,
+    is_plain_name,
     memory_files,
     parse_memory,
     read_content,
@@ -61,7 +63,7 @@ def compile_store(root: Path) -> CompileReport:
         with _compile_lock(root.as_posix()) as folder:
             return _compile(root, folder)
     except OSError as error:
-        raise DDError(f"cannot write the index in .dd/local: {error.strerror or error}") from None
+        raise DDError(refusal(error)) from None
 
 
 def compile_detached(root: str) -> None:
@@ -72,7 +74,9 @@ def last_compiled(root: Path) -> dict[str, bytes]:
     """The content that each good memory file had when the store was last compiled."""
     folder = local.existing_folder(root.as_posix())
     entries = _read_cache(folder).items() if folder else ()
-    return {name: each["content"].encode("latin-1") for name, each in entries if "content" in each}
+    # A clone could guess the seal, and these names are written to.
+    good = [(name, each) for name, each in entries if "content" in each and is_plain_name(name)]
+    return {name: each["content"].encode("latin-1") for name, each in good}
 
 
 @contextmanager
