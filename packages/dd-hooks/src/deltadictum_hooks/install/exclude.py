@@ -1,5 +1,6 @@
 """Keeping machine-specific files out of git, through a block of `.git/info/exclude`."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,7 +36,10 @@ def was_installed_here(root: Path, owner: str) -> bool:
 
 
 def is_tracked(root: Path, path: Path) -> bool:
-    return bool(git_text(root, "ls-files", "--", path.relative_to(root).as_posix()))
+    """Also where it came with a clone under another name: by a link, a submodule or its case."""
+    names = {os.path.relpath(path, root), os.path.relpath(path.resolve(), root.resolve())}
+    wanted = [f":(icase,literal){Path(name).as_posix()}" for name in names]
+    return bool(git_text(root, "ls-files", "--recurse-submodules", "--", *wanted))
 
 
 def _opening(owner: str) -> str:
