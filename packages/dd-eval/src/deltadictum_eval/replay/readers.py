@@ -42,7 +42,8 @@ class Reader:
             yield self._footprint(file, entries)
         else:
             subagents = sorted(file.with_suffix("").glob("subagents/**/agent-*.jsonl"))
-            others = map(self.lines.entries, subagents)
+            own = file.parent.resolve()  # A link could lead anywhere.
+            others = [self.lines.entries(it) for it in subagents if own in it.resolve().parents]
             merged = heapq.merge(entries, *others, key=lambda it: text_of(it.get("timestamp")))
             yield Recording(file.stem, source, read_conversation(merged, self._ground_at))
 
@@ -76,7 +77,7 @@ class Reader:
         name = file.stem
         if file.name == footprint.FOOTPRINT:
             name = file.resolve().parent.name
-            if (older := file.with_name(footprint.OLDER)).is_file():
+            if (older := file.with_name(footprint.OLDER)).is_file() and not older.is_symlink():
                 rows = chain(self.lines.entries(older), rows)
         acts = (row for row in rows if row.get("type") in ("call", "turn"))
         return Recording(name, "footprint", [_footprint_step(*it) for it in enumerate(acts)])

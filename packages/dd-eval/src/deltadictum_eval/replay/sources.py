@@ -62,6 +62,7 @@ def _files_in(path: Path) -> list[Path]:
         file
         for file in path.rglob("*.jsonl")
         if file.is_file() and file.name not in _READ_WITH_ANOTHER
+        if ".dd" not in file.absolute().parts or _is_plain(file)
         if "subagents" not in file.relative_to(path).parts
     )
 
@@ -83,13 +84,18 @@ def find_own(root: str) -> list[Found]:
     projects = CLAUDE_CODE.user_folder() / "projects"
     files = {file for place in _checkouts(root) for file in _transcripts(projects, place)}
     if not files and (sessions := local.existing_folder(root, SESSIONS)):
-        files = {it for it in Path(sessions).glob(f"*/{footprint.FOOTPRINT}") if it.is_file()}
+        files = {it for it in Path(sessions).glob(f"*/{footprint.FOOTPRINT}") if _is_plain(it)}
     if not files:
         raise DDError(
             f"There are no transcripts of this project in {projects}, and no footprints: "
             "work with an agent first, or name a recording."
         )
     return [Found(file) for file in sorted(files, key=lambda file: (file.stat().st_mtime, file))]
+
+
+def _is_plain(file: Path) -> bool:
+    """A clone may have committed links among the sessions."""
+    return file.is_file() and not file.is_symlink() and not file.parent.is_symlink()
 
 
 def _checkouts(root: str) -> set[str]:
