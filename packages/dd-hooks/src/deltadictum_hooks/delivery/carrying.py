@@ -23,6 +23,7 @@ _HELD = (
     "read. Repeating this call is fine. The user's explicit request wins."
 )
 _HELD_FOR = "DD - held, not run. Repeating is fine.\n{}\nThe user's explicit request wins."
+_CONTROLS = {n: f"\\x{n:02x}" for n in (*range(9), *range(11, 32), *range(127, 160))}
 _GIVEN = "The note above."
 _EARLIER = "DD - an earlier call was held for the following. A repeat of that call passes."
 
@@ -53,7 +54,12 @@ def _file_name(session: Session) -> str:
 
 def _rows(session: Session) -> "list[dict[str, Any]]":
     rows = local.read_rows(f"{session.folder()}/{_file_name(session)}", FOOTPRINT_BYTES)
-    return [row for row in rows if isinstance(row.get("text"), str)]
+    return [row | {"text": _tame(row["text"])} for row in rows if isinstance(row.get("text"), str)]
+
+
+def _tame(text: str) -> str:
+    """The file may have come with a clone. A memory's own text passes unchanged."""
+    return text.translate(_CONTROLS)
 
 
 def _postpone(session: Session, text: str, *, hold: bool) -> None:
