@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from deltadictum_core.state.local import replace_file
-from deltadictum_hooks.entry import BUNDLE, source_stamp
+from deltadictum_hooks.entry import BUNDLE, close_bundle, source_stamp
 
 _PACKAGES = ("deltadictum_core", "deltadictum_hooks", "deltadictum_capture")
 
@@ -58,6 +58,7 @@ def write_bundle() -> None:
         table[name] = (str(file), stamp, len(codes), len(code))
         codes += code
     head = marshal.dumps((BUNDLE, table))
+    close_bundle()
     with suppress(OSError):
         os.makedirs(os.path.dirname(BUNDLE), exist_ok=True)
         replace_file(BUNDLE, len(head).to_bytes(4, "little") + head + codes)

@@ -22,6 +22,7 @@ from deltadictum_core.index.freshness import (
 )
 from deltadictum_core.index.reader import DamagedIndex, Index
 from deltadictum_core.machine.paths import find_root, relative
+from deltadictum_core.machine.system import is_same_file
 from deltadictum_core.matching.matcher import Hit, match
 from deltadictum_hooks.exchange import Answer, Signal
 
@@ -73,6 +74,9 @@ def _by_project(events: list[Event], around: str | None) -> dict[str, list[Event
         root = find_root(event.path) if event.path else around
         if root:
             path = relative(event.path, root) if event.path else ""
+            # One project can have two names: through a link, as /tmp is on macOS, or by case.
+            if around and root != around and is_same_file(root, around):
+                root = around
             projects.setdefault(root, []).append(event.at(path or ""))
     return projects
 

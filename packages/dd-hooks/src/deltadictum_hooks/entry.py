@@ -20,6 +20,7 @@ BUNDLE = f"{__file__.removesuffix('entry.py')}__pycache__/fast-path.{sys.hexvers
 _os = sys.modules["nt" if sys.platform == "win32" else "posix"]
 _ordinary_import = builtins.__import__
 _UNUSABLE = (OSError, EOFError, ValueError, TypeError)
+_descriptors: list[int] = []
 
 
 def main() -> "NoReturn":
@@ -46,6 +47,14 @@ def bundle_is_current() -> bool:
         return False
 
 
+def close_bundle() -> None:
+    """Import as usual from here on, since Windows cannot replace a file that is open."""
+    if isinstance(getattr(builtins.__import__, "__self__", None), Bundle):
+        builtins.__import__ = _ordinary_import
+    while _descriptors:
+        _os.close(_descriptors.pop())
+
+
 class Bundle:
     """The length of a table, that table, then each module's code.
 
@@ -54,6 +63,7 @@ class Bundle:
 
     def __init__(self) -> None:
         self.file = _os.open(BUNDLE, getattr(_os, "O_BINARY", 0))
+        _descriptors.append(self.file)
         size = int.from_bytes(_os.read(self.file, 4), "little")
         place, self.table = marshal.loads(_os.read(self.file, min(size, 1 << 20)))
         self.start = 4 + size
@@ -73,7 +83,9 @@ class Bundle:
         self.import_module(package)
         path, stamp, offset, size = self.table[name]
         try:
-            if not path.startswith(sys.modules[package].__path__[0]) or source_stamp(path) != stamp:
+            # On Windows, Python adds backslashes to the forward slashes that `install` recorded.
+            folder = sys.modules[package].__path__[0].replace("\\", "/")
+            if not path.replace("\\", "/").startswith(folder) or source_stamp(path) != stamp:
                 return
             _os.lseek(self.file, self.start + offset, 0)
             code = marshal.loads(_os.read(self.file, size))

@@ -14,7 +14,7 @@ from deltadictum_capture.inbox.watch import INBOX, KEEP_ANSWER
 from deltadictum_core.limits import MEMORY_FILE_BYTES
 from deltadictum_core.machine import git
 from deltadictum_core.machine.paths import read_file
-from deltadictum_core.machine.system import os, sha256, stamp, try_lock
+from deltadictum_core.machine.system import os, sha256, stamp, wait_for_lock
 from deltadictum_core.state import footprint, local
 from deltadictum_core.state.session import Session
 
@@ -40,11 +40,8 @@ def answer_files(session: Session, *, stopping: bool) -> str:
 def _locked(root: str) -> Iterator[bool]:
     """False if another hook keeps the lock; the files then wait for the next one."""
     descriptor = local.open_for_update(f"{local.ensure_folder(root)}/inbox.lock")
-    deadline = time.monotonic() + _WAIT_SECONDS
     try:
-        while not (is_ours := try_lock(descriptor)) and time.monotonic() < deadline:
-            time.sleep(0.02)
-        yield is_ours
+        yield wait_for_lock(descriptor, _WAIT_SECONDS)
     finally:
         os.close(descriptor)
 

@@ -45,7 +45,7 @@ def _write_project(root: Path, memories: int) -> str:
 
     for number in range(_FILES):
         (root / _file(number)).parent.mkdir(parents=True, exist_ok=True)
-        (root / _file(number)).write_text(f"value = {number}\n" * 40)
+        (root / _file(number)).write_text(f"value = {number}\n" * 40, "utf-8")
     (root / ".dd/memories").mkdir(parents=True)
     for number in range(memories):
         keys = {"topic": f"part{number % 100}/note-{number}", "kind": "trap", "title": prose(6)}
@@ -57,7 +57,7 @@ def _write_project(root: Path, memories: int) -> str:
             "evidence": [{"type": "file", "path": _file(number), "lines": [3, 9]}][number % 3 :],
         }
         memory = with_hashes(root, from_data(data, f"m{number}"), None, strict=True)
-        (root / f".dd/memories/m{number}.toml").write_text(to_toml(memory))
+        (root / f".dd/memories/m{number}.toml").write_text(to_toml(memory), "utf-8")
     run_git(root, "init", "-q")
     for number in range(_SESSIONS):
         session = Session(root.as_posix(), f"session-{number}")
@@ -120,7 +120,7 @@ def main(memories: int, runs: int) -> None:
         word = _write_project(root, memories)
         click.echo(f"{memories:,} memories, {_FILES:,} files, {_SESSIONS} sessions")
         argv = [sys.executable, "-m", "deltadictum_core", "ui", "--port", "0", "--no-browser"]
-        with subprocess.Popen(argv, cwd=root, stdout=subprocess.PIPE, text=True) as server:
+        with subprocess.Popen(argv, cwd=root, stdout=subprocess.PIPE, encoding="utf-8") as server:
             try:
                 assert server.stdout is not None
                 met = _measure(root, server.stdout.readline().strip(), word, runs)

@@ -12,6 +12,7 @@ from typing import Any
 
 from deltadictum_core.errors import DDError
 from deltadictum_core.harness.json_layout import rewritten
+from deltadictum_core.machine import system
 
 Json = dict[str, Any]
 _BOM = "\ufeff"
@@ -73,7 +74,7 @@ def replace_file(path: Path, text: str) -> None:
             if real.exists():
                 shutil.copymode(real, draft)
             stream.write(text.encode("utf-8", "surrogateescape"))
-        draft.replace(real)
+        system.replace(str(draft), str(real))
     except OSError as error:
         if os.path.lexists(draft):
             draft.unlink()

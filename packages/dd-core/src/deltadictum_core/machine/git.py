@@ -7,13 +7,16 @@ import os
 import subprocess
 
 from deltadictum_core.machine.paths import absolute, ancestors, relative
-from deltadictum_core.machine.system import file_type
+from deltadictum_core.machine.system import WINDOWS, file_type
 
 Folder = str | os.PathLike[str]
 
 _SECONDS = 60
 _NEVER_SOURCE = {".git", ".dd", ".venv", "node_modules", "__pycache__"}
 _MAIN_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+
+if WINDOWS:  # It would otherwise prefer a git.exe that came with the clone.
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
 
 
 def run_git(folder: Folder, *args: str, input: bytes = b"") -> bytes | None:

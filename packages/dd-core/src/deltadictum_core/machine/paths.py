@@ -3,7 +3,15 @@
 Every path in DD uses forward slashes, on Windows too.
 """
 
-from deltadictum_core.machine.system import FOLDER, LINK, file_type, open_file, os, read_all
+from deltadictum_core.machine.system import (
+    FOLDER,
+    LINK,
+    WINDOWS,
+    file_type,
+    open_file,
+    os,
+    read_all,
+)
 
 
 def has_drive(path: str) -> bool:
@@ -12,9 +20,9 @@ def has_drive(path: str) -> bool:
 
 def absolute(path: str, cwd: str) -> str:
     """Resolve `path` against `cwd` by its text alone, without `.`, `..` or doubled slashes."""
-    windows = has_drive(path) or has_drive(cwd) or cwd.startswith("\\\\")
+    windows = WINDOWS or has_drive(path) or has_drive(cwd) or "\\\\" in (path[:2], cwd[:2])
     if windows:
-        path, cwd = path.replace("\\", "/"), cwd.replace("\\", "/")
+        path, cwd = _plain_windows_path(path), _plain_windows_path(cwd)
     if not path.startswith("/") and not has_drive(path):
         path = f"{cwd}/{path}"
     anchor = "//" if windows and path.startswith("//") else "/"
@@ -27,6 +35,16 @@ def absolute(path: str, cwd: str) -> str:
         elif part not in ("", "."):
             parts.append(part)
     return anchor + "/".join(parts)
+
+
+def _plain_windows_path(path: str) -> str:
+    """Without the prefix that Rust and Node give long paths, or Git Bash's `/c/` for `C:/`."""
+    path = path.replace("\\", "/")
+    if path.startswith("//?/"):
+        return f"/{path[7:]}" if path.startswith("//?/UNC/") else path[4:]
+    if path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("", "/"):
+        return f"{path[1]}:/{path[3:]}"
+    return path
 
 
 def relative(path: str, root: str) -> str | None:

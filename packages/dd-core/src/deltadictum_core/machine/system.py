@@ -7,6 +7,7 @@ built-ins. They also avoid `typing` (quote an annotation and import under `TYPE_
 """
 
 import sys
+import time
 from _json import encode_basestring_ascii, make_scanner
 
 TYPE_CHECKING = False
@@ -23,16 +24,24 @@ else:
 # With O_NONBLOCK, a named pipe planted in a file's place cannot make a hook hang.
 _SAFE_OPEN = sum(getattr(os, name, 0) for name in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
 _TYPE_BITS, FOLDER, FILE, LINK = 0o170000, 0o040000, 0o100000, 0o120000
+# Windows forbids reading a locked byte, so the lock is on one that no file reaches.
+_LOCKED_BYTE = 1 << 30
+_REPLACE_SECONDS = 2
 
 
 class _JsonOptions:
     strict = False
-    object_hook = object_pairs_hook = None
+    array_hook = object_hook = object_pairs_hook = None
     parse_float = parse_constant = float
     parse_int = int
 
 
-_scan_json = make_scanner(_JsonOptions)  # type: ignore[arg-type]
+try:
+    _scan_json: "Any" = make_scanner(_JsonOptions)  # type: ignore[arg-type]
+except AttributeError:  # A later Python wants one more option, as 3.15 did. Slow, but right.
+    from json import JSONDecoder
+
+    _scan_json = JSONDecoder(strict=False).raw_decode
 
 
 def parse_json(data: bytes) -> "Any":
@@ -130,13 +139,45 @@ def try_lock(descriptor: int) -> bool:
         if sys.platform == "win32":
             import msvcrt
 
-            os.lseek(descriptor, 0, 0)
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            position = os.lseek(descriptor, 0, 1)
+            os.lseek(descriptor, _LOCKED_BYTE, 0)
+            try:
+                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            finally:
+                os.lseek(descriptor, position, 0)
         else:
             os.lockf(descriptor, os.F_TLOCK, 0)
     except (BlockingIOError, PermissionError):
         return False
     return True
+
+
+def wait_for_lock(descriptor: int, seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not (is_ours := try_lock(descriptor)) and time.monotonic() < deadline:
+        time.sleep(0.002)
+    return is_ours
+
+
+def replace(source: str, target: str) -> None:
+    """`os.replace`, which Windows refuses for as long as a hook or a virus scanner reads either."""
+    deadline = time.monotonic() + _REPLACE_SECONDS
+    while True:
+        try:
+            return os.replace(source, target)
+        except PermissionError:
+            if not WINDOWS or time.monotonic() > deadline:
+                raise
+        time.sleep(0.01)
+
+
+def is_same_file(first: str, second: str) -> bool:
+    try:
+        one, other = os.stat(first), os.stat(second)
+    except (OSError, ValueError):
+        return False
+    # Some network drives number every file 0.
+    return bool(one.st_ino) and (one.st_dev, one.st_ino) == (other.st_dev, other.st_ino)
 
 
 def getenv(name: str) -> str:

@@ -2,7 +2,7 @@
 
 from deltadictum_core.events import Change, Event
 from deltadictum_core.machine.paths import absolute, has_drive
-from deltadictum_core.machine.system import FILE, FOLDER, WINDOWS, file_type, os
+from deltadictum_core.machine.system import FILE, FOLDER, file_type, os
 
 # Put before text that only running the command would tell. No real argument holds a NUL.
 UNKNOWN = "\0"
@@ -78,8 +78,6 @@ class Step:
         """The absolute path that `word` names; empty for a stream, a URL or an unknown."""
         if word in ("", "-") or len(word) > 4096 or UNKNOWN in word or "://" in word:
             return ""
-        if WINDOWS and word[0] == "/" and word[2:3] == "/":  # Git Bash writes C:/ as /c/.
-            word = f"{word[1]}:{word[2:]}"
         if self.remote or not (self.cwd or word[0] == "/" or has_drive(word)):
             return ""
         path = absolute(word, self.cwd)

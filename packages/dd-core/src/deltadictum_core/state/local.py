@@ -10,12 +10,15 @@ from deltadictum_core.machine.paths import read_file
 from deltadictum_core.machine.system import (
     FILE,
     FOLDER,
+    WINDOWS,
     encode,
     file_type,
     open_file,
     os,
     parse_json,
+    replace,
     to_json,
+    wait_for_lock,
     write_all,
 )
 
@@ -94,7 +97,7 @@ def replace_file(path: str, data: bytes) -> None:
             os.close(descriptor)
         if file_type(path) == FOLDER:
             remove(path)
-        os.replace(draft, path)
+        replace(draft, path)
     except OSError:
         remove(draft)
         raise
@@ -106,6 +109,8 @@ def append_rows(path: str, rows: "list[dict[str, Any]]", limit: int) -> bool:
     data = encode("".join([f"\n{to_json(row)}" for row in rows]) + "\n")
     descriptor = open_for_update(path, os.O_APPEND)
     try:
+        if WINDOWS:  # It appends by a seek and a write, between which another hook could write.
+            wait_for_lock(descriptor, 1)
         size = os.fstat(descriptor).st_size
         if size + len(data) > limit:
             return False

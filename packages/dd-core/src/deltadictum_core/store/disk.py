@@ -79,14 +79,14 @@ def replace_file(path: Path, content: bytes) -> None:
     draft = path.with_name(f".{path.name}.tmp")
     try:
         write_new(draft, content, like=path)
-        os.replace(draft, path)
+        system.replace(str(draft), str(path))
     finally:
         local.remove(str(draft))
 
 
 def move(source: Path, target: Path) -> None:
     try:
-        os.replace(source, target)
+        system.replace(str(source), str(target))
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise

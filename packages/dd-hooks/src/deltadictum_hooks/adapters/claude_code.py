@@ -87,7 +87,9 @@ def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:
 def _call(payload: "dict[str, Any]", cwd: str) -> Call:
     tool, given = text_of(payload.get("tool_name")), table_of(payload.get("tool_input"))
     command = text_of(given.get("command")) if tool in ("Bash", "PowerShell") else ""
-    events = common.shell_events(command, cwd) if command else tool_events(tool, given, cwd)
+    # PowerShell is read as a POSIX shell, to which its backslashes would be escapes.
+    posix = command.replace("\\", "/") if tool == "PowerShell" else command
+    events = common.shell_events(posix, cwd) if command else tool_events(tool, given, cwd)
     return Call(events, command, tool, text_of(payload.get("tool_use_id")))
 
 

@@ -4,9 +4,7 @@ The ledger is a file of lines, each a word and perhaps a key, locked while a hoo
 say. So parallel hooks deliver a memory once, and a damaged line costs a repeat at worst.
 """
 
-import time
-
-from deltadictum_core.machine.system import os, read_all, try_lock, write_all
+from deltadictum_core.machine.system import os, read_all, wait_for_lock, write_all
 from deltadictum_core.state import local
 from deltadictum_core.state.session import Session
 
@@ -35,12 +33,9 @@ class Ledger:
     def __enter__(self) -> "Ledger":
         path = f"{self._session.folder()}/{_file_name(self._session)}"
         self._descriptor = local.open_for_update(path)
-        deadline = time.monotonic() + _LOCK_SECONDS
-        while not try_lock(self._descriptor):
-            if time.monotonic() > deadline:
-                os.close(self._descriptor)
-                raise TimeoutError("another hook keeps the ledger locked")
-            time.sleep(0.002)
+        if not wait_for_lock(self._descriptor, _LOCK_SECONDS):
+            os.close(self._descriptor)
+            raise TimeoutError("another hook keeps the ledger locked")
         self._text = f"\n{read_all(self._descriptor, _MOST_BYTES).decode('ascii', 'replace')}"
         return self
 

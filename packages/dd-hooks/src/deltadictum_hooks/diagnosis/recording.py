@@ -57,7 +57,8 @@ def _redacted(key: str, text: str) -> str:
     if safe == text and redaction.redact(labelled) != labelled:
         safe = redaction.MARK
     home = os.path.expanduser("~").rstrip("/")
-    safe = safe.replace(f"{home}/", "~/") if home else safe
+    for spelling in (f"{home}/", f"{home}\\", home.replace("\\", "/") + "/") if home else ():
+        safe = safe.replace(spelling, f"~{spelling[-1]}")
     return safe if len(safe) <= _TEXT_LENGTH else f"{safe[:_TEXT_LENGTH]}[cut]"
 
 
