@@ -48,6 +48,7 @@ class Package(NamedTuple):
     import_name: str
     folder: str
     commands: dict[str, str]
+    needs: tuple[str, ...] = ("packages/dd-core",)
 
     @property
     def distribution(self) -> str:
@@ -61,8 +62,9 @@ class Package(NamedTuple):
 
     @property
     def install_hint(self) -> str:
-        # Core is named too: without it, pip would ask an index for a name that anyone can take.
-        return f"in a clone of DD, run `pip install ./packages/dd-core ./{self.folder}`"
+        # Without what it needs beside it, pip would ask an index for a name that anyone can take.
+        folders = " ".join(f"./{folder}" for folder in (*self.needs, self.folder))
+        return f"in a clone of DD, run `pip install {folders}`"
 
 
 HOOKS = Package(
@@ -86,7 +88,12 @@ PACKAGES = (
         },
     ),
     Package("deltadictum_lsp", "packages/dd-lsp", {"lsp": "Serve memories to an editor."}),
-    Package("deltadictum_eval", "packages/dd-eval", {"eval": "Measure whether memories help."}),
+    Package(
+        "deltadictum_eval",
+        "packages/dd-eval",
+        {"eval": "Measure whether memories help."},
+        needs=("packages/dd-core", HOOKS.folder),
+    ),
 )
 
 
