@@ -13,6 +13,9 @@ from deltadictum_core.machine.system import (
     read_all,
 )
 
+# Linux opens no longer one, and listing the folders above a path takes the square of its length.
+LONGEST_PATH = 4096
+
 
 def has_drive(path: str) -> bool:
     return path[1:3] in (":/", ":\\") and path[0].isalpha()
@@ -66,7 +69,7 @@ def ancestors(path: str) -> list[str]:
 
 def find_root(path: str) -> str | None:
     """The nearest folder at or above an absolute `path` that opted in by having `.dd/`."""
-    for folder in ancestors(path):
+    for folder in ancestors(path) if len(path) <= LONGEST_PATH else ():
         if file_type(f"{folder}/.dd") == FOLDER:
             return folder
     return None

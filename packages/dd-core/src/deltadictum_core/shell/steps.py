@@ -1,7 +1,7 @@
 """A simple command as it would run, and the file events it makes. On the fast path."""
 
 from deltadictum_core.events import Change, Event
-from deltadictum_core.machine.paths import absolute, has_drive
+from deltadictum_core.machine.paths import LONGEST_PATH, absolute, has_drive
 from deltadictum_core.machine.system import FILE, FOLDER, file_type, os
 
 # Put before text that only running the command would tell. No real argument holds a NUL.
@@ -76,7 +76,7 @@ class Step:
 
     def path(self, word: str) -> str:
         """The absolute path that `word` names; empty for a stream, a URL or an unknown."""
-        if word in ("", "-") or len(word) > 4096 or UNKNOWN in word or "://" in word:
+        if word in ("", "-") or len(word) > LONGEST_PATH or UNKNOWN in word or "://" in word:
             return ""
         if self.remote or not (self.cwd or word[0] == "/" or has_drive(word)):
             return ""
