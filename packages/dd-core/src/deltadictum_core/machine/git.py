@@ -12,6 +12,8 @@ from deltadictum_core.machine.system import WINDOWS, file_type
 Folder = str | os.PathLike[str]
 
 _SECONDS = 60
+# A clone can hold a bare repository, whose configuration would name programs for git to run.
+_SAFELY = ("--no-optional-locks", "-c", "safe.bareRepository=explicit")
 _NEVER_SOURCE = {".git", ".dd", ".venv", "node_modules", "__pycache__"}
 _MAIN_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 
@@ -23,7 +25,7 @@ def run_git(folder: Folder, *args: str, input: bytes = b"") -> bytes | None:
     """Git's output; None when it fails or is not installed."""
     try:
         done = subprocess.run(
-            ["git", "--no-optional-locks", "-C", os.fspath(folder), *args],
+            ["git", *_SAFELY, "-C", os.fspath(folder), *args],
             input=input,
             env=_environment(os.fspath(folder)),
             capture_output=True,
