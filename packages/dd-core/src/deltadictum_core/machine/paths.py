@@ -85,7 +85,9 @@ def inside(root: str, path: str) -> str | None:
     from os.path import realpath
 
     real = absolute(realpath(full), root)
-    return None if relative(real, absolute(realpath(root), root)) is None else real
+    name = relative(real, absolute(realpath(root), root))
+    # Git's folder is no part of the project: it holds credentials, and programs that git runs.
+    return None if name is None or ".git" in name.lower().split("/") else real
 
 
 def read_file(path: str, limit: int) -> bytes | None:
