@@ -95,7 +95,7 @@ def _memories(root: Path) -> Iterator[Diagnosis]:
 
 
 def _index(root: Path) -> Iterator[Diagnosis]:
-    # Without it hooks can neither keep the index nor note what they have delivered.
+    # Without it nothing is captured or counted.
     tempfile.TemporaryFile(dir=local.ensure_folder(root.as_posix())).close()
     compile_store(root)
     yield Diagnosis("ok", "The index is up to date, and .dd/local/ is writable.")

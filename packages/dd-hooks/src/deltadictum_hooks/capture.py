@@ -27,7 +27,7 @@ def answer(visit: "Visit") -> str:
 
 
 def _call(function: str, visit: "Visit") -> str:
-    if not is_installed():
+    if not is_installed() or visit.place(visit.home) != visit.home:  # It could save nothing.
         return ""
     try:
         module = __import__(f"{_PACKAGE}.hook", fromlist=[function])

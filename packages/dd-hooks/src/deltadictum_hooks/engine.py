@@ -40,11 +40,12 @@ class Visit:
     that it touches. A call can also touch other projects, each with its own memories.
     """
 
-    __slots__ = ("adapter", "events", "home", "indexes", "signal")
+    __slots__ = ("_places", "adapter", "events", "home", "indexes", "signal")
 
     def __init__(self, adapter: "Adapter", signal: Signal) -> None:
         self.adapter, self.signal = adapter, signal
         self.indexes: dict[str, Index | None] = {}
+        self._places: dict[str, str] = {}
         moment = signal.moment.call if isinstance(signal.moment, Outcome) else signal.moment
         around = find_root(signal.cwd)
         self.events = (
@@ -60,7 +61,16 @@ class Visit:
     def session(self, root: str = "") -> "Session":
         from deltadictum_core.state.session import Session
 
-        return Session(root or self.home, self.signal.session, self.signal.agent, self.adapter.NAME)
+        root, signal = root or self.home, self.signal
+        return Session(root, signal.session, signal.agent, self.adapter.NAME, self.place(root))
+
+    def place(self, root: str) -> str:
+        """The root that takes this project's ledgers: itself, unless it cannot be written to."""
+        from deltadictum_core.state.stand_in import writable_root
+
+        if root not in self._places:
+            self._places[root] = writable_root(root)
+        return self._places[root]
 
     def hits(self) -> list[Hit]:
         indexed = [(self.index(root), events) for root, events in self.events.items()]
@@ -86,7 +96,7 @@ def respond(adapter: "Adapter", signal: Signal) -> Answer | None:
     if not signal.session and visit.home:
         from deltadictum_hooks.parentage import session_of
 
-        signal.session = session_of(visit.home, signal.agent)
+        signal.session = session_of(visit.place(visit.home), signal.agent)
     try:
         answer = _respond(visit)
     except DamagedIndex:
@@ -122,7 +132,7 @@ def _respond(visit: Visit) -> Answer | None:
     if isinstance(moment, AgentStart):
         from deltadictum_hooks.parentage import note_parent
 
-        note_parent(visit.home, moment.agent, visit.signal.session)
+        note_parent(visit.place(visit.home), moment.agent, visit.signal.session)
         return None
     from deltadictum_hooks.turn.ending import at_turn_end
 
@@ -162,7 +172,7 @@ def _judge_call(visit: Visit, call: Call) -> "tuple[list[Finding], Judge | None]
 
 
 def _after_reply(visit: Visit) -> None:
-    index = open_compiled(visit.home)
+    index = open_compiled(visit.home) or open_compiled(visit.place(visit.home))
     if index and index.header["holds"]:
         from deltadictum_hooks.delivery.ledger import Ledger
 

@@ -19,6 +19,7 @@ from deltadictum_hooks.entry import bundle_is_current
 from deltadictum_hooks.exchange import Answer
 
 PROBE_SESSION = "dd-doctor"
+_CANNOT_WRITE = ".dd/ is read-only or its disk is full, so nothing new is saved."
 # Capture prunes sooner. This is what bounds the folder where capture is not installed.
 _KEEP_SECONDS = 30 * 24 * 3600
 
@@ -33,13 +34,14 @@ def at_session_start(visit: Visit, start: SessionStart) -> Answer | None:
         from deltadictum_hooks.bundle import write_bundle
 
         write_bundle()
-    local.hide_from_git(local.ensure_folder(visit.home))
-    _prune_sessions(visit.home)
+    place = visit.place(visit.home)
+    local.hide_from_git(local.ensure_folder(place))
+    _prune_sessions(place)
     line = _opening_line(visit.index(visit.home, AT_START))
-    news = ""
+    news = "" if place == visit.home else _CANNOT_WRITE
     if visit.signal.session != PROBE_SESSION:
         note_run(visit.home, visit.adapter.NAME)
-        news = observe(visit)
+        news += observe(visit)
     return Answer(notice=printable(f"{line} {news}".strip()))
 
 

@@ -61,13 +61,19 @@ def compile_store(root: Path) -> CompileReport:
         recover(root)
     try:
         with _compile_lock(root.as_posix()) as folder:
-            return _compile(root, folder)
+            return _compile(root, folder, root.as_posix())
     except OSError as error:
         raise DDError(refusal(error)) from None
 
 
 def compile_detached(root: str) -> None:
     compile_store(Path(root))
+
+
+def compile_elsewhere(root: str, stand_in: str) -> None:
+    """Compile into the stand-in for a `.dd/` that cannot be written to."""
+    with _compile_lock(stand_in) as folder:
+        _compile(Path(root), folder, stand_in)
 
 
 def last_compiled(root: Path) -> dict[str, bytes]:
@@ -92,7 +98,7 @@ def _compile_lock(root: str) -> Iterator[str]:
         os.close(lock)
 
 
-def _compile(root: Path, folder: str) -> CompileReport:
+def _compile(root: Path, folder: str, keeper: str) -> CompileReport:
     place, fold_case = root.as_posix(), folds_case(root)
     sources = {"folder": freshness.folder_stamp(place)}
     stamps = freshness.file_stamps(place)
@@ -102,10 +108,10 @@ def _compile(root: Path, folder: str) -> CompileReport:
     compiled, read = _compile_files(root, stamps, cached, fold_case)
     live = _live_records(compiled, settings)
     problems = [Problem(*row) for entry in compiled.values() for row in entry["problems"]]
-    written = not _is_current(place, sources)
+    written = not _is_current(keeper, sources)
     if written:
         header = sources | _summary(compiled, settings) | {"fold_case": fold_case}
-        index = write_index(live, header | {"owner": freshness.owner(place)})
+        index = write_index(live, header | {"owner": freshness.owner(keeper)})
         local.replace_file(f"{folder}/index", index)
     if read or len(compiled) != len(cached):
         _write_cache(folder, compiled)

@@ -3,11 +3,19 @@
 import os
 import time
 
-from deltadictum_core.index.freshness import AT_CALL, AT_PROMPT, AT_START, is_fresh, open_compiled
+from deltadictum_core.index.freshness import (
+    AT_CALL,
+    AT_PROMPT,
+    AT_START,
+    is_fresh,
+    is_intact,
+    open_compiled,
+)
 from deltadictum_core.index.reader import Index
 from deltadictum_core.machine.detach import start_detached
 from deltadictum_core.machine.system import try_lock
 from deltadictum_core.state.local import ensure_folder, open_for_update
+from deltadictum_core.state.stand_in import can_write, stand_in
 
 COMPILE_LOCK = "compile.lock"
 
@@ -18,6 +26,25 @@ _PATIENCE_WITHOUT_INDEX = 4.5
 
 def refresh(root: str, wanted: dict[str, str], care: int) -> Index | None:
     """The new index, or the old one while a detached process finishes compiling."""
+    return _in_place(root, wanted, care) if can_write(root) else _from_stand_in(root, wanted)
+
+
+def _from_stand_in(root: str, wanted: dict[str, str]) -> Index | None:
+    place = stand_in(root)
+    index = open_compiled(place)
+    if not (index and is_fresh(index, wanted) and is_intact(index)):
+        from deltadictum_core.index.compile import compile_elsewhere
+
+        if index:
+            index.close()
+        compile_elsewhere(root, place)
+        index = open_compiled(place)
+    if index:
+        index.root = root
+    return index
+
+
+def _in_place(root: str, wanted: dict[str, str], care: int) -> Index | None:
     folder, began, child = ensure_folder(root), time.time(), None
     # Of many parallel hooks, the one that holds the gate starts the compiler for all.
     gate = open_for_update(f"{folder}/compile.gate")

@@ -27,21 +27,27 @@ def file_name(text: str) -> str:
 
 
 class Session:
-    """`agent` is empty for the main agent, and names a subagent otherwise."""
+    """`agent` is empty for the main agent, and names a subagent otherwise.
 
-    __slots__ = ("agent", "harness", "id", "root")
+    `place` is the root that holds its files, where that is a stand-in.
+    """
 
-    def __init__(self, root: str, id: str, agent: str = "", harness: str = "") -> None:
+    __slots__ = ("agent", "harness", "id", "place", "root")
+
+    def __init__(
+        self, root: str, id: str, agent: str = "", harness: str = "", place: str = ""
+    ) -> None:
         self.root = root
+        self.place = place or root
         self.id = file_name(id)
         self.agent = agent and file_name(agent)
         self.harness = harness
 
     def folder(self) -> str:
-        return local.ensure_folder(self.root, f"{SESSIONS}/{self.id}")
+        return local.ensure_folder(self.place, f"{SESSIONS}/{self.id}")
 
     def existing_folder(self) -> str | None:
-        return local.existing_folder(self.root, f"{SESSIONS}/{self.id}")
+        return local.existing_folder(self.place, f"{SESSIONS}/{self.id}")
 
     def record(self, rows: "list[dict[str, Any]]") -> None:
         common = {"at": int(time.time()), "agent": self.agent}

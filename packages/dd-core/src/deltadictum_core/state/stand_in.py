@@ -1,0 +1,48 @@
+"""Where hooks keep their files while `.dd/` is read-only or its disk is full. On the fast path.
+
+The stand-in is a private temporary folder with a `.dd/local/` of its own. Without a ledger a
+memory would arrive at every call, and a held call would never pass.
+"""
+
+from deltadictum_core.machine.paths import absolute
+from deltadictum_core.machine.system import FOLDER, WINDOWS, encode, file_type, getenv, os, sha256
+
+
+def writable_root(root: str) -> str:
+    """`root`, or else its stand-in."""
+    return root if can_write(root) else stand_in(root)
+
+
+def can_write(root: str) -> bool:
+    folder = f"{root}/.dd/local" if file_type(f"{root}/.dd/local") == FOLDER else f"{root}/.dd"
+    if not os.access(folder, os.W_OK):
+        return False
+    if WINDOWS:
+        return True
+    disk = os.statvfs(folder)
+    # Some file systems give no size, and most keep their last blocks for the superuser.
+    return not disk.f_blocks or bool(disk.f_bavail if os.geteuid() else disk.f_bfree)
+
+
+def stand_in(root: str) -> str:
+    if file_type(f"{root}/.dd") != FOLDER:
+        raise NotADirectoryError(f"{root}/.dd is not a folder")
+    user = 0 if WINDOWS else os.geteuid()
+    name = f"deltadictum-{user}-{sha256(encode(root))[:16]}"
+    folder = absolute(name, getenv("TMPDIR") or getenv("TEMP") or "/tmp")
+    _make(folder)
+    found = os.lstat(folder)
+    # Anyone can guess its name.
+    if file_type(folder) != FOLDER or (
+        not WINDOWS and (found.st_uid, found.st_mode & 0o077) != (user, 0)
+    ):
+        raise PermissionError(f"{folder} is not a private folder")
+    _make(f"{folder}/.dd")
+    return folder
+
+
+def _make(folder: str) -> None:
+    try:
+        os.mkdir(folder, 0o700)
+    except FileExistsError:
+        pass
