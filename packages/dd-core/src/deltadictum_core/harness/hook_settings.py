@@ -4,15 +4,13 @@ A handler is ours when its command holds the caller's marker. Everything else is
 """
 
 import json
-import os
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from deltadictum_core.errors import DDError
 from deltadictum_core.harness.json_layout import rewritten
-from deltadictum_core.machine import system
+from deltadictum_core.machine.files import replace_text
 
 Json = dict[str, Any]
 _BOM = "\ufeff"
@@ -48,37 +46,24 @@ def set_handlers(
     No groups removes ours, and with them a file that held nothing else. A symbolic link is
     followed, so check a path that a repository controls with `paths.inside` first.
     """
-    text = _read(path)
-    settings = _parse(text, path)
+    settings = read_settings(path)
     wanted = _with_groups(settings, marker, groups, path)
     if wanted == settings:
         return False
-    if dry_run:
-        return True
-    if wanted or path.is_symlink():
-        bom = _BOM if text.startswith(_BOM) else ""
-        body = text.removeprefix(_BOM)
-        replace_file(path, bom + rewritten(body if body.strip() else "{}\n", wanted))
-    else:
-        path.unlink()
+    if not dry_run:
+        write_settings(path, wanted)
     return True
 
 
-def replace_file(path: Path, text: str) -> None:
-    """Write all of `text` or nothing, keeping the file's permissions and any link to it."""
-    real = path.resolve()
-    draft = real.with_name(f".{real.name}.{os.getpid()}.tmp")
-    try:
-        real.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("xb") as stream:
-            if real.exists():
-                shutil.copymode(real, draft)
-            stream.write(text.encode("utf-8", "surrogateescape"))
-        system.replace(str(draft), str(real))
-    except OSError as error:
-        if os.path.lexists(draft):
-            draft.unlink()
-        raise DDError(f"Cannot write {path}: {error.strerror}. Fix that and try again.") from error
+def write_settings(path: Path, settings: Json) -> None:
+    """Change only the text that must change. A plain file left with no settings is removed."""
+    if not settings and not path.is_symlink():
+        path.unlink()
+        return
+    text = _read(path)
+    bom = _BOM if text.startswith(_BOM) else ""
+    body = text.removeprefix(_BOM)
+    replace_text(path, bom + rewritten(body if body.strip() else "{}\n", settings))
 
 
 def _read(path: Path) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from deltadictum_core.errors import DDError
-from deltadictum_core.harness.hook_settings import replace_file
+from deltadictum_core.machine.files import replace_text
 from deltadictum_core.store.syntax import parse_document
 from deltadictum_core.store.text import decode_text
 from deltadictum_eval.judging.packet import open_questions, packet
@@ -35,9 +35,9 @@ def write_packets(runs: Sequence[Run], folder: Path, sample: int | None) -> list
     for run in sorted(runs, key=packet_name)[:sample]:
         name = packet_name(run)
         files.append(folder / f"{name}.md")
-        replace_file(files[-1], f"# Packet {name}\n\n{packet(run)}\n{_verdicts(run)}")
+        replace_text(files[-1], f"# Packet {name}\n\n{packet(run)}\n{_verdicts(run)}")
     if not (folder / OVERRIDES).exists():
-        replace_file(folder / OVERRIDES, _TEMPLATE)
+        replace_text(folder / OVERRIDES, _TEMPLATE)
     return files
 
 

@@ -12,7 +12,7 @@ from attrs import asdict
 from deltadictum_core.cli import output
 from deltadictum_core.cli.options import examples, json_option
 from deltadictum_core.errors import DDError
-from deltadictum_core.harness.hook_settings import replace_file
+from deltadictum_core.machine.files import replace_text
 from deltadictum_eval.suite.hashing import task_hash
 from deltadictum_eval.suite.loading import load_suite
 from deltadictum_eval.trial.options import PATH, results_argument
@@ -43,7 +43,7 @@ def report_command(folders: tuple[Path, ...], out: Path | None, seed: int, as_js
     files = _render(runs, seed)
     out = out or Path(folders[0] if folders else DEFAULT_FOLDER)
     for name, text in files.items():
-        replace_file(out / name, text)
+        replace_text(out / name, text)
     click.echo(files["report.json" if as_json else "report.md"], nl=False)
     output.say(f"Wrote {', '.join(str(out / name) for name in files)}.", stderr=True)
 

@@ -11,7 +11,7 @@ from attrs import frozen
 from deltadictum_core.delivery import estimate_tokens
 from deltadictum_core.errors import DDError
 from deltadictum_core.export.prose import live_by_topic
-from deltadictum_core.harness.hook_settings import replace_file
+from deltadictum_core.machine.files import replace_text
 from deltadictum_eval.suite.model import Task
 from deltadictum_eval.trial import conditions
 from deltadictum_eval.trial.arrivals import Timeline
@@ -55,8 +55,8 @@ class Attempt:
             with _as_harness_error("the work could not be checked", session):
                 diff = snapshot.diff()
                 outcome = outcome_of(self.task, clone, answer, session.stream)
-        replace_file(self.results.stream_file(self.run.name), session.output)
-        replace_file(self.results.diff_file(self.run.name), diff.decode("utf-8", "surrogateescape"))
+        replace_text(self.results.stream_file(self.run.name), session.output)
+        replace_text(self.results.diff_file(self.run.name), diff.decode("utf-8", "surrogateescape"))
         return self._row(session, outcome, answer, arrivals, timeline.guide_reads())
 
     def _play(self, clone: Path, rule_log: Path, budget: float) -> Session:

@@ -11,7 +11,7 @@ from attrs import asdict
 from deltadictum_core.cli import output
 from deltadictum_core.cli.options import examples, json_option
 from deltadictum_core.errors import DDError
-from deltadictum_core.harness.hook_settings import replace_file
+from deltadictum_core.machine.files import replace_text
 from deltadictum_core.wording import count
 from deltadictum_eval.suite.loading import load_suite
 from deltadictum_eval.trial.options import (
@@ -132,7 +132,7 @@ def calibrate_command(
         progress = run_trial(Results(out), spending, conditions=("none",), **options)
         progress.require_all("run it again with --resume")
     selection = select(load_runs(find_results(folders or [out])))
-    replace_file(file, json.dumps(asdict(selection), indent=2) + "\n")
+    replace_text(file, json.dumps(asdict(selection), indent=2) + "\n")
     if as_json:
         output.print_json(asdict(selection))
     else:

@@ -12,7 +12,7 @@ from attrs import Factory, define, frozen
 
 from deltadictum_core.cli import output
 from deltadictum_core.errors import DDError
-from deltadictum_core.harness.hook_settings import replace_file
+from deltadictum_core.machine.files import replace_text
 from deltadictum_eval.trial.budget import Budget
 from deltadictum_eval.trial.failures import HarnessError, OverBudget, UsageLimit
 from deltadictum_eval.trial.records import Judgment, Mishap, Row
@@ -121,7 +121,7 @@ class Pool:
         if session := error.session:
             cost = session.stream.cost or (self.budget.dearest if session.stream.replies else 0)
             log = job.results.error_file(f"{job.name}-{secrets.token_hex(3)}")
-            replace_file(log, session.output + session.stderr)
+            replace_text(log, session.output + session.stderr)
         job.results.append(Mishap(self.stage, job.name, str(error), cost))
         return cost
 

@@ -12,7 +12,7 @@ from attrs import frozen
 from filelock import FileLock, Timeout
 
 from deltadictum_core.errors import DDError
-from deltadictum_core.harness.hook_settings import replace_file
+from deltadictum_core.machine.files import replace_text
 from deltadictum_core.state import local
 from deltadictum_eval.trial.records import Judgment, Mishap, Override, Recheck, Row, Trial
 
@@ -43,7 +43,7 @@ class Results:
             raise _damaged(file) from error
 
     def start(self, trial: Trial) -> None:
-        replace_file(self.folder / SETTINGS, json.dumps(cattrs.unstructure(trial), indent=2) + "\n")
+        replace_text(self.folder / SETTINGS, json.dumps(cattrs.unstructure(trial), indent=2) + "\n")
 
     def read(self, kind: type[Record]) -> list[Record]:
         """Every whole line. One that a killed process left unfinished was never a record."""

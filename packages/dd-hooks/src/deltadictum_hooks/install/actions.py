@@ -10,7 +10,8 @@ from typing import Literal
 from attrs import Factory, define, frozen
 
 from deltadictum_core.errors import DDError
-from deltadictum_core.harness.hook_settings import Json, replace_file, set_handlers
+from deltadictum_core.harness.hook_settings import Json, set_handlers
+from deltadictum_core.machine.files import replace_text
 from deltadictum_hooks.bundle import write_bundle
 from deltadictum_hooks.install import exclude, launcher, shared_file
 from deltadictum_hooks.install.permission import set_inbox_rule
@@ -128,7 +129,7 @@ def _set_file(place: Place, part: Part, file: Path, text: str | None, report: Re
     if report.dry_run:
         return
     if text:
-        replace_file(file, text)
+        replace_text(file, text)
     else:
         file.unlink()
         _remove_empty_folders(file, place)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from deltadictum_core.harness.hook_settings import replace_file
+from deltadictum_core.machine.files import replace_text
 from deltadictum_core.machine.git import git_text
 
 
@@ -25,7 +25,7 @@ def set_excluded(file: Path, owner: str, names: Sequence[str], *, dry_run: bool)
     if block and not found:
         wanted += block if text.endswith("\n") or not text else "\n" + block
     if wanted != text and not dry_run:
-        replace_file(file, wanted)
+        replace_text(file, wanted)
     return wanted != text
 
 

@@ -1,11 +1,8 @@
 """The permission rule that lets an agent write to the inbox without asking each time."""
 
 from deltadictum_core.errors import DDError
-from deltadictum_core.harness.hook_settings import Json, read_settings, replace_file
-from deltadictum_core.harness.json_layout import rewritten
+from deltadictum_core.harness.hook_settings import Json, read_settings, write_settings
 from deltadictum_hooks.install.places import Place
-
-_BOM = "\ufeff"
 
 
 def has_inbox_rule(place: Place) -> bool:
@@ -20,14 +17,8 @@ def set_inbox_rule(place: Place, *, wanted: bool, dry_run: bool) -> bool:
         return False
     file = place.settings_file
     settings = _with_rule(place, read_settings(file), wanted)
-    if dry_run:
-        return True
-    if settings or file.is_symlink():
-        text = file.read_bytes().decode("utf-8") if file.exists() else "{}\n"
-        bom = _BOM * text.startswith(_BOM)
-        replace_file(file, bom + rewritten(text.removeprefix(_BOM), settings))
-    else:
-        file.unlink()
+    if not dry_run:
+        write_settings(file, settings)
     return True
 
 
