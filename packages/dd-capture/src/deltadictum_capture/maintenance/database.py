@@ -99,20 +99,15 @@ def save_database(root: Path, db: Database) -> None:
     path = local_folder(root, FOLDER) / _FILE
     db.commit()
     db.execute(f"PRAGMA application_id = {checkout_mark(root.as_posix())}")
-    _clear_unless_file(path)
+    local.remove_unless_file(str(path))
     replace_file(path, db.serialize())
-
-
-def _clear_unless_file(path: Path) -> None:
-    if system.file_type(str(path)) not in (0, system.FILE):
-        local.remove(str(path))
 
 
 @contextmanager
 def counters_lock(root: Path, seconds: float) -> Iterator[bool]:
     """Yields whether this process is now the one that may save."""
     path = local_folder(root, FOLDER) / "lock"
-    _clear_unless_file(path)
+    local.remove_unless_file(str(path))
     lock = FileLock(path)
     try:
         lock.acquire(timeout=seconds)

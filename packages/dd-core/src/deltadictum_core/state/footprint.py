@@ -28,7 +28,7 @@ import time
 from deltadictum_core.events import Event
 from deltadictum_core.limits import FOOTPRINT_BYTES
 from deltadictum_core.machine.paths import read_file
-from deltadictum_core.machine.system import FILE, file_type, os, parse_json, try_lock
+from deltadictum_core.machine.system import os, try_lock
 from deltadictum_core.state import local
 from deltadictum_core.state.session import Session
 
@@ -62,8 +62,7 @@ def _begin_part(folder: str) -> None:
         if try_lock(lock) and os.stat(f"{folder}/{FOOTPRINT}").st_size > _PART_BYTES // 2:
             lasting = b"\n".join(_lines(folder, (KEPT, OLDER), LASTING))
             local.replace_file(f"{folder}/{KEPT}", lasting[-_KEPT_BYTES:] + b"\n")
-            if file_type(f"{folder}/{OLDER}") != FILE:
-                local.remove(f"{folder}/{OLDER}")
+            local.remove_unless_file(f"{folder}/{OLDER}")
             os.replace(f"{folder}/{FOOTPRINT}", f"{folder}/{OLDER}")
     except (FileNotFoundError, PermissionError):
         pass  # A parallel hook was first or, on Windows, has the file open.
@@ -74,15 +73,8 @@ def _begin_part(folder: str) -> None:
 def read(session: Session, types: tuple[str, ...] = ()) -> "list[Row]":
     """The session's rows, oldest first and without damaged ones; only `types`, if given."""
     folder = session.existing_folder()
-    rows = []
-    for line in _lines(folder, (KEPT, OLDER, FOOTPRINT), types) if folder else ():
-        try:
-            row = parse_json(line)
-        except ValueError:
-            continue
-        if isinstance(row, dict) and isinstance(row.get("type"), str):
-            rows.append(row)
-    return rows
+    lines = _lines(folder, (KEPT, OLDER, FOOTPRINT), types) if folder else []
+    return [row for row in local.parse_rows(lines) if isinstance(row.get("type"), str)]
 
 
 def holds(session: Session, type: str) -> bool:

@@ -80,9 +80,13 @@ def remove(path: str) -> None:
         pass
 
 
-def open_for_update(path: str, flags: int = 0) -> int:
+def remove_unless_file(path: str) -> None:
     if file_type(path) not in (0, FILE):
         remove(path)
+
+
+def open_for_update(path: str, flags: int = 0) -> int:
+    remove_unless_file(path)
     return open_file(path, os.O_RDWR | os.O_CREAT | flags)
 
 
@@ -126,8 +130,12 @@ def append_rows(path: str, rows: "list[dict[str, Any]]", limit: int) -> bool:
 
 def read_rows(path: str, limit: int) -> "list[dict[str, Any]]":
     """The JSON objects of a file of lines, without the lines that are damaged."""
+    return parse_rows((read_file(path, limit) or b"").splitlines())
+
+
+def parse_rows(lines: list[bytes]) -> "list[dict[str, Any]]":
     rows = []
-    for line in (read_file(path, limit) or b"").splitlines():
+    for line in lines:
         try:
             row = parse_json(line)
         except ValueError:

@@ -28,8 +28,7 @@ def locked(root: Path) -> Iterator[None]:
         raise DDError(f"{root} has no .dd folder of its own; run `deltadictum init`")
     try:
         path = local_folder(root) / "store.lock"
-        if system.file_type(str(path)) not in (0, system.FILE):
-            local.remove(str(path))
+        local.remove_unless_file(str(path))
         with FileLock(path, timeout=LOCK_SECONDS):
             local.hide_from_git(str(path.parent))
             yield
