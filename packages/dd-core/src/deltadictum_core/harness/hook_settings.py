@@ -67,6 +67,8 @@ def write_settings(path: Path, settings: Json) -> None:
 
 
 def _read(path: Path) -> str:
+    if system.file_type(str(path), follow=True) not in (0, system.FILE):
+        raise _refusal(path, "is not a regular file")  # A pipe would keep us waiting for ever.
     try:
         return path.read_bytes().decode("utf-8")
     except FileNotFoundError:

@@ -20,7 +20,7 @@ def plugin_text(template: str, groups: Mapping[str, Json]) -> str:
 def plugin_settings(file: Path) -> Json:
     """Empty when there is no such file, or it is not DD's."""
     try:
-        text = file.read_text("utf-8", "replace") if file.exists() else ""
+        text = file.read_text("utf-8", "replace") if file.is_file() else ""
         settings = json.loads(text.partition(f"\n{_LINE}")[2].partition(";\n")[0])
     except OSError as error:
         raise DDError(f"{file} cannot be read ({error.strerror}). Repair it.") from error
