@@ -24,8 +24,9 @@ def memory_faults(data: dict[str, Any]) -> Faults:
 
 def _globs(data: dict[str, Any]) -> Iterator[str]:
     for table in [*listed(data.get("triggers")), data.get("check")]:
-        for key in _GLOB_KEYS if isinstance(table, dict) else ():
-            yield from (glob for glob in listed(table.get(key)) if isinstance(glob, str))
+        if isinstance(table, dict):
+            entries = (entry for key in _GLOB_KEYS for entry in listed(table.get(key)))
+            yield from (entry for entry in entries if isinstance(entry, str))
 
 
 def _expanded_length(glob: str) -> int:
