@@ -157,13 +157,25 @@ class Index:
         whole = self.read(table, slots * 4) if len(keys) > 100 else b""
         found: set[int] = set()
         for key in set(keys):
-            at = checksum(encode(key)) % slots * 4
-            bucket = _number(whole[at : at + 4] or self.read(table + at, 4))
-            if bucket != table + at:
-                if (record := self._record(bucket)).get(SLOT) != at:
-                    raise DamagedIndex("a slot of the index is damaged")
-                found.update(record.get(key, ()))
+            found.update(self._bucket(checksum(encode(key)) % slots * 4, whole).get(key, ()))
         return found
+
+    def offsets_of_family(self, family: str, names: set[str]) -> set[int]:
+        """`offsets`, going through the index instead of the names where that is shorter."""
+        table, slots = self.header["table"], self.header["slots"]
+        if len(names) <= slots:
+            return self.offsets([family + name for name in names])
+        whole = self.read(table, slots * 4)
+        keys = [key for at in range(0, slots * 4, 4) for key in self._bucket(at, whole)]
+        return self.offsets([key for key in keys if key[:1] == family and key[1:] in names])
+
+    def _bucket(self, at: int, whole_table: bytes) -> "dict[str, Any]":
+        place = self.header["table"] + at
+        offset = _number(whole_table[at : at + 4] or self.read(place, 4))
+        bucket = {} if offset == place else self._record(offset)
+        if offset != place and bucket.get(SLOT) != at:
+            raise DamagedIndex("a slot of the index is damaged")
+        return bucket
 
     def clauses(self, offsets: set[int]) -> "list[dict[str, Any]]":
         """In the order of the store."""

@@ -66,7 +66,7 @@ class _Text:
     def offsets(self, index: Index, family: str) -> set[int]:
         if family not in self._offsets:
             names = identifiers(self._text) if family == "s" else set(self.words())
-            self._offsets[family] = index.offsets([family + name for name in names])
+            self._offsets[family] = index.offsets_of_family(family, names)
         return self._offsets[family]
 
 
