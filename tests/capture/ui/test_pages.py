@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from deltadictum_capture.ui.queues import QUEUES
 from tests.support.sessions import record, remember_earlier, told
 
 MARKUP = "</textarea></pre>\"'><img/src=x><marquee>"
@@ -22,7 +23,8 @@ def test_an_empty_project_says_how_to_begin(person):
     pages = crawl(person)
 
     assert "deltadictum install --host" in pages["/"].text
-    assert {page.status for page in pages.values()} == {200} and len(pages) == 13
+    assert {page.status for page in pages.values()} == {200}
+    assert set(pages) == {"/", "/new", "/memories", *(f"/queue/{name}" for name in QUEUES)}
 
 
 def test_the_dashboard_counts_what_sessions_did(project, person):
