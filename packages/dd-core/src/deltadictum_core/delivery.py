@@ -1,5 +1,6 @@
 """A memory as an agent reads it. On the fast path."""
 
+from deltadictum_core.events import Event
 from deltadictum_core.index.reader import Note
 
 CLOSING = (
@@ -29,6 +30,12 @@ def render(note: Note, stale: bool | None = None) -> str:
     )
     marked = "".join([mark for mark, applies in marks if applies])
     return f"{marked}[{label(note.kind)}] {note.title} - {note.body}"
+
+
+def place_of(event: Event) -> str:
+    if event.path:
+        return printable(event.path if len(event.path) <= 120 else f"...{event.path[-117:]}")
+    return {"prompt": "this request", "run": "this command"}.get(event.kind, "this search")
 
 
 def heading(place: str) -> str:

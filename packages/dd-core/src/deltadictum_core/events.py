@@ -8,6 +8,7 @@ from deltadictum_core.limits import JUDGED_FILE_BYTES
 
 KINDS = ("prompt", "read", "search", "edit", "write", "run")
 CHANGES = ("edit", "write")
+HELD_KINDS = (*CHANGES, "run")  # A call that only looks is never held.
 
 
 class Change:

@@ -9,7 +9,7 @@ from attrs import asdict, frozen
 from deltadictum_core import delivery
 from deltadictum_core.checks.preview import Preview, preview_checks
 from deltadictum_core.checks.rules import BadCheck, compile_check
-from deltadictum_core.events import CHANGES, Event
+from deltadictum_core.events import HELD_KINDS, Event
 from deltadictum_core.index.build import folds_case, index_of
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.guesses import Guesser
@@ -120,7 +120,7 @@ def explain(
 
 
 def _holders(hits: list[Hit], checks: list[Preview]) -> list[str]:
-    acting = [hit.note for hit in hits if hit.note.hold and hit.event.kind in (*CHANGES, "run")]
+    acting = [hit.note for hit in hits if hit.note.hold and hit.event.kind in HELD_KINDS]
     violated = [preview.note for preview in checks if preview.holds]
     return list(dict.fromkeys(note.topic for note in acting + violated))
 

@@ -2,12 +2,11 @@
 
 from attrs import frozen
 
-from deltadictum_core.delivery import CLOSING, estimate_tokens, heading, printable, render
+from deltadictum_core.delivery import CLOSING, estimate_tokens, heading, place_of, render
+from deltadictum_core.events import Event
 from deltadictum_core.index.build import note_of
 from deltadictum_core.lint.rules import Context
 from deltadictum_core.model.memory import Memory
-
-_PLACES = {"prompt": "this request", "run": "this command", "search": "this search"}
 
 
 @frozen
@@ -28,7 +27,7 @@ def delivery_of(memory: Memory, context: Context) -> Delivery:
 def _place(memory: Memory, context: Context) -> str:
     """Somewhere that the first trigger fires."""
     trigger = memory.triggers[0]
-    if not trigger.paths and trigger.on[0] in _PLACES:
-        return _PLACES[trigger.on[0]]
+    if not trigger.paths and trigger.on[0] in ("prompt", "run", "search"):
+        return place_of(Event(trigger.on[0]))
     files = context.coverage.covered(trigger.paths or ("**",), trigger.not_paths)
-    return printable(min(files, default="the file's path"))
+    return place_of(Event("read", min(files, default="the file's path")))

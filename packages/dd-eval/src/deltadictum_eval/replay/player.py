@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from deltadictum_core.delivery import estimate_tokens
+from deltadictum_core.delivery import estimate_tokens, place_of
+from deltadictum_core.events import HELD_KINDS
 from deltadictum_core.index.reader import Note
 from deltadictum_core.matching.matcher import Hit, match
 from deltadictum_eval.replay.recording import Compaction, Recording, Source, Step
 from deltadictum_eval.replay.stores import Compiled
 from deltadictum_hooks.adapters import claude_code
-from deltadictum_hooks.delivery.holding import HELD_KINDS, OPENING
+from deltadictum_hooks.delivery.holding import OPENING
 from deltadictum_hooks.delivery.message import Message
-from deltadictum_hooks.delivery.telling import place_of
 
 
 @frozen

@@ -1,6 +1,6 @@
 """Which memories hold a call, to be read before it takes effect. On the fast path."""
 
-from deltadictum_core.events import Call
+from deltadictum_core.events import HELD_KINDS, Call
 from deltadictum_core.index.reader import Note
 from deltadictum_core.machine.system import checksum, encode
 from deltadictum_core.matching.matcher import Hit
@@ -10,7 +10,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from deltadictum_core.checks.judge import Finding
 
-HELD_KINDS = ("edit", "write", "run")
 OPENING = (
     "DD - this call was held, not run, so that you can read the following first. "
     "Repeating the call is fine: the repeat will pass."

@@ -1,7 +1,7 @@
 """Deciding, under the ledger's lock, what the agent and the person are told. On the fast path."""
 
-from deltadictum_core.delivery import estimate_tokens, printable
-from deltadictum_core.events import Call, Event, Prompt
+from deltadictum_core.delivery import estimate_tokens, place_of
+from deltadictum_core.events import Call, Prompt
 from deltadictum_core.index.reader import Note
 from deltadictum_core.machine.system import file_type
 from deltadictum_core.matching.matcher import Hit
@@ -120,12 +120,6 @@ def _cause(hit: Hit | None) -> "dict[str, Any]":
     if hit is None:
         return {"event": "", "clause": None, "fields": ["check"]}
     return {"event": hit.event.kind, "clause": hit.clause, "fields": hit.fields}
-
-
-def place_of(event: Event) -> str:
-    if event.path:
-        return printable(event.path if len(event.path) <= 120 else f"...{event.path[-117:]}")
-    return {"prompt": "this request", "run": "this command"}.get(event.kind, "this search")
 
 
 def _record(visit: "Visit", rows: "Rows") -> None:
