@@ -120,6 +120,17 @@ def test_export_names_what_it_cannot_express_and_prints_the_guide(project):
     assert "Applies to: run of `git push`." in project.dd("export", "--out", "-").stdout
 
 
+def test_a_body_cannot_break_the_guides_outline(project):
+    body = "# Use C#\ntext\n## Why ##\n```sh\n# a comment\n```\nLast\n====\n##### Deep"
+    project.remember("a/headed", body=body)
+    project.remember("a/low", body="##### Low enough\n~~~~\ncut short")
+    guide = project.dd("export", "--out", "-").stdout
+    assert (
+        "#### Use C#\ntext\n##### Why\n```sh\n# a comment\n```\n#### Last\n###### Deep\n" in guide
+    )
+    assert guide.endswith("\n##### Low enough\n~~~~\ncut short\n~~~~\n")
+
+
 def test_export_overwrites_no_foreign_file_and_follows_no_link_out(project, tmp_path):
     project.remember()
     project.write(PLACES["guide"], "Mine.")

@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from itertools import groupby
 
+from attrs import evolve
+
 from deltadictum_core.export.names import marker
 from deltadictum_core.export.prose import live_by_topic, section, unenforced
 from deltadictum_core.export.result import Export
+from deltadictum_core.importing.splitting import nested_under
 from deltadictum_core.model.memory import Memory
 
 GUIDE = "docs/project-knowledge.md"
@@ -20,6 +23,10 @@ def guide(memories: Iterable[Memory], out: str = GUIDE) -> Export:
     live = live_by_topic(memories)
     parts = [marker("guide"), "# Project knowledge", _OPENING]
     for area, members in groupby(live, key=lambda memory: memory.topic.partition("/")[0]):
-        parts += [f"## {area}", *(section(memory, 3) for memory in members)]
+        parts += [f"## {area}", *map(_section, members)]
     lost = tuple(item for memory in live for item in unenforced(memory))
     return Export({out: "\n\n".join(parts) + "\n"}, lost)
+
+
+def _section(memory: Memory) -> str:
+    return section(evolve(memory, body=nested_under(3, memory.body)), 3)

@@ -14,6 +14,7 @@ BODY_LIMIT = 1500
 
 _FENCE = re.compile(r"\s*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+_CLOSING_MARKS = re.compile(r"[ \t]#+$")  # The sign in "Use C#" is none.
 _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
 
 Span = tuple[int, int]
@@ -38,7 +39,7 @@ class _Heading:
 
 
 def split(text: str, limit: int = BODY_LIMIT) -> list[Piece]:
-    headings, paragraphs = _structure(text)
+    headings, paragraphs, _ = _structure(text)
     line_starts = [found.end() for found in re.finditer(r"\n", text)]
     sentences = [found.end() for found in re.finditer(r"[.!?]\s|。", text)]
     cuts = [paragraphs, line_starts, sentences, [found.end() for found in re.finditer(r"\s", text)]]
@@ -50,8 +51,18 @@ def split(text: str, limit: int = BODY_LIMIT) -> list[Piece]:
     return pieces
 
 
-def _structure(text: str) -> tuple[list[_Heading], list[int]]:
-    """The headings and the starts of paragraphs, outside code fences."""
+def nested_under(level: int, text: str) -> str:
+    """`text` made fit to stand under a heading: its own rank lower, and no fence stays open."""
+    headings, _, fence = _structure(text)
+    drop = level + 1 - min((heading.level for heading in headings), default=level + 1)
+    for heading in reversed(headings) if drop > 0 else ():
+        lowered = f"{'#' * min(heading.level + drop, 6)} {heading.words}"
+        text = text[: heading.start] + lowered + text[heading.end - 1 :]
+    return f"{text}\n{fence}" if fence else text
+
+
+def _structure(text: str) -> tuple[list[_Heading], list[int], str]:
+    """The headings and the starts of paragraphs outside code fences, and the fence left open."""
     headings: list[_Heading] = []
     paragraphs: list[int] = []
     fence, before, start = "", "", 0
@@ -66,12 +77,13 @@ def _structure(text: str) -> tuple[list[_Heading], list[int]]:
             if mark:
                 fence = mark[1]
             elif found := _HEADING.match(line):
-                headings.append(_Heading(start, end, len(found[1]), found[2].rstrip("# \t")))
+                words = _CLOSING_MARKS.sub("", found[2].rstrip())
+                headings.append(_Heading(start, end, len(found[1]), words.rstrip()))
             elif _UNDERLINE.fullmatch(line) and before[:1].isalnum():
                 level = 1 if line[0] == "=" else 2
                 headings.append(_Heading(start - len(before) - 1, end, level, before.strip()))
         before, start = line, end
-    return headings, paragraphs
+    return headings, paragraphs, fence
 
 
 def _sections(
