@@ -50,10 +50,7 @@ if TYPE_CHECKING:
         EXPORTED_RULES: str  # The folder of `deltadictum export` that it loads, if any.
 
         def loads(self, signal: Signal, root: str, source: str, text: str) -> bool:
-            """Whether the harness loads the rule file `source`, holding `text`, at this moment.
-
-            Only an adapter that has `RULE_FILES` needs this.
-            """
+            """Whether the harness loads the rule file `source`, holding `text`, by now."""
 
         def measure(self, text: str) -> int: ...
         def read(self, payload: dict[str, Any]) -> Signal | None: ...

@@ -15,13 +15,19 @@ NAME = "codex"
 LIMIT = HOLD_LIMIT = 10_000
 HEARS_AT_PROMPT = True
 MARKS_REPLIES = False
-RULE_FILES: tuple[str, ...] = ()
+RULE_FILES: tuple[str, ...] = ("AGENTS.md", "CLAUDE.md")
 EXPORTED_RULES = ""
 
 
 def measure(text: str) -> int:
     """UTF-8 bytes."""
     return len(text) if text.isascii() else len(encode(text))
+
+
+def loads(signal: Signal, root: str, source: str, text: str) -> bool:
+    from deltadictum_hooks.adapters import folder_rules
+
+    return folder_rules.codex_loads(f"{root}/{source}")
 
 
 def read(payload: "dict[str, Any]") -> Signal | None:

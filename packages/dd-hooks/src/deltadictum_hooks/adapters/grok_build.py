@@ -16,7 +16,7 @@ LIMIT = 10_000
 HOLD_LIMIT = 256
 HEARS_AT_PROMPT = False
 MARKS_REPLIES = False
-RULE_FILES: tuple[str, ...] = ()
+RULE_FILES: tuple[str, ...] = (".claude/rules/", ".cursor/rules/", "AGENTS.md", "CLAUDE.md")
 EXPORTED_RULES = ""
 
 _SHELL, _POLL = "run_terminal_command", "get_command_or_subagent_output"
@@ -26,6 +26,12 @@ _FAILURES = ("FileNotFound", "IsADirectory", "NoMatchesFound")
 def measure(text: str) -> int:
     """Characters."""
     return len(text)
+
+
+def loads(signal: Signal, root: str, source: str, text: str) -> bool:
+    from deltadictum_hooks.adapters import folder_rules
+
+    return folder_rules.grok_loads(signal, f"{root}/{source}")
 
 
 def read(payload: "dict[str, Any]") -> Signal | None:

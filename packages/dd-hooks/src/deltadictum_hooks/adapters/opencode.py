@@ -19,13 +19,19 @@ NAME = "opencode"
 LIMIT = HOLD_LIMIT = 200_000
 HEARS_AT_PROMPT = True
 MARKS_REPLIES = False
-RULE_FILES: tuple[str, ...] = ()
+RULE_FILES: tuple[str, ...] = ("AGENTS.md", "CLAUDE.md")
 EXPORTED_RULES = ""
 
 
 def measure(text: str) -> int:
     """Characters."""
     return len(text)
+
+
+def loads(signal: Signal, root: str, source: str, text: str) -> bool:
+    from deltadictum_hooks.adapters import folder_rules
+
+    return folder_rules.opencode_loads(signal, f"{root}/{source}")
 
 
 def read(payload: "dict[str, Any]") -> Signal | None:
