@@ -67,7 +67,7 @@ def write_settings(path: Path, settings: Json) -> None:
 
 
 def _read(path: Path) -> str:
-    if path.exists() and not path.is_file():
+    if os.path.exists(path) and not os.path.isfile(path):
         raise _refusal(path, "is not a regular file")  # A pipe would keep us waiting for ever.
     try:
         return path.read_bytes().decode("utf-8")

@@ -27,6 +27,8 @@ def extras_of(place: Place, skill_file: Path) -> dict[Path, str]:
 def written_skills(place: Place) -> dict[Path, str]:
     """The same for those that DD wrote earlier, whether or not a package still offers them."""
     pattern = Path(place.host.skill_file.format("*"))
+    if not place.holds(place.folder / pattern.parts[0]):
+        return {}
     patterns = [pattern, *(pattern.parent / name for name in place.host.skill_extras)]
     found = [file for each in patterns for file in place.folder.glob(each.as_posix())]
     files = [file for file in found if place.holds(file) and file.is_file()]
