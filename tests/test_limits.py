@@ -196,3 +196,16 @@ def test_braces_cannot_blow_a_memory_up(project, agent):
 
     assert dd(project, "lint").count("too many alternatives") == 2
     assert "fair/use" in hook(project, call(agent, "Read", file_path="src/abcabc")).text
+
+
+def test_deep_nesting_in_a_memory_file_is_refused(project):
+    texts = {
+        "key.toml": "a." * 30_000 + "a = 1",
+        "table.toml": "[" + "'a' . " * 10_000 + "a]",
+        "array.toml": "a = " + "[" * 60_000,
+        "array.json": "[" * 60_000,
+    }
+    for name, text in texts.items():
+        project.write(f".dd/memories/{name}", text)
+
+    assert dd(project, "lint").count("nested too deeply") == len(texts)

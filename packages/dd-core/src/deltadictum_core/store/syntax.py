@@ -9,6 +9,12 @@ from deltadictum_core.model.problems import InvalidFile, Problem
 
 _CONFLICT = re.compile(r"^<{7}(?: .*)?$", re.MULTILINE)
 _CONFLICT_END = re.compile(r"^>{7}(?: .*)?$", re.MULTILINE)
+# tomllib takes the square of a dotted key's parts in time and memory: gigabytes within 64 KB.
+_DEEP_KEY = re.compile(
+    r"""(?:^|[\[{,])(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){100}""",
+    re.MULTILINE,
+)
+_TOO_DEEP = "is nested too deeply; flatten it"
 _ANY_MARKER = re.compile(r"^(?:<{7}|={7}|>{7})(?: .*)?$", re.MULTILINE)
 _HINTS = {
     r"^```": "remove the Markdown fence around it",
@@ -35,6 +41,8 @@ def parse_document(text: str, file: str) -> Any:
     # Markers inside a multi-line string are valid TOML, and would be delivered as advice.
     if "<<<<<<<" in text and _CONFLICT.search(text) and _CONFLICT_END.search(text):
         raise _syntax_error(text, file, 1, "")
+    if not is_json(file) and text.count(".") >= 100 and (deep := _DEEP_KEY.search(text)):
+        raise _invalid(file, text.count("\n", 0, deep.end()) + 1, _TOO_DEEP)
     try:
         if is_json(file):
             return json.loads(text, object_pairs_hook=lambda pairs: _unique(pairs, text, file))
@@ -47,7 +55,7 @@ def parse_document(text: str, file: str) -> Any:
         line = int(found[1]) if found else text.rstrip().count("\n") + 1
         raise _syntax_error(text, file, line, cause) from None
     except RecursionError:
-        raise _invalid(file, 1, "is nested too deeply; flatten it") from None
+        raise _invalid(file, 1, _TOO_DEEP) from None
 
 
 def _unique(pairs: list[tuple[str, Any]], text: str, file: str) -> dict[str, Any]:
