@@ -226,7 +226,7 @@ def test_a_recheck_decides_again_and_keeps_the_first_verdict(lab):
         (["--max-cost", "nan"], 2, "dollars above 0"),
         (["--task", "prise"], 1, "no task"),
         (["--claude", "nowhere"], 1, "install Claude Code"),
-        (["--model", ""], 1, "pins its model"),
+        (["--model", ""], 2, "pins its model"),
         (["--selection", "suite/suite.toml"], 1, "is not a selection"),
         (["--selection", "missing.json"], 1, "missing.json"),
         (["--recheck"], 1, "holds no trial"),

@@ -10,9 +10,13 @@ import pytest
 
 from deltadictum_core import extensions
 from deltadictum_core.cli.app import CORE_COMMANDS, app
+from deltadictum_eval.cli import SUBCOMMANDS
 from tests.support.project import DELTADICTUM, REPOSITORY, Project
 
 NAMES = [name for section in CORE_COMMANDS.values() for name in section]
+OTHERS = [name for package in extensions.PACKAGES for name in package.commands if name != "eval"]
+EVERY_COMMAND = [*NAMES, *OTHERS, *(f"eval {name}" for name in SUBCOMMANDS)]
+NOT_REPORTING = {"init", "edit", "ui", "lsp", "completion", "eval init"}
 
 
 def run_after(project, preamble, *args, **options):
@@ -20,15 +24,23 @@ def run_after(project, preamble, *args, **options):
     return project.run([sys.executable, "-c", script, *args], **options)
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_every_command_has_examples_that_parse_and_a_place_in_the_manual(name):
-    command = app.get_command(click.Context(app), name)
+@pytest.mark.parametrize("name", EVERY_COMMAND)
+def test_every_command_has_examples_json_and_a_place_in_the_manual(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder in ("draft", "dd-results"):
+        (tmp_path / folder).mkdir()
+    command, start = app, ["deltadictum", *name.split()]
+    for word in name.split():
+        command = command.get_command(click.Context(command), word)
     lines = command.epilog.replace("\\\n", " ").splitlines()[2:]
     assert lines
     for line in lines:
         words = shlex.split(line.partition(" >")[0])
-        assert words[:2] == ["deltadictum", name]
-        command.make_context(name, words[2:])
+        assert words[: len(start)] == start
+        command.make_context(name, words[len(start) :])
+    assert max(map(len, command.epilog.splitlines())) <= 78
+    takes_json = any("--json" in parameter.opts for parameter in command.params)
+    assert takes_json == (name not in NOT_REPORTING)
     assert f"`{name}" in (REPOSITORY / "docs/commands.md").read_text("utf-8")
 
 
@@ -47,13 +59,37 @@ def test_help_names_every_command_without_importing_any(project):
         (["list", "--bogus"], 2, "See `deltadictum list --help`."),
         (["explain"], 2, "--read"),
         (["show", "no/such"], 1, "deltadictum list --all"),
-        (["add", "--file", "absent.toml"], 1, "absent.toml"),
+        (["add", "--file", "absent.toml"], 1, "`absent.toml`: No such file or directory. Correct"),
+        (["help"], 2, "Did you mean `--help`?"),
+        (["completion"], 2, "fish. See"),
+        (["eval", "run", "--resume"], 2, "no trial to resume"),
     ],
 )
 def test_an_expected_error_is_one_line(project, args, code, said):
     done = project.dd(*args, code=code)
     assert (done.stdout, done.stderr.count("\n")) == ("", 1)
     assert said in done.stderr
+
+
+@pytest.mark.parametrize(
+    "args", ["demo", "eval init", "eval prove", "eval bench", "eval run --model m"]
+)
+def test_a_command_that_needs_git_says_so(project, args):
+    done = project.dd(*args.split(), code=1, env={"PATH": str(project.home)})
+    assert done.stderr == "error: This command needs git, and there is none on PATH: install it.\n"
+
+
+def test_init_says_why_git_is_of_no_use(project):
+    assert "no git on PATH" in project.dd("init", env={"PATH": str(project.home)}).stderr
+    project.write(".git/HEAD", "damaged")
+    assert "`git status` says why" in project.dd("init").stderr
+
+
+def test_a_terminal_wraps_a_tables_last_column_and_loses_no_word(project):
+    project.remember("a/b", title="word " * 20 + "end")
+    lines = project.dd("list", env={"FORCE_COLOR": "1", "COLUMNS": "60"}).stdout.splitlines()
+    assert lines[-1] == " " * 13 + "word word end"
+    assert len(project.dd("list", env={"COLUMNS": "60"}).stdout.splitlines()) == 2
 
 
 def test_outside_a_project_the_fix_is_init(tmp_path):
@@ -117,7 +153,8 @@ def test_a_closed_pipe_is_quiet(project, args):
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [("re", ["recall", "review", "reject", "restore"]), ("show d", ["db/live", "db/new"]),
-     ("accept d", ["db/new"]), ("add --kind de", ["decision"])],
+     ("accept d", ["db/new"]), ("add --kind de", ["decision"]),
+     ("eval re", ["replay", "report"])],
 )  # fmt: skip
 def test_completion(project, typed, offered):
     project.remember("db/live")
@@ -128,4 +165,6 @@ def test_completion(project, typed, offered):
 
 
 def test_the_completion_script_asks_the_command(project):
-    assert "_DELTADICTUM_COMPLETE=zsh_complete" in project.dd("completion", "zsh").stdout
+    script = project.dd("completion", "zsh").stdout
+    assert script.startswith("#compdef deltadictum\n")
+    assert script.index("compinit") < script.index("_DELTADICTUM_COMPLETE=zsh_complete")

@@ -1,12 +1,13 @@
 """Is DD working here? Core's own checks, followed by those of each installed package."""
 
+import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from deltadictum_core import extensions, layout
-from deltadictum_core.errors import DDError
+from deltadictum_core.errors import DDError, cause_and_fix
 from deltadictum_core.extensions import Diagnosis, DoctorCheck
 from deltadictum_core.index.compile import compile_store
 from deltadictum_core.machine import git
@@ -33,7 +34,7 @@ def _guarded(check: DoctorCheck, root: Path) -> Iterator[Diagnosis]:
     except DDError as error:
         yield Diagnosis("problem", str(error), "Put that right and run `deltadictum doctor` again.")
     except OSError as error:
-        yield Diagnosis("problem", str(error), "Check its permissions and the disk's free space.")
+        yield Diagnosis("problem", *cause_and_fix(error))
 
 
 def _package(package: extensions.Package, root: Path) -> Iterator[Diagnosis]:
@@ -55,10 +56,23 @@ def _installation() -> Iterator[Diagnosis]:
         yield Diagnosis("warning", message, f"To get it: {extensions.HOOKS.install_hint}.")
 
 
+def git_trouble(root: Path) -> Diagnosis | None:
+    """Why git cannot be asked about the project, if it cannot."""
+    if git.run_git(root, "rev-parse", "--git-dir") is not None:
+        return None
+    if not shutil.which("git"):
+        cause, fix = "There is no git on PATH", "Install git."
+    elif git.top_level(root.as_posix()):
+        cause, fix = "Git cannot read this repository", "`git status` says why."
+    else:
+        cause, fix = "This is not a git repository", "Run `git init`."
+    effect = "DD works, but git is how memories are shared and changes are found"
+    return Diagnosis("warning", f"{cause}. {effect}.", fix)
+
+
 def _repository(root: Path) -> Iterator[Diagnosis]:
-    if git.run_git(root, "rev-parse", "--git-dir") is None:
-        message = f"{root} is not in a repository that git can read, so memories are not shared."
-        yield Diagnosis("warning", message, "Run `git init`, or see what `git status` says.")
+    if trouble := git_trouble(root):
+        yield trouble
         return
     yield Diagnosis("ok", f"The project is {root}.")
     if layout.is_ignored(root, ".dd/memories/a.toml"):

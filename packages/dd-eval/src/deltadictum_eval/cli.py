@@ -3,6 +3,7 @@
 from typing import cast
 
 import click
+from click.shell_completion import CompletionItem
 
 from deltadictum_core.cli.options import examples
 from deltadictum_core.extensions import load_object
@@ -38,8 +39,19 @@ class _LazyGroup(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl([(name, summary) for name, (_, summary) in SUBCOMMANDS.items()])
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        names = [name for name in SUBCOMMANDS if name.startswith(incomplete)]
+        commands = [CompletionItem(name, help=SUBCOMMANDS[name][1]) for name in names]
+        return commands + click.Command.shell_complete(self, ctx, incomplete)
 
-@click.group("eval", cls=_LazyGroup, invoke_without_command=True, epilog=examples("eval prove"))
+
+@click.group(
+    "eval",
+    cls=_LazyGroup,
+    invoke_without_command=True,
+    subcommand_metavar="COMMAND [ARGS]...",
+    epilog=examples("eval replay", "eval prove"),
+)
 @click.pass_context
 def eval_command(ctx: click.Context) -> None:
     """Measure whether memories help, and what they cost."""

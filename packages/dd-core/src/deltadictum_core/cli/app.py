@@ -68,7 +68,7 @@ class LazyGroup(click.Group):
             return cast(click.Command, extensions.load_command(_OWNERS[cmd_name], cmd_name))
         if ctx.resilient_parsing:
             return None
-        close = get_close_matches(cmd_name, self.list_commands(ctx), n=1)
+        close = get_close_matches(cmd_name, [*self.list_commands(ctx), "--help", "--version"], n=1)
         guess = f" Did you mean `{close[0]}`?" if close else ""
         raise click.UsageError(f"There is no command `{cmd_name}`.{guess}", ctx)
 

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import TypeVar
 
 import click
+from attrs import evolve
 
 from deltadictum_core import limits
 from deltadictum_core.cli.output import say
 from deltadictum_core.errors import DDError
+from deltadictum_core.model.problems import InvalidFile
 from deltadictum_core.state import local
 from deltadictum_core.store.journal import ChangedMeanwhile
 
@@ -36,6 +38,8 @@ def compose(root: Path, text: str, save: Save[Saved], retry: str) -> Saved | Non
     try:
         saved = _edit_until_saved(editor, draft, original, save)
     except (DDError, OSError, click.Abort, KeyboardInterrupt) as error:
+        if isinstance(error, click.Abort):
+            say(stderr=True)  # The question's line is still open.
         cause = str(error).rstrip(".") or "Interrupted"
         cause += "" if cause.endswith("?") else "."
         if not draft.exists() or draft.read_bytes() == original:
@@ -58,9 +62,18 @@ def _edit_until_saved(editor: str, draft: Path, original: bytes, save: Save[Save
         except DDError as error:
             if isinstance(error, ChangedMeanwhile) or not sys.stdin.isatty():
                 raise
-            say(("Not saved: ", "bold red"), str(error), stderr=True)
+            _show_refusal(error)
             if not click.confirm("Edit it again?", default=True, err=True):
                 raise DDError("Nothing was saved") from error
+
+
+def _show_refusal(error: DDError) -> None:
+    if not isinstance(error, InvalidFile):
+        say(("Not saved: ", "bold red"), str(error), stderr=True)
+        return
+    say(("Not saved:", "bold red"), stderr=True)
+    for problem in error.problems:
+        say((f"  line {problem.line}: ", "dim"), str(evolve(problem, file="")), stderr=True)
 
 
 def _shown(draft: Path) -> str:

@@ -1,5 +1,6 @@
 """What commands share: `--json`, examples in help, and finding the project."""
 
+import shutil
 from pathlib import Path
 
 import click
@@ -35,3 +36,9 @@ def project_root() -> Path:
     if root is None:
         raise DDError("There is no .dd/ in this folder or above it: run `deltadictum init`.")
     return root
+
+
+def require_git() -> None:
+    """For a command that makes repositories, and would otherwise fail far from the cause."""
+    if not shutil.which("git"):
+        raise DDError("This command needs git, and there is none on PATH: install it.")

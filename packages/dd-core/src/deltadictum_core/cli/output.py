@@ -20,6 +20,8 @@ from deltadictum_core.cli.terminal import one_line, printable
 # Plain text, or text and its rich style.
 Part = str | tuple[str, str]
 
+_NARROWEST_COLUMN = 16
+
 
 @cache
 def console(*, stderr: bool = False) -> Console:
@@ -81,7 +83,7 @@ def print_json(data: object) -> None:
 def print_table(
     rows: Sequence[Sequence[Part]], header: Sequence[str] = (), indent: int = 0
 ) -> None:
-    """Aligned columns, one line a row. A terminal cuts long rows short; a pipe gets them whole."""
+    """Aligned columns, whose last one wraps on a terminal. In a pipe each row is one line."""
     titles = [[(title.upper(), "dim") for title in header]] if header else []
     cells = [[(one_line(text), style) for text, style in map(_split, row)] for row in rows]
     cells = titles + cells
@@ -90,10 +92,19 @@ def print_table(
         line: list[Part] = [" " * indent]
         for (text, style), width in zip(row[:-1], widths, strict=False):
             line += [(text, style), " " * (width - cell_len(text) + 2)]
-        if console().is_terminal:
-            console().print(styled(*line, row[-1]), no_wrap=True, overflow="ellipsis")
-        else:
-            say(*line, row[-1])
+        _print_row(line, row[-1])
+
+
+def _print_row(start: list[Part], last: Part) -> None:
+    text, style = _split(last)
+    margin = sum(cell_len(_split(part)[0]) for part in start)
+    room = console().width - margin if console().is_terminal else 0
+    if room < _NARROWEST_COLUMN or cell_len(text) <= room:
+        say(*start, last)
+        return
+    for line in Text(text).wrap(console(), room):
+        say(*start, (line.plain.rstrip(), style))
+        start = [" " * margin]
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import click
 from deltadictum_core import __version__
 from deltadictum_core.cli.app import app
 from deltadictum_core.cli.terminal import one_line
-from deltadictum_core.errors import DDError
+from deltadictum_core.errors import DDError, cause_and_fix
 
 FAILURE, MISUSE, INTERRUPTED = 1, 2, 130
 
@@ -22,7 +22,9 @@ def run() -> int:
         sys.stdout.flush()
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "deltadictum"
-        return _fail(f"{error.format_message()} See `{command} --help`.", MISUSE)
+        cause = error.format_message()
+        stop = "" if cause.rstrip(")").endswith((".", "?")) else "."
+        return _fail(f"{cause}{stop} See `{command} --help`.", MISUSE)
     except click.ClickException as error:
         return _fail(error.format_message())
     except DDError as error:
@@ -34,8 +36,7 @@ def run() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILURE
     except OSError as error:
-        where = f": {error.filename}" if error.filename else ""
-        return _fail(f"{error.strerror or error}{where}. Put that right and run the command again.")
+        return _fail(" ".join(cause_and_fix(error)))
     except Exception as error:
         return _fail(f"DD hit a bug ({type(error).__name__}: {error}). {_log_bug()}")
     return status if isinstance(status, int) else 0

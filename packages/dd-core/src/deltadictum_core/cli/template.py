@@ -5,21 +5,23 @@ from typing import Any
 from deltadictum_core.store.layout import section, toml_value
 
 _FIELDS = {
-    "topic": "2 to 4 lower-case segments, such as testing/close-stores. One live memory a topic.",
+    "topic": "2 to 4 lower-case segments, such as testing/close-stores.",
     "kind": "trap, decision, failed_approach, procedure or fact.",
     "title": "Up to 200 characters.",
-    "body": 'What the agent should know, up to 1,500 characters. """Triple quotes""" span lines.',
+    "body": 'What to know, up to 1,500 characters. """Triple quotes""" span lines.',
     "not_derivable": "Why reading the code would not teach this, up to 300 characters.",
 }
 _HEADING = "# A new memory. Save and close to add it; leave it unchanged to cancel.\n"
 _TRIGGER_HELP = """\
-# A trigger fires when the event's kind is in `on` and every field it has matches.
-# Kinds: prompt, read, search, edit, write, run. Repeat [[triggers]] for another way to fire.
+# A trigger fires when the event's kind is in `on` and all its fields match.
+# Kinds: prompt, read, search, edit, write, run.
+# Repeat [[triggers]] for another way to fire.
 """
 _BLANK_TRIGGER = """\
 [[triggers]]
 on = ["read", "edit", "write"]
-# Whole paths from the project's root, such as "tests/**/*.py". Remove it to use another field.
+# Whole paths from the project's root, such as "tests/**/*.py".
+# Remove it to use only the fields below.
 paths = [""]
 # symbols = ["open_store"]       identifiers written, searched for or run
 # commands = ["git push"]        with on = ["run"]

@@ -8,7 +8,7 @@ from attrs import asdict
 
 from deltadictum_core import limits
 from deltadictum_core.cli import output
-from deltadictum_core.cli.options import examples, json_option
+from deltadictum_core.cli.options import examples, json_option, require_git
 from deltadictum_eval.bench.checks import check_figures
 from deltadictum_eval.bench.compiling import compile_figures
 from deltadictum_eval.bench.figures import Figure, print_figures
@@ -63,6 +63,7 @@ def bench_command(
 
     Whole processes are timed, in throwaway projects. Each figure is a median.
     """
+    require_git()
     figures: list[Figure] = []
     with output.progress("Measuring"):
         if "hook" in parts or not parts:

@@ -9,7 +9,7 @@ import click
 from attrs import asdict
 
 from deltadictum_core.cli import output
-from deltadictum_core.cli.options import examples, json_option
+from deltadictum_core.cli.options import examples, json_option, require_git
 from deltadictum_core.wording import count
 from deltadictum_eval.prove.proof import Proof, prove
 from deltadictum_eval.suite.loading import load_suite
@@ -45,6 +45,7 @@ def prove_command(
     if folder and suite_path:
         raise click.UsageError("Name the suite once: as an argument or with --suite.")
     tasks = load_suite(folder or suite_path).select(task_ids)
+    require_git()
     proofs = _prove_all(tasks, concurrency or min(os.cpu_count() or 1, 8))
     if as_json:
         output.print_json([asdict(proof) for proof in proofs])

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from deltadictum_core.cli import output
-from deltadictum_core.cli.options import examples, find_project, working_folder
+from deltadictum_core.cli.options import examples, find_project, require_git, working_folder
 from deltadictum_core.errors import DDError
 from deltadictum_core.machine.git import git_text, top_level
 from deltadictum_core.store.layout import toml_value
@@ -73,6 +73,7 @@ files = {{ "HELLO.txt" = "hello\\n" }}
 @click.option("--suite-command", metavar="COMMAND", help="What runs the tests. Default: a guess.")
 def init_command(folder: Path, suite_command: str | None) -> None:
     """Start a suite of tasks for this repository, in FOLDER (default: dd-suite)."""
+    require_git()
     top = top_level(working_folder())
     commit = git_text(top, "rev-parse", "--verify", "-q", "HEAD") if top else ""
     if not top or not commit:

@@ -40,8 +40,8 @@ def _conditions(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -
 @click.command(
     "run",
     epilog=examples(
-        "eval run --model MODEL --selection selection.json --max-cost 50 --concurrency 4",
-        "eval run --model MODEL --condition none,dd --shard 2/4 --out results-2",
+        "eval run --model MODEL --selection selection.json --max-cost 50",
+        "eval run --model MODEL --shard 2/4 --out shards/2",
         "eval run --resume",
     ),
 )

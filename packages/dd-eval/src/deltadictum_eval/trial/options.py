@@ -81,7 +81,9 @@ spending_options = _all_of(
     ),
     click.option("--allow-api-key", is_flag=True, help="Go on though tokens will be billed."),
     click.option("--scripted", is_flag=True, help="Record that a script plays the model."),
-    click.option("--claude", "program", default="claude", metavar="PATH", help="The program."),
+    click.option(
+        "--claude", "program", type=click.Path(), default="claude", help="Claude Code's program."
+    ),
 )
 # None has a default here: what is left out comes from the trial being resumed, if there is one.
 trial_options = _all_of(

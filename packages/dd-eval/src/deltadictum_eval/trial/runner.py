@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import click
 from attrs import asdict
 
 from deltadictum_core import __version__
 from deltadictum_core.cli import output
+from deltadictum_core.cli.options import require_git
 from deltadictum_core.errors import DDError
 from deltadictum_eval.suite.loading import load_suite
 from deltadictum_eval.suite.model import Task
@@ -53,7 +55,9 @@ def run_trial(
     settings = asdict(started, recurse=False) if started else dict(_DEFAULTS)
     settings |= {name: value for name, value in given.items() if value not in (None, ())}
     if not settings.get("model"):
-        raise DDError("A trial pins its model: pass --model with the model's full name.")
+        absent = f"{results.folder} holds no trial to resume. " if resume and not started else ""
+        raise click.UsageError(f"{absent}A trial pins its model: pass --model with its full name.")
+    require_git()
     names = task_ids or given.get("selection") or settings["tasks"]
     tasks = load_suite(settings["suite"] or None).select(names)
     claude = spending.claude()

@@ -7,7 +7,7 @@ import click
 from attrs import asdict
 
 from deltadictum_core.cli import output
-from deltadictum_core.cli.options import json_option
+from deltadictum_core.cli.options import examples, json_option, require_git
 from deltadictum_hooks.demo.play import Played, play
 from deltadictum_hooks.demo.scenes import SCENES
 from deltadictum_hooks.install.hosts import CLAUDE_CODE
@@ -15,10 +15,11 @@ from deltadictum_hooks.install.hosts import CLAUDE_CODE
 _WIDTH = 100
 
 
-@click.command("demo")
+@click.command("demo", epilog=examples("demo"))
 @json_option
 def demo_command(as_json: bool) -> None:
     """Play a short agent turn in a throwaway project, and print what the agent receives."""
+    require_git()
     if as_json:
         output.print_json([_as_data(played) for played in play(SCENES)])
         return

@@ -127,7 +127,7 @@ def _lacks_inbox_rule(place: Place) -> bool:
 def _project() -> Path:
     root, folder = find_project(), Path(working_folder())
     if root is None and exclude_file(folder) is None:
-        raise DDError("This folder is not in a project: run `deltadictum init`, or add --user.")
+        raise DDError("This folder is not in a project: `cd` to one, or add --user.")
     return root or folder
 
 

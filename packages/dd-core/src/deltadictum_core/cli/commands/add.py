@@ -46,8 +46,9 @@ def _many(*names: str, metavar: str, help: str) -> Callable[[Any], Any]:
     "add",
     epilog=examples(
         "add",
-        "add --topic testing/close-stores --kind trap --path 'tests/**/*.py' \\\n"
-        "    --title 'Close stores in tests' --body 'An open store hangs the run on Windows.' \\\n"
+        "add --topic testing/close-stores --kind trap \\\n"
+        "    --path 'tests/**/*.py' --title 'Close stores in tests' \\\n"
+        "    --body 'An open store hangs the run on Windows.' \\\n"
         "    --not-derivable 'Only a hung CI run shows it.'",
     ),
 )

@@ -27,7 +27,9 @@ _FORMATS = {
     epilog=examples("export --format cursor", "export --out -", "export --format guide --check"),
 )
 @click.option("--format", type=click.Choice(list(_FORMATS)), default="guide", show_default=True)
-@click.option("--out", metavar="PATH", help="The guide's file (- prints it), or the rules' folder.")
+@click.option(
+    "--out", type=click.Path(), help="The guide's file (- prints it), or the rules' folder."
+)
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if the export is out of date.")
 @json_option
 def export_command(format: str, out: str | None, check: bool, as_json: bool) -> int:

@@ -60,7 +60,8 @@ def import_command(folder: Path | None, dry_run: bool, move: bool, as_json: bool
     elif outcomes:
         print_table([_row(outcome, dry_run) for outcome in outcomes], ["file", "tokens", "result"])
     else:
-        say(f"No rule files in {folder or ', '.join(FOLDERS)}.")
+        usual = f"{', '.join(FOLDERS)}, and no AGENTS.md or CLAUDE.md below the root"
+        say(f"No rule files in {folder or usual}.")
     for outcome in outcomes:
         _print_warnings(outcome)
     if outcomes and not as_json:

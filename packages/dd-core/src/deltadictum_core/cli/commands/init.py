@@ -5,6 +5,7 @@ import click
 from deltadictum_core import extensions, layout
 from deltadictum_core.cli.options import examples, working_folder
 from deltadictum_core.cli.output import done, next_step, say, warn
+from deltadictum_core.doctor import git_trouble
 from deltadictum_core.importing.sources import find_sources
 from deltadictum_core.machine import git
 from deltadictum_core.wording import count
@@ -27,12 +28,12 @@ def init_command(team: bool, source: str | None) -> None:
     for name in written:
         say((f"  wrote {name}", "dim"))
     shared = [".dd/config.json", *([layout.TEAM_SETTINGS] if team or source else [])]
-    if top_level is None:
-        warn("This is not a git repository. DD works here, but git is how memories are shared.")
+    if trouble := git_trouble(root):
+        warn(f"{trouble.message} {trouble.fix}")
     elif ignored := [name for name in shared if layout.is_ignored(root, name)]:
         warn(f"Git ignores {' and '.join(ignored)}: see `git check-ignore -v {ignored[0]}`.")
     say()
-    if top_level and written:
+    if written and not trouble:
         next_step("Share it", " ".join(["git add .dd", *shared[1:]]))
     if sources := [each for each in find_sources(root, git.project_files(root)) if each.real]:
         offer = f"Found {count(len(sources), 'rule file')}. Import the rules"
