@@ -9,7 +9,7 @@ from deltadictum_core.index.freshness import AT_START
 from deltadictum_core.index.reader import Index
 from deltadictum_core.machine.system import FOLDER, file_type, os
 from deltadictum_core.state import local
-from deltadictum_core.state.session import SESSIONS
+from deltadictum_core.state.session import PROBE_SESSION, SESSIONS
 from deltadictum_core.wording import count
 from deltadictum_hooks.capture import observe
 from deltadictum_hooks.delivery.ledger import rearm
@@ -18,7 +18,6 @@ from deltadictum_hooks.engine import Visit
 from deltadictum_hooks.entry import bundle_is_current
 from deltadictum_hooks.exchange import Answer
 
-PROBE_SESSION = "dd-doctor"
 _CANNOT_WRITE = ".dd/ is read-only or its disk is full, so nothing new is saved."
 # Capture prunes sooner. This is what bounds the folder where capture is not installed.
 _KEEP_SECONDS = 30 * 24 * 3600

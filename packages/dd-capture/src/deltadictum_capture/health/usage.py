@@ -17,6 +17,7 @@ from deltadictum_capture.maintenance.database import (
 from deltadictum_capture.maintenance.rollup import SESSIONS_KEPT, roll_up
 from deltadictum_capture.maintenance.schedule import DAY
 from deltadictum_capture.maintenance.tally import UNANSWERED
+from deltadictum_core.machine.system import utc_time
 from deltadictum_core.store.store import Snapshot
 
 
@@ -156,7 +157,7 @@ class Usage:
         horizon = time.time() + DAY
         rows = [row for row in self._recent if id in (None, row[1]) and 0 < row[0] < horizon]
         return [
-            Delivery(_utc(at), memory, self._topic(memory), kind, event, fields.split(), tokens)
+            Delivery(utc_time(at), memory, self._topic(memory), kind, event, fields.split(), tokens)
             for at, memory, kind, event, fields, tokens in rows[:limit]
         ]
 
@@ -182,10 +183,6 @@ class Usage:
 def _under(totals: dict[str, int], prefix: str) -> dict[str, int]:
     found = [(name[len(prefix) :], n) for name, n in totals.items() if name.startswith(prefix)]
     return dict(sorted(found, key=lambda pair: -pair[1]))
-
-
-def _utc(at: float) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at))
 
 
 def read_usage(root: Path, snapshot: Snapshot) -> Usage:

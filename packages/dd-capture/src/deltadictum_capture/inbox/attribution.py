@@ -1,6 +1,5 @@
 """Putting what an agent's call did to the memories before a person."""
 
-import datetime
 import os
 import time
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from deltadictum_capture.inbox import removals
 from deltadictum_core.errors import DDError
 from deltadictum_core.events import Outcome
+from deltadictum_core.machine.system import utc_time
 from deltadictum_core.state.footprint import FOOTPRINT
 from deltadictum_core.state.session import Session
 from deltadictum_core.store import review
@@ -81,8 +81,7 @@ def _changed(root: Path, entry: Entry) -> float:
 
 def _was_saved(root: Path, entry: Entry, since: float) -> bool:
     """Whether DD itself wrote it since then. A pull or an editor leaves `updated` as it was."""
-    start = datetime.datetime.fromtimestamp(since, datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    return (entry.memory.updated or "") >= start and _changed(root, entry) >= since
+    return (entry.memory.updated or "") >= utc_time(since) and _changed(root, entry) >= since
 
 
 def _named(snapshot: Snapshot, arguments: list[str]) -> list[Entry]:

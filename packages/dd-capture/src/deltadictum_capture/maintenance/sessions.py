@@ -14,12 +14,11 @@ from deltadictum_core.events import Event
 from deltadictum_core.limits import FOOTPRINT_BYTES
 from deltadictum_core.machine import git, system
 from deltadictum_core.state import footprint, local
-from deltadictum_core.state.session import ACTIVITY, SESSIONS, Session
+from deltadictum_core.state.session import ACTIVITY, PROBE_SESSION, SESSIONS, Session
 
 Row = dict[str, Any]
 
 KEEP_DAYS = 7
-_PROBE_SESSION = "dd-doctor"
 
 
 @frozen
@@ -55,7 +54,7 @@ def session_folders(root: Path) -> list[Folder]:
     folders = []
     for entry in _entries(root):
         session = Session(root.as_posix(), entry.name)
-        if session.id == entry.name != _PROBE_SESSION and entry.is_dir(follow_symlinks=False):
+        if session.id == entry.name != PROBE_SESSION and entry.is_dir(follow_symlinks=False):
             stamps = [system.stamp(f"{entry.path}/{n}") for n in (ACTIVITY, footprint.FOOTPRINT)]
             key = system.sha256(entry.name.encode())[:16]
             folders.append(Folder(session, entry.path, key, " ".join(stamps)))

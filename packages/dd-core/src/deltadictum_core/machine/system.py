@@ -86,6 +86,11 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
 
 
+def utc_time(seconds: float) -> str:
+    """The one form in which DD writes a moment, so that such texts sort as their times do."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
 def file_type(path: str, follow: bool = False) -> int:
     """FILE, FOLDER, LINK or another `stat` type; 0 when nothing is there."""
     try:

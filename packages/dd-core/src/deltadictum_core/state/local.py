@@ -18,6 +18,7 @@ from deltadictum_core.machine.system import (
     parse_json,
     replace,
     to_json,
+    utc_time,
     wait_for_lock,
     write_all,
 )
@@ -147,7 +148,7 @@ def parse_rows(lines: list[bytes]) -> "list[dict[str, Any]]":
 
 def log_failure(root: str, text: str) -> None:
     """Leave a line for `doctor`. When that fails too, there is nobody left to tell."""
-    row = {"at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), "error": text[:2000]}
+    row = {"at": utc_time(time.time()), "error": text[:2000]}
     try:
         path = f"{ensure_folder(root)}/hook.log"
         if not append_rows(path, [row], LOG_BYTES):

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 SESSIONS, ACTIVITY = "sessions", "activity.jsonl"
+# The session in whose name `doctor` calls the hook. It is neither recorded nor counted.
+PROBE_SESSION = "dd-doctor"
 
 
 def file_name(text: str) -> str:

@@ -1,7 +1,7 @@
 """The one way to change memories: decide under the lock, then write everything or nothing."""
 
-import datetime
 import re
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -55,7 +55,7 @@ class Transaction:
         self.root = root
         self.snapshot = snapshot
         self.receipt = Receipt()
-        self.now = datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        self.now = system.utc_time(time.time())
         self.steps: list[Step] = []
         self.parsed: Parsed = {}
         self._entries: dict[str, Entry] = {}

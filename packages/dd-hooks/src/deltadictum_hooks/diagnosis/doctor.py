@@ -10,6 +10,7 @@ from deltadictum_core.errors import DDError
 from deltadictum_core.extensions import Diagnosis
 from deltadictum_core.harness.hook_settings import Json, read_settings
 from deltadictum_core.state import local
+from deltadictum_core.state.session import PROBE_SESSION
 from deltadictum_hooks.diagnosis import recording
 from deltadictum_hooks.diagnosis.attendance import last_run
 from deltadictum_hooks.diagnosis.log_report import LOG, logged_failures
@@ -17,8 +18,6 @@ from deltadictum_hooks.install import exclude, launcher, probe
 from deltadictum_hooks.install.hosts import HOSTS, Host
 from deltadictum_hooks.install.places import Place, project_places
 from deltadictum_hooks.install.plugin import plugin_text
-
-_SESSION = "dd-doctor"  # The hook records nothing for this one.
 
 
 def check_hooks(root: Path) -> Iterator[Diagnosis]:
@@ -106,7 +105,7 @@ def _written_on_this_machine(place: Place) -> bool:
 def _call(place: Place, command: str, root: Path) -> Diagnosis:
     subject = f"The {place.host.title} hook in {place.settings_file}"
     fix = f"Run `{place.install_line}`."
-    sent = probe.session_start(place.host, root, _SESSION)
+    sent = probe.session_start(place.host, root, PROBE_SESSION)
     try:
         said = probe.call_hook(command, sent).for_person
     except DDError as error:
