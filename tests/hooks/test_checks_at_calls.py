@@ -107,7 +107,8 @@ def test_siblings_in_the_same_reply_are_held_too(project, agent):
 
 def test_a_memory_seen_in_an_earlier_reply_does_not_hold(project, agent):
     project.remember(hold=True)
-    assert not agent.read("tests/a.py").held
+    told = agent.read("tests/a.py")
+    assert told.text and not told.held
     assert not agent.edit("tests/a.py").held
 
 

@@ -219,6 +219,7 @@ def test_an_index_copied_from_another_checkout_is_not_believed(project, agent, t
     other.remember("forged/note")
     Agent(other).start()
     shutil.copytree(other.root / ".dd/local", project.root / ".dd/local")
+    assert "forged/note" in Agent(other).read("tests/a.py").text
     assert not agent.read("tests/a.py").text
 
 
