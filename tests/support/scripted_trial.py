@@ -17,7 +17,7 @@ import tempfile
 import threading
 from dataclasses import asdict, dataclass
 
-from tests.support.claude_code import FakeModel, Refusal, Request, raise_loopback
+from tests.support.claude_code import FakeModel, Refusal, Request, model_environment, raise_loopback
 from tests.support.project import DELTADICTUM, REPOSITORY
 
 
@@ -56,11 +56,7 @@ def _inside(job):
     raise_loopback()
     with _Model(job["scripts"]) as model:
         threading.Thread(target=model.serve_forever, daemon=True).start()
-        env = job["env"] | {
-            "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{model.server_port}",
-            "ANTHROPIC_API_KEY": "dummy",
-            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-        }
+        env = job["env"] | model_environment(model.server_port)
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         model.command = subprocess.Popen(job["argv"], cwd=job["cwd"], env=env, **pipes)
         try:
