@@ -4,6 +4,7 @@ A handler is ours when its command holds the caller's marker. Everything else is
 """
 
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
