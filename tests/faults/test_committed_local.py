@@ -1,0 +1,66 @@
+"""A `.dd/local/` that came with a clone is not believed."""
+
+import json
+
+from deltadictum_capture.maintenance.database import is_damaged
+from deltadictum_core.index.compile import _write_cache
+from tests.faults.running import put_off_maintenance
+from tests.faults.tour import CHECK, SESSION, commands, hooks
+from tests.support.hook import Agent
+from tests.support.project import Project
+
+
+def test_a_cloned_index_cache_and_counters_are_not_used(project, runner, tmp_path):
+    project.remember("a/b", body="Only in the index.")
+    runner.dd(project, "compile")
+    runner.call(project, "earlier", "Read", file_path="tests/a.py")
+    runner.dd(project, "maintain")
+    assert "a/b" in runner.dd(project, "health", "--all").out
+    project.remember("a/b", body="In the file.")
+    project.git("add", "--force", ".dd")
+    project.commit()
+    project.git("clone", "-q", ".", tmp_path / "clone")
+    clone = Project(tmp_path / "clone", project.home, git=False)
+
+    assert "In the file." in runner.call(clone, "new", "Read", file_path="tests/a.py").text
+    assert ".dd/local/ is in git" in runner.dd(clone, "doctor").out
+    assert (is_damaged(project.root), is_damaged(clone.root)) == (False, True)
+
+
+def test_forged_rows_name_nothing_outside(project, runner, outside):
+    project.remember("a/b", paths=["src/**"], check=CHECK)
+    ways = ["../outside/file", str(outside.folder / "file"), f"--output={outside.folder}/made"]
+    saved = {"digest": "0", "stamp": "0"}
+    start = {"head": "0" * 40, "reflog": 0, "stashes": ways, "checks": 0}
+    keys = ("path", "file", "id", "topic", "agent", "session", "command", "cwd")
+    rows = [
+        dict.fromkeys(keys, way) | {"type": type, "events": [{"kind": "edit", "path": way}]}
+        for way in [*ways, None, ["x"]]
+        for type in ("call", "turn", "delivery", "finding", "proposal")
+    ]
+    session = f".dd/local/sessions/{SESSION}"
+    for name in ("footprint", "activity", "named", "muted", "../../maintenance/retiring"):
+        project.write(f"{session}/{name}.jsonl", "\n".join(map(json.dumps, rows)))
+    project.write(f"{session}/turn.json", json.dumps(start | {"files": dict.fromkeys(ways, saved)}))
+    project.write(f"{session}/parent", "../../../../outside")
+    project.commit()
+    put_off_maintenance(project)
+
+    runner.hook(project, Agent(project, SESSION).payload("Stop"))
+    list(commands(runner, project, "health; eval replay; maintain"))
+    list(hooks(runner, project))
+
+    assert outside.touched() == []
+
+
+def test_a_forged_compile_cache_writes_nothing(project, runner, outside):
+    """Its seal holds an inode's number, which a clone might guess."""
+    content = project.remember("a/b").read_text()
+    project.commit()
+    runner.dd(project, "compile")
+    entry = {"stamp": "", "record": None, "problems": [], "content": f"{content}\n"}
+    _write_cache(f"{project.root}/.dd/local", {"../../../outside/new.toml": entry})
+    (project.root / ".dd/memories/a-b.toml").unlink()
+    given = {"tool_name": "Bash", "tool_input": {"command": "rm -r .dd/memories/*"}}
+    runner.hook(project, Agent(project).payload("PostToolUse", tool_response={}, **given))
+    assert outside.touched() == []

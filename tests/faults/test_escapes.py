@@ -1,0 +1,65 @@
+"""What a terminal would act on stays text, from whichever field or file name it comes."""
+
+import json
+import re
+
+from deltadictum_core.store.store import Store
+from tests.faults.running import put_off_maintenance
+from tests.faults.tour import CHECK, SESSION, commands, inbox, tour
+from tests.support.project import memory_data
+
+ESCAPES = "\x1b]0;title\x07\x1b[2J\x9b31m\x08\rover"
+ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+PATH = f"src/{ESCAPES}.py"
+WHOLE = memory_data(
+    "a/b",
+    id="one",
+    triggers=[
+        {"on": ["read", "edit"], "paths": ["src/**"], "not_paths": ["x"]},
+        {"on": ["run"], "commands": ["make"], "symbols": ["x"], "not": ["x"]},
+        {"on": ["prompt"], "keywords": ["two words"]},
+    ],
+    check=CHECK,
+    evidence=[{"type": "file", "path": "gone.py", "summary": "x"}],
+    revisit_when=[{"kind": "date", "date": "2020-01-01", "description": "x"}],
+    review={"requests": [{"request": "archive", "why": "x"}], "disputed": {"why": "x"}},
+    replaces="none",
+    created="2020-01-01T00:00:00Z",
+)
+
+
+def spoilt(value):
+    """`value` with escapes in one of its texts or keys, for each in turn."""
+    if isinstance(value, str):
+        yield f"{value}|{ESCAPES}"
+    elif isinstance(value, list):
+        for at, item in enumerate(value):
+            yield from ([*value[:at], each, *value[at + 1 :]] for each in spoilt(item))
+    else:
+        yield value | {ESCAPES: "x"}
+        for key, item in value.items():
+            yield from (value | {key: each} for each in spoilt(item))
+
+
+def test_no_command_and_no_hook_prints_an_escape(project, runner):
+    for number, data in enumerate(spoilt(WHOLE)):
+        own = {key: f"{data[key]}{number}" for key in ("topic", "id")}
+        project.write(f".dd/memories/{number}.json", json.dumps(data | own))
+    names = [entry.name for entry in Store(project.root).load().entries]
+    project.remember("a/b", name=ESCAPES, paths=["src/**"], check=CHECK, title=ESCAPES)
+    project.write(f".dd/memories/bad{ESCAPES}.toml", ESCAPES)
+    project.write(".dd/config.json", json.dumps({ESCAPES: 1, "muted": [ESCAPES]}))
+    project.write(f".claude/rules/{ESCAPES}.md", "Text.")
+    project.write(".claude/rules/a.md", f"---\npaths: ['src/**']\n---\n# {ESCAPES}\nText.")
+    project.write(".dd/local/hook.log", json.dumps({"at": ESCAPES, "error": ESCAPES}))
+    project.write(f".dd/local/sessions/{SESSION}/carried-.jsonl", json.dumps({"text": ESCAPES}))
+    project.commit()
+    project.write(PATH, f"BAD {ESCAPES}\n")
+    project.write(f".dd/inbox/{ESCAPES}.json", json.dumps({ESCAPES: ESCAPES}))
+    put_off_maintenance(project)
+
+    steps = list(commands(runner, project, ";".join(f"show {name}" for name in names)))
+    steps += [*inbox(runner, project, title=ESCAPES, kind=ESCAPES), *tour(runner, project)]
+
+    assert [step for step, printed in steps if ACTIVE.search(printed)] == []
+    assert sum("\\x1b[2J" in printed for _, printed in steps) > len(names) // 2
