@@ -6,6 +6,7 @@ from deltadictum_hooks.adapters.common import write_events
 
 _ACTIONS = ("Add File", "Update File", "Delete File")
 _MOVE, _AT_THE_END = "*** Move to: ", "*** End of File"
+_MOST_FILES = 10_000  # With many more, the harness would give the hook up before it answered.
 
 
 class _Hunk:
@@ -82,7 +83,7 @@ def patch_events(patch: str, cwd: str) -> list[Event]:
             break
         elif sections:
             sections[-1][2].append(line)
-    return [event for section in sections for event in _events(*section, cwd)]
+    return [event for section in sections[:_MOST_FILES] for event in _events(*section, cwd)]
 
 
 def _events(action: str, path: str, lines: list[str], cwd: str) -> list[Event]:
