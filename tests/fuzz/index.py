@@ -10,7 +10,7 @@ from tests.support.project import memory_data
 
 SEEDS = ["", "0abc", "1xyz", "2d e", "3QRS", "4k9!", "5mno"]
 WORDS = ["\0", "\1", "\x7f", "0", "1", "3"]
-FINDINGS = ["5úno"]  # A damaged slot read as an empty one.
+FINDINGS = ["5úno", "\1\0\0B"]  # Damaged slots that read as empty ones.
 
 _CHECK = {"say": "No.", "examples": {"violates": "bad", "passes": "good"}}
 _MEMORIES = [

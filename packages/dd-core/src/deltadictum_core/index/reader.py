@@ -2,9 +2,9 @@
 
 The index is one file: the offset of its header, then records, among them the buckets of a hash
 table, then that table's slots, then the header. A record is its length, its checksum and JSON;
-every number outside JSON takes four bytes. A slot holds its bucket's offset, or its own if it is
-empty, and a bucket names its slot, so damage to a slot shows without a checksum. A bucket maps keys
-to the offsets of records. A key's first letter is its family:
+every number outside JSON takes four bytes. A slot holds its bucket's offset, or else EMPTY plus
+its own place, and a bucket names its slot, so damage to a slot shows without a checksum. A bucket
+maps keys to the offsets of records. A key's first letter is its family:
 
     p  a path or a folder above it      c  a word of a command       *  a kind of event
     n  a word of a path                 s  an identifier             k  checks, by path key
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 FORMAT = 2
 ANY_PATH, COMMAND_CHECKS, FILE_CHECKS = "*", "k$", "k."
-SLOT = ""
+SLOT, EMPTY = "", 0xC0000000  # No offset is near that.
 _FIRST_READ = 1024
 _WORD_BREAKS = str.maketrans("/._-", "    ")
 
@@ -170,10 +170,11 @@ class Index:
         return self.offsets([key for key in keys if key[:1] == family and key[1:] in names])
 
     def _bucket(self, at: int, whole_table: bytes) -> "dict[str, Any]":
-        place = self.header["table"] + at
-        offset = _number(whole_table[at : at + 4] or self.read(place, 4))
-        bucket = {} if offset == place else self._record(offset)
-        if offset != place and bucket.get(SLOT) != at:
+        offset = _number(whole_table[at : at + 4] or self.read(self.header["table"] + at, 4))
+        if offset == EMPTY + at:
+            return {}
+        bucket: dict[str, Any] = self._record(offset)
+        if bucket.get(SLOT) != at:
             raise DamagedIndex("a slot of the index is damaged")
         return bucket
 

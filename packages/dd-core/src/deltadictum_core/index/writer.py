@@ -7,7 +7,7 @@ from collections import defaultdict
 from typing import Any
 
 from deltadictum_core.index import keys
-from deltadictum_core.index.reader import COMMAND_CHECKS, FILE_CHECKS, FORMAT, SLOT
+from deltadictum_core.index.reader import COMMAND_CHECKS, EMPTY, FILE_CHECKS, FORMAT, SLOT
 from deltadictum_core.machine.system import checksum, encode
 
 Record = dict[str, Any]
@@ -65,12 +65,10 @@ def _append_table(data: bytearray, filed: dict[str, list[int]]) -> tuple[int, in
     # Mostly empty slots let most lookups end without reading a bucket.
     slots = len(filed) * 4 + 1
     buckets: dict[int, dict[str, list[int]]] = defaultdict(dict)
-    for key, offsets in filed.items():
+    for key, offsets in sorted(filed.items()):  # The same store gives the same bytes.
         buckets[checksum(encode(key)) % slots][key] = offsets
-    offsets_by_slot = {n: _append(data, {SLOT: n * 4, **bucket}) for n, bucket in buckets.items()}
-    start = len(data)
-    table = list(range(start, start + slots * 4, 4))
-    for slot, offset in offsets_by_slot.items():
-        table[slot] = offset
+    table = list(range(EMPTY, EMPTY + slots * 4, 4))
+    for slot, bucket in buckets.items():
+        table[slot] = _append(data, {SLOT: slot * 4, **bucket})
     data += struct.pack(f"<{slots}I", *table)
-    return start, slots
+    return len(data) - slots * 4, slots
