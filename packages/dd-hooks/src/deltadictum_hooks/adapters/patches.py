@@ -6,7 +6,8 @@ from deltadictum_hooks.adapters.common import write_events
 
 _ACTIONS = ("Add File", "Update File", "Delete File")
 _MOVE, _AT_THE_END = "*** Move to: ", "*** End of File"
-_MOST_FILES = 10_000  # With many more, the harness would give the hook up before it answered.
+# With many more, the harness would give the hook up before it answered.
+_MOST_FILES, _MOST_LINES = 10_000, 200_000
 
 
 class _Hunk:
@@ -92,7 +93,8 @@ def _events(action: str, path: str, lines: list[str], cwd: str) -> list[Event]:
         return write_events(path, changed)
     if action == "Delete File":
         return [Event("edit", path)]
-    events = [Event("edit", path, changed, change=_Update(_hunks(lines)))]
+    change = _Update(_hunks(lines)) if len(lines) <= _MOST_LINES else None
+    events = [Event("edit", path, changed, change=change)]
     if lines and lines[0].startswith(_MOVE):
         events.append(Event("write", absolute(lines[0].removeprefix(_MOVE).strip(), cwd), changed))
     return events
