@@ -45,7 +45,7 @@ async def until(condition):
 
 
 @asynccontextmanager
-async def started(home, encoding="utf-16", *, capabilities=None, **initialize):
+async def started(home, encoding="utf-16", *, capabilities=None, command=DELTADICTUM, **initialize):
     client = make_test_lsp_client()
     client.feature(types.WORKSPACE_CODE_LENS_REFRESH)(lambda params: editor.redraws.append("lens"))
     client.feature(types.WORKSPACE_INLAY_HINT_REFRESH)(lambda params: editor.redraws.append("hint"))
@@ -57,7 +57,7 @@ async def started(home, encoding="utf-16", *, capabilities=None, **initialize):
         lambda data, _: converter.structure(data, types.CodeAction),
     )
     editor = Editor(client)
-    await client.start_io(*DELTADICTUM, "lsp", env=clean_environment(home), cwd=home)
+    await client.start_io(*command, "lsp", env=clean_environment(home), cwd=home)
     capabilities = capabilities or client_capabilities(PROFILES[encoding])
     answer = await client.initialize_session(
         types.InitializeParams(capabilities=capabilities, **initialize)
