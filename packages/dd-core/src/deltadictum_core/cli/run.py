@@ -19,7 +19,8 @@ def run() -> int:
     try:
         # On Windows click would expand the globs that `--path` must receive as they are.
         status = app.main(prog_name="deltadictum", standalone_mode=False, windows_expand_args=False)
-        sys.stdout.flush()
+        if not sys.stdout.closed:  # The language server closes it.
+            sys.stdout.flush()
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "deltadictum"
         cause = error.format_message()
