@@ -4,6 +4,7 @@ import shlex
 
 import pytest
 
+from deltadictum_core.index.compile import compile_store
 from tests.support.project import DELTADICTUM
 from tests.support.working import with_a_store
 
@@ -24,6 +25,11 @@ def does(worker, command):
     done = worker.project.run(["sh", "-c", command])
     assert done.returncode == 0, done.stderr
     return worker.ran(command).text
+
+
+def told(worker):
+    compile_store(worker.project.root)  # On a busy machine, a hook would not wait for that.
+    return worker.read("tests/a.py").text
 
 
 def removed(project):
@@ -47,11 +53,11 @@ def removed(project):
 def test_a_removal_waits_for_a_person_who_can_undo_it(worker, project, command):
     assert ".dd/inbox/" in does(worker, command)
     assert removed(project) == ["by/person"]
-    assert worker.read("tests/a.py").text == ""
+    assert told(worker) == ""
 
     project.dd("restore", "a.toml")
 
-    assert "\n[TRAP] Title of by/person" in worker.read("tests/a.py").text
+    assert "\n[TRAP] Title of by/person" in told(worker)
     assert "# A comment" in project.read(FILE)
     assert removed(project) == []
 

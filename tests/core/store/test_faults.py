@@ -152,7 +152,7 @@ def test_a_read_only_folder_is_a_clear_error(project, store, revision, monkeypat
         replace(source, target)
 
     with monkeypatch.context() as patch:
-        patch.setattr(os, "replace", refuse)
+        patch.setattr(system.os, "replace", refuse)
         with pytest.raises(DDError, match=r"writable.*nothing was changed"):
             review.accept(store, "new")
     assert not recover(project.root)
