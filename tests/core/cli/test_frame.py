@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import signal
 import subprocess
 import sys
 
@@ -105,6 +106,35 @@ def test_a_bug_goes_to_a_log(project, tmp_path):
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert str(log) in done.stderr
     assert "Traceback" in log.read_text("utf-8")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
+def test_ctrl_c_ends_the_language_server(project):
+    def hear_ctrl_c():  # A shell's background job ignores it.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "preexec_fn": hear_ctrl_c}
+    with subprocess.Popen([*DELTADICTUM, "lsp"], cwd=project.root, env=project.env, **pipes) as lsp:
+        request = b'{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"capabilities":{}}}'
+        lsp.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(request), request))
+        lsp.stdin.flush()
+        assert lsp.stdout.readline().startswith(b"Content-")
+        lsp.send_signal(signal.SIGINT)
+        assert lsp.wait(60) == -signal.SIGINT
+
+
+def test_ctrl_c_while_dd_loads_is_quiet(project):
+    interrupt = (
+        "class Stop:\n def find_spec(name, *_):\n  if name == 'click': raise KeyboardInterrupt"
+    )
+    done = run_after(project, f"{interrupt}\nsys.meta_path.insert(0, Stop)", "list")
+    assert (done.returncode, done.stderr) == (130, "")
+
+
+def test_import_does_not_list_what_export_wrote(project):
+    project.remember()
+    project.dd("export", "--format", "cursor")
+    assert project.dd("import").stdout.startswith("No rule files")
 
 
 def test_an_absent_package_is_named_by_its_folder(project):

@@ -1,5 +1,6 @@
 """`deltadictum lsp`."""
 
+import signal
 import sys
 
 import click
@@ -19,4 +20,6 @@ def lsp_command() -> None:
         raise click.UsageError("This command talks to an editor, which should start it.")
     from deltadictum_lsp.features import server  # pygls takes most of a second to import.
 
+    # After a KeyboardInterrupt, pygls would wait for the thread that reads standard input.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     server.start_io()

@@ -10,7 +10,14 @@ from deltadictum_capture.health.renames import how_to_follow
 from deltadictum_capture.health.report import Report, health_report, report_data, trigger_data
 from deltadictum_capture.health.usage import Funnel, Use
 from deltadictum_core.cli.options import examples, json_option, project_root
-from deltadictum_core.cli.output import done, print_json, print_table, progress, say
+from deltadictum_core.cli.output import (
+    done,
+    print_json,
+    print_paragraph,
+    print_table,
+    progress,
+    say,
+)
 from deltadictum_core.cli.terminal import one_line
 from deltadictum_core.lint.linter import context_of
 from deltadictum_core.model.memory import Trigger
@@ -91,7 +98,7 @@ def _print_section(section: _Section, limit: int | None) -> None:
     say()
     say((section.title, "bold yellow"), f" ({len(section.items):,})")
     for topic, first, *more in section.items[:limit]:
-        say("  ", (one_line(topic), "cyan"), f"  {one_line(first)}")
+        print_paragraph((one_line(topic), "cyan"), f"  {one_line(first)}")
         for line in more:
             say(f"    {one_line(line)}")
     _print_rest(len(section.items), limit)

@@ -3,6 +3,8 @@
 
 def main() -> None:
     # Imported here so that other packages can use `cli.output` without loading the whole frame.
-    from deltadictum_core.cli.run import run
-
+    try:
+        from deltadictum_core.cli.run import run
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
     raise SystemExit(run())

@@ -18,6 +18,7 @@ from deltadictum_core.model.problems import InvalidFile
 from deltadictum_core.store import evidence
 from deltadictum_core.store.text import decode_text
 
+EXPORTED = "written by `deltadictum export`"
 NOT_DERIVABLE = "The team wrote this down as a rule."
 
 _ALWAYS, _MANUAL = "always on", "manual"
@@ -62,7 +63,7 @@ def _rule(source: Source, content: bytes, files: PathFinder) -> Rule:
     if "\0" in text:
         raise DDError("is not text; save it as UTF-8")
     if is_exported(text):
-        return Rule(source, why_not="written by `deltadictum export`")
+        return Rule(source, why_not=EXPORTED)
     document = front_matter.parse(text)
     globs = split_globs([value for key in GLOB_KEYS for value in document.fields.get(key, ())])
     globs = globs or ["**"] * (source.kind in FOLDER_GUIDES)

@@ -95,5 +95,5 @@ def _print_export(export: Export, plan: Plan, place: str, live: int) -> None:
     done(f"Exported {count(live, 'memory')} to {place}", (changes, "dim"))
     if export.unexpressed:
         say()
-        rows = [[item.topic, item.effect, item.what] for item in export.unexpressed]
-        print_table(rows, ["memory", "instead", "could not be expressed"])
+        rows = [[item.topic, f"{item.what}: {item.effect}"] for item in export.unexpressed]
+        print_table(rows, ["memory", "not expressed, and what happens instead"])

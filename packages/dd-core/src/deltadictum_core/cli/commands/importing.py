@@ -19,6 +19,7 @@ from deltadictum_core.cli.output import (
 from deltadictum_core.errors import DDError
 from deltadictum_core.importing.importer import import_rules, read_rules
 from deltadictum_core.importing.outcome import Outcome
+from deltadictum_core.importing.rules import EXPORTED
 from deltadictum_core.importing.sources import FOLDERS
 from deltadictum_core.store.store import Store
 from deltadictum_core.wording import count
@@ -57,7 +58,8 @@ def import_command(folder: Path | None, dry_run: bool, move: bool, as_json: bool
         outcomes = import_rules(store, rules, everything=not folder, move=move, dry_run=dry_run)
     if as_json:
         print_json([asdict(outcome) for outcome in outcomes])
-    elif outcomes:
+    # An export has a file for each memory, which would bury the rules.
+    elif outcomes := [each for each in outcomes if each.effects or each.why_not != EXPORTED]:
         print_table([_row(outcome, dry_run) for outcome in outcomes], ["file", "tokens", "result"])
     else:
         usual = f"{', '.join(FOLDERS)}, and no AGENTS.md or CLAUDE.md below the root"
