@@ -6,7 +6,6 @@ import os
 import shlex
 import sys
 import unicodedata
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -126,24 +125,22 @@ def test_on_windows_replacing_a_file_waits_for_its_reader(monkeypatch, tmp_path)
     assert refusals == []
 
 
-# Without O_APPEND, a write goes where the last seek left it, as it can on Windows.
-APPEND_AS_WINDOWS = """
-import sys
-from deltadictum_core.state import local
-local.WINDOWS, local.os.O_APPEND = True, 0
-local.wait_for_lock = lambda file, _, wait=local.wait_for_lock: wait(file, 60)
-for number in range(2000):
-    local.append_rows(sys.argv[1], [{"number": number}], 1 << 20)
-"""
+def test_on_windows_a_row_is_appended_under_a_lock(project, monkeypatch, tmp_path):
+    rows, rivals = f"{tmp_path}/rows", []
+    rival = (
+        "import os, sys; from deltadictum_core.machine.system import try_lock;"
+        "print(try_lock(os.open(sys.argv[1], os.O_RDWR)), end='')"
+    )
 
+    def write_beside_a_rival(descriptor, data):
+        rivals.append(project.run([sys.executable, "-c", rival, rows]).stdout)
+        system.write_all(descriptor, data)
 
-def test_on_windows_parallel_hooks_overwrite_no_row(project, tmp_path):
-    argv = [sys.executable, "-c", APPEND_AS_WINDOWS, tmp_path / "rows"]
-    with ThreadPoolExecutor(4) as pool:
-        errors = [done.stderr for done in pool.map(project.run, [argv] * 4)]
+    monkeypatch.setattr(local, "WINDOWS", True)
+    monkeypatch.setattr(local, "write_all", write_beside_a_rival)
+    local.append_rows(rows, [{"number": 1}], 100)
 
-    assert errors == [""] * 4
-    assert len(local.read_rows(f"{tmp_path}/rows", 1 << 20)) == 8000
+    assert (rivals, local.read_rows(rows, 100)) == (["False"], [{"number": 1}])
 
 
 @pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="needs a list of open files")
