@@ -3,7 +3,8 @@
 import json
 import re
 
-from deltadictum_core.store.store import Store
+from deltadictum_core.model.convert import from_data
+from deltadictum_core.model.problems import InvalidMemory
 from tests.faults.running import put_off_maintenance
 from tests.faults.tour import CHECK, SESSION, commands, inbox, tour
 from tests.support.project import memory_data
@@ -41,11 +42,26 @@ def spoilt(value):
             yield from (value | {key: each} for each in spoilt(item))
 
 
+def merged(ours, theirs, base):
+    """`ours`, with whatever `theirs` changed of `base`."""
+    if isinstance(ours, list):
+        return [merged(*each) for each in zip(ours, theirs, base, strict=True)]
+    if isinstance(ours, dict):
+        return theirs | ours | {key: merged(ours[key], theirs[key], base[key]) for key in base}
+    return ours if theirs == base else theirs
+
+
 def test_no_command_and_no_hook_prints_an_escape(project, runner):
-    for number, data in enumerate(spoilt(WHOLE)):
-        own = {key: f"{data[key]}{number}" for key in ("topic", "id")}
-        project.write(f".dd/memories/{number}.json", json.dumps(data | own))
-    names = [entry.name for entry in Store(project.root).load().entries]
+    valid, refused = WHOLE, []
+    for data in spoilt(WHOLE):
+        try:
+            from_data(data, "name")
+            valid = merged(valid, data, WHOLE)
+        except InvalidMemory:
+            refused.append(data)
+    project.write(".dd/memories/valid.json", json.dumps(valid | {"topic": "all/fields"}))
+    for number, data in enumerate(refused):
+        project.write(f".dd/memories/{number}.json", json.dumps(data))
     project.remember("a/b", name=ESCAPES, paths=["src/**"], check=CHECK, title=ESCAPES)
     project.write(f".dd/memories/bad{ESCAPES}.toml", ESCAPES)
     project.write(".dd/config.json", json.dumps({ESCAPES: 1, "muted": [ESCAPES]}))
@@ -58,8 +74,9 @@ def test_no_command_and_no_hook_prints_an_escape(project, runner):
     project.write(f".dd/inbox/{ESCAPES}.json", json.dumps({ESCAPES: ESCAPES}))
     put_off_maintenance(project)
 
-    steps = list(commands(runner, project, ";".join(f"show {name}" for name in names)))
+    steps = list(commands(runner, project, "show all/fields"))
+    assert steps[0][1].count("\\x1b[2J") > 5
     steps += [*inbox(runner, project, title=ESCAPES, kind=ESCAPES), *tour(runner, project)]
 
     assert [step for step, printed in steps if ACTIVE.search(printed)] == []
-    assert sum("\\x1b[2J" in printed for _, printed in steps) > len(names) // 2
+    assert sum("\\x1b[2J" in printed for _, printed in steps) > 10
