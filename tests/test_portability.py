@@ -9,9 +9,12 @@ import unicodedata
 
 import pytest
 
+from deltadictum_core.errors import DDError
 from deltadictum_core.machine import paths, system
 from deltadictum_core.state import local
 from deltadictum_hooks.adapters import claude_code, codex, grok_build, opencode
+from deltadictum_hooks.install.hosts import CLAUDE_CODE
+from deltadictum_hooks.install.launcher import hook_command
 from tests.support.hook import Agent, hook_argv
 from tests.support.installation import Copy
 from tests.support.sources import MEMBERS, imported_names, modules
@@ -107,6 +110,20 @@ def test_text_survives_a_locale_that_is_not_utf_8(project):
 
     assert "Ciérralo: 关闭." in project.dd("show", "testing/close-stores", env=plain).stdout
     assert "Ciérralo: 关闭." in Agent(project, env=plain).read("tests/a.py").text
+
+
+def test_on_windows_hooks_name_gits_shell_and_never_the_projects(project, monkeypatch, tmp_path):
+    project.write("sh.exe")
+    for program in ("Git/cmd/git.exe", "Git/bin/sh.exe"):
+        (tmp_path / program).parent.mkdir(parents=True)
+        (tmp_path / program).touch()
+    monkeypatch.chdir(project.root)
+    monkeypatch.setattr("deltadictum_hooks.install.shell.WINDOWS", True)
+    monkeypatch.setenv("PATH", os.pathsep.join([".", str(tmp_path / "Git/cmd")]))
+    assert (tmp_path / "Git/bin/sh.exe").as_posix() in hook_command(CLAUDE_CODE, "Stop")
+    monkeypatch.setenv("PATH", ".")
+    with pytest.raises(DDError, match="Git for Windows"):
+        hook_command(CLAUDE_CODE, "Stop")
 
 
 def test_on_windows_replacing_a_file_waits_for_its_reader(monkeypatch, tmp_path):

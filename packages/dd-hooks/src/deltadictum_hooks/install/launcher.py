@@ -18,13 +18,11 @@ from pathlib import Path
 
 from deltadictum_core import extensions
 from deltadictum_core.harness.hook_settings import Json, command_group
-from deltadictum_core.machine.system import WINDOWS
 from deltadictum_hooks.install.hosts import Host
+from deltadictum_hooks.install.shell import shell_path
 
 MARKER = "deltadictum_hooks.entry"
 BROKEN = "DD is broken"
-# On Windows, harnesses run hooks in Git's shell.
-SHELL = "sh" if WINDOWS else "/bin/sh"
 _TIMEOUT_SECONDS = 30
 # What a hook imports off its fast path. In a layered environment they lie in several folders.
 _LIBRARIES = ("attrs", "cattrs", "filelock", "regex", "tomli_w", "tomlkit", "typing_extensions")
@@ -75,7 +73,7 @@ def _steady(python: Path) -> Path:
 
 def _bootstrap() -> str:
     folders = ",".join(map(_folder_expression, _import_folders()))
-    rescue = f'sys.exit(__import__("subprocess").call(["{SHELL}","-c",sys.argv[2]]))'
+    rescue = f'sys.exit(__import__("subprocess").call(["{shell_path()}","-c",sys.argv[2]]))'
     # The rescue stays a string here too, so that the usual call does not pay to compile it.
     return (
         f"import sys;sys.excepthook=lambda*e:eval({json.dumps(rescue)});sys.path+=[{folders}];"

@@ -29,7 +29,7 @@ export const DeltaDictum = async ({ client, directory }) => {
   // It blocks, because OpenCode waits for no event handler and would end the turn meanwhile.
   function ask(state, payload, event = "Other") {
     const { command, timeout } = SETTINGS.hooks[event][0].hooks[0];
-    const done = spawnSync(process.platform === "win32" ? "sh" : "/bin/sh", ["-c", command], {
+    const done = spawnSync(SETTINGS.shell, ["-c", command], {
       input: JSON.stringify({ ...payload, cwd: directory, root: state.root }),
       cwd: directory,
       encoding: "utf8",

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from deltadictum_core.errors import DDError
 from deltadictum_core.harness.hook_settings import Json
+from deltadictum_hooks.install.shell import shell_path
 
 _LINE = "const SETTINGS = "
 
 
 def plugin_text(template: str, groups: Mapping[str, Json]) -> str:
-    settings = json.dumps({"hooks": {event: [group] for event, group in groups.items()}})
+    hooks = {event: [group] for event, group in groups.items()}
+    settings = json.dumps({"hooks": hooks, "shell": shell_path()})
     source = files("deltadictum_hooks.install").joinpath(template).read_text("utf-8")
     return source.replace(f"{_LINE}{{}};", f"{_LINE}{settings};")
 

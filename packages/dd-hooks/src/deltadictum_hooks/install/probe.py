@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +11,7 @@ from attrs import frozen
 from deltadictum_core.errors import DDError
 from deltadictum_core.harness.hook_settings import Json
 from deltadictum_hooks.install.hosts import OPENCODE, Host
-from deltadictum_hooks.install.launcher import SHELL
+from deltadictum_hooks.install.shell import shell_path
 
 _TIMEOUT_SECONDS = 120
 
@@ -47,12 +46,7 @@ def command_of(groups: Mapping[str, Json], event: str) -> str:
 
 
 def in_shell(command: str) -> list[str]:
-    if shell := shutil.which(SHELL):
-        return [shell, "-c", command]
-    git = shutil.which("git")  # Git for Windows puts only its cmd folder on PATH.
-    if git and (shell := shutil.which("sh", path=str(Path(git).parents[1] / "bin"))):
-        return [shell, "-c", command]
-    raise DDError("Hooks run in `sh`, and there is none here: on Windows, install Git for Windows.")
+    return [shell_path(), "-c", command]
 
 
 def hook_environment() -> dict[str, str]:
