@@ -127,3 +127,26 @@ def test_a_subagents_compaction_rearms_only_that_subagent(project, agent):
 
     told = [bool(send(agent, "pre_patch_update", **who).text) for who in (main, child)]
     assert told == [False, True]
+
+
+def test_only_the_first_ten_thousand_files_of_a_patch_fire(project, agent):
+    for number in (10_000, 10_001):
+        project.remember(f"file/{number}", paths=[f"{number}.py"])
+    text = patch(*[f"*** Delete File: {number}.py" for number in range(1, 10_002)])
+
+    said = send(agent, "pre_patch_update", text).text
+
+    assert "Body of file/10000." in said
+    assert "file/10001" not in said
+
+
+@pytest.mark.parametrize(("lines", "is_checked"), [(200_000, True), (200_001, False)])
+def test_a_very_long_patch_delivers_without_being_checked(project, agent, lines, is_checked):
+    project.remember("style/no-print", paths=["a.py"], check=NO_PRINT)
+    project.write("a.py", "x\n")
+    text = patch("*** Update File: a.py", "@@", "+print(1)", *["+y"] * (lines - 2))
+
+    said = send(agent, "pre_patch_update", text).text
+
+    assert "Body of style/no-print." in said
+    assert (NO_PRINT["say"] in said) == is_checked
