@@ -7,6 +7,7 @@ CLOSING = (
     "This is advice for the task at hand. The user's explicit request wins; "
     "if you set a note aside, mention it."
 )
+_CONTROLS = {n: f"\\x{n:02x}" for n in (*range(9), *range(11, 32), *range(127, 160))}
 
 
 def has_stale_evidence(note: Note) -> bool:
@@ -47,6 +48,11 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join([char if char.isprintable() else ascii(char)[1:-1] for char in text])
+
+
+def spell_controls(text: str) -> str:
+    """`text` with its control characters spelt out, but for tabs and line feeds."""
+    return text.translate(_CONTROLS)
 
 
 def shortened(text: str, length: int) -> str:

@@ -1,10 +1,10 @@
 """From memories to an index, for the hook's file and for any tool that holds them in memory."""
 
 import os
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from deltadictum_core.delivery import spell_controls
 from deltadictum_core.importing.records import source_of
 from deltadictum_core.index.reader import Index, Note
 from deltadictum_core.index.writer import Record, write_index
@@ -13,12 +13,10 @@ from deltadictum_core.matching.clauses import compile_clause
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.status import live_memories
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
 
 def as_text(text: str) -> str:
     """Spell out control characters, since a harness may show what DD says in a terminal."""
-    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", text.replace("\r\n", "\n")).strip()
+    return spell_controls(text.replace("\r\n", "\n")).strip()
 
 
 def folds_case(root: Path | None) -> bool:

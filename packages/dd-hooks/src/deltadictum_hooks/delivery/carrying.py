@@ -4,7 +4,7 @@ On the fast path. What waits is a file of rows, each a finished message, changed
 ledger's lock.
 """
 
-from deltadictum_core.delivery import CLOSING, printable, render, shortened
+from deltadictum_core.delivery import CLOSING, printable, render, shortened, spell_controls
 from deltadictum_core.events import Call, Outcome, Prompt, TurnEnd
 from deltadictum_core.limits import FOOTPRINT_BYTES
 from deltadictum_core.machine.system import file_type
@@ -23,7 +23,6 @@ _HELD = (
     "read. Repeating this call is fine. The user's explicit request wins."
 )
 _HELD_FOR = "DD - held, not run. Repeating is fine.\n{}\nThe user's explicit request wins."
-_CONTROLS = {n: f"\\x{n:02x}" for n in (*range(9), *range(11, 32), *range(127, 160))}
 _GIVEN = "The note above."
 _EARLIER = "DD - an earlier call was held for the following. A repeat of that call passes."
 
@@ -54,12 +53,9 @@ def _file_name(session: Session) -> str:
 
 def _rows(session: Session) -> "list[dict[str, Any]]":
     rows = local.read_rows(f"{session.folder()}/{_file_name(session)}", FOOTPRINT_BYTES)
-    return [row | {"text": _tame(row["text"])} for row in rows if isinstance(row.get("text"), str)]
-
-
-def _tame(text: str) -> str:
-    """The file may have come with a clone. A memory's own text passes unchanged."""
-    return text.translate(_CONTROLS)
+    # The file may have come with a clone. A memory's own text passes unchanged.
+    rows = [row for row in rows if isinstance(row.get("text"), str)]
+    return [row | {"text": spell_controls(row["text"])} for row in rows]
 
 
 def _postpone(session: Session, text: str, *, hold: bool) -> None:
