@@ -47,7 +47,7 @@ def test_recorded_calls_fire_the_same_memories_again(worker):
 
     events = [event for row in rows(worker) for event in footprint.events_of(row)]
 
-    fired = {hit.note.topic for hit in match(index_of(memories), events)}
+    fired = {hit.memory.topic for hit in match(index_of(memories), events)}
     assert fired == {"by/symbol", "by/command", "by/keyword"}
 
 

@@ -184,4 +184,4 @@ def test_the_indexed_matcher_agrees_with_a_naive_one(trigger_lists, happened):
         for each in memories
         if any(naive_fires(trigger, event) for trigger in each.triggers)
     ]
-    assert [(hit.event, hit.note.id) for hit in match(index_of(memories), happened)] == expected
+    assert [(hit.event, hit.memory.id) for hit in match(index_of(memories), happened)] == expected

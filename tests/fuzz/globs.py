@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from deltadictum_core.index.keys import glob_choices
 from deltadictum_core.index.reader import path_keys
+from deltadictum_core.index.writer import glob_choices
 from deltadictum_core.matching.globs import MOST_ALTERNATIVES, covers, expand
 
 SEEDS = [

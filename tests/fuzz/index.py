@@ -1,7 +1,7 @@
 """The index reader. Every four bytes of an input damage a real index: how, where, and how much."""
 
 from deltadictum_core.events import Event
-from deltadictum_core.index.build import compile_memory
+from deltadictum_core.index.build import index_record
 from deltadictum_core.index.reader import COMMAND_CHECKS, DamagedIndex, Index
 from deltadictum_core.index.writer import write_index
 from deltadictum_core.matching.matcher import match
@@ -33,7 +33,7 @@ _EVENTS = [
     # So many words that the whole table of slots is read at once.
     Event("prompt", "", "deploy " + " ".join(f"w{number}" for number in range(101))),
 ]
-_RECORDS = [compile_memory(from_data(data, f"m{n}"))[0] for n, data in enumerate(_MEMORIES)]
+_RECORDS = [index_record(from_data(data, f"m{n}"))[0] for n, data in enumerate(_MEMORIES)]
 _WHOLE = write_index(_RECORDS, {"fold_case": False})
 _TABLE = Index(_WHOLE).header["table"]
 
@@ -48,9 +48,11 @@ def check(data):
 
 
 def _answers(index):
-    notes = [hit.note for hit in match(index, _EVENTS)]
-    notes += index.checks(COMMAND_CHECKS) + index.checks_on("src/a.py")
-    return [(note.topic, note.body, note.check and note.check.pattern) for note in notes]
+    memories = [hit.memory for hit in match(index, _EVENTS)]
+    memories += index.checks(COMMAND_CHECKS) + index.checks_on("src/a.py")
+    return [
+        (memory.topic, memory.body, memory.check and memory.check.pattern) for memory in memories
+    ]
 
 
 def _damaged(data):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from deltadictum_core.store.requests import file_request
+from deltadictum_core.store.review import file_request
 from deltadictum_core.store.store import Store
 from tests.support.project import memory_data
 from tests.support.sessions import record, remember_earlier, told

@@ -1,5 +1,5 @@
-from deltadictum_core.checks.judge import Judge
-from deltadictum_core.index.build import note_of
+from deltadictum_core.checks.runner import CheckRunner
+from deltadictum_core.index.build import compile_memory
 from deltadictum_core.model.memory import Check, Memory, Trigger
 
 NEVER = [{"on": ["prompt"], "keywords": ["never said"]}]
@@ -27,6 +27,6 @@ def memory_with(pattern, topic="a/b", paths=("**",), **keys):
 
 
 def findings_of(pattern, text, **keys):
-    note = note_of(memory_with(pattern, **keys))
+    note = compile_memory(memory_with(pattern, **keys))
     assert note.check, f"{pattern} was left out"
-    return Judge(5).in_text(note, "a.txt", text)
+    return CheckRunner(5).in_text(note, "a.txt", text)

@@ -6,10 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deltadictum_core.checks.changes import ChangeSet, judge_changes
-from deltadictum_core.checks.deadline import finished_by
-from deltadictum_core.checks.judge import Judge
-from deltadictum_core.checks.scope import checks_by_path
+from deltadictum_core.checks.changes import ChangeSet, checks_by_path, judge_changes
+from deltadictum_core.checks.runner import CheckRunner, finished_by
 from deltadictum_core.checks.versions import Version
 from deltadictum_core.index.build import index_of
 from tests.core.checks.samples import SLOW_TEXT, memory_with
@@ -31,7 +29,9 @@ class Listed(ChangeSet):
 
 def introduced(before, after):
     index = index_of([memory_with("bad", paths=("src/**",))])
-    return [f"{f.path}:{f.line}" for f in judge_changes(index, Listed(before, after), Judge(5))]
+    return [
+        f"{f.path}:{f.line}" for f in judge_changes(index, Listed(before, after), CheckRunner(5))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -71,8 +71,8 @@ def test_a_folder_of_similar_files_is_renamed_whole(content, added):
 
 def test_a_version_saved_after_a_time_out_claims_nothing():
     [note] = index_of([memory_with("^(a|aa)+$")]).checks_on("a")
-    saved = Version(f"aa\n{SLOW_TEXT}".encode()).save(Judge(), [note], "a")
-    assert Version.load(saved).marks(Judge(), note, "a") is None
+    saved = Version(f"aa\n{SLOW_TEXT}".encode()).save(CheckRunner(), [note], "a")
+    assert Version.load(saved).marks(CheckRunner(), note, "a") is None
 
 
 NAMES = ["a", "b", "a.py", "b.py", "ab.md"]

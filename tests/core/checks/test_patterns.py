@@ -3,9 +3,9 @@ import regex
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from deltadictum_core.checks.judge import could_match
-from deltadictum_core.checks.text import judged_text
-from deltadictum_core.index.build import note_of
+from deltadictum_core.checks.runner import could_match
+from deltadictum_core.checks.versions import judged_text
+from deltadictum_core.index.build import compile_memory
 from tests.core.checks.samples import findings_of, memory_with
 
 # What `new RegExp(pattern).test(text)` answers in Node.
@@ -68,7 +68,7 @@ LETTERS = "abABiIkKsS1 .éÉ\n\u0130\u0131\u017f\u212a"
 @example("(?x)", "a\xa0b", ["ab"])
 @example("(?i)", "k|s|i", [])
 def test_the_prefilter_never_loses_a_match(flags, pattern, texts):
-    rule = note_of(memory_with(flags + pattern)).check
+    rule = compile_memory(memory_with(flags + pattern)).check
     for text in [*LETTERS, *texts] if rule else ():
         assert could_match(rule, text) or not regex.search(flags + pattern, text, regex.MULTILINE)
 
@@ -77,7 +77,7 @@ def test_the_prefilter_never_loses_a_match(flags, pattern, texts):
     "pattern", [r"^\s*print\(", "(?i)todo", r"\b(eval|exec)\(", r"(?<=os\.)\w"]
 )
 def test_the_prefilter_spares_text_that_cannot_match(pattern):
-    assert not could_match(note_of(memory_with(pattern)).check, "café = 1\n")
+    assert not could_match(compile_memory(memory_with(pattern)).check, "café = 1\n")
 
 
 @pytest.mark.parametrize(

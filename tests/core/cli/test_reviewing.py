@@ -1,6 +1,6 @@
 """The commands that read the store or change a memory's standing."""
 
-from deltadictum_core.store.requests import file_request
+from deltadictum_core.store.review import file_request
 from deltadictum_core.store.store import Store
 
 

@@ -27,7 +27,7 @@ def memories(project, *statuses):
 
 def delivered(project, path):
     hits = match(index_of(memories(project), project.root), [Event("read", path)])
-    return "\n".join(hit.note.body for hit in hits)
+    return "\n".join(hit.memory.body for hit in hits)
 
 
 def contents(folder):

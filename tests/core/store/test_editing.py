@@ -12,7 +12,7 @@ from deltadictum_core.store import editing, review
 from deltadictum_core.store.files import parse_memory
 from deltadictum_core.store.journal import ChangedMeanwhile
 from deltadictum_core.store.layout import to_toml
-from deltadictum_core.store.standing import TopicTaken
+from deltadictum_core.store.supersession import TopicTaken
 from deltadictum_core.store.transaction import transaction
 from tests.core.store.samples import BY_HAND, SCHEMA_8, files, statuses
 from tests.support.project import memory_data

@@ -3,10 +3,10 @@ import datetime
 import pytest
 
 from deltadictum_core.errors import DDError
-from deltadictum_core.store import editing, requests, review
+from deltadictum_core.store import editing, review
 from deltadictum_core.store.journal import ChangedMeanwhile
 from deltadictum_core.store.queue import review_queue
-from deltadictum_core.store.standing import TopicTaken
+from deltadictum_core.store.supersession import TopicTaken
 from tests.core.store.samples import files, statuses
 from tests.support.project import memory_data
 
@@ -123,16 +123,16 @@ def test_what_dd_accepted_waits_until_it_is_reviewed(store):
 @pytest.mark.parametrize(
     ("kind", "answer", "status"),
     [
-        ("archive", requests.grant, "archived"),
-        ("dispute", requests.grant, "contested"),
-        ("revise", requests.grant, "contested"),
-        ("archive", requests.dismiss, "active"),
+        ("archive", review.grant, "archived"),
+        ("dispute", review.grant, "contested"),
+        ("revise", review.grant, "contested"),
+        ("archive", review.dismiss, "active"),
     ],
 )
 def test_a_request_waits_for_a_person(project, store, kind, answer, status):
     project.remember("a/b")
-    assert requests.file_request(store, "a/b", kind, "Outdated").entry.status == "active"
-    assert requests.file_request(store, "a/b", kind, "Outdated").steps == ()
+    assert review.file_request(store, "a/b", kind, "Outdated").entry.status == "active"
+    assert review.file_request(store, "a/b", kind, "Outdated").steps == ()
     assert queued(store) == {"requests": [(f"{kind}: Outdated",)]}
     entry = answer(store, "a/b").entry
     assert entry.status == status

@@ -1,8 +1,8 @@
 """Finding secrets in text and taking them out. On the fast path."""
 
-from deltadictum_capture.scanning.commands import command_secrets
-from deltadictum_capture.scanning.names import named_secrets
-from deltadictum_capture.scanning.shapes import Span, shaped_secrets
+from deltadictum_capture.secrets.commands import command_secrets
+from deltadictum_capture.secrets.names import named_secrets
+from deltadictum_capture.secrets.shapes import Span, shaped_secrets
 
 MARK = "[redacted]"
 _SEPARATE = str.maketrans(dict.fromkeys("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", " "))

@@ -1,7 +1,7 @@
 """A memory as an agent reads it. On the fast path."""
 
 from deltadictum_core.events import Event
-from deltadictum_core.index.reader import Note
+from deltadictum_core.index.reader import CompiledMemory
 
 CLOSING = (
     "This is advice for the task at hand. The user's explicit request wins; "
@@ -10,27 +10,27 @@ CLOSING = (
 _CONTROLS = {n: f"\\x{n:02x}" for n in (*range(9), *range(11, 32), *range(127, 160))}
 
 
-def has_stale_evidence(note: Note) -> bool:
-    if not note.evidence or not note.root:
+def has_stale_evidence(memory: CompiledMemory) -> bool:
+    if not memory.evidence or not memory.root:
         return False
     from deltadictum_core.store.evidence import is_stale
 
-    return any(is_stale(note.root, *cited) for cited in note.evidence)
+    return any(is_stale(memory.root, *cited) for cited in memory.evidence)
 
 
 def label(kind: str) -> str:
     return "ABANDONED" if kind == "failed_approach" else kind.upper()
 
 
-def render(note: Note, stale: bool | None = None) -> str:
+def render(memory: CompiledMemory, stale: bool | None = None) -> str:
     """The memory's line. Its evidence is read now unless `stale` is given."""
     marks = (
-        ("[DISPUTED] ", note.disputed),
-        ("[STALE EVIDENCE] ", has_stale_evidence(note) if stale is None else stale),
-        ("[UNREVIEWED] ", not note.reviewed),
+        ("[DISPUTED] ", memory.disputed),
+        ("[STALE EVIDENCE] ", has_stale_evidence(memory) if stale is None else stale),
+        ("[UNREVIEWED] ", not memory.reviewed),
     )
     marked = "".join([mark for mark, applies in marks if applies])
-    return f"{marked}[{label(note.kind)}] {note.title} - {note.body}"
+    return f"{marked}[{label(memory.kind)}] {memory.title} - {memory.body}"
 
 
 def place_of(event: Event) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 from attrs import asdict, frozen
 
 from deltadictum_core import delivery
+from deltadictum_core.checks.compiling import BadCheck, compile_check
 from deltadictum_core.checks.preview import Preview, preview_checks
-from deltadictum_core.checks.rules import BadCheck, compile_check
 from deltadictum_core.events import HELD_KINDS, Event
 from deltadictum_core.index.build import folds_case, index_of
 from deltadictum_core.lint.coverage import Coverage
@@ -65,22 +65,22 @@ def _event_data(event: Event) -> dict[str, Any]:
 
 def _hit_data(hit: Hit) -> dict[str, Any]:
     return {
-        "topic": hit.note.topic,
-        "id": hit.note.id,
+        "topic": hit.memory.topic,
+        "id": hit.memory.id,
         "trigger": hit.clause,
         "fields": hit.fields,
         "event": _event_data(hit.event),
-        "text": delivery.render(hit.note),
+        "text": delivery.render(hit.memory),
     }
 
 
 def _check_data(preview: Preview) -> dict[str, Any]:
     places = [{"line": found.line, "column": found.column} for found in preview.findings or ()]
     return {
-        "topic": preview.note.topic,
+        "topic": preview.memory.topic,
         "path": preview.path,
-        "when": preview.rule.when,
-        "message": preview.rule.say,
+        "when": preview.check.when,
+        "message": preview.check.say,
         "outcome": preview.outcome,
         "findings": None if preview.findings is None else places,
     }
@@ -103,12 +103,12 @@ def explain(
     every_hit, muted = match(index, inside), load_settings(root).muted
     first: dict[str, Hit] = {}
     for hit in every_hit:
-        first.setdefault(hit.note.id, hit)
-    hits = [hit for hit in first.values() if hit.note.topic not in muted]
-    checks = [p for p in preview_checks(index, inside, command) if p.note.topic not in muted]
+        first.setdefault(hit.memory.id, hit)
+    hits = [hit for hit in first.values() if hit.memory.topic not in muted]
+    checks = [p for p in preview_checks(index, inside, command) if p.memory.topic not in muted]
     verdict = None
     if named:
-        fires = any(hit.note.id == named.memory.id for hit in hits)
+        fires = any(hit.memory.id == named.memory.id for hit in hits)
         reasons = list(_reasons(root, named, inside, muted))
         if named.is_live and named.memory.topic not in muted:
             reasons += [f"check: {reason}" for reason in _check_reasons(named.memory, checks)]
@@ -120,8 +120,8 @@ def explain(
 
 
 def _holders(hits: list[Hit], checks: list[Preview]) -> list[str]:
-    acting = [hit.note for hit in hits if hit.note.hold and hit.event.kind in HELD_KINDS]
-    violated = [preview.note for preview in checks if preview.holds]
+    acting = [hit.memory for hit in hits if hit.memory.hold and hit.event.kind in HELD_KINDS]
+    violated = [preview.memory for preview in checks if preview.holds]
     return list(dict.fromkeys(note.topic for note in acting + violated))
 
 
@@ -134,7 +134,7 @@ def _check_reasons(memory: Memory, checks: list[Preview]) -> list[str]:
         return [f"it is left out, since {error}"]
     subject = f"changes to {', '.join(check.paths)}" if check.paths else "commands"
     subject += f", but not to {', '.join(check.not_paths)}" * bool(check.not_paths)
-    outcomes = [f"it {preview.outcome}" for preview in checks if preview.note.id == memory.id]
+    outcomes = [f"it {preview.outcome}" for preview in checks if preview.memory.id == memory.id]
     return outcomes or [f"it does not apply here: it judges {subject}"]
 
 

@@ -13,10 +13,8 @@ from deltadictum_core.errors import DDError
 from deltadictum_core.machine import system
 from deltadictum_core.machine.paths import read_inside
 from deltadictum_core.model import values
+from deltadictum_core.model.documents import decode_text, parse_document, placed
 from deltadictum_core.model.problems import InvalidFile, Problem, did_you_mean, shown
-from deltadictum_core.store.lines import placed
-from deltadictum_core.store.syntax import parse_document
-from deltadictum_core.store.text import decode_text
 
 CONFIG, LOCAL_SETTINGS = ".dd/config.json", ".dd/local/settings.json"
 

@@ -11,49 +11,49 @@ from deltadictum_core.machine.system import FOLDER, file_type, os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from deltadictum_hooks.engine import Visit
+    from deltadictum_hooks.engine import HookRun
 
 _PACKAGE = "deltadictum_capture"
 
 
-def observe(visit: "Visit") -> str:
+def observe(run: "HookRun") -> str:
     """What capture says to the agent after a call, or to the person at a session's start."""
-    return _call("observe", visit)
+    return _call("observe", run)
 
 
-def answer(visit: "Visit") -> str:
+def answer(run: "HookRun") -> str:
     """What capture says to the agent at the turn's end."""
-    return _call("answer", visit)
+    return _call("answer", run)
 
 
-def _call(function: str, visit: "Visit") -> str:
-    if not is_installed() or visit.place(visit.home) != visit.home:  # It could save nothing.
+def _call(function: str, run: "HookRun") -> str:
+    if not is_installed() or run.state_root(run.home) != run.home:  # It could save nothing.
         return ""
     try:
         module = __import__(f"{_PACKAGE}.hook", fromlist=[function])
-        return str(getattr(module, function)(visit.session(), *_at_home(visit)) or "")
+        return str(getattr(module, function)(run.session(), *_at_home(run)) or "")
     except Exception as error:
         from deltadictum_hooks.diagnosis.failures import log_error
 
-        log_error(visit.home, error)
+        log_error(run.home, error)
         return ""
 
 
-def _at_home(visit: "Visit") -> tuple[Moment] | tuple[Moment, str]:
+def _at_home(run: "HookRun") -> tuple[Moment] | tuple[Moment, str]:
     """The moment with the events of the home project only, their paths relative to it.
 
     A call's outcome is followed by the folder in which it began.
     """
-    moment, events = visit.signal.moment, visit.events.get(visit.home, [])
+    moment, events = run.received.moment, run.events.get(run.home, [])
     if isinstance(moment, Prompt):
         return (Prompt(moment.text, events, from_person=moment.from_person),)
     if not isinstance(moment, Outcome):
         return (moment,)
-    command, cwd = moment.call.command, visit.signal.cwd
-    if "cd " in command and (start := _starting_folder(command, cwd, visit.home)) != cwd:
+    command, cwd = moment.call.command, run.received.cwd
+    if "cd " in command and (start := _starting_folder(command, cwd, run.home)) != cwd:
         from deltadictum_core.shell.reader import read_command
 
-        found = [(e, e.path and relative(e.path, visit.home)) for e in read_command(command, start)]
+        found = [(e, e.path and relative(e.path, run.home)) for e in read_command(command, start)]
         events, cwd = [event.at(path) for event, path in found if path is not None], start
     call = Call(events, command, moment.call.tool, moment.call.id)
     return Outcome(call, moment.status, moment.output), cwd

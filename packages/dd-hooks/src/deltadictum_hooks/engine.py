@@ -24,53 +24,55 @@ from deltadictum_core.index.reader import DamagedIndex, Index
 from deltadictum_core.machine.paths import find_root, relative
 from deltadictum_core.machine.system import is_same_file
 from deltadictum_core.matching.matcher import Hit, match
-from deltadictum_hooks.exchange import Answer, Signal
+from deltadictum_hooks.protocol import Answer, HookInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from deltadictum_core.checks.judge import Finding, Judge
+    from deltadictum_core.checks.runner import CheckRunner, Finding
     from deltadictum_core.state.session import Session
-    from deltadictum_hooks.exchange import Adapter
+    from deltadictum_hooks.protocol import Adapter
 
 
-class Visit:
+class HookRun:
     """One run of the hook.
 
     `home` is the project that keeps the session's ledger: the one it runs in, or else the first
     that it touches. A call can also touch other projects, each with its own memories.
     """
 
-    __slots__ = ("_places", "adapter", "events", "home", "indexes", "signal")
+    __slots__ = ("_state_roots", "adapter", "events", "home", "indexes", "received")
 
-    def __init__(self, adapter: "Adapter", signal: Signal) -> None:
-        self.adapter, self.signal = adapter, signal
+    def __init__(self, adapter: "Adapter", received: HookInput) -> None:
+        self.adapter, self.received = adapter, received
         self.indexes: dict[str, Index | None] = {}
-        self._places: dict[str, str] = {}
-        moment = signal.moment.call if isinstance(signal.moment, Outcome) else signal.moment
-        around = find_root(signal.cwd)
+        self._state_roots: dict[str, str] = {}
+        moment = received.moment.call if isinstance(received.moment, Outcome) else received.moment
+        around = find_root(received.cwd)
         self.events = (
             _by_project(moment.events, around) if isinstance(moment, (Call, Prompt)) else {}
         )
         self.home = around or next(iter(self.events), "")
 
-    def index(self, root: str, care: int = AT_CALL) -> Index | None:
+    def index(self, root: str, verify_level: int = AT_CALL) -> Index | None:
         if root not in self.indexes:
-            self.indexes[root] = open_index(root, care)
+            self.indexes[root] = open_index(root, verify_level)
         return self.indexes[root]
 
     def session(self, root: str = "") -> "Session":
         from deltadictum_core.state.session import Session
 
-        root, signal = root or self.home, self.signal
-        return Session(root, signal.session, signal.agent, self.adapter.NAME, self.place(root))
+        root, received = root or self.home, self.received
+        return Session(
+            root, received.session, received.agent, self.adapter.NAME, self.state_root(root)
+        )
 
-    def place(self, root: str) -> str:
+    def state_root(self, root: str) -> str:
         """The root that takes this project's ledgers: itself, unless it cannot be written to."""
-        from deltadictum_core.state.stand_in import writable_root
+        from deltadictum_core.state.fallback_dir import writable_root
 
-        if root not in self._places:
-            self._places[root] = writable_root(root)
-        return self._places[root]
+        if root not in self._state_roots:
+            self._state_roots[root] = writable_root(root)
+        return self._state_roots[root]
 
     def hits(self) -> list[Hit]:
         indexed = [(self.index(root), events) for root, events in self.events.items()]
@@ -91,108 +93,108 @@ def _by_project(events: list[Event], around: str | None) -> dict[str, list[Event
     return projects
 
 
-def respond(adapter: "Adapter", signal: Signal) -> Answer | None:
-    visit = Visit(adapter, signal)
-    if not signal.session and visit.home:
-        from deltadictum_hooks.parentage import session_of
+def respond(adapter: "Adapter", received: HookInput) -> Answer | None:
+    run = HookRun(adapter, received)
+    if not received.session and run.home:
+        from deltadictum_hooks.subagents import session_of
 
-        signal.session = session_of(visit.place(visit.home), signal.agent)
+        received.session = session_of(run.state_root(run.home), received.agent)
     try:
-        answer = _respond(visit)
+        answer = _respond(run)
     except DamagedIndex:
-        for index in filter(None, visit.indexes.values()):
+        for index in filter(None, run.indexes.values()):
             discard(index)
-        answer = _respond(visit := Visit(adapter, signal))
-    if not visit.home or (adapter.HEARS_AT_PROMPT and adapter.HOLD_LIMIT >= adapter.LIMIT):
+        answer = _respond(run := HookRun(adapter, received))
+    if not run.home or (adapter.HEARS_AT_PROMPT and adapter.HOLD_LIMIT >= adapter.LIMIT):
         return answer
-    from deltadictum_hooks.delivery.carrying import carry
+    from deltadictum_hooks.delivery.deferred import carry
 
-    return carry(visit, answer)
+    return carry(run, answer)
 
 
-def _respond(visit: Visit) -> Answer | None:
-    moment = visit.signal.moment
+def _respond(run: HookRun) -> Answer | None:
+    moment = run.received.moment
     if isinstance(moment, SessionStart):
-        from deltadictum_hooks.opening import at_session_start
+        from deltadictum_hooks.session_start import at_session_start
 
-        return at_session_start(visit, moment)
-    if not visit.home:
+        return at_session_start(run, moment)
+    if not run.home:
         return None
     if isinstance(moment, Call):
-        return _before_call(visit, moment)
+        return _before_call(run, moment)
     if isinstance(moment, ReplyEnd):
-        _after_reply(visit)
+        _after_reply(run)
         return None
     if isinstance(moment, Prompt):
-        return _at_prompt(visit, moment)
+        return _at_prompt(run, moment)
     if isinstance(moment, Outcome):
         from deltadictum_hooks.capture import observe
 
-        return Answer(observe(visit))
+        return Answer(observe(run))
     if isinstance(moment, AgentStart):
-        from deltadictum_hooks.parentage import note_parent
+        from deltadictum_hooks.subagents import note_parent
 
-        note_parent(visit.place(visit.home), moment.agent, visit.signal.session)
+        note_parent(run.state_root(run.home), moment.agent, run.received.session)
         return None
     from deltadictum_hooks.turn.ending import at_turn_end
 
-    return at_turn_end(visit, moment)
+    return at_turn_end(run, moment)
 
 
-def _before_call(visit: Visit, call: Call) -> Answer | None:
+def _before_call(run: HookRun, call: Call) -> Answer | None:
     if call.command:
-        visit.events.setdefault(visit.home, [])  # Command checks also judge what only reads.
-    hits = visit.hits()
-    findings, judge = _judge_call(visit, call)
-    if not hits and not findings and not (judge and (judge.timed_out or judge.skipped)):
+        run.events.setdefault(run.home, [])  # Command checks also judge what only reads.
+    hits = run.hits()
+    findings, runner = _judge_call(run, call)
+    if not hits and not findings and not (runner and (runner.timed_out or runner.skipped)):
         return None
-    from deltadictum_hooks.delivery.telling import tell
+    from deltadictum_hooks.delivery.compose import tell
 
-    return tell(visit, hits, findings, judge)
+    return tell(run, hits, findings, runner)
 
 
-def _judge_call(visit: Visit, call: Call) -> "tuple[list[Finding], Judge | None]":
-    findings, judge = [], None
-    for root, events in visit.events.items():
-        index = visit.index(root)
-        command = call.command if root == visit.home else ""
+def _judge_call(run: HookRun, call: Call) -> "tuple[list[Finding], CheckRunner | None]":
+    findings, runner = [], None
+    for root, events in run.events.items():
+        index = run.index(root)
+        command = call.command if root == run.home else ""
         changes = [event for event in events if event.kind in CHANGES]
         changes_files = index and changes and index.header["file_checks"]
         if index and (changes_files or (command and index.header["command_checks"])):
             from deltadictum_core.checks.calls import judge_call
-            from deltadictum_core.checks.judge import Judge
+            from deltadictum_core.checks.runner import CheckRunner
 
-            judge = judge or Judge()
-            findings += judge_call(index, changes, command, judge)
-        if index and judge and changes_files and root == visit.home:
+            runner = runner or CheckRunner()
+            findings += judge_call(index, changes, command, runner)
+        if index and runner and changes_files and root == run.home:
             from deltadictum_hooks.turn.named import remember_named
 
-            remember_named(visit.session(), index, changes, judge)
-    return findings, judge
+            remember_named(run.session(), index, changes, runner)
+    return findings, runner
 
 
-def _after_reply(visit: Visit) -> None:
-    index = open_compiled(visit.home) or open_compiled(visit.place(visit.home))
+def _after_reply(run: HookRun) -> None:
+    index = open_compiled(run.home) or open_compiled(run.state_root(run.home))
     if index and index.header["holds"]:
         from deltadictum_hooks.delivery.ledger import Ledger
 
-        with Ledger(visit.session()) as ledger:
+        with Ledger(run.session()) as ledger:
             ledger.end_reply(marked=True)
 
 
-def _at_prompt(visit: Visit, prompt: Prompt) -> Answer | None:
+def _at_prompt(run: HookRun, prompt: Prompt) -> Answer | None:
     from deltadictum_hooks.capture import observe
-    from deltadictum_hooks.delivery.telling import tell
-    from deltadictum_hooks.diagnosis.attendance import note_run
+    from deltadictum_hooks.delivery.compose import tell
+    from deltadictum_hooks.diagnosis.last_run import note_run
 
-    note_run(visit.home, visit.adapter.NAME)
-    index = visit.index(visit.home, AT_PROMPT)
-    hits = visit.hits()
+    note_run(run.home, run.adapter.NAME)
+    index = run.index(run.home, AT_PROMPT)
+    hits = run.hits()
     # A notification, or a subagent's task, goes on with the turn that a person began.
-    if index and prompt.from_person and not visit.signal.agent:
+    if index and prompt.from_person and not run.received.agent:
         from deltadictum_hooks.turn.start import begin_turn
 
-        begin_turn(visit.session(), index)
-    answer = tell(visit, hits, [], None) if hits or (index and index.header["holds"]) else None
-    observe(visit)
+        begin_turn(run.session(), index)
+    answer = tell(run, hits, [], None) if hits or (index and index.header["holds"]) else None
+    observe(run)
     return answer

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
-    from deltadictum_hooks.exchange import Adapter
+    from deltadictum_hooks.protocol import Adapter
 
 
 def run() -> "NoReturn":
@@ -36,8 +36,8 @@ def answer(host: str, payload: "dict[str, Any]") -> str:
     name = f"deltadictum_hooks.adapters.{host.replace('-', '_')}"
     __import__(name)
     adapter: Adapter = sys.modules[name]
-    signal = adapter.read(payload)
-    reply = signal and respond(adapter, signal)
+    received = adapter.read(payload)
+    reply = received and respond(adapter, received)
     output = reply and adapter.write(payload, reply)
     return to_json(output) + "\n" if output else ""
 

@@ -13,9 +13,8 @@ from deltadictum_core.machine import paths, system
 from deltadictum_core.model.memory import Revisit
 from deltadictum_core.model.problems import Problem
 from deltadictum_core.settings import load_settings
-from deltadictum_core.store.citations import stale_evidence
+from deltadictum_core.store.citations import due_revisits, stale_evidence
 from deltadictum_core.store.marks import detail
-from deltadictum_core.store.revisits import due_revisits
 from deltadictum_core.store.store import Entry, Snapshot
 from deltadictum_core.wording import count
 

@@ -8,7 +8,7 @@ from attrs import evolve
 from deltadictum_capture.inbox.conditions import unmet_conditions
 from deltadictum_capture.inbox.drafts import draft_of
 from deltadictum_capture.inbox.specificity import is_specific
-from deltadictum_capture.inbox.surroundings import Surroundings
+from deltadictum_capture.inbox.surroundings import AdmissionContext
 from deltadictum_capture.inbox.template import unfilled
 from deltadictum_capture.inbox.verdict import Reason, Verdict
 from deltadictum_capture.inbox.verification import verified
@@ -16,14 +16,13 @@ from deltadictum_capture.redaction import find_secret
 from deltadictum_core.errors import DDError
 from deltadictum_core.limits import MEMORY_FILE_BYTES
 from deltadictum_core.model.convert import from_data
+from deltadictum_core.model.documents import decode_text, parse_document
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.problems import InvalidFile, Problem
 from deltadictum_core.store import editing
 from deltadictum_core.store.marks import REQUEST_KINDS
-from deltadictum_core.store.requests import file_request
+from deltadictum_core.store.review import file_request
 from deltadictum_core.store.store import Entry
-from deltadictum_core.store.syntax import parse_document
-from deltadictum_core.store.text import decode_text
 from deltadictum_core.store.transaction import Transaction, transaction
 
 _GENERIC = Reason(
@@ -33,7 +32,7 @@ _GENERIC = Reason(
 _MOST_DEPTH = 8
 
 
-def judge_file(around: Surroundings, name: str, content: bytes | None) -> Verdict:
+def judge_file(around: AdmissionContext, name: str, content: bytes | None) -> Verdict:
     try:
         data = _parse(name, content)
     except DDError as error:
@@ -79,7 +78,7 @@ def _secrets(value: object, field: str, depth: int = 0) -> Iterator[Reason]:
         yield Reason("secret", f"a secret: {field or 'a key'} holds {found}; take it out")
 
 
-def _request(around: Surroundings, data: dict[str, Any], reasons: list[Reason]) -> Verdict:
+def _request(around: AdmissionContext, data: dict[str, Any], reasons: list[Reason]) -> Verdict:
     kind, target, why = (data.get(key) for key in ("request", "target", "why"))
     kind = kind.strip().lower() if isinstance(kind, str) else ""
     faults = {
@@ -99,7 +98,7 @@ def _request(around: Surroundings, data: dict[str, Any], reasons: list[Reason]) 
     return Verdict("rejected", reasons, request="")
 
 
-def _proposal(around: Surroundings, data: dict[str, Any], reasons: list[Reason]) -> Verdict:
+def _proposal(around: AdmissionContext, data: dict[str, Any], reasons: list[Reason]) -> Verdict:
     draft, notes = draft_of(around, data)
     try:
         memory = from_data(draft, "draft")

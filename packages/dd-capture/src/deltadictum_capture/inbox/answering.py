@@ -8,7 +8,7 @@ from pathlib import Path
 
 from deltadictum_capture.inbox import watch
 from deltadictum_capture.inbox.admission import judge_file
-from deltadictum_capture.inbox.surroundings import Surroundings
+from deltadictum_capture.inbox.surroundings import AdmissionContext
 from deltadictum_capture.inbox.verdict import Verdict, size
 from deltadictum_capture.inbox.watch import INBOX, KEEP_ANSWER
 from deltadictum_core.limits import MEMORY_FILE_BYTES
@@ -29,7 +29,7 @@ _MORE = "More inbox files wait, and are answered after your next call."
 
 def answer_files(session: Session, *, stopping: bool) -> str:
     with _locked(session.root) as is_ours:
-        around = Surroundings(session)
+        around = AdmissionContext(session)
         answers = _answer_new(around) if is_ours else []
     if answers and (stopping or _was_asked(around)):
         answers.append(KEEP_ANSWER)
@@ -46,7 +46,7 @@ def _locked(root: str) -> Iterator[bool]:
         os.close(descriptor)
 
 
-def _answer_new(around: Surroundings) -> list[str]:
+def _answer_new(around: AdmissionContext) -> list[str]:
     root, answers = around.session.root, list[str]()
     names, known = watch.inbox_names(root), watch.read_answered(root)
     answered = {key: known[key] for key in map(watch.key, names) if key in known}
@@ -66,7 +66,7 @@ def _answer_new(around: Surroundings) -> list[str]:
 
 
 def _answer(
-    around: Surroundings, name: str, answered: dict[str, list[str]], *, is_cloned: bool
+    around: AdmissionContext, name: str, answered: dict[str, list[str]], *, is_cloned: bool
 ) -> Verdict | None:
     path, key = f"{around.session.root}/{INBOX}/{name}", watch.key(name)
     seen, content = stamp(path), read_file(path, MEMORY_FILE_BYTES)
@@ -98,6 +98,6 @@ def _committed(root: Path) -> set[str]:
     return {path.split("/")[2] for path in set(tracked) - set(changed) if path.count("/") > 1}
 
 
-def _was_asked(around: Surroundings) -> bool:
+def _was_asked(around: AdmissionContext) -> bool:
     turn = around.history.rows[around.history.turn_start :]
     return not around.session.agent and any(row["type"] == "ask" for row in turn)

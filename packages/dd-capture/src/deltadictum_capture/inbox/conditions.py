@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from deltadictum_capture.inbox.surroundings import Surroundings
+from deltadictum_capture.inbox.surroundings import AdmissionContext
 from deltadictum_capture.inbox.verdict import Reason
 from deltadictum_core.lint import rules
 from deltadictum_core.model.memory import Memory
@@ -13,7 +13,7 @@ from deltadictum_core.store.store import Entry, Snapshot
 
 
 def unmet_conditions(
-    around: Surroundings, snapshot: Snapshot, memory: Memory, proposed: dict[str, Any]
+    around: AdmissionContext, snapshot: Snapshot, memory: Memory, proposed: dict[str, Any]
 ) -> Iterator[Reason]:
     if not around.settings.auto_accept:
         yield Reason("auto_accept_off", "`auto_accept` is off in this project")

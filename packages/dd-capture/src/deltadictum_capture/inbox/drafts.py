@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from deltadictum_capture.asking import suggestions
-from deltadictum_capture.inbox.surroundings import Surroundings
+from deltadictum_capture.inbox.surroundings import AdmissionContext
 from deltadictum_capture.inbox.template import BLANK
 from deltadictum_core.model.values import listed
 
@@ -19,7 +19,7 @@ _OWN_KEYS = {
 _PLACE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:-L?(\d{1,9}))?")
 
 
-def draft_of(around: Surroundings, data: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+def draft_of(around: AdmissionContext, data: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
     """The keys to store, and notes for the agent on what DD did to them."""
     draft = {key: value for key, value in data.items() if key not in _RECORDS + _SILENT_RECORDS}
     notes = []
@@ -69,7 +69,7 @@ def _relative(value: object, root: str) -> object:
     return value.replace("\\", "/").removeprefix(f"{root}/") if isinstance(value, str) else value
 
 
-def _suggested(around: Surroundings, draft: dict[str, Any]) -> list[dict[str, Any]]:
+def _suggested(around: AdmissionContext, draft: dict[str, Any]) -> list[dict[str, Any]]:
     """The files that it cites or names; else what the turn was about."""
     items = listed(draft.get("evidence") or [])
     cited = [str(item.get("path")) for item in items if isinstance(item, dict)]

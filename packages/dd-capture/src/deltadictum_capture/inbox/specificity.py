@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from deltadictum_capture.inbox.commonplaces import is_everyday, without_everyday_figures
-from deltadictum_capture.inbox.surroundings import Surroundings
+from deltadictum_capture.inbox.surroundings import AdmissionContext
 from deltadictum_core.machine import git, paths
 from deltadictum_core.machine.system import file_type
 from deltadictum_core.state.footprint import texts
@@ -31,7 +31,7 @@ _TOOLS = re.compile(
 _MOST_SEARCHED = 60
 
 
-def is_specific(around: Surroundings, text: str) -> bool:
+def is_specific(around: AdmissionContext, text: str) -> bool:
     if _FIGURE.search(without_everyday_figures(text)):
         return True
     found = [token.removeprefix("./") for token in _TOKEN.findall(text)]
@@ -76,7 +76,7 @@ def _definitions(text: str, tokens: list[str]) -> Iterator[str]:
         yield from (f"{keyword} {name}" for keyword in ("def", "function", "func", "fn"))
 
 
-def _names_a_path(around: Surroundings, tokens: list[str]) -> bool:
+def _names_a_path(around: AdmissionContext, tokens: list[str]) -> bool:
     files = around.coverage.files
     base_names = {path.rpartition("/")[2] for path in files}
     for token in dict.fromkeys(tokens[:400]):
@@ -89,14 +89,14 @@ def _names_a_path(around: Surroundings, tokens: list[str]) -> bool:
     return False
 
 
-def _exists(around: Surroundings, token: str) -> bool:
+def _exists(around: AdmissionContext, token: str) -> bool:
     full = paths.inside(around.session.root, token)
     if full and full != around.session.root and file_type(full):
         return True
     return bool(around.coverage.covered([f"**/{token}", f"**/{token.rstrip('/')}/"]))
 
 
-def _names_a_command(around: Surroundings, text: str, tokens: list[str]) -> bool:
+def _names_a_command(around: AdmissionContext, text: str, tokens: list[str]) -> bool:
     """A job that the session ran, a task of the project, or a tool that its files are named for."""
     spoken = f" {' '.join(tokens)} "
     jobs = {str(row.get("job")) for row in around.history.of_type("outcome")}
@@ -107,7 +107,7 @@ def _names_a_command(around: Surroundings, text: str, tokens: list[str]) -> bool
     return bool(stems.intersection(tools) or _tasks(around).intersection(_TASK.findall(text)))
 
 
-def _tasks(around: Surroundings) -> set[str]:
+def _tasks(around: AdmissionContext) -> set[str]:
     tasks = set()
     for name in ("Makefile", "justfile", "Justfile"):
         data = paths.read_inside(around.session.root, name, 1 << 20) or b""
@@ -119,7 +119,7 @@ def _tasks(around: Surroundings) -> set[str]:
     return tasks | set(re.findall(r'"([\w:-]+)"\s*:', scripts[1] if scripts else ""))
 
 
-def _was_seen(around: Surroundings, names: list[str]) -> bool:
+def _was_seen(around: AdmissionContext, names: list[str]) -> bool:
     """In what the session ran, or heard from a failure or the user; not in its own proposals."""
     seen: set[str] = set()
     for row in around.history.of_type("outcome") + around.history.of_type("correction"):
@@ -129,7 +129,7 @@ def _was_seen(around: Surroundings, names: list[str]) -> bool:
     return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in names if name)
 
 
-def _is_in_files(around: Surroundings, names: list[str]) -> bool:
+def _is_in_files(around: AdmissionContext, names: list[str]) -> bool:
     patterns = [word for name in names if len(name) > 1 for word in ("-e", name)]
     scope = "--untracked" if git.top_level(around.session.root) else "--no-index"
     search = ("grep", "-qIFw", scope, "--exclude-standard", *patterns, "--", ".", ":!.dd")

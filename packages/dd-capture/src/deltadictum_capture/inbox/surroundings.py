@@ -10,7 +10,7 @@ from deltadictum_core.state.session import Session
 from deltadictum_core.store.store import Store
 
 
-class Surroundings:
+class AdmissionContext:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.root = Path(session.root)

@@ -4,7 +4,7 @@ from typing import Any
 
 from attrs import evolve
 
-from deltadictum_capture.inbox.surroundings import Surroundings
+from deltadictum_capture.inbox.surroundings import AdmissionContext
 from deltadictum_capture.inbox.verdict import Reason
 from deltadictum_core.errors import DDError
 from deltadictum_core.machine.paths import read_inside
@@ -33,7 +33,7 @@ _NO_SUBJECT = """
 """
 
 
-def verified(around: Surroundings, memory: Memory) -> tuple[Memory, list[Reason]]:
+def verified(around: AdmissionContext, memory: Memory) -> tuple[Memory, list[Reason]]:
     """The memory with its evidence as DD found it, and why that is not enough, if it is not."""
     correction = _correction_on(around, memory)
     items, faults, vouched = [], [], correction is not None
@@ -55,13 +55,13 @@ def verified(around: Surroundings, memory: Memory) -> tuple[Memory, list[Reason]
     return evolve(memory, evidence=tuple(items)), unmet
 
 
-def _hashed(around: Surroundings, item: Evidence) -> Evidence:
+def _hashed(around: AdmissionContext, item: Evidence) -> Evidence:
     if item.path not in around.coverage.files:
         raise DDError(f"the evidence {item.path} is not a file of this repository")
     return cited(around.root, evolve(item, lines=item.lines or _edited_lines(around, item.path)))
 
 
-def _edited_lines(around: Surroundings, path: str) -> tuple[int, int] | None:
+def _edited_lines(around: AdmissionContext, path: str) -> tuple[int, int] | None:
     """Where the session's latest edit of the file is now, of those that still stand."""
     data = read_inside(around.session.root, path, evidence.FILE_BYTES) or b""
     for edit, _ in zip(around.history.edits_of(path), range(20), strict=False):
@@ -74,12 +74,12 @@ def _edited_lines(around: Surroundings, path: str) -> tuple[int, int] | None:
     return None
 
 
-def _bears_on(around: Surroundings, memory: Memory, path: str) -> bool:
+def _bears_on(around: AdmissionContext, memory: Memory, path: str) -> bool:
     covered = (around.coverage.covered(each.paths, each.not_paths) for each in memory.triggers)
     return path in around.history.touched or any(path in files for files in covered)
 
 
-def _correction_on(around: Surroundings, memory: Memory) -> str | None:
+def _correction_on(around: AdmissionContext, memory: Memory) -> str | None:
     """The id of the latest correction that shares a word with the title, or two with the rest."""
     rest = [memory.topic, memory.body]
     rest += [entry for each in memory.triggers for entry in (*each.symbols, *each.commands)]

@@ -1,6 +1,6 @@
 """Weighing a job's status against its output. On the fast path."""
 
-from deltadictum_capture.outcomes import plumbing, signs
+from deltadictum_capture.outcomes import output_patterns, pipelines
 from deltadictum_capture.outcomes.jobs import Job
 from deltadictum_capture.outcomes.output import Output
 from deltadictum_core.shell.steps import Step
@@ -24,15 +24,17 @@ class Run:
 
     def lines(self, job: Job, role: int) -> list[int]:
         """The lines that play `role` for the job's family, or for any if it has none."""
-        names = [job.family] if job.family else list(signs.FAMILIES)
+        names = [job.family] if job.family else list(output_patterns.FAMILIES)
         for_tests = role == PASSED and job.kind == "test"
-        names = [name for name in names if not for_tests or listed(name, signs.TESTERS)]
-        found = [at for name in names for at in self.output.find(signs.FAMILIES[name][role])]
+        names = [name for name in names if not for_tests or listed(name, output_patterns.TESTERS)]
+        found = [
+            at for name in names for at in self.output.find(output_patterns.FAMILIES[name][role])
+        ]
         if not job.family and role != DETAIL:
             found += self.output.find(
-                signs.RUNNER_PASSED if role == PASSED else signs.RUNNER_FAILED
+                output_patterns.RUNNER_PASSED if role == PASSED else output_patterns.RUNNER_FAILED
             )
-        built = set(self.output.find(signs.ONLY_BUILT) if for_tests else ())
+        built = set(self.output.find(output_patterns.ONLY_BUILT) if for_tests else ())
         return [at for at in found if at not in built]
 
     def verdict(self, at: int) -> str:
@@ -51,9 +53,9 @@ class Run:
         return self.verdict_by_details(at) if job.family or self.is_alone(job) else "unknown"
 
     def own_status(self, at: int) -> int | None:
-        if (echoed := plumbing.echoed_status(self.steps, at, self.text)) is not None:
+        if (echoed := pipelines.echoed_status(self.steps, at, self.text)) is not None:
             return None if echoed in _STOPPED else echoed
-        if self.status is None or not plumbing.status_shows(self.command, self.steps, at):
+        if self.status is None or not pipelines.status_shows(self.command, self.steps, at):
             return None
         return self.status if self.status == 0 or self.takes_the_blame(at) else None
 
@@ -79,7 +81,9 @@ class Run:
         if len(self.jobs) > 1 or any(step.words[0] not in _SET_UP for step in readers):
             return False
         echoes = sum(step.words[0] == "echo" for step in readers)
-        endings = self.output.find(f"{signs.CRASHES}|Node.js v1.*") + self.lines(job, VERDICT)
+        endings = self.output.find(f"{output_patterns.CRASHES}|Node.js v1.*") + self.lines(
+            job, VERDICT
+        )
         return max(endings, default=-9) >= len(self.output.lines) - 1 - echoes
 
     def ends_well(self, job: Job, failed: list[int]) -> bool:
@@ -89,31 +93,35 @@ class Run:
         return job.family == "pytest" and once and last
 
     def verdict_by_details(self, at: int) -> str:
-        job, view = self.jobs[at], plumbing.PART
+        job, view = self.jobs[at], pipelines.PART
         if self.status is not None:
-            view = plumbing.view_of(self.command, self.steps, at, self.text)
+            view = pipelines.view_of(self.command, self.steps, at, self.text)
         passed, trouble = self.lines(job, PASSED), self.lines(job, DETAIL)
         if self.is_alone(job) and not (passed and at < max(self.jobs)):
-            trouble += self.output.find(signs.RUNNER_FAILED)
+            trouble += self.output.find(output_patterns.RUNNER_FAILED)
             # Passing tests log errors too, so one counts only where a verdict should have come.
-            trouble += self.output.find(signs.CRASHES) if view != plumbing.PART else []
+            trouble += self.output.find(output_patterns.CRASHES) if view != pipelines.PART else []
         if trouble and not passed:
             return "fail"
         if trouble and self.is_alone(job) and max(trouble) > max(passed):
-            return "fail" if max(trouble) not in self.output.find(signs.CRASHES) else "unknown"
+            return (
+                "fail"
+                if max(trouble) not in self.output.find(output_patterns.CRASHES)
+                else "unknown"
+            )
         if passed:
-            doubtful = trouble and job.family in signs.FORGIVING
+            doubtful = trouble and job.family in output_patterns.FORGIVING
             return "pass" if not doubtful and self.is_proof(at, view) else "unknown"
-        silent = listed(job.name.replace(" ", "-"), signs.SILENT) and len(self.jobs) == 1
-        quiet = view == plumbing.WHOLE and not self.output.lines and not self.status
+        silent = listed(job.name.replace(" ", "-"), output_patterns.SILENT) and len(self.jobs) == 1
+        quiet = view == pipelines.WHOLE and not self.output.lines and not self.status
         return "pass" if (silent and quiet) or self.make_ends_well(at) else "unknown"
 
     def make_ends_well(self, at: int) -> bool:
         """When make fails, it always has the last word, on standard error."""
         if [job.name.partition(" ")[0] for job in self.jobs.values()] != ["make"]:
             return False
-        view = plumbing.view_of(self.command, self.steps, at, self.text)
-        if self.status != 0 or view == plumbing.PART or "2>&1" not in self.command:
+        view = pipelines.view_of(self.command, self.steps, at, self.text)
+        if self.status != 0 or view == pipelines.PART or "2>&1" not in self.command:
             return False
         last_lines = self.output.lines[-1 - sum(s.words[0] == "echo" for s in self.steps) :]
         cannot_stop = "timeout" not in self.command and "***" not in self.text
@@ -125,17 +133,17 @@ class Run:
         repeats = sum(other.name == job.name for other in self.jobs.values())
         if len(self.lines(job, PASSED)) < repeats:
             return False
-        if self.output.find(signs.ONE_OF_MANY):
-            return view == plumbing.WHOLE
-        if "--cov" in self.command and view != plumbing.WHOLE:  # A missed threshold comes earlier.
-            return view == plumbing.END and any(mark in self.text for mark in ("TOTAL ", " | "))
-        return view != plumbing.PART or listed(job.family, signs.ONE_VERDICT)
+        if self.output.find(output_patterns.ONE_OF_MANY):
+            return view == pipelines.WHOLE
+        if "--cov" in self.command and view != pipelines.WHOLE:  # A missed threshold comes earlier.
+            return view == pipelines.END and any(mark in self.text for mark in ("TOTAL ", " | "))
+        return view != pipelines.PART or listed(job.family, output_patterns.ONE_VERDICT)
 
     def blame(self, job: Job) -> tuple[list[str], str]:
         """The files and tests that the output blames, and its most telling line."""
         from deltadictum_capture.outcomes.blame import blamed, summary
 
-        crashes = self.output.find(signs.CRASHES)
+        crashes = self.output.find(output_patterns.CRASHES)
         details, verdicts = self.lines(job, DETAIL), self.lines(job, VERDICT)
         telling = details + (verdicts + crashes if job.family == "go" else crashes + verdicts)
         return blamed(self.output, telling), summary(self.output, telling)

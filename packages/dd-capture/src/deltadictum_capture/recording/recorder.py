@@ -33,7 +33,7 @@ def record_prompt(session: Session, prompt: Prompt) -> None:
     mentions = [_event(session, event, "") for event in prompt.events[:_MOST_EVENTS] if event.path]
     rows: list[Row] = [{"type": "turn", "harness": session.harness, "events": mentions}]
     answers = take_note(session, QUESTION)
-    if is_correction(prompt.text, answers=answers) and footprint.holds(session, "call"):
+    if is_correction(prompt.text, answers=answers) and footprint.has_row(session, "call"):
         rows.append({"type": "correction", "id": _new_id(), "preview": preview(prompt.text)})
         leave_note(session, EVIDENCE)
     footprint.append(session, rows)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from attrs import frozen
 
-from deltadictum_core.store import requests, review
+from deltadictum_core.store import review
 from deltadictum_core.store.marks import requests_of
 from deltadictum_core.store.store import Entry, Store
 from deltadictum_core.store.transaction import Names, Receipt
@@ -29,10 +29,8 @@ def _without_reason(operation: Callable[[Store, Names], Receipt]) -> Operation:
 ACTIONS = {
     "accept": Action("Accept", "Accepted", "a", _without_reason(review.accept)),
     "reject": Action("Reject", "Rejected", "r", review.reject),
-    "grant": Action("Grant", "Granted the request on", "a", _without_reason(requests.grant)),
-    "dismiss": Action(
-        "Dismiss", "Dismissed the request on", "r", _without_reason(requests.dismiss)
-    ),
+    "grant": Action("Grant", "Granted the request on", "a", _without_reason(review.grant)),
+    "dismiss": Action("Dismiss", "Dismissed the request on", "r", _without_reason(review.dismiss)),
     "uphold": Action("Uphold", "Upheld", "a", _without_reason(review.settle)),
     "keep": Action("Keep this one", "Kept", "a", _without_reason(review.settle)),
     "keep_both": Action("Keep both", "Kept", "m", _without_reason(review.mark_reviewed)),

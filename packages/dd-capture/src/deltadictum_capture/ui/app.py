@@ -1,4 +1,4 @@
-"""The routes, and the one place where a request becomes a `Visit` and a failure a page."""
+"""The routes, and the one place where a request becomes a `PageRequest` and a failure a page."""
 
 import threading
 from collections.abc import Callable
@@ -17,12 +17,12 @@ from deltadictum_capture.ui.links import local_address
 from deltadictum_capture.ui.notices import Notices
 from deltadictum_capture.ui.pages import changes, dashboard, editor, lists, memory
 from deltadictum_capture.ui.rendering import html
+from deltadictum_capture.ui.request import Fields, PageRequest
 from deltadictum_capture.ui.state import Watcher
-from deltadictum_capture.ui.visit import Fields, Visit
 from deltadictum_core.errors import DDError
 from deltadictum_core.store.store import Store
 
-Handler = Callable[[Visit], Response]
+Handler = Callable[[PageRequest], Response]
 
 _FORM_BYTES = 4 * 1024 * 1024
 _ROUTES: list[tuple[str, str, Handler]] = [
@@ -47,7 +47,7 @@ def create_app(root: Path) -> Starlette:
         # One person is served, and threads that took turns at the interpreter would be slower.
         with lock:
             return handler(
-                Visit(store, watcher, notices, local_address(request), _name(request), fields)
+                PageRequest(store, watcher, notices, local_address(request), _name(request), fields)
             )
 
     def route(method: str, path: str, handler: Handler) -> Route:

@@ -7,10 +7,10 @@ from attrs import Factory, evolve, frozen
 
 from deltadictum_capture.health.replay import Fires, session_count
 from deltadictum_capture.ui.state import State
-from deltadictum_core.checks.judge import Judge
-from deltadictum_core.checks.tree import judge_files
-from deltadictum_core.index.build import index_of, note_of
-from deltadictum_core.index.reader import Note
+from deltadictum_core.checks.changes import judge_files
+from deltadictum_core.checks.runner import CheckRunner
+from deltadictum_core.index.build import compile_memory, index_of
+from deltadictum_core.index.reader import CompiledMemory
 from deltadictum_core.lint.coverage import Reach
 from deltadictum_core.model.memory import Check, Memory, Trigger
 
@@ -82,24 +82,24 @@ def _trigger_run(state: State, trigger: Trigger, fires: Fires) -> TriggerRun:
 
 
 def _check_run(state: State, memory: Memory) -> CheckRun | None:
-    check, note = memory.check, note_of(memory, state.root)
+    check, note = memory.check, compile_memory(memory, state.root)
     if check is None or note.check is None:
         return None
     if check.also_change:
         return _in_commits(state, check)
-    judge = Judge(_SECONDS)
+    runner = CheckRunner(_SECONDS)
     if check.if_command is not None:
-        return _in_commands(state, note, judge)
+        return _in_commands(state, note, runner)
     files = state.coverage.covered(check.paths, check.not_paths)
-    findings = judge_files(index_of([memory], state.root), sorted(files), judge)
+    findings = judge_files(index_of([memory], state.root), sorted(files), runner)
     found = [(f"{each.path}:{each.line}", each.source.strip()) for each in findings]
-    return CheckRun("file", len(files), found, bool(judge.timed_out), judge.skipped)
+    return CheckRun("file", len(files), found, bool(runner.timed_out), runner.skipped)
 
 
-def _in_commands(state: State, note: Note, judge: Judge) -> CheckRun:
+def _in_commands(state: State, note: CompiledMemory, runner: CheckRunner) -> CheckRun:
     commands = sorted({event.text for event, _ in state.replay.fires(Trigger(on=("run",)))})
-    found = [("", command) for command in commands if judge.in_command(note, command)]
-    return CheckRun("recorded command", len(commands), found, bool(judge.timed_out))
+    found = [("", command) for command in commands if runner.in_command(note, command)]
+    return CheckRun("recorded command", len(commands), found, bool(runner.timed_out))
 
 
 def _in_commits(state: State, check: Check) -> CheckRun:

@@ -4,7 +4,7 @@ from attrs import frozen
 
 from deltadictum_core.delivery import CLOSING, estimate_tokens, heading, place_of, render
 from deltadictum_core.events import Event
-from deltadictum_core.index.build import note_of
+from deltadictum_core.index.build import compile_memory
 from deltadictum_core.lint.rules import Context
 from deltadictum_core.model.memory import Memory
 
@@ -20,7 +20,7 @@ class Delivery:
 
 
 def delivery_of(memory: Memory, context: Context) -> Delivery:
-    text = render(note_of(memory, context.root))
+    text = render(compile_memory(memory, context.root))
     return Delivery(heading(_place(memory, context)), text, CLOSING, estimate_tokens(text))
 
 

@@ -7,9 +7,9 @@ from attrs import evolve
 from deltadictum_capture.health import findings
 from deltadictum_capture.health.hubs import Hub
 from deltadictum_capture.health.usage import Usage
+from deltadictum_capture.ui.duplicates import Twins
 from deltadictum_capture.ui.queues import QUEUES
 from deltadictum_capture.ui.surroundings import Surroundings, watched_paths
-from deltadictum_capture.ui.twins import Twins
 from deltadictum_core.lint.rules import Context
 from deltadictum_core.store.marks import detail
 from deltadictum_core.store.queue import Item, items_of

@@ -1,10 +1,20 @@
-"""The findings that a change to many files introduced: a turn's, a commit's or a branch's."""
+"""The findings that a change to many files introduced: a turn's, a commit's or a branch's.
 
-from deltadictum_core.checks.ignores import ignored_topics
-from deltadictum_core.checks.judge import Finding, Judge
-from deltadictum_core.checks.scope import checks_by_path
-from deltadictum_core.checks.versions import Version, new_findings
-from deltadictum_core.index.reader import Index, Note
+Which checks judge each of thousands of files, without trying every glob on every one.
+
+Which vanished file each new one used to be. Git cannot say: it has not seen untracked files.
+
+Judging files as they stand, with no earlier version to excuse anything.
+"""
+
+from collections.abc import Callable, Iterable
+
+from deltadictum_core.checks.runner import CheckRunner, Finding, ignored_topics
+from deltadictum_core.checks.versions import Version, new_findings, similarity
+from deltadictum_core.index.reader import FILE_CHECKS, CompiledMemory, Index
+from deltadictum_core.limits import JUDGED_FILE_BYTES
+from deltadictum_core.machine.paths import read_inside
+from deltadictum_core.machine.system import LINK, file_type
 from deltadictum_core.matching.globs import comparable, covers
 
 TYPE_CHECKING = False
@@ -37,23 +47,25 @@ class ChangeSet:
 class _Suspect:
     """A file that has findings, or that an `also_change` check watches."""
 
-    def __init__(self, path: str, now: Version, notes: list[Note], judge: Judge) -> None:
-        self.path, self.now, self.notes = path, now, notes
-        self.watchers = [note for note in notes if note.check and note.check.also_change]
+    def __init__(
+        self, path: str, now: Version, memories: list[CompiledMemory], runner: CheckRunner
+    ) -> None:
+        self.path, self.now, self.memories = path, now, memories
+        self.watchers = [memory for memory in memories if memory.check and memory.check.also_change]
         self.findings = [
             found
-            for note in notes
-            if now.text is not None and note not in self.watchers
-            if (found := judge.in_text(note, path, now.text))
+            for memory in memories
+            if now.text is not None and memory not in self.watchers
+            if (found := runner.in_text(memory, path, now.text))
         ]
-        if now.skipped and any(note.check and note.check.pattern for note in notes):
-            judge.skipped[path] = now.skipped
+        if now.skipped and any(memory.check and memory.check.pattern for memory in memories):
+            runner.skipped[path] = now.skipped
 
 
 def judge_changes(
     index: Index,
     changes: ChangeSet,
-    judge: Judge,
+    runner: CheckRunner,
     track: "Callable[[list[str]], Iterable[str]]" = iter,
 ) -> list[Finding]:
     """The new findings, in the order of paths and lines. `track` can show progress."""
@@ -61,7 +73,7 @@ def judge_changes(
     changes.prepare(list(judged))
     suspects = []
     for path in track(list(judged)):
-        suspect = _Suspect(path, Version(changes.current(path)), judged[path], judge)
+        suspect = _Suspect(path, Version(changes.current(path)), judged[path], runner)
         if suspect.findings or suspect.watchers or not suspect.now.exists:
             suspects.append(suspect)
     if not any(suspect.findings or suspect.watchers for suspect in suspects):
@@ -71,8 +83,8 @@ def judge_changes(
     findings, lonely = [], []
     for suspect in suspects:
         origin = origins.get(suspect.path, suspect)
-        findings += _introduced(suspect, origin.notes, earlier.get(origin.path, []), judge)
-        lonely += _watched_changes(suspect, earlier.get(suspect.path, []), judge)
+        findings += _introduced(suspect, origin.memories, earlier.get(origin.path, []), runner)
+        lonely += _watched_changes(suspect, earlier.get(suspect.path, []), runner)
     if lonely := _without_companion(index, changes.paths, lonely):
         findings += _without_companion(index, changes.changed_before(), lonely)
     return in_order(findings)
@@ -93,48 +105,177 @@ def _origins(suspects: list[_Suspect], earlier: dict[str, list[Version]]) -> dic
     gone = {s.path: s for s in suspects if not s.now.exists and s.path in existed}
     if not (new and gone):
         return {}
-    from deltadictum_core.checks.renames import pair_renames
 
     pairs = pair_renames(new, {path: earlier[path] for path in gone})
     return {path: gone[origin] for path, origin in pairs.items()}
 
 
 def _introduced(
-    suspect: _Suspect, judged_then: list[Note], versions: list[Version], judge: Judge
+    suspect: _Suspect,
+    judged_then: list[CompiledMemory],
+    versions: list[Version],
+    runner: CheckRunner,
 ) -> list[Finding]:
     introduced = []
     for findings in suspect.findings:
-        note, new = findings[0].note, findings
-        for version in versions if note in judged_then else ():
-            old = version.marks(judge, note, suspect.path)
+        memory, new = findings[0].memory, findings
+        for version in versions if memory in judged_then else ():
+            old = version.marks(runner, memory, suspect.path)
             # Each version excuses by itself: a finding that two of them share is still one.
             unexcused = set() if old is None else set(new_findings(findings, old))
             new = [finding for finding in new if finding in unexcused]
-        if not (_existed(versions) and judge.failed_on(note, suspect.path)):
+        if not (_existed(versions) and runner.failed_on(memory, suspect.path)):
             introduced += new
     return introduced
 
 
-def _watched_changes(suspect: _Suspect, versions: list[Version], judge: Judge) -> list[Finding]:
+def _watched_changes(
+    suspect: _Suspect, versions: list[Version], runner: CheckRunner
+) -> list[Finding]:
     """A finding for each `also_change` check whose subject changed, companion or not."""
     path, now, before = suspect.path, suspect.now, versions or [Version(None)]
     if not suspect.watchers or any(version.digest() == now.digest() for version in before):
         return []
     first_line = (now.text or "").partition("\n")[0]
     findings = []
-    for note in suspect.watchers:
-        if note.check is None or note.topic in ignored_topics(first_line):
+    for memory in suspect.watchers:
+        if memory.check is None or memory.topic in ignored_topics(first_line):
             continue
-        marks = sorted(now.marks(judge, note, path) or [])
-        old = [version.marks(judge, note, path) for version in before]
-        if not note.check.pattern or all(m is not None and sorted(m) != marks for m in old):
-            findings.append(Finding(note, note.check, path))
+        marks = sorted(now.marks(runner, memory, path) or [])
+        old = [version.marks(runner, memory, path) for version in before]
+        if not memory.check.pattern or all(m is not None and sorted(m) != marks for m in old):
+            findings.append(Finding(memory, memory.check, path))
             findings[-1].source = first_line
     return findings
 
 
 def _without_companion(index: Index, changed: list[str], lonely: list[Finding]) -> list[Finding]:
     paths = [comparable(path, index.fold_case) for path in changed]
-    rules = {finding.rule for finding in lonely}
-    met = {rule for rule in rules if any(covers(rule.also_change, path) for path in paths)}
-    return [finding for finding in lonely if finding.rule not in met]
+    rules = {finding.check for finding in lonely}
+    met = {check for check in rules if any(covers(check.also_change, path) for path in paths)}
+    return [finding for finding in lonely if finding.check not in met]
+
+
+# Below this many files, reading every check from the index costs more than it saves.
+_MANY = 100
+
+
+def checks_by_path(index: Index, paths: list[str]) -> dict[str, list[CompiledMemory]]:
+    """`Index.checks_on` for each path that has a check.
+
+    Only a glob's last name that is not `**` can tell two files of one folder apart. So files
+    that fit the same of those names share one answer.
+    """
+    if len(paths) < _MANY:
+        return {path: memories for path in paths if (memories := index.checks_on(path))}
+    endings = _endings(index)
+    wild = [ending for ending in endings if "*" in ending or "?" in ending]
+    answers: dict[tuple[str, ...], list[CompiledMemory]] = {}
+    judged = {}
+    for path in paths:
+        folder, _, name = path.rpartition("/")
+        name = comparable(name, index.fold_case)
+        key = (folder, name * (name in endings), *[end for end in wild if covers([end], name)])
+        if key not in answers:
+            answers[key] = index.checks_on(path)
+        if answers[key]:
+            judged[path] = answers[key]
+    return judged
+
+
+def _endings(index: Index) -> set[str]:
+    rules = [memory.check for memory in index.checks(FILE_CHECKS) if memory.check]
+    globs = [glob.split("/") for check in rules for glob in (*check.paths, *check.not_paths)]
+    return {next((name for name in reversed(names) if name != "**"), "") for names in globs}
+
+
+_LEAST_SIMILARITY = 0.5
+# Bounds the work for each new file, so that renaming a folder of thousands stays linear.
+_MOST_CANDIDATES = 50
+
+
+def pair_renames(new: dict[str, Version], gone: dict[str, list[Version]]) -> dict[str, str]:
+    """New path -> old path. The likest pairs go first, so a near copy takes no file's past."""
+    holders: dict[int | str, list[str]] = {}
+    for path, versions in gone.items():
+        for trait in {trait for version in versions for trait in _traits(path, version)}:
+            holders.setdefault(trait, []).append(path)
+    likest = sorted(
+        (-_likeness(now, gone[old]), _name(old) != _name(path), path, old)
+        for path, now in new.items()
+        for old in _candidates([holders.get(trait, []) for trait in _traits(path, now)])
+    )
+    pairs: dict[str, str] = {}
+    taken = set()
+    for likeness, _, path, old in likest:
+        if -likeness >= _LEAST_SIMILARITY and path not in pairs and old not in taken:
+            pairs[path] = old
+            taken.add(old)
+    return pairs | _twins(
+        {path: now for path, now in new.items() if path not in pairs},
+        {path: versions for path, versions in gone.items() if path not in taken},
+    )
+
+
+def _twins(new: dict[str, Version], gone: dict[str, list[Version]]) -> dict[str, str]:
+    """Equal files pair off in any order, however many more there are than candidates."""
+    by_digest: dict[str, list[str]] = {}
+    for path, versions in gone.items():
+        by_digest.setdefault(versions[0].digest(), []).append(path)
+    return {path: same.pop() for path, now in new.items() if (same := by_digest.get(now.digest()))}
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _traits(path: str, version: Version) -> list[int | str]:
+    return [version.digest(), _name(path), *version.sketch()]
+
+
+def _candidates(sharers: list[list[str]]) -> set[str]:
+    """The files that share the rarest traits."""
+    found: set[str] = set()
+    for paths in sorted(sharers, key=len):
+        if found and len(found) + len(paths) > _MOST_CANDIDATES:
+            break
+        found.update(paths[:_MOST_CANDIDATES])
+    return found
+
+
+def _likeness(now: Version, versions: list[Version]) -> float:
+    """Above 1 for the very same content, which a sample of lines cannot tell from a near copy."""
+    return max(2 if old.digest() == now.digest() else similarity(now, old) for old in versions)
+
+
+def read_judged(root: str, path: str) -> bytes | None:
+    """None for a link too: its target is judged under its own name."""
+    if file_type(f"{root}/{path}") == LINK:
+        return None
+    return read_inside(root, path, JUDGED_FILE_BYTES)
+
+
+def judge_files(
+    index: Index,
+    paths: Iterable[str],
+    runner: CheckRunner,
+    track: Callable[[list[str]], Iterable[str]] = iter,
+) -> list[Finding]:
+    """Every finding, old or new. An `also_change` check is about a change, and so has none."""
+    judged, findings = checks_by_path(index, list(paths)), []
+    for path in track(list(judged)):
+        if memories := [
+            memory for memory in judged[path] if memory.check and not memory.check.also_change
+        ]:
+            findings += _judge_file(Version(read_judged(index.root, path)), path, memories, runner)
+    return in_order(findings)
+
+
+def _judge_file(
+    file: Version, path: str, memories: list[CompiledMemory], runner: CheckRunner
+) -> list[Finding]:
+    if file.skipped:
+        runner.skipped[path] = file.skipped
+    if file.text is None:
+        return []
+    return [finding for memory in memories for finding in runner.in_text(memory, path, file.text)]

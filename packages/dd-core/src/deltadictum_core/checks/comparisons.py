@@ -1,7 +1,6 @@
 """The changes that people ask about: the work tree's, the index's and a branch's."""
 
-from deltadictum_core.checks.changes import ChangeSet
-from deltadictum_core.checks.tree import read_judged
+from deltadictum_core.checks.changes import ChangeSet, read_judged
 from deltadictum_core.checks.versions import Version
 from deltadictum_core.errors import DDError
 from deltadictum_core.machine import git

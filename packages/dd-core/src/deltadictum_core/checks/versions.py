@@ -1,13 +1,17 @@
-"""A file as it was, and which of today's findings it already had. On the fast path."""
+"""A file as it was, and which of today's findings it already had. On the fast path.
 
-from deltadictum_core.checks.judge import Finding, Judge, line_checksum
-from deltadictum_core.checks.text import NotText, judged_text
-from deltadictum_core.index.reader import Note
+A file's bytes as the text that checks judge. On the fast path.
+"""
+
+from deltadictum_core.checks.runner import CheckRunner, Finding, line_checksum
+from deltadictum_core.index.reader import CompiledMemory
+from deltadictum_core.limits import JUDGED_FILE_BYTES
 from deltadictum_core.machine.system import sha256
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
 
 Mark = list[int]
 
@@ -41,11 +45,11 @@ class Version:
             self._digest = sha256((self._data or b"").replace(b"\r\n", b"\n"))
         return self._digest
 
-    def marks(self, judge: Judge, note: Note, path: str) -> list[Mark] | None:
+    def marks(self, runner: CheckRunner, memory: CompiledMemory, path: str) -> list[Mark] | None:
         """The marks of a check's findings; None if this was saved without running the check."""
-        key = _key(note)
+        key = _key(memory)
         if key not in self._marks and (self._data is not None or not self.exists):
-            findings = [] if self.text is None else judge.in_text(note, path, self.text)
+            findings = [] if self.text is None else runner.in_text(memory, path, self.text)
             self._marks[key] = [finding.mark for finding in findings]
         return self._marks.get(key)
 
@@ -56,11 +60,13 @@ class Version:
             self._sketch = sorted({line_checksum(line) for line in lines})[:_SKETCH_LINES]
         return self._sketch
 
-    def save(self, judge: Judge, notes: list[Note], path: str) -> "dict[str, Any]":
-        marks = [self.marks(judge, note, path) for note in notes]
+    def save(
+        self, runner: CheckRunner, memories: list[CompiledMemory], path: str
+    ) -> "dict[str, Any]":
+        marks = [self.marks(runner, memory, path) for memory in memories]
         sketch = self.sketch() if any(marks) else []
         # A check that ran out of time saw nothing, which would make every old finding look new.
-        judged = [_key(note) for note in notes if not judge.failed_on(note, path)]
+        judged = [_key(memory) for memory in memories if not runner.failed_on(memory, path)]
         known = {key: found for key, found in self._marks.items() if key in judged}
         return {"digest": self.digest(), "marks": known, "sketch": sketch}
 
@@ -72,8 +78,8 @@ class Version:
         return version
 
 
-def _key(note: Note) -> str:
-    return note.check.key + note.topic if note.check else ""
+def _key(memory: CompiledMemory) -> str:
+    return memory.check.key + memory.topic if memory.check else ""
 
 
 def similarity(first: Version, second: Version) -> float:
@@ -101,3 +107,21 @@ def new_findings(findings: list[Finding], old: list[Mark]) -> list[Finding]:
                 left.append(finding)
         findings, old = left, [mark for marks in unused.values() for mark in marks]
     return findings
+
+
+_BINARY_SAMPLE = 8000  # As much as git looks at.
+
+
+class NotText(Exception):
+    """A file that checks skip. The message says why."""
+
+
+def judged_text(data: bytes) -> str:
+    """The text with LF line ends and no byte-order mark, so columns are those an editor shows."""
+    if len(data) > JUDGED_FILE_BYTES:
+        raise NotText(f"larger than {JUDGED_FILE_BYTES >> 20} MB")
+    wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
+    if not wide and b"\0" in data[:_BINARY_SAMPLE]:
+        raise NotText("binary")
+    text = data.decode("utf-16" if wide else "utf-8", "replace")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")

@@ -8,8 +8,8 @@ from deltadictum_core.errors import DDError
 from deltadictum_core.export.names import is_exported
 from deltadictum_core.limits import MEMORIES, MEMORY_FILE_BYTES
 from deltadictum_core.machine.paths import read_file
+from deltadictum_core.model.documents import decode_text
 from deltadictum_core.store.disk import replace_file
-from deltadictum_core.store.text import decode_text
 
 
 @frozen

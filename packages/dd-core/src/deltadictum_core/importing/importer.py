@@ -17,7 +17,7 @@ from deltadictum_core.importing.records import record_of
 from deltadictum_core.importing.rules import Rule, read_rule, stem_of
 from deltadictum_core.importing.sources import find_sources
 from deltadictum_core.importing.topics import new_topic
-from deltadictum_core.index.build import folds_case, note_of
+from deltadictum_core.index.build import compile_memory, folds_case
 from deltadictum_core.lint.coverage import PathFinder
 from deltadictum_core.machine import git, paths
 from deltadictum_core.store.store import Entry, Store
@@ -148,4 +148,6 @@ def _describe(outcome: Outcome, entries: list[Entry]) -> None:
     memories = {entry.memory.topic: entry.memory for entry in entries}
     outcome.topics = sorted(memories)
     outcome.candidates = sum(entry.memory.status == "candidate" for entry in entries)
-    outcome.tokens = sum(estimate_tokens(render(note_of(each))) for each in memories.values())
+    outcome.tokens = sum(
+        estimate_tokens(render(compile_memory(each))) for each in memories.values()
+    )

@@ -13,10 +13,10 @@ from deltadictum_core.importing.scope import Scope, scope_of, split_globs
 from deltadictum_core.importing.sources import FOLDER_GUIDES, Source, read_source
 from deltadictum_core.importing.splitting import Piece, split
 from deltadictum_core.lint.coverage import PathFinder
+from deltadictum_core.model.documents import decode_text
 from deltadictum_core.model.memory import Evidence, Memory, Trigger
 from deltadictum_core.model.problems import InvalidFile
 from deltadictum_core.store import evidence
-from deltadictum_core.store.text import decode_text
 
 EXPORTED = "written by `deltadictum export`"
 NOT_DERIVABLE = "The team wrote this down as a rule."

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from deltadictum_core.delivery import spell_controls
 from deltadictum_core.importing.records import source_of
-from deltadictum_core.index.reader import Index, Note
+from deltadictum_core.index.reader import CompiledMemory, Index
 from deltadictum_core.index.writer import Record, write_index
 from deltadictum_core.machine.system import encode, sha256
 from deltadictum_core.matching.clauses import compile_clause
@@ -27,11 +27,11 @@ def folds_case(root: Path | None) -> bool:
         return False
 
 
-def compile_memory(memory: Memory, name: str = "", fold_case: bool = False) -> tuple[Record, str]:
+def index_record(memory: Memory, name: str = "", fold_case: bool = False) -> tuple[Record, str]:
     """A memory's record, and what is wrong with its check if that had to be left out."""
     check, fault = None, ""
     if memory.check is not None:
-        from deltadictum_core.checks.rules import BadCheck, compile_check
+        from deltadictum_core.checks.compiling import BadCheck, compile_check
 
         try:
             check = compile_check(memory.check, fold_case) | {"say": as_text(memory.check.say)}
@@ -62,14 +62,14 @@ def compile_memory(memory: Memory, name: str = "", fold_case: bool = False) -> t
     return record, fault
 
 
-def note_of(memory: Memory, root: Path | None = None) -> Note:
+def compile_memory(memory: Memory, root: Path | None = None) -> CompiledMemory:
     """A memory of any status as delivery and the check engine take it."""
-    record, _ = compile_memory(memory, fold_case=folds_case(root))
-    return Note(record, root.as_posix() if root else "")
+    record, _ = index_record(memory, fold_case=folds_case(root))
+    return CompiledMemory(record, root.as_posix() if root else "")
 
 
 def index_of(memories: Iterable[Memory], root: Path | None = None) -> Index:
     """An index of those memories that are live."""
     fold_case = folds_case(root)
-    records = [compile_memory(each, fold_case=fold_case)[0] for each in live_memories(memories)]
+    records = [index_record(each, fold_case=fold_case)[0] for each in live_memories(memories)]
     return Index(write_index(records, {"fold_case": fold_case}), root.as_posix() if root else "")

@@ -15,7 +15,7 @@ from attrs import astuple, frozen
 from deltadictum_core import __version__
 from deltadictum_core.errors import DDError
 from deltadictum_core.index import freshness
-from deltadictum_core.index.build import compile_memory, folds_case
+from deltadictum_core.index.build import folds_case, index_record
 from deltadictum_core.index.reader import FORMAT
 from deltadictum_core.index.refresh import COMPILE_LOCK
 from deltadictum_core.index.writer import Record, write_index
@@ -70,10 +70,10 @@ def compile_detached(root: str) -> None:
     compile_store(Path(root))
 
 
-def compile_elsewhere(root: str, stand_in: str) -> None:
+def compile_elsewhere(root: str, fallback_root: str) -> None:
     """Compile into the stand-in for a `.dd/` that cannot be written to."""
-    with _compile_lock(stand_in) as folder:
-        _compile(Path(root), folder, stand_in)
+    with _compile_lock(fallback_root) as folder:
+        _compile(Path(root), folder, fallback_root)
 
 
 def last_compiled(root: Path) -> dict[str, bytes]:
@@ -98,7 +98,7 @@ def _compile_lock(root: str) -> Iterator[str]:
         os.close(lock)
 
 
-def _compile(root: Path, folder: str, keeper: str) -> CompileReport:
+def _compile(root: Path, folder: str, state_root: str) -> CompileReport:
     place, fold_case = root.as_posix(), folds_case(root)
     sources = {"folder": freshness.folder_stamp(place)}
     stamps = freshness.file_stamps(place)
@@ -108,10 +108,10 @@ def _compile(root: Path, folder: str, keeper: str) -> CompileReport:
     compiled, read = _compile_files(root, stamps, cached, fold_case)
     live = _live_records(compiled, settings)
     problems = [Problem(*row) for entry in compiled.values() for row in entry["problems"]]
-    written = not _is_current(keeper, sources)
+    written = not _is_current(state_root, sources)
     if written:
         header = sources | _summary(compiled, settings) | {"fold_case": fold_case}
-        index = write_index(live, header | {"owner": freshness.owner(keeper)})
+        index = write_index(live, header | {"owner": freshness.owner(state_root)})
         local.replace_file(f"{folder}/index", index)
     if read or len(compiled) != len(cached):
         _write_cache(folder, compiled)
@@ -141,7 +141,7 @@ def _compile_file(root: Path, name: str, stamp: str, fold_case: bool) -> dict[st
         memory = parse_memory(content, name)
     except InvalidMemory as error:
         return _entry(stamp, None, list(error.problems))
-    record, fault = compile_memory(memory, name, fold_case)
+    record, fault = index_record(memory, name, fold_case)
     reported = fault and memory.status in LIVE
     problems = [Problem(file_path(name), 1, "check", f"left out: {fault}")] if reported else []
     kept = {"content": content.decode("latin-1"), "removed": removed_by_agent(memory)}

@@ -56,14 +56,14 @@ def is_intact(index: Index) -> bool:
     return bool(crc32(index.read(4, end - 4)) == index.header["crc"])
 
 
-def open_index(root: str, care: int = AT_CALL) -> Index | None:
+def open_index(root: str, verify_level: int = AT_CALL) -> Index | None:
     """The project's index, recompiled first if it must be and that is quick enough."""
     index = open_compiled(root)
-    if index and care == AT_START and not is_intact(index):
+    if index and verify_level == AT_START and not is_intact(index):
         discard(index)
         index = None
     wanted = {"folder": folder_stamp(root)}
-    if care != AT_CALL:
+    if verify_level != AT_CALL:
         wanted["files"] = digest(file_stamps(root))
     if index and is_fresh(index, wanted):
         return index
@@ -71,7 +71,7 @@ def open_index(root: str, care: int = AT_CALL) -> Index | None:
         index.close()  # Windows cannot replace a file that is open.
     from deltadictum_core.index.refresh import refresh
 
-    return refresh(root, wanted, care)
+    return refresh(root, wanted, verify_level)
 
 
 def is_fresh(index: Index, wanted: dict[str, str]) -> bool:

@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FORMAT = 2
+FORMAT = 3
 ANY_PATH, COMMAND_CHECKS, FILE_CHECKS = "*", "k$", "k."
 SLOT, EMPTY = "", 0xC0000000  # No offset is near that.
 _FIRST_READ = 1024
@@ -41,7 +41,7 @@ def path_keys(path: str) -> list[str]:
     return keys
 
 
-class Rule:
+class CompiledCheck:
     """A memory's check, with its patterns in the engine's syntax."""
 
     __slots__ = (
@@ -74,7 +74,7 @@ class Rule:
         self.severity: str = record["severity"]
 
 
-class Note:
+class CompiledMemory:
     """A live memory, as far as delivery and checks need it. `key` changes with its text."""
 
     __slots__ = (
@@ -108,18 +108,27 @@ class Note:
         self.reviewed: bool = record["reviewed"]
         self.evidence: list[list[Any]] = record["evidence"]
         self.source: str = record.get("source", "")  # The rule file that says the same.
-        self.check = Rule(record["check"]) if record["check"] else None
+        self.check = CompiledCheck(record["check"]) if record["check"] else None
 
 
 class Index:
     """An index in an open file (given its descriptor) or in memory."""
 
-    __slots__ = ("_notes", "_records", "_source", "families", "fold_case", "header", "root", "size")
+    __slots__ = (
+        "_memories",
+        "_records",
+        "_source",
+        "families",
+        "fold_case",
+        "header",
+        "root",
+        "size",
+    )
 
     def __init__(self, source: int | bytes, root: str = "") -> None:
         self._source = source
         self._records: dict[int, Any] = {}
-        self._notes: dict[int, Note] = {}
+        self._memories: dict[int, CompiledMemory] = {}
         self.root = root
         self.size = len(source) if isinstance(source, bytes) else os.fstat(source).st_size
         self.header: dict[str, Any] = self._record(_number(self.read(0, 4)))
@@ -182,27 +191,27 @@ class Index:
         """In the order of the store."""
         return [self._record(offset) for offset in sorted(offsets)]
 
-    def note(self, offset: int) -> Note:
-        if offset not in self._notes:
-            self._notes[offset] = Note(self._record(offset), self.root)
-        return self._notes[offset]
+    def memory(self, offset: int) -> CompiledMemory:
+        if offset not in self._memories:
+            self._memories[offset] = CompiledMemory(self._record(offset), self.root)
+        return self._memories[offset]
 
-    def checks(self, key: str) -> list[Note]:
+    def checks(self, key: str) -> list[CompiledMemory]:
         """The memories with COMMAND_CHECKS, or with FILE_CHECKS."""
-        return [self.note(offset) for offset in sorted(self.offsets([key]))]
+        return [self.memory(offset) for offset in sorted(self.offsets([key]))]
 
-    def checks_on(self, path: str) -> list[Note]:
+    def checks_on(self, path: str) -> list[CompiledMemory]:
         """The memories whose check judges this file. DD's own files quote what checks forbid."""
         if not self.header["file_checks"] or path.startswith(".dd/"):
             return []
         path = comparable(path, self.fold_case)
         keys = [f"k{key}" for key in (ANY_PATH, *path_keys(path))]
-        notes = [self.note(offset) for offset in sorted(self.offsets(keys))]
+        memories = [self.memory(offset) for offset in sorted(self.offsets(keys))]
         return [
-            note
-            for note in notes
-            if note.check and covers(note.check.paths, path)
-            if not (note.check.not_paths and covers(note.check.not_paths, path))
+            memory
+            for memory in memories
+            if memory.check and covers(memory.check.paths, path)
+            if not (memory.check.not_paths and covers(memory.check.not_paths, path))
         ]
 
 

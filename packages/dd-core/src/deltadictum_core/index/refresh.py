@@ -14,8 +14,8 @@ from deltadictum_core.index.freshness import (
 from deltadictum_core.index.reader import Index
 from deltadictum_core.machine.detach import start_detached
 from deltadictum_core.machine.system import try_lock
+from deltadictum_core.state.fallback_dir import can_write, fallback_root
 from deltadictum_core.state.local import ensure_folder, open_for_update
-from deltadictum_core.state.stand_in import can_write, stand_in
 
 COMPILE_LOCK = "compile.lock"
 
@@ -24,27 +24,29 @@ _PATIENCE = {AT_CALL: 0.9, AT_PROMPT: 3.0, AT_START: 3.0}
 _PATIENCE_WITHOUT_INDEX = 4.5
 
 
-def refresh(root: str, wanted: dict[str, str], care: int) -> Index | None:
+def refresh(root: str, wanted: dict[str, str], verify_level: int) -> Index | None:
     """The new index, or the old one while a detached process finishes compiling."""
-    return _in_place(root, wanted, care) if can_write(root) else _from_stand_in(root, wanted)
+    return (
+        _in_place(root, wanted, verify_level) if can_write(root) else _from_stand_in(root, wanted)
+    )
 
 
 def _from_stand_in(root: str, wanted: dict[str, str]) -> Index | None:
-    place = stand_in(root)
-    index = open_compiled(place)
+    state_root = fallback_root(root)
+    index = open_compiled(state_root)
     if not (index and is_fresh(index, wanted) and is_intact(index)):
         from deltadictum_core.index.compile import compile_elsewhere
 
         if index:
             index.close()
-        compile_elsewhere(root, place)
-        index = open_compiled(place)
+        compile_elsewhere(root, state_root)
+        index = open_compiled(state_root)
     if index:
         index.root = root
     return index
 
 
-def _in_place(root: str, wanted: dict[str, str], care: int) -> Index | None:
+def _in_place(root: str, wanted: dict[str, str], verify_level: int) -> Index | None:
     folder, began, child = ensure_folder(root), time.time(), None
     # Of many parallel hooks, the one that holds the gate starts the compiler for all.
     gate = open_for_update(f"{folder}/compile.gate")
@@ -59,7 +61,9 @@ def _in_place(root: str, wanted: dict[str, str], care: int) -> Index | None:
             if may_start and running_since is None:
                 child = start_detached("deltadictum_core.index.compile", "compile_detached", root)
             since = min(began, running_since or began) if index else began
-            if time.time() - since > (_PATIENCE[care] if index else _PATIENCE_WITHOUT_INDEX):
+            if time.time() - since > (
+                _PATIENCE[verify_level] if index else _PATIENCE_WITHOUT_INDEX
+            ):
                 return index
             if index:
                 index.close()

@@ -1,14 +1,30 @@
-"""Laying compiled memories out in the format that `reader` describes."""
+"""Laying compiled memories out in the format that `reader` describes.
+
+The keys under which the index files a clause or a check.
+
+A clause fires only if each of its fields matches, so it need be filed under one field alone, and
+each entry of that field under one of the keys that it implies. Choosing the least crowded keys
+is what keeps a lookup as quick at 10,000 memories as at 100.
+"""
 
 import json
 import struct
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
-from deltadictum_core.index import keys
-from deltadictum_core.index.reader import COMMAND_CHECKS, EMPTY, FILE_CHECKS, FORMAT, SLOT
+from deltadictum_core.index import writer
+from deltadictum_core.index.reader import (
+    ANY_PATH,
+    COMMAND_CHECKS,
+    EMPTY,
+    FILE_CHECKS,
+    FORMAT,
+    SLOT,
+    path_words,
+)
 from deltadictum_core.machine.system import checksum, encode
+from deltadictum_core.matching.words import identifiers
 
 Record = dict[str, Any]
 
@@ -22,19 +38,19 @@ def _append(data: bytearray, value: object) -> int:
 
 
 def write_index(records: list[Record], header: Record) -> bytes:
-    """The index of live memories, each a record from `build.compile_memory`."""
+    """The index of live memories, each a record from `build.index_record`."""
     data = bytearray(4)
     filed: dict[str, list[int]] = defaultdict(list)
     clauses = []
     for record in records:
-        note = _append(data, {key: value for key, value in record.items() if key != "clauses"})
-        clauses += [c | {"note": note, "number": n} for n, c in enumerate(record["clauses"])]
+        memory = _append(data, {key: value for key, value in record.items() if key != "clauses"})
+        clauses += [c | {"memory": memory, "number": n} for n, c in enumerate(record["clauses"])]
         for key in _check_keys(record["check"]):
-            filed[key].append(note)
-    choices = [keys.clause_choices(clause) for clause in clauses]
-    crowds = keys.count_choices(choices)
+            filed[key].append(memory)
+    choices = [writer.clause_choices(clause) for clause in clauses]
+    crowds = writer.count_choices(choices)
     for clause, fields in zip(clauses, choices, strict=True):
-        offset, chosen = _append(data, clause), keys.least_crowded(fields, crowds)
+        offset, chosen = _append(data, clause), writer.least_crowded(fields, crowds)
         for key in [f"*{kind}" for kind in clause["on"]] if chosen is None else chosen:
             filed[key].append(offset)
     table, slots = _append_table(data, filed)
@@ -58,7 +74,7 @@ def _check_keys(check: Record | None) -> set[str]:
         return set()
     if check["when"] == "run":
         return {COMMAND_CHECKS}
-    return {FILE_CHECKS, *keys.check_keys(check["paths"])}
+    return {FILE_CHECKS, *writer.check_keys(check["paths"])}
 
 
 def _append_table(data: bytearray, filed: dict[str, list[int]]) -> tuple[int, int]:
@@ -72,3 +88,53 @@ def _append_table(data: bytearray, filed: dict[str, list[int]]) -> tuple[int, in
         table[slot] = _append(data, {SLOT: slot * 4, **bucket})
     data += struct.pack(f"<{slots}I", *table)
     return len(data) - slots * 4, slots
+
+
+# The keys that go together: the forms of one word, or a single key.
+Choice = tuple[str, ...]
+# For each entry of a field, the choices of which any one would find it.
+FieldChoices = list[list[Choice]]
+
+
+def _is_literal(text: str) -> bool:
+    return "*" not in text and "?" not in text
+
+
+def glob_choices(glob: str) -> list[Choice]:
+    names = glob.split("/")
+    literal = next((at for at, name in enumerate(names) if not _is_literal(name)), len(names))
+    folder: list[Choice] = [(f"p{'/'.join(names[:literal])}",)] if literal else []
+    words = [] if literal == len(names) else filter(_is_literal, reversed(path_words(glob)))
+    return folder + [(f"n{word}",) for word in words]
+
+
+def clause_choices(clause: dict[str, Any]) -> list[FieldChoices]:
+    ways: dict[str, Any] = {
+        "paths": glob_choices,
+        "commands": lambda words: [(f"c{word.partition('=')[0]}",) for word in reversed(words)],
+        "symbols": lambda symbol: [(f"s{name}",) for name in sorted(identifiers(symbol))],
+        "keywords": lambda phrase: [tuple(f"w{form}" for form in forms) for forms in phrase],
+    }
+    fields = [
+        [way(entry) for entry in clause[name]] for name, way in ways.items() if name in clause
+    ]
+    return [field for field in fields if all(field)]
+
+
+def count_choices(clauses: list[list[FieldChoices]]) -> Counter[Choice]:
+    return Counter(
+        choice for fields in clauses for field in fields for entry in field for choice in entry
+    )
+
+
+def least_crowded(fields: list[FieldChoices], crowds: Counter[Choice]) -> set[str] | None:
+    """The keys to file a clause under; None if nothing in it can serve as a key."""
+    picks = [[min(entry, key=crowds.__getitem__) for entry in field] for field in fields]
+    if not picks:
+        return None
+    best = min(picks, key=lambda choices: sum(crowds[choice] for choice in choices))
+    return {key for choice in best for key in choice}
+
+
+def check_keys(globs: list[str]) -> set[str]:
+    return {f"k{next(iter(glob_choices(glob)), (ANY_PATH,))[0]}" for glob in globs}

@@ -7,13 +7,12 @@ from deltadictum_core.errors import DDError
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.rules import RULES, Context, Rule
 from deltadictum_core.model.convert import doubts
+from deltadictum_core.model.documents import decode_text, placed
 from deltadictum_core.model.problems import InvalidMemory, Problem
 from deltadictum_core.model.status import RETIRED
 from deltadictum_core.settings import load_settings
 from deltadictum_core.store.files import parse_memory, read_content
-from deltadictum_core.store.lines import placed
 from deltadictum_core.store.store import Entry, Store
-from deltadictum_core.store.text import decode_text
 
 
 def context_of(root: Path) -> Context:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core.checks.rules import BadCheck, compile_check
+from deltadictum_core.checks.compiling import BadCheck, compile_check
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.guesses import Guesser
 from deltadictum_core.machine import paths

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Callable, Iterator
 
-from deltadictum_core.checks.ignores import MARKER, ignored_topics
-from deltadictum_core.checks.judge import HOOK_SECONDS, PATIENT_SECONDS, Judge
-from deltadictum_core.checks.scope import checks_by_path
-from deltadictum_core.checks.tree import read_judged
+from deltadictum_core.checks.changes import checks_by_path, read_judged
+from deltadictum_core.checks.runner import (
+    HOOK_SECONDS,
+    MARKER,
+    PATIENT_SECONDS,
+    CheckRunner,
+    ignored_topics,
+)
 from deltadictum_core.checks.versions import Version
 from deltadictum_core.index.build import index_of
-from deltadictum_core.index.reader import Note
+from deltadictum_core.index.reader import CompiledMemory
 from deltadictum_core.lint.linter import place_in_entry
 from deltadictum_core.lint.rules import Context
 from deltadictum_core.model.problems import Problem, did_you_mean
@@ -23,9 +27,9 @@ def lint_tree(context: Context, step: Callable[[], None] = lambda: None) -> list
     """Checks that time out, and idle `dd-ignore` comments. `step` is called for each file."""
     checked = {e.memory.id: e for e in context.snapshot.live if e.memory.check}
     index = index_of([entry.memory for entry in checked.values()], context.root)
-    judge = Judge(per_text=True)
+    runner = CheckRunner(per_text=True)
     problems: list[Problem] = []
-    slow: set[Note] = set()
+    slow: set[CompiledMemory] = set()
     files = sorted(context.coverage.files)
     judged = checks_by_path(index, files)
     for path in files:
@@ -37,17 +41,17 @@ def lint_tree(context: Context, step: Callable[[], None] = lambda: None) -> list
             continue
         problems += idle_ignores(text, path, context.snapshot)
         for note in notes:
-            judge.in_text(note, path, text)
-            if judge.failed_on(note, path):
+            runner.in_text(note, path, text)
+            if runner.failed_on(note, path):
                 slow.add(note)
                 found = [_time_out(note, path, text)]
                 problems += place_in_entry(found, checked[note.id], context)
     return problems
 
 
-def _time_out(note: Note, path: str, text: str) -> Problem:
+def _time_out(note: CompiledMemory, path: str, text: str) -> Problem:
     """An error if not even `deltadictum check` would wait for it."""
-    patient = Judge(PATIENT_SECONDS)
+    patient = CheckRunner(PATIENT_SECONDS)
     patient.in_text(note, path, text)
     fix = "simplify the pattern, or leave the file out with `not_paths`"
     if patient.timed_out:

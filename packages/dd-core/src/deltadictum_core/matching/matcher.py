@@ -1,7 +1,7 @@
 """The one matcher: the memories that a list of events fires. On the fast path."""
 
 from deltadictum_core.events import Event
-from deltadictum_core.index.reader import Index, Note, path_keys
+from deltadictum_core.index.reader import CompiledMemory, Index, path_keys
 from deltadictum_core.matching.globs import comparable, covers
 from deltadictum_core.matching.words import (
     has_phrase,
@@ -28,10 +28,12 @@ KINDS_WITH = {
 class Hit:
     """A memory that fired: at which event, by which clause (from 0), through which fields."""
 
-    __slots__ = ("clause", "event", "fields", "note")
+    __slots__ = ("clause", "event", "fields", "memory")
 
-    def __init__(self, note: Note, event: Event, clause: int, fields: list[str]) -> None:
-        self.note = note
+    def __init__(
+        self, memory: CompiledMemory, event: Event, clause: int, fields: list[str]
+    ) -> None:
+        self.memory = memory
         self.event = event
         self.clause = clause
         self.fields = fields
@@ -176,8 +178,8 @@ def match(index: Index, events: list[Event]) -> list[Hit]:
         subject = Subject(event, index.fold_case, shared)
         fired = set()
         for clause in index.clauses(_candidates(index, subject)):
-            if clause["note"] not in fired and subject.fires(clause):
-                fired.add(clause["note"])
+            if clause["memory"] not in fired and subject.fires(clause):
+                fired.add(clause["memory"])
                 fields = [field for field in FIELDS if field in clause]
-                hits.append(Hit(index.note(clause["note"]), event, clause["number"], fields))
+                hits.append(Hit(index.memory(clause["memory"]), event, clause["number"], fields))
     return hits

@@ -7,7 +7,7 @@ from attrs import fields
 from cattrs import ClassValidationError, Converter
 from cattrs.gen import make_dict_structure_fn, override
 
-from deltadictum_core.model import rules, values
+from deltadictum_core.model import constraints, values
 from deltadictum_core.model.memory import (
     Check,
     EventKind,
@@ -26,7 +26,7 @@ TITLE_LIMIT, BODY_LIMIT, NOT_DERIVABLE_LIMIT = 200, 1500, 300
 REVISIT_KINDS = ("manual", "date", "file_changed")
 
 Reader = Callable[[Any], Any]
-Rule = Callable[[dict[str, Any]], rules.Faults]
+Rule = Callable[[dict[str, Any]], constraints.Faults]
 
 _converter = Converter(detailed_validation=True)
 
@@ -154,7 +154,7 @@ _words = _each(values.word, values.unjoined)
 
 _trigger = _table(
     Trigger,
-    rules.trigger_faults,
+    constraints.trigger_faults,
     on=_kinds,
     paths=_globs,
     not_paths=_globs,
@@ -162,7 +162,7 @@ _trigger = _table(
 )
 _check = _table(
     Check,
-    rules.check_faults,
+    constraints.check_faults,
     say=values.prose(BODY_LIMIT),
     on=_kinds,
     examples=_table(Examples, violates=_each(values.text), passes=_each(values.text)),
@@ -175,7 +175,7 @@ _check = _table(
 )
 _evidence = _table(
     Evidence,
-    rules.evidence_faults,
+    constraints.evidence_faults,
     type=_one_of(fields(Evidence).type.type),
     path=values.path,
     lines=values.line_range,
@@ -185,7 +185,7 @@ _evidence = _table(
 )
 _revisit = _table(
     Revisit,
-    rules.revisit_faults,
+    constraints.revisit_faults,
     kind=_revisit_kind,
     date=values.moment,
     path=values.path,
@@ -198,7 +198,7 @@ def memory_reader(*, migrated: bool) -> Reader:
     """A memory that was migrated from before the limits on its text is not held to them."""
     return _table(
         Memory,
-        rules.memory_faults,
+        constraints.memory_faults,
         topic=values.topic,
         kind=_one_of(Kind),
         title=values.prose(TITLE_LIMIT),

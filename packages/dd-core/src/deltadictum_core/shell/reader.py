@@ -10,7 +10,7 @@ from deltadictum_core.shell import syntax
 from deltadictum_core.shell.steps import (
     DISK,
     UNKNOWN,
-    Findings,
+    FileEffects,
     Step,
     Tree,
     is_assignment,
@@ -50,7 +50,7 @@ class Shell:
     """Follows commands as a shell would, taking every branch and running nothing."""
 
     def __init__(self, cwd: str, tree: Tree) -> None:
-        self.findings = Findings(tree)
+        self.findings = FileEffects(tree)
         self.steps: list[Step] = []
         self.cwd = cwd
         self.folders: tuple[str, ...] = ()

@@ -33,7 +33,7 @@ class Tree:
 DISK = Tree()
 
 
-class Findings:
+class FileEffects:
     """The file events of a command line so far, and the files and folders it will have made.
 
     `files` holds the text of each file written, and None for each one removed.
@@ -66,7 +66,7 @@ class Step:
     runs on another machine or in a container.
     """
 
-    def __init__(self, findings: Findings, cwd: str, remote: bool = False) -> None:
+    def __init__(self, findings: FileEffects, cwd: str, remote: bool = False) -> None:
         self.findings, self.cwd, self.remote = findings, cwd, remote
         self.words: list[str] = []
         self.layers: list[list[str]] = []

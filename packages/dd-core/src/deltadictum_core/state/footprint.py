@@ -77,7 +77,7 @@ def read(session: Session, types: tuple[str, ...] = ()) -> "list[Row]":
     return [row for row in local.parse_rows(lines) if isinstance(row.get("type"), str)]
 
 
-def holds(session: Session, type: str) -> bool:
+def has_row(session: Session, type: str) -> bool:
     """Whether there is a row of this type, at the cost of parsing none."""
     start, folder = f'{{"type":"{type}"'.encode(), session.existing_folder()
     names = (FOOTPRINT, OLDER, KEPT) if folder else ()

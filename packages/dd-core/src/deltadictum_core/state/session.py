@@ -31,25 +31,25 @@ def file_name(text: str) -> str:
 class Session:
     """`agent` is empty for the main agent, and names a subagent otherwise.
 
-    `place` is the root that holds its files, where that is a stand-in.
+    `state_root` is the root that holds its files, where that is a stand-in.
     """
 
-    __slots__ = ("agent", "harness", "id", "place", "root")
+    __slots__ = ("agent", "harness", "id", "root", "state_root")
 
     def __init__(
-        self, root: str, id: str, agent: str = "", harness: str = "", place: str = ""
+        self, root: str, id: str, agent: str = "", harness: str = "", state_root: str = ""
     ) -> None:
         self.root = root
-        self.place = place or root
+        self.state_root = state_root or root
         self.id = file_name(id)
         self.agent = agent and file_name(agent)
         self.harness = harness
 
     def folder(self) -> str:
-        return local.ensure_folder(self.place, f"{SESSIONS}/{self.id}")
+        return local.ensure_folder(self.state_root, f"{SESSIONS}/{self.id}")
 
     def existing_folder(self) -> str | None:
-        return local.existing_folder(self.place, f"{SESSIONS}/{self.id}")
+        return local.existing_folder(self.state_root, f"{SESSIONS}/{self.id}")
 
     def record(self, rows: "list[dict[str, Any]]") -> None:
         common = {"at": int(time.time()), "agent": self.agent}

@@ -9,19 +9,23 @@ from attrs import evolve
 from deltadictum_core.errors import DDError
 from deltadictum_core.machine import system
 from deltadictum_core.model.convert import from_data, to_data
+from deltadictum_core.model.documents import decode_text, is_json
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.problems import InvalidMemory
 from deltadictum_core.model.status import LIVE
-from deltadictum_core.store.citations import with_hashes
+from deltadictum_core.store.citations import watching, with_hashes
 from deltadictum_core.store.files import MEMORIES, memory_files, parse_memory, read_content
 from deltadictum_core.store.journal import ChangedMeanwhile, Step
 from deltadictum_core.store.layout import to_toml
 from deltadictum_core.store.marks import Actor, answered, mark, noted
-from deltadictum_core.store.revisits import watching
-from deltadictum_core.store.standing import TopicTaken, displace, predecessors, rivals, settle_past
 from deltadictum_core.store.store import Entry, Store
-from deltadictum_core.store.syntax import is_json
-from deltadictum_core.store.text import decode_text
+from deltadictum_core.store.supersession import (
+    TopicTaken,
+    displace,
+    predecessors,
+    rivals,
+    settle_past,
+)
 from deltadictum_core.store.transaction import Receipt, Transaction, transaction
 
 # A memory, or the keys of its file.

@@ -8,11 +8,9 @@ from deltadictum_core.errors import DDError
 from deltadictum_core.machine import system
 from deltadictum_core.machine.paths import read_file
 from deltadictum_core.model.convert import from_data
+from deltadictum_core.model.documents import decode_text, parse_document, placed
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.problems import InvalidFile, InvalidMemory, Problem
-from deltadictum_core.store.lines import placed
-from deltadictum_core.store.syntax import parse_document
-from deltadictum_core.store.text import decode_text
 
 MEMORIES = ".dd/memories"
 

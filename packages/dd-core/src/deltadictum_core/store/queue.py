@@ -8,9 +8,8 @@ from typing import Literal, get_args
 from attrs import frozen
 
 from deltadictum_core.model.values import listed
-from deltadictum_core.store.citations import stale_evidence
+from deltadictum_core.store.citations import due_revisits, stale_evidence
 from deltadictum_core.store.marks import detail, removed_by_agent, requests_of
-from deltadictum_core.store.revisits import due_revisits
 from deltadictum_core.store.store import Entry, Snapshot
 
 Queue = Literal["candidates", "requests", "unreviewed", "removed", "stale", "disputed", "conflicts"]

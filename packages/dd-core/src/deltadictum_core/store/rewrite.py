@@ -10,11 +10,11 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, Array
 
 from deltadictum_core.model.convert import to_data
+from deltadictum_core.model.documents import comments
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.problems import InvalidMemory
 from deltadictum_core.store.files import parse_memory
 from deltadictum_core.store.layout import SECTIONS, section, to_toml, toml_value
-from deltadictum_core.store.lines import comments
 
 _ALWAYS_WRITTEN = ("schema_version", "id", "status", "origin")
 

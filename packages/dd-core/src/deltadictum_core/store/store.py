@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 from deltadictum_core.errors import DDError
 from deltadictum_core.machine import system
 from deltadictum_core.model.convert import doubts
+from deltadictum_core.model.documents import decode_text, placed
 from deltadictum_core.model.memory import Memory, Status
 from deltadictum_core.model.problems import InvalidMemory, Problem, did_you_mean, shown
 from deltadictum_core.model.status import LIVE, effective_statuses
@@ -20,8 +21,6 @@ from deltadictum_core.store.files import (
     parse_memory,
     read_content,
 )
-from deltadictum_core.store.lines import placed
-from deltadictum_core.store.text import decode_text
 
 _STRAY = "is ignored; a memory is a .toml file directly in this folder"
 

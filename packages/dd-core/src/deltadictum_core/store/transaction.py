@@ -13,6 +13,7 @@ from deltadictum_core import limits
 from deltadictum_core.errors import DDError
 from deltadictum_core.machine import system
 from deltadictum_core.model.convert import from_data, to_data
+from deltadictum_core.model.documents import decode_text, is_json
 from deltadictum_core.model.memory import Memory, Status
 from deltadictum_core.model.status import LIVE
 from deltadictum_core.store import journal
@@ -21,8 +22,6 @@ from deltadictum_core.store.files import file_path, parse_memory, read_content
 from deltadictum_core.store.journal import Step
 from deltadictum_core.store.layout import to_toml
 from deltadictum_core.store.store import Entry, Parsed, Snapshot, Store
-from deltadictum_core.store.syntax import is_json
-from deltadictum_core.store.text import decode_text
 
 # Memories by topic, id or file. An Entry also demands that its file has not changed since.
 Names = str | Entry | Iterable[str | Entry]

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from deltadictum_core.errors import DDError
 from deltadictum_core.machine.files import replace_text
-from deltadictum_core.store.syntax import parse_document
-from deltadictum_core.store.text import decode_text
+from deltadictum_core.model.documents import decode_text, parse_document
 from deltadictum_eval.judging.packet import open_questions, packet
 from deltadictum_eval.trial.records import Override
 from deltadictum_eval.trial.runs import REQUIREMENT, RESOLVED, VERDICT_WORDS, Run

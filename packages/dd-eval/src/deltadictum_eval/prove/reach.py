@@ -25,7 +25,7 @@ def reached_memories(task: Task, *overlays: Overlay) -> dict[str, str]:
         events += [event for line in commands_of(overlay) for event in read_command(line, root)]
     inside = [event.at(event.path and (relative(event.path, root) or "")) for event in events]
     hits = match(index_of(task.project.memories, clone), inside)
-    return {hit.note.id: hit.note.topic for hit in hits}
+    return {hit.memory.id: hit.memory.topic for hit in hits}
 
 
 def _file_events(overlay: Overlay, task: Task, clone: Path) -> Iterator[Event]:

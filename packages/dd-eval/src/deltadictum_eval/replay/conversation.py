@@ -7,7 +7,7 @@ from functools import lru_cache
 from attrs import define
 
 from deltadictum_core.machine.paths import absolute
-from deltadictum_eval.replay.ground import Ground
+from deltadictum_eval.replay.ground import RecordedTree
 from deltadictum_eval.replay.recording import Compaction, Step
 from deltadictum_eval.trial.stream import Json, ToolCall
 from deltadictum_hooks.adapters.common import text_of
@@ -35,7 +35,7 @@ class _Call:
 
 
 def read_conversation(
-    entries: Iterable[Json], ground_at: Callable[[str], Ground], prompt: str = ""
+    entries: Iterable[Json], ground_at: Callable[[str], RecordedTree], prompt: str = ""
 ) -> list[Step | Compaction]:
     """`ground_at` is given the first recorded folder. A stream does not hold its `prompt`."""
     conversation = _Conversation()
@@ -124,7 +124,7 @@ def _text(content: object) -> str:
 
 
 def _steps(
-    moments: list[_Prompt | _Call | Compaction], ground: Ground, start: str
+    moments: list[_Prompt | _Call | Compaction], ground: RecordedTree, start: str
 ) -> list[Step | Compaction]:
     steps: list[Step | Compaction] = []
     folder = start or ground.then
@@ -143,7 +143,7 @@ def _steps(
     return steps
 
 
-def _call_step(made: _Call, ground: Ground, cwd: str) -> Step:
+def _call_step(made: _Call, ground: RecordedTree, cwd: str) -> Step:
     try:
         events = ground.call_events(made.call, cwd, made.replaced)
     except (AttributeError, TypeError):  # An input of the wrong shape, at which a hook is silent.

@@ -15,7 +15,7 @@ _WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+(/|$)")
 _PATH_KEYS = ("file_path", "notebook_path", "path")
 
 
-class Ground(Tree):
+class RecordedTree(Tree):
     """The project was at `then`, and is at `now`.
 
     What a call does can depend on whether a file exists. One does if the recording showed it, or
@@ -61,8 +61,8 @@ class Ground(Tree):
 
     def prompt_events(self, text: str, cwd: str) -> list[Event]:
         sent = {"session_id": "replay", "hook_event_name": "UserPromptSubmit", "prompt": text}
-        signal = claude_code.read(sent | {"cwd": self.moved(cwd) or self.now})
-        return self._inside(getattr(signal and signal.moment, "events", []), self.now)
+        received = claude_code.read(sent | {"cwd": self.moved(cwd) or self.now})
+        return self._inside(getattr(received and received.moment, "events", []), self.now)
 
     def folder_after(self, command: str, cwd: str) -> str:
         """Where a shell that keeps its folder is left. Claude Code holds it to the project."""

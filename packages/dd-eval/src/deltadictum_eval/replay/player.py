@@ -7,7 +7,7 @@ from attrs import frozen
 
 from deltadictum_core.delivery import estimate_tokens, place_of
 from deltadictum_core.events import HELD_KINDS
-from deltadictum_core.index.reader import Note
+from deltadictum_core.index.reader import CompiledMemory
 from deltadictum_core.matching.matcher import Hit, match
 from deltadictum_eval.replay.recording import Compaction, Recording, Source, Step
 from deltadictum_eval.replay.stores import Compiled
@@ -77,7 +77,7 @@ def _messages(recording: Recording, store: Compiled) -> Iterator[tuple[str, list
             told.clear()
             continue
         number += 1
-        if hits := [hit for hit in match(store.index, step.events) if hit.note.id not in told]:
+        if hits := [hit for hit in match(store.index, step.events) if hit.memory.id not in told]:
             text, delivered = _message(hits, store.limit, step.agent, number)
             told.update(delivery.id for delivery in delivered)
             yield text, delivered
@@ -86,26 +86,26 @@ def _messages(recording: Recording, store: Compiled) -> Iterator[tuple[str, list
 def _message(hits: list[Hit], limit: int, agent: str, step: int) -> tuple[str, list[Delivery]]:
     """As the hook words it. A memory that does not fit is left for its next event."""
     message = Message(limit, claude_code.measure)
-    holding = [hit for hit in hits if hit.note.hold and hit.event.kind in HELD_KINDS]
+    holding = [hit for hit in hits if hit.memory.hold and hit.event.kind in HELD_KINDS]
     if held := bool(holding):
         message.add(OPENING)
-    first: dict[Note, Hit] = {}
+    first: dict[CompiledMemory, Hit] = {}
     for hit in holding + hits:
-        first.setdefault(hit.note, hit)
-    places = {note: place_of(hit.event) for note, hit in first.items()}
+        first.setdefault(hit.memory, hit)
+    places = {memory: place_of(hit.event) for memory, hit in first.items()}
     delivered = [
         Delivery(
-            id=note.id,
-            topic=note.topic,
+            id=memory.id,
+            topic=memory.topic,
             agent=agent,
             step=step,
-            event=first[note].event.kind,
-            place=places[note],
-            clause=first[note].clause,
+            event=first[memory].event.kind,
+            place=places[memory],
+            clause=first[memory].clause,
             held=held,
             tokens=estimate_tokens(text),
         )
-        for note, text in message.add_memories(places).items()
+        for memory, text in message.add_memories(places).items()
     ]
     return message.finish(), delivered
 

@@ -10,7 +10,7 @@ from attrs import Factory, frozen
 from deltadictum_core.machine import paths
 from deltadictum_core.state import footprint
 from deltadictum_eval.replay.conversation import read_conversation
-from deltadictum_eval.replay.ground import Ground
+from deltadictum_eval.replay.ground import RecordedTree
 from deltadictum_eval.replay.recording import Lines, Recording, Source, Step
 from deltadictum_eval.trial.stream import Json
 from deltadictum_hooks.adapters.common import text_of
@@ -47,11 +47,11 @@ class Reader:
             merged = heapq.merge(entries, *others, key=lambda it: text_of(it.get("timestamp")))
             yield Recording(file.stem, source, read_conversation(merged, self._ground_at))
 
-    def _ground_at(self, start: str) -> Ground:
+    def _ground_at(self, start: str) -> RecordedTree:
         if self.recorded_root or not start:
-            return Ground(self.recorded_root or self.root, self.root)
+            return RecordedTree(self.recorded_root or self.root, self.root)
         ours = is_within(start, self.root) or is_within(self.root, start)
-        return Ground(self.root if ours else paths.find_root(start) or start, self.root)
+        return RecordedTree(self.root if ours else paths.find_root(start) or start, self.root)
 
     def _command_lists(self, file: Path, entries: Iterator[Json]) -> Iterator[Recording]:
         for number, entry in enumerate(entries, 1):
@@ -65,7 +65,7 @@ class Reader:
         here = any(self.root in command for command in commands)
         then = self.recorded_root or (self.root if here else _SWE_BENCH_ROOT)
         changed = frozenset(footprint.texts(entry.get("changed")))
-        ground = Ground(then, self.root, changed)
+        ground = RecordedTree(then, self.root, changed)
         events = [ground.prompt_events(prompt, then)] if prompt else []
         events += [ground.command_events(command, then) for command in commands]
         keys = tuple(footprint.texts(entry.get("key_memories")))

@@ -12,7 +12,7 @@ from deltadictum_core.machine.git import git_text
 from deltadictum_core.state import footprint, local
 from deltadictum_core.state.session import ACTIVITY, SESSIONS
 from deltadictum_eval.replay.conversation import read_conversation
-from deltadictum_eval.replay.ground import Ground
+from deltadictum_eval.replay.ground import RecordedTree
 from deltadictum_eval.replay.readers import Reader, is_within
 from deltadictum_eval.replay.recording import Lines, Recording
 from deltadictum_eval.suite.loading import load_suite
@@ -40,7 +40,9 @@ class Found:
             return
         project, entries = self.task.project, reader.lines.entries(self.file)
         now = paths.absolute(project.folder or project.repository, "/")
-        steps = read_conversation(entries, lambda start: Ground(start or now, now), self.prompt)
+        steps = read_conversation(
+            entries, lambda start: RecordedTree(start or now, now), self.prompt
+        )
         yield Recording(self.file.stem, "stream", steps, self.task.key_memories, project)
 
 

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from deltadictum_core import extensions, layout
 from deltadictum_core.errors import DDError
 from deltadictum_core.export.guide import GUIDE, guide
-from deltadictum_core.export.rules import CLAUDE_RULES, COPILOT, CURSOR, claude_rules
+from deltadictum_core.export.rule_files import CLAUDE_RULES, COPILOT, CURSOR, claude_rules
 from deltadictum_core.harness.hook_settings import Json, command_group
 from deltadictum_core.index.compile import compile_store
 from deltadictum_core.machine import paths

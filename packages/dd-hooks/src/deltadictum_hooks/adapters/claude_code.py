@@ -14,7 +14,7 @@ from deltadictum_core.machine.paths import absolute
 from deltadictum_core.machine.system import os
 from deltadictum_hooks.adapters import common
 from deltadictum_hooks.adapters.common import hook_output, table_of, text_of
-from deltadictum_hooks.exchange import Answer, Signal
+from deltadictum_hooks.protocol import Answer, HookInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,19 +46,19 @@ def measure(text: str) -> int:
     return len(text) if text.isascii() else len(text) + sum([char > "\uffff" for char in text])
 
 
-def loads(signal: Signal, root: str, source: str, text: str) -> bool:
+def loads(received: HookInput, root: str, source: str, text: str) -> bool:
     from deltadictum_hooks.adapters import claude_rules
 
-    return claude_rules.loads(signal, root, source, text)
+    return claude_rules.loads(received, root, source, text)
 
 
-def read(payload: "dict[str, Any]") -> Signal | None:
+def read(payload: "dict[str, Any]") -> HookInput | None:
     session = text_of(payload.get("session_id"))
     if not session or any(key in payload for key in _FOREIGN_KEYS):
         return None
     cwd = absolute(text_of(payload.get("cwd")), os.getcwd())
     moment = _moment(payload, cwd)
-    return Signal(moment, cwd, session, text_of(payload.get("agent_id"))) if moment else None
+    return HookInput(moment, cwd, session, text_of(payload.get("agent_id"))) if moment else None
 
 
 def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:

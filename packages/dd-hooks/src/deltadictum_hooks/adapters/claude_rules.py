@@ -7,7 +7,7 @@ from deltadictum_core.events import Call, Prompt
 from deltadictum_core.machine.paths import absolute, ancestors, read_file, relative
 from deltadictum_core.machine.system import FILE, file_type, getenv
 from deltadictum_core.matching.globs import covers, expand
-from deltadictum_hooks.exchange import Signal
+from deltadictum_hooks.protocol import HookInput
 
 _RULES = "/.claude/rules/"
 _SEARCHED_BYTES = 4 * 1024 * 1024
@@ -23,10 +23,10 @@ _SHOWING = {
 }
 
 
-def loads(signal: Signal, root: str, source: str, text: str) -> bool:
+def loads(received: HookInput, root: str, source: str, text: str) -> bool:
     """Whether this call, or an `@file` in this prompt, brings in the rule file `source`."""
-    start = absolute(getenv("CLAUDE_PROJECT_DIR"), signal.cwd)
-    paths = [path for path in _files_opened(signal) if relative(path, start)]
+    start = absolute(getenv("CLAUDE_PROJECT_DIR"), received.cwd)
+    paths = [path for path in _files_opened(received) if relative(path, start)]
     return any(_applies(f"{root}/{source}", text, path) for path in paths)
 
 
@@ -43,8 +43,8 @@ def _applies(source: str, text: str, path: str) -> bool:
     return name == "CLAUDE.md" and bool(relative(path, folder.removesuffix("/.claude")))
 
 
-def _files_opened(signal: Signal) -> list[str]:
-    moment = signal.moment
+def _files_opened(received: HookInput) -> list[str]:
+    moment = received.moment
     if isinstance(moment, Prompt):
         return [event.path for event in moment.events if file_type(event.path) == FILE]
     if not isinstance(moment, Call):
@@ -55,7 +55,7 @@ def _files_opened(signal: Signal) -> list[str]:
     is_one_file = len(paths) == 1 and file_type(paths[0]) == FILE
     return (
         paths
-        if moment.tool == "Bash" and is_one_file and _shows(moment, paths[0], signal.cwd)
+        if moment.tool == "Bash" and is_one_file and _shows(moment, paths[0], received.cwd)
         else []
     )
 

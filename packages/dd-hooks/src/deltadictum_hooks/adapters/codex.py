@@ -5,7 +5,7 @@ from deltadictum_core.machine.paths import absolute
 from deltadictum_core.machine.system import encode, os
 from deltadictum_hooks.adapters import common
 from deltadictum_hooks.adapters.common import STOPS, hook_output, status_of, table_of, text_of
-from deltadictum_hooks.exchange import Answer, Signal
+from deltadictum_hooks.protocol import Answer, HookInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,19 +24,19 @@ def measure(text: str) -> int:
     return len(text) if text.isascii() else len(encode(text))
 
 
-def loads(signal: Signal, root: str, source: str, text: str) -> bool:
+def loads(received: HookInput, root: str, source: str, text: str) -> bool:
     from deltadictum_hooks.adapters import folder_rules
 
     return folder_rules.codex_loads(f"{root}/{source}")
 
 
-def read(payload: "dict[str, Any]") -> Signal | None:
+def read(payload: "dict[str, Any]") -> HookInput | None:
     session = text_of(payload.get("session_id"))
     if not session:
         return None
     cwd = absolute(text_of(payload.get("cwd")), os.getcwd())  # At a call, the call's own folder.
     moment = _moment(payload, cwd)
-    return Signal(moment, cwd, session, text_of(payload.get("agent_id"))) if moment else None
+    return HookInput(moment, cwd, session, text_of(payload.get("agent_id"))) if moment else None
 
 
 def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:

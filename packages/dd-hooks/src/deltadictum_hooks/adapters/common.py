@@ -6,7 +6,7 @@ On the fast path. It is one module because each further import costs every hook 
 from deltadictum_core.events import Change, Event, Prompt
 from deltadictum_core.machine.paths import absolute, read_file
 from deltadictum_core.machine.system import FILE, file_type
-from deltadictum_hooks.exchange import Answer
+from deltadictum_hooks.protocol import Answer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ globs say. In doubt the answer is no, as it is when the person has changed a set
 from deltadictum_core.events import Call
 from deltadictum_core.machine.paths import absolute, ancestors, read_file, relative
 from deltadictum_core.machine.system import FILE, encode, file_type, getenv, os
-from deltadictum_hooks.exchange import Signal
+from deltadictum_hooks.protocol import HookInput
 
 _MOST_BYTES = 1024 * 1024
 _CODEX_BYTES = 32 * 1024  # For all the files together; it cuts off the rest.
@@ -30,8 +30,8 @@ def codex_loads(source: str) -> bool:
     return False
 
 
-def grok_loads(signal: Signal, source: str) -> bool:
-    folders = _up_to_the_top(signal.cwd)
+def grok_loads(received: HookInput, source: str) -> bool:
+    folders = _up_to_the_top(received.cwd)
     folder, _, name = source.rpartition("/")
     if name in ("AGENTS.md", "CLAUDE.md") and folder in folders:
         found = True
@@ -61,23 +61,23 @@ def _is_ignored(folder: str, name: str) -> bool:
     return run_git(folder, "check-ignore", "--no-index", "--quiet", "--", name) is not None
 
 
-def opencode_loads(signal: Signal, source: str) -> bool:
+def opencode_loads(received: HookInput, source: str) -> bool:
     if getenv("OPENCODE_DISABLE_PROJECT_CONFIG"):
         return False
     names = ["AGENTS.md", "CLAUDE.md"]
     if getenv("OPENCODE_DISABLE_CLAUDE_CODE") or getenv("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT"):
         names.pop()
-    folder, folders = source.rpartition("/")[0], _up_to_the_top(signal.cwd)
+    folder, folders = source.rpartition("/")[0], _up_to_the_top(received.cwd)
     if folder in folders:  # One AGENTS.md in any of them shuts out every CLAUDE.md.
         has_agents = any(_first_in(above, "AGENTS.md") for above in folders)
         return _stands_for(_first_in(folder, *names[: 1 if has_agents else 2]), source)
-    is_opened = relative(folder, signal.cwd) and relative(_text_file_read(signal), folder)
+    is_opened = relative(folder, received.cwd) and relative(_text_file_read(received), folder)
     return bool(is_opened) and _stands_for(_first_in(folder, *names), source)
 
 
-def _text_file_read(signal: Signal) -> str:
+def _text_file_read(received: HookInput) -> str:
     """Only the read tool brings in a lower folder's file, and only when it shows some text."""
-    call = signal.moment
+    call = received.moment
     if not isinstance(call, Call) or call.tool != "read" or not call.events:
         return ""
     path = call.events[0].path

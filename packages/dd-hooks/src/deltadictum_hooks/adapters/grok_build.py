@@ -5,7 +5,7 @@ from deltadictum_core.machine.paths import absolute
 from deltadictum_core.machine.system import os
 from deltadictum_hooks.adapters import common
 from deltadictum_hooks.adapters.common import STOPS, hook_output, status_of, table_of, text_of
-from deltadictum_hooks.exchange import Answer, Signal
+from deltadictum_hooks.protocol import Answer, HookInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,13 +28,13 @@ def measure(text: str) -> int:
     return len(text)
 
 
-def loads(signal: Signal, root: str, source: str, text: str) -> bool:
+def loads(received: HookInput, root: str, source: str, text: str) -> bool:
     from deltadictum_hooks.adapters import folder_rules
 
-    return folder_rules.grok_loads(signal, f"{root}/{source}")
+    return folder_rules.grok_loads(received, f"{root}/{source}")
 
 
-def read(payload: "dict[str, Any]") -> Signal | None:
+def read(payload: "dict[str, Any]") -> HookInput | None:
     session = text_of(payload.get("sessionId") or payload.get("session_id"))
     cwd = absolute(text_of(payload.get("cwd")), os.getcwd())
     moment = _moment(payload, cwd) if session else None
@@ -42,8 +42,8 @@ def read(payload: "dict[str, Any]") -> Signal | None:
         return None
     # A subagent has a session id of its own, and only its start names the parent's.
     if payload.get("subagentType") and not isinstance(moment, AgentStart):
-        return Signal(moment, cwd, "", session)
-    return Signal(moment, cwd, session)
+        return HookInput(moment, cwd, "", session)
+    return HookInput(moment, cwd, session)
 
 
 def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:

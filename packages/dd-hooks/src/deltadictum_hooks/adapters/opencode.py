@@ -9,7 +9,7 @@ from deltadictum_core.machine.paths import absolute, relative
 from deltadictum_core.machine.system import os
 from deltadictum_hooks.adapters import common
 from deltadictum_hooks.adapters.common import hook_output, status_of, table_of, text_of
-from deltadictum_hooks.exchange import Answer, Signal
+from deltadictum_hooks.protocol import Answer, HookInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,13 +28,13 @@ def measure(text: str) -> int:
     return len(text)
 
 
-def loads(signal: Signal, root: str, source: str, text: str) -> bool:
+def loads(received: HookInput, root: str, source: str, text: str) -> bool:
     from deltadictum_hooks.adapters import folder_rules
 
-    return folder_rules.opencode_loads(signal, f"{root}/{source}")
+    return folder_rules.opencode_loads(received, f"{root}/{source}")
 
 
-def read(payload: "dict[str, Any]") -> Signal | None:
+def read(payload: "dict[str, Any]") -> HookInput | None:
     given = table_of(payload.get("input"))
     event = table_of(given.get("event"))
     session = text_of((table_of(event.get("properties")) or given).get("sessionID"))
@@ -46,7 +46,7 @@ def read(payload: "dict[str, Any]") -> Signal | None:
         folder = absolute(text_of(table_of(given.get("args")).get("workdir")), cwd)
         cwd = cwd if relative(folder, cwd) is None else folder
     root = text_of(payload.get("root")) or session
-    return Signal(moment, cwd, root, "" if root == session else session)
+    return HookInput(moment, cwd, root, "" if root == session else session)
 
 
 def _at_hook(payload: "dict[str, Any]", given: "dict[str, Any]", cwd: str) -> Moment | None:

@@ -1,8 +1,8 @@
 """What an agent hears of findings, and a person of checks that could not run."""
 
-from deltadictum_core.checks.judge import Finding, Judge
+from deltadictum_core.checks.runner import CheckRunner, Finding
 from deltadictum_core.delivery import estimate_tokens, printable
-from deltadictum_core.index.reader import Note
+from deltadictum_core.index.reader import CompiledMemory
 from deltadictum_core.machine.system import checksum, encode
 from deltadictum_core.state.local import log_failure
 from deltadictum_hooks.delivery.ledger import Ledger
@@ -10,7 +10,7 @@ from deltadictum_hooks.delivery.message import Message
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from deltadictum_hooks.delivery.telling import Rows
+    from deltadictum_hooks.delivery.compose import Rows
 
 TIMES_PER_FILE = 2
 _LINES_PER_FILE = 5
@@ -18,22 +18,25 @@ _ROOM_FOR_THE_REST = 90
 
 
 def tell_findings(
-    ledger: Ledger, message: Message, findings: list[Finding], held: list[Note]
+    ledger: Ledger, message: Message, findings: list[Finding], held: list[CompiledMemory]
 ) -> "Rows":
-    by_file: dict[tuple[Note, str], list[Finding]] = {}
+    by_file: dict[tuple[CompiledMemory, str], list[Finding]] = {}
     for finding in findings:
-        by_file.setdefault((finding.note, finding.path), []).append(finding)
+        by_file.setdefault((finding.memory, finding.path), []).append(finding)
     rows, left_out = [], 0
-    for (note, path), group in by_file.items():
-        key = _key(note.id, path)
+    for (memory, path), group in by_file.items():
+        key = _key(memory.id, path)
         times = ledger.count("heard", key)
-        if times >= TIMES_PER_FILE and note not in held:
+        if times >= TIMES_PER_FILE and memory not in held:
             continue
         text = _lines(group, _LINES_PER_FILE)
         if message.add(text, _ROOM_FOR_THE_REST) or message.add(text := _lines(group, 1)):
             ledger.add("heard", key)
             rows.append(
-                (note, {"type": "finding", "tokens": estimate_tokens(text), "repeated": times > 0})
+                (
+                    memory,
+                    {"type": "finding", "tokens": estimate_tokens(text), "repeated": times > 0},
+                )
             )
         else:
             left_out += len(group)
@@ -45,7 +48,7 @@ def tell_findings(
 def _lines(group: list[Finding], most: int) -> str:
     """One check's findings in one file: a line for each of the first, then the others' places."""
     first, numbers = group[0], list(dict.fromkeys([finding.line for finding in group]))
-    said = f"DD - check ({first.note.title}): {first.rule.say}"
+    said = f"DD - check ({first.memory.title}): {first.check.say}"
     if not first.path:
         return said
     lines = [f"{said} ({printable(first.path)}:{number})" for number in numbers[:most]]
@@ -57,13 +60,13 @@ def _lines(group: list[Finding], most: int) -> str:
     return "\n".join(lines)
 
 
-def notice_of(ledger: Ledger, judge: Judge, root: str) -> str:
+def notice_of(ledger: Ledger, runner: CheckRunner, root: str) -> str:
     """What the judge could not do, each thing once a session."""
-    slow = {note.topic: path or "a command" for note, path in judge.timed_out}
+    slow = {memory.topic: path or "a command" for memory, path in runner.timed_out}
     troubles = {
         topic: f"the check of {topic} timed out on {place}; simplify its pattern"
         for topic, place in slow.items()
-    } | {path: f"{path} was not checked ({why})" for path, why in judge.skipped.items()}
+    } | {path: f"{path} was not checked ({why})" for path, why in runner.skipped.items()}
     new = [name for name in troubles if not ledger.has("noticed", _key(name))]
     for name in new:
         ledger.add("noticed", _key(name))

@@ -1,14 +1,14 @@
 """Which memories hold a call, to be read before it takes effect. On the fast path."""
 
 from deltadictum_core.events import HELD_KINDS, Call
-from deltadictum_core.index.reader import Note
+from deltadictum_core.index.reader import CompiledMemory
 from deltadictum_core.machine.system import checksum, encode
 from deltadictum_core.matching.matcher import Hit
 from deltadictum_hooks.delivery.ledger import Ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from deltadictum_core.checks.judge import Finding
+    from deltadictum_core.checks.runner import Finding
 
 OPENING = (
     "DD - this call was held, not run, so that you can read the following first. "
@@ -23,7 +23,7 @@ def hold_call(
     findings: "list[Finding]",
     marks_replies: bool,
     unsent: str,
-) -> list[Note]:
+) -> list[CompiledMemory]:
     """The memories that hold this call, which the ledger now remembers; none for a repeat.
 
     `unsent` is text that counts as told, but is still being carried to the model.
@@ -32,22 +32,22 @@ def hold_call(
     if ledger.has("denied", identity):
         ledger.end_reply(marked=False)
         return []
-    acting = [hit.note for hit in hits if hit.note.hold and hit.event.kind in HELD_KINDS]
+    acting = [hit.memory for hit in hits if hit.memory.hold and hit.event.kind in HELD_KINDS]
     unseen = [
-        note
-        for note in acting
-        if not _has_seen(ledger, note.key, marks_replies)
-        or (note.title in unsent and not ledger.has("held", note.key))
+        memory
+        for memory in acting
+        if not _has_seen(ledger, memory.key, marks_replies)
+        or (memory.title in unsent and not ledger.has("held", memory.key))
     ]
     violated = [
-        note
-        for note in [finding.note for finding in findings if finding.note.hold]
-        if not ledger.has("violated", note.key)
-        or (marks_replies and ledger.in_this_reply("violated", note.key))
+        memory
+        for memory in [finding.memory for finding in findings if finding.memory.hold]
+        if not ledger.has("violated", memory.key)
+        or (marks_replies and ledger.in_this_reply("violated", memory.key))
     ]
-    for word, notes in (("held", unseen), ("violated", violated)):
-        for note in dict.fromkeys(notes):
-            ledger.add(word, note.key)
+    for word, memories in (("held", unseen), ("violated", violated)):
+        for memory in dict.fromkeys(memories):
+            ledger.add(word, memory.key)
     if unseen or violated:
         ledger.add("denied", identity)
     return list(dict.fromkeys(unseen + violated))

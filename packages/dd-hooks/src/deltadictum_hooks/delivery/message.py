@@ -1,7 +1,7 @@
 """Putting memories and findings into one message that fits a limit. On the fast path."""
 
 from deltadictum_core.delivery import CLOSING, heading, render, shortened
-from deltadictum_core.index.reader import Note
+from deltadictum_core.index.reader import CompiledMemory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,51 +40,53 @@ class Message:
         lines = [*self._lines, *filter(None, before_closing)]
         return "\n".join([*lines, CLOSING]) if self._lines else ""
 
-    def add_memories(self, places: dict[Note, str], spare: int = 0) -> dict[Note, str]:
+    def add_memories(
+        self, places: dict[CompiledMemory, str], spare: int = 0
+    ) -> dict[CompiledMemory, str]:
         """Add the memories that fit, each under its place, and name the others.
 
         Returns the text of each one that the agent has now been told.
         """
-        notes, last_place = list(places), None
-        told: dict[Note, str] = {}
-        names = sum([self.size(_name(note)) + 1 for note in notes]) + len(_WAITING)
-        waiting: list[Note] = []
-        for number, note in enumerate(notes, 1):
-            names -= self.size(_name(note)) + 1
+        memories, last_place = list(places), None
+        told: dict[CompiledMemory, str] = {}
+        names = sum([self.size(_name(memory)) + 1 for memory in memories]) + len(_WAITING)
+        waiting: list[CompiledMemory] = []
+        for number, memory in enumerate(memories, 1):
+            names -= self.size(_name(memory)) + 1
             if len(waiting) > 20:  # The message is full: spare reading more evidence.
-                waiting.append(note)
+                waiting.append(memory)
                 continue
-            text, head = self._text(note, places[note]), heading(places[note])
+            text, head = self._text(memory, places[memory]), heading(places[memory])
             for_names = min(names, self._whole_room // 3) if told else _ROOM_FOR_A_COUNT
-            for_names *= bool(waiting) or number < len(notes)
-            block = text if places[note] == last_place else f"{head}\n{text}"
+            for_names *= bool(waiting) or number < len(memories)
+            block = text if places[memory] == last_place else f"{head}\n{text}"
             if self.add(block, for_names + (spare if told else 0)):
-                told[note], last_place = text, places[note]
+                told[memory], last_place = text, places[memory]
             else:
-                waiting.append(note)
-                names += self.size(_name(note)) + 1
+                waiting.append(memory)
+                names += self.size(_name(memory)) + 1
         self._name_waiting(waiting, spare)
         return told
 
-    def _text(self, note: Note, place: str) -> str:
+    def _text(self, memory: CompiledMemory, place: str) -> str:
         """The memory; or, if no message could ever hold it, where to read it."""
-        text = render(note)
+        text = render(memory)
         if self.size(f"{heading(place)}\n{text}") + _ROOM_FOR_A_COUNT <= self._whole_room:
             return text
-        return f"{_name(note)} is too long to show here. Read it in {note.file}"
+        return f"{_name(memory)} is too long to show here. Read it in {memory.file}"
 
-    def _name_waiting(self, waiting: list[Note], spare: int) -> None:
+    def _name_waiting(self, waiting: list[CompiledMemory], spare: int) -> None:
         names: list[str] = []
         room = self._room - spare - _ROOM_FOR_A_COUNT
-        for note in waiting:
-            room -= self.size(_name(note)) + 1
+        for memory in waiting:
+            room -= self.size(_name(memory)) + 1
             if room < 0:
                 names.append(f"{len(waiting) - len(names)} more")
                 break
-            names.append(_name(note))
+            names.append(_name(memory))
         if names:
             self.add(_WAITING + "; ".join(names))
 
 
-def _name(note: Note) -> str:
-    return f"{shortened(note.title, 80)} ({note.topic})"
+def _name(memory: CompiledMemory) -> str:
+    return f"{shortened(memory.title, 80)} ({memory.topic})"

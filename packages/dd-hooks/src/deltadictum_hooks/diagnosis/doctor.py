@@ -12,7 +12,7 @@ from deltadictum_core.harness.hook_settings import Json, read_settings
 from deltadictum_core.state import local
 from deltadictum_core.state.session import PROBE_SESSION
 from deltadictum_hooks.diagnosis import recording
-from deltadictum_hooks.diagnosis.attendance import last_run
+from deltadictum_hooks.diagnosis.last_run import last_run
 from deltadictum_hooks.diagnosis.log_report import LOG, logged_failures
 from deltadictum_hooks.install import exclude, launcher, probe
 from deltadictum_hooks.install.hosts import HOSTS, Host

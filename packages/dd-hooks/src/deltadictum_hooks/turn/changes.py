@@ -1,7 +1,6 @@
 """What a turn changed, as the check engine takes it."""
 
-from deltadictum_core.checks.changes import ChangeSet
-from deltadictum_core.checks.tree import read_judged
+from deltadictum_core.checks.changes import ChangeSet, read_judged
 from deltadictum_core.checks.versions import Version
 from deltadictum_core.machine.git import changed_on_branch, read_blobs, work_tree_status
 from deltadictum_core.machine.system import stamp

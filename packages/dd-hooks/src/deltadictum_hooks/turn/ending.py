@@ -4,8 +4,8 @@ from deltadictum_core.events import TurnEnd
 from deltadictum_core.machine.paths import read_file
 from deltadictum_core.state import local
 from deltadictum_hooks import capture
-from deltadictum_hooks.engine import Visit
-from deltadictum_hooks.exchange import Answer
+from deltadictum_hooks.engine import HookRun
+from deltadictum_hooks.protocol import Answer
 
 # In a headless run the reply to this hook replaces the agent's answer.
 _KEEP_ANSWER = "Fix what is wrong or say why it stays, and end with your full answer again."
@@ -13,8 +13,8 @@ _KEEP_ANSWER = "Fix what is wrong or say why it stays, and end with your full an
 _MOST_CONTINUATIONS = 3
 
 
-def at_turn_end(visit: Visit, end: TurnEnd) -> Answer | None:
-    session = visit.session()
+def at_turn_end(run: HookRun, end: TurnEnd) -> Answer | None:
+    session = run.session()
     name, folder = f"continuations-{session.agent}", session.existing_folder()
     tally = (folder and read_file(f"{folder}/{name}", _MOST_CONTINUATIONS)) or b""
     if tally and not end.again:
@@ -22,28 +22,28 @@ def at_turn_end(visit: Visit, end: TurnEnd) -> Answer | None:
         tally = b""
     if len(tally) >= _MOST_CONTINUATIONS:
         return None
-    answer = _answer(visit, end)
+    answer = _answer(run, end)
     if answer.text:
         local.replace_file(f"{session.folder()}/{name}", tally + b"|")
     return answer
 
 
-def _answer(visit: Visit, end: TurnEnd) -> Answer:
+def _answer(run: HookRun, end: TurnEnd) -> Answer:
     # Findings come only on the first pass, so an agent that leaves one can stop.
-    index = None if end.again else visit.index(visit.home)
+    index = None if end.again else run.index(run.home)
     if not index or not index.header["file_checks"]:
-        return Answer(capture.answer(visit))
+        return Answer(capture.answer(run))
     from deltadictum_core.checks.changes import judge_changes
-    from deltadictum_core.checks.judge import Judge
+    from deltadictum_core.checks.runner import CheckRunner
     from deltadictum_hooks.turn.changes import changes_of_turn
 
-    judge, changes = Judge(), changes_of_turn(visit.session())
-    findings = judge_changes(index, changes, judge) if changes else []
-    asked = capture.answer(visit)
-    if not (findings or judge.timed_out or judge.skipped):
+    runner, changes = CheckRunner(), changes_of_turn(run.session())
+    findings = judge_changes(index, changes, runner) if changes else []
+    asked = capture.answer(run)
+    if not (findings or runner.timed_out or runner.skipped):
         return Answer(asked)
-    from deltadictum_hooks.delivery.telling import tell
+    from deltadictum_hooks.delivery.compose import tell
 
-    answer = tell(visit, [], findings, judge, asked or _KEEP_ANSWER)
+    answer = tell(run, [], findings, runner, asked or _KEEP_ANSWER)
     answer.text = answer.text or asked
     return answer

@@ -12,19 +12,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from deltadictum_core.checks.judge import Judge
+    from deltadictum_core.checks.runner import CheckRunner
 
 START_FILE, NAMED_FILE = "turn.json", "named.jsonl"
 
 
-def remember_named(session: Session, index: Index, changes: list[Event], judge: "Judge") -> None:
+def remember_named(
+    session: Session, index: Index, changes: list[Event], runner: "CheckRunner"
+) -> None:
     folder = session.folder()
     paths = list(dict.fromkeys([event.path for event in changes]))
     if file_type(f"{folder}/{START_FILE}") == FILE:
         paths = [path for path in paths if _in_submodule(index.root, path)]
     known = named_files(folder) if paths else {}
     paths = [path for path in paths if path not in known]
-    if rows := [{"path": path, **saved_version(index, path, judge)} for path in paths]:
+    if rows := [{"path": path, **saved_version(index, path, runner)} for path in paths]:
         local.append_rows(f"{folder}/{NAMED_FILE}", rows, FOOTPRINT_BYTES)
 
 
@@ -33,14 +35,14 @@ def _in_submodule(root: str, path: str) -> bool:
     return any(file_type(f"{folder}/.git") for folder in folders)
 
 
-def saved_version(index: Index, path: str, judge: "Judge") -> "dict[str, Any]":
+def saved_version(index: Index, path: str, runner: "CheckRunner") -> "dict[str, Any]":
     """What a later comparison needs of a file as it is now; nothing if no check judges it."""
     notes = index.checks_on(path)
     if not notes:
         return {}
     from deltadictum_core.checks.versions import Version
 
-    return Version(read_inside(index.root, path, JUDGED_FILE_BYTES)).save(judge, notes, path)
+    return Version(read_inside(index.root, path, JUDGED_FILE_BYTES)).save(runner, notes, path)
 
 
 def named_files(folder: str) -> "dict[str, dict[str, Any]]":

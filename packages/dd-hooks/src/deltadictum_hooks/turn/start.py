@@ -43,14 +43,14 @@ def begin_turn(session: Session, index: Index) -> None:
 
 
 def _uncommitted(index: Index, paths: list[str], known: "dict[str, Any]") -> "dict[str, Any]":
-    from deltadictum_core.checks.judge import Judge
+    from deltadictum_core.checks.runner import CheckRunner
 
-    files, judge = {}, Judge()
+    files, runner = {}, CheckRunner()
     for path in paths:
         now = stamp(f"{index.root}/{path}")
         if path in known and known[path]["stamp"] == now:
             files[path] = known[path]
-        elif saved := saved_version(index, path, judge):
+        elif saved := saved_version(index, path, runner):
             files[path] = saved | {"stamp": now}
     return files
 

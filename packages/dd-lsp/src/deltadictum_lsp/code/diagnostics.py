@@ -3,8 +3,8 @@
 from lsprotocol import types
 from lsprotocol.types import DiagnosticSeverity as Severity
 
-from deltadictum_core.checks.judge import Finding
-from deltadictum_core.index.reader import Note
+from deltadictum_core.checks.runner import Finding
+from deltadictum_core.index.reader import CompiledMemory
 from deltadictum_core.lint.linter import lint_text
 from deltadictum_core.model.problems import Problem
 from deltadictum_lsp.code.markup import memory_uri, plain
@@ -24,7 +24,7 @@ def diagnose(document: Document, options: Options) -> list[types.Diagnostic]:
         return [_of_problem(document, problem) for problem in _lint(document)]
     verdict = document.judge.content(document.text.data)
     new = document.judge.missing_companions() + verdict.new
-    rated = [(finding, _SEVERITIES[finding.rule.severity]) for finding in new]
+    rated = [(finding, _SEVERITIES[finding.check.severity]) for finding in new]
     rated += [(finding, Severity.Hint) for finding in verdict.old if options.old_findings]
     found = [_of_finding(document, finding, severity) for finding, severity in rated[:_MOST]]
     slow = "This check timed out on this file; simplify its pattern."
@@ -38,7 +38,7 @@ def diagnose(document: Document, options: Options) -> list[types.Diagnostic]:
 
 def range_of(document: Document, finding: Finding) -> types.Range:
     text = document.text
-    if finding.rule.also_change:
+    if finding.check.also_change:
         return text.whole_line(0)
     return types.Range(
         start=text.judged_position(finding.line, finding.column),
@@ -48,15 +48,21 @@ def range_of(document: Document, finding: Finding) -> types.Range:
 
 def _of_finding(document: Document, finding: Finding, severity: Severity) -> types.Diagnostic:
     place = range_of(document, finding)
-    return _diagnostic(document, place, finding.rule.say, severity, finding.note)
+    return _diagnostic(document, place, finding.check.say, severity, finding.memory)
 
 
-def _notice(document: Document, message: str, note: Note | None = None) -> types.Diagnostic:
+def _notice(
+    document: Document, message: str, note: CompiledMemory | None = None
+) -> types.Diagnostic:
     return _diagnostic(document, document.text.whole_line(0), message, Severity.Information, note)
 
 
 def _diagnostic(
-    document: Document, place: types.Range, message: str, severity: Severity, note: Note | None
+    document: Document,
+    place: types.Range,
+    message: str,
+    severity: Severity,
+    note: CompiledMemory | None,
 ) -> types.Diagnostic:
     diagnostic = types.Diagnostic(range=place, message=message, severity=severity, source=SOURCE)
     if note:

@@ -6,9 +6,9 @@ from attrs import frozen
 
 from deltadictum_core.checks.changes import judge_changes
 from deltadictum_core.checks.comparisons import WorkTreeChanges
-from deltadictum_core.checks.judge import Finding, Judge
+from deltadictum_core.checks.runner import CheckRunner, Finding
 from deltadictum_core.checks.versions import Version
-from deltadictum_core.index.reader import Note
+from deltadictum_core.index.reader import CompiledMemory
 from deltadictum_core.machine import git, system
 from deltadictum_lsp.workspace.project import Project
 
@@ -19,7 +19,7 @@ class Verdict:
 
     new: list[Finding]
     old: list[Finding]
-    unchecked: list[Note]
+    unchecked: list[CompiledMemory]
     skipped: str
 
 
@@ -54,18 +54,18 @@ class _Saved(WorkTreeChanges):
         return changed + super().changed_before()
 
 
-class _Witness(Judge):
+class _Witness(CheckRunner):
     """Keeps every finding in the buffer, since `judge_changes` returns only the new ones."""
 
     __slots__ = ("_slow", "found")
 
-    def __init__(self, slow: list[Note]) -> None:
+    def __init__(self, slow: list[CompiledMemory]) -> None:
         # A hook's limit, without the thread that a hook starts for each search of a long text.
         super().__init__(per_text=True)
         self._slow = slow
-        self.found: dict[Note, list[Finding]] = {}
+        self.found: dict[CompiledMemory, list[Finding]] = {}
 
-    def in_text(self, note: Note, path: str, text: str) -> list[Finding]:
+    def in_text(self, note: CompiledMemory, path: str, text: str) -> list[Finding]:
         findings = [] if note in self._slow else super().in_text(note, path, text)
         self.found.setdefault(note, findings)  # The buffer is judged before its old versions.
         return findings
@@ -79,7 +79,7 @@ class FileJudge:
         self._index = project.memories.index
         self._notes = self._index.checks_on(path)
         # A pattern that ran out of time is not tried again at every keystroke.
-        self._slow: list[Note] = []
+        self._slow: list[CompiledMemory] = []
         self._saved_state = ("", -1)
         self._companions: list[Finding] = []
 
@@ -91,13 +91,15 @@ class FileJudge:
         """What the content checks say of the unsaved text."""
         if not self._notes:
             return Verdict([], [], [], "")
-        self._changes.data, judge = data, _Witness(self._slow)
-        introduced = judge_changes(self._index, self._changes, judge)
-        new = [finding for finding in introduced if not finding.rule.also_change]
-        self._slow += {note for note, _ in judge.timed_out}
-        seen, known = (f for found in judge.found.values() for f in found), set(new)
-        old = [finding for finding in seen if finding not in known and not finding.rule.also_change]
-        return Verdict(new, old, self._slow, judge.skipped.get(self._path, ""))
+        self._changes.data, runner = data, _Witness(self._slow)
+        introduced = judge_changes(self._index, self._changes, runner)
+        new = [finding for finding in introduced if not finding.check.also_change]
+        self._slow += {note for note, _ in runner.timed_out}
+        seen, known = (f for found in runner.found.values() for f in found), set(new)
+        old = [
+            finding for finding in seen if finding not in known and not finding.check.also_change
+        ]
+        return Verdict(new, old, self._slow, runner.skipped.get(self._path, ""))
 
     def missing_companions(self, *, afresh: bool = False) -> list[Finding]:
         """The `also_change` findings of the file as it was last saved."""
@@ -113,4 +115,4 @@ class FileJudge:
             return []
         changes = _Saved(self._root, [self._path], self._project.commits())
         findings = judge_changes(self._index, changes, _Witness(self._slow))
-        return [finding for finding in findings if finding.rule.also_change]
+        return [finding for finding in findings if finding.check.also_change]

@@ -40,5 +40,5 @@ class Document:
     def covering(self) -> list[Entry]:
         """The memories that an agent gets for touching this file, whatever it holds."""
         events = [Event(kind, self.path) for kind in KINDS_WITH["paths"] if self.is_source]
-        ids = dict.fromkeys(hit.note.id for hit in match(self.memories.index, events))
+        ids = dict.fromkeys(hit.memory.id for hit in match(self.memories.index, events))
         return [self.memories.by_id[id] for id in ids]

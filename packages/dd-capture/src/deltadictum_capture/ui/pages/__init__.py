@@ -1,1 +1,1 @@
-"""What each address shows. A handler takes a `Visit` and returns a response."""
+"""What each address shows. A handler takes a `PageRequest` and returns a response."""

@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from deltadictum_capture.ui.actions import ACTIONS
 from deltadictum_capture.ui.notices import Notice, notice_of
-from deltadictum_capture.ui.visit import Visit
+from deltadictum_capture.ui.request import PageRequest
 from deltadictum_core.errors import DDError
 from deltadictum_core.store import review
 from deltadictum_core.store.journal import ChangedMeanwhile
@@ -16,7 +16,7 @@ from deltadictum_core.store.store import Entry, Snapshot
 from deltadictum_core.wording import count
 
 
-def change(visit: Visit) -> Response:
+def change(visit: PageRequest) -> Response:
     """A button's value is an action, then its own memory; without one it acts on those ticked."""
     name, *handles = visit.field("do").split() or [""]
     if name not in ACTIONS:
@@ -28,7 +28,7 @@ def change(visit: Visit) -> Response:
     return visit.redirect(visit.field("back"), notice)
 
 
-def _carry_out(visit: Visit, name: str, handles: list[str]) -> Notice:
+def _carry_out(visit: PageRequest, name: str, handles: list[str]) -> Notice:
     snapshot = visit.store.load()
     # A row of duplicates names both. Any other action is for the first of them.
     rows = [[_as_seen(snapshot, each) for each in row.split(",")] for row in handles]
@@ -47,7 +47,7 @@ def _as_seen(snapshot: Snapshot, handle: str) -> Entry:
     return evolve(snapshot.find(unquote(name, errors="surrogateescape")), version=version)
 
 
-def undo(visit: Visit) -> Response:
+def undo(visit: PageRequest) -> Response:
     back, done = visit.field("back"), visit.notices.get(visit.field("change"))
     if done is None or done.receipt is None:
         return visit.redirect(back, Notice("There is nothing to undo", "failed"))

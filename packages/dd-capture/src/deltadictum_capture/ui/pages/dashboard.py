@@ -1,9 +1,9 @@
 from starlette.responses import Response
 
-from deltadictum_capture.ui.visit import Visit
+from deltadictum_capture.ui.request import PageRequest
 
 
-def show(visit: Visit) -> Response:
+def show(visit: PageRequest) -> Response:
     state = visit.state
     usage = state.usage
     return visit.render(

@@ -14,7 +14,7 @@ from deltadictum_capture.ui.form import Form
 from deltadictum_capture.ui.links import local, name_in_address
 from deltadictum_capture.ui.notices import notice_of
 from deltadictum_capture.ui.preview import delivery_of
-from deltadictum_capture.ui.visit import Visit
+from deltadictum_capture.ui.request import PageRequest
 from deltadictum_core.errors import DDError
 from deltadictum_core.model.convert import to_data
 from deltadictum_core.model.memory import EventKind, Kind, Memory
@@ -22,11 +22,11 @@ from deltadictum_core.model.problems import InvalidMemory, Problem
 from deltadictum_core.store import editing
 from deltadictum_core.store.journal import ChangedMeanwhile
 from deltadictum_core.store.layout import to_toml
-from deltadictum_core.store.standing import TopicTaken
 from deltadictum_core.store.store import Entry
+from deltadictum_core.store.supersession import TopicTaken
 
 
-def show(visit: Visit) -> Response:
+def show(visit: PageRequest) -> Response:
     if not visit.name:
         return _page(visit, None, forms.blank_form())
     entry = visit.entry()
@@ -35,7 +35,7 @@ def show(visit: Visit) -> Response:
     return _page(visit, entry, form, **_trial(visit, entry, form))
 
 
-def _narrowed(visit: Visit, memory: Memory) -> Memory:
+def _narrowed(visit: PageRequest, memory: Memory) -> Memory:
     """A hub with the narrower clause that `health` suggests."""
     hub = visit.state.hubs.get(memory.id)
     if hub is None or hub.narrower is None:
@@ -44,7 +44,7 @@ def _narrowed(visit: Visit, memory: Memory) -> Memory:
     return evolve(memory, triggers=tuple(triggers))
 
 
-def submit(visit: Visit) -> Response:
+def submit(visit: PageRequest) -> Response:
     form, op = forms.read_form(visit.fields), visit.field("op")
     try:
         entry = visit.state.snapshot.find(visit.name) if visit.name else None
@@ -62,7 +62,7 @@ def submit(visit: Visit) -> Response:
     return _save(visit, entry, form, version or visit.field("version"))
 
 
-def _trial(visit: Visit, entry: Entry | None, form: Form) -> dict[str, Any]:
+def _trial(visit: PageRequest, entry: Entry | None, form: Form) -> dict[str, Any]:
     state, saved = visit.state, entry.memory if entry else None
     draft = judge_for_trial(forms.data_of(form), saved, state.context)
     if draft.memory is None:
@@ -75,7 +75,7 @@ def _trial(visit: Visit, entry: Entry | None, form: Form) -> dict[str, Any]:
     }
 
 
-def _save(visit: Visit, entry: Entry | None, form: Form, version: str) -> Response:
+def _save(visit: PageRequest, entry: Entry | None, form: Form, version: str) -> Response:
     if entry and entry.version != version:
         return _conflict(visit, entry, form)
     draft = judge_draft(forms.data_of(form), entry.memory if entry else None, visit.state.context)
@@ -103,7 +103,7 @@ def _problems_of(error: DDError) -> list[Problem]:
     return [Problem("", 1, "topic" if isinstance(error, TopicTaken) else "", str(error))]
 
 
-def _conflict(visit: Visit, entry: Entry, form: Form) -> Response:
+def _conflict(visit: PageRequest, entry: Entry, form: Form) -> Response:
     data = forms.data_of(form)
     mine = judge_draft(data, entry.memory, visit.state.context).memory
     conflict = {
@@ -115,7 +115,7 @@ def _conflict(visit: Visit, entry: Entry, form: Form) -> Response:
 
 
 def _page(
-    visit: Visit,
+    visit: PageRequest,
     entry: Entry | None,
     form: Form,
     status: int = 200,

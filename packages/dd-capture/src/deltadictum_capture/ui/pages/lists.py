@@ -9,8 +9,8 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from deltadictum_capture.ui.queues import QUEUES
+from deltadictum_capture.ui.request import PageRequest
 from deltadictum_capture.ui.state import State
-from deltadictum_capture.ui.visit import Visit
 from deltadictum_core.model.memory import Kind, Status
 from deltadictum_core.store.store import Entry
 
@@ -36,14 +36,14 @@ class Page(Generic[T]):
     total: int
 
 
-def _page(visit: Visit, items: Sequence[T], size: int) -> Page[T]:
+def _page(visit: PageRequest, items: Sequence[T], size: int) -> Page[T]:
     """The nearest page that exists, since a queue shrinks as it is worked through."""
     asked, last = visit.field("page")[:9], max(math.ceil(len(items) / size), 1)
     number = min(max(int(asked) if asked.isdecimal() else 1, 1), last)
     return Page(items[(number - 1) * size : number * size], number, last, len(items))
 
 
-def queue(visit: Visit) -> Response:
+def queue(visit: PageRequest) -> Response:
     if visit.name not in QUEUES:
         raise HTTPException(404, "there is no such queue")
     queues = visit.state.queues
@@ -55,7 +55,7 @@ def queue(visit: Visit) -> Response:
     )
 
 
-def memories(visit: Visit) -> Response:
+def memories(visit: PageRequest) -> Response:
     query, kind, status = visit.field("q").strip(), visit.field("kind"), visit.field("status")
     kind = kind if kind in get_args(Kind) else ""
     status = status if status in _BULK_ACTIONS else ""

@@ -5,8 +5,8 @@ from starlette.responses import Response
 
 from deltadictum_capture.ui.excerpts import excerpts
 from deltadictum_capture.ui.preview import delivery_of
+from deltadictum_capture.ui.request import PageRequest
 from deltadictum_capture.ui.state import State
-from deltadictum_capture.ui.visit import Visit
 from deltadictum_core.lint.linter import lint_entry
 from deltadictum_core.model.convert import to_data
 from deltadictum_core.settings import load_settings
@@ -17,7 +17,7 @@ from deltadictum_core.store.store import Entry
 _MARKS = ("accepted", "reviewed", "disputed", "rejected", "archived")
 
 
-def show(visit: Visit) -> Response:
+def show(visit: PageRequest) -> Response:
     state, entry = visit.state, visit.entry()
     memory = entry.memory
     # One that is not live is shown as it would arrive once a person had made it so.

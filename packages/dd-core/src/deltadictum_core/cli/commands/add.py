@@ -18,16 +18,14 @@ from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.linter import lint_entry
 from deltadictum_core.lint.rules import Context
 from deltadictum_core.machine import paths
+from deltadictum_core.model.documents import comments, decode_text, is_json
 from deltadictum_core.model.memory import EventKind, Kind
 from deltadictum_core.store import editing
 from deltadictum_core.store.files import parse_memory
-from deltadictum_core.store.lines import comments
 from deltadictum_core.store.rewrite import rewrite
 from deltadictum_core.store.search import SearchIndex
-from deltadictum_core.store.standing import TopicTaken
 from deltadictum_core.store.store import Entry, Store
-from deltadictum_core.store.syntax import is_json
-from deltadictum_core.store.text import decode_text
+from deltadictum_core.store.supersession import TopicTaken
 from deltadictum_core.store.transaction import Receipt
 
 _REQUIRED = ("topic", "kind", "title", "body", "not_derivable")

@@ -4,11 +4,10 @@ from pathlib import Path
 
 import click
 
-from deltadictum_core.checks.changes import judge_changes
+from deltadictum_core.checks.changes import judge_changes, judge_files
 from deltadictum_core.checks.comparisons import WorkTreeChanges, staged_changes, work_tree_changes
-from deltadictum_core.checks.judge import PATIENT_SECONDS, Finding, Judge
-from deltadictum_core.checks.rule_changes import rule_changes
-from deltadictum_core.checks.tree import judge_files
+from deltadictum_core.checks.memory_changes import rule_changes
+from deltadictum_core.checks.runner import PATIENT_SECONDS, CheckRunner, Finding
 from deltadictum_core.cli.memories import warn_of_skipped
 from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
 from deltadictum_core.cli.output import done, print_json, progress, say, warn
@@ -72,11 +71,11 @@ def check_command(
     snapshot = Store(root).load()
     checked = [entry for entry in snapshot.live if entry.memory.check]
     index = index_of([entry.memory for entry in checked], root)
-    judge, files = Judge(PATIENT_SECONDS, per_text=True), list(filter(wanted, files))
+    runner, files = CheckRunner(PATIENT_SECONDS, per_text=True), list(filter(wanted, files))
     if changes:  # Judged whole, since a rename or a companion may lie outside the paths.
-        findings = [f for f in judge_changes(index, changes, judge, _tracked) if wanted(f.path)]
+        findings = [f for f in judge_changes(index, changes, runner, _tracked) if wanted(f.path)]
     else:
-        findings = judge_files(index, files, judge, _tracked)
+        findings = judge_files(index, files, runner, _tracked)
     if findings or form != "text":
         _print_findings(findings, form, root.as_posix())
     else:
@@ -86,8 +85,8 @@ def check_command(
         text.print_rule_changes(altered)
     warn_of_skipped(snapshot)
     troubles.warn_of_left_out(checked, index)
-    troubles.warn_of_unjudged(judge, wanted)
-    return int(any(fail_on in ("warning", finding.rule.severity) for finding in findings))
+    troubles.warn_of_unjudged(runner, wanted)
+    return int(any(fail_on in ("warning", finding.check.severity) for finding in findings))
 
 
 def _changes(root: str, staged: bool, base: str | None) -> WorkTreeChanges | None:

@@ -9,9 +9,9 @@ from deltadictum_core.cli.output import done, say
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.linter import lint_entry
 from deltadictum_core.lint.rules import Context
+from deltadictum_core.model.documents import decode_text
 from deltadictum_core.store import editing
 from deltadictum_core.store.store import Store
-from deltadictum_core.store.text import decode_text
 from deltadictum_core.store.transaction import Receipt
 
 

@@ -113,13 +113,13 @@ def _print_firings(result: Explanation) -> None:
     for hit in result.hits:
         route = f"triggers[{hit.clause}] {' and '.join(hit.fields) or 'on'}"
         print_paragraph(
-            (hit.note.topic, "cyan"),
+            (hit.memory.topic, "cyan"),
             (f"  through {route}, at {hit.event.kind} {hit.event.path}".rstrip(), "dim"),
-            ("  (holds the call)" * (hit.note.topic in result.held_by), "yellow"),
+            ("  (holds the call)" * (hit.memory.topic in result.held_by), "yellow"),
         )
-        print_paragraph(delivery.render(hit.note), indent=4)
+        print_paragraph(delivery.render(hit.memory), indent=4)
     for hit in result.muted:
-        print_paragraph((f"{hit.note.topic} fires too, but you muted it.", "dim"))
+        print_paragraph((f"{hit.memory.topic} fires too, but you muted it.", "dim"))
 
 
 def _print_checks(result: Explanation) -> None:
@@ -128,12 +128,12 @@ def _print_checks(result: Explanation) -> None:
         say(("Checks", "bold"))
     for preview in result.checks:
         print_paragraph(
-            (preview.note.topic, "cyan"),
+            (preview.memory.topic, "cyan"),
             (f"  {preview.outcome}", "red" if preview.findings else "dim"),
             ("  (holds the call)" * preview.holds, "yellow"),
         )
         if preview.findings != []:
-            print_paragraph(preview.rule.say, indent=4)
+            print_paragraph(preview.check.say, indent=4)
     if result.held_by:
         say()
         say(("The call would be held once", "bold"), ", and its repeat would pass.")

@@ -7,7 +7,7 @@ from deltadictum_core.cli.memories import print_problems
 from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
 from deltadictum_core.cli.output import done, print_json, print_table, say, warn
 from deltadictum_core.errors import DDError
-from deltadictum_core.export import guide, rules
+from deltadictum_core.export import guide, rule_files
 from deltadictum_core.export.result import Export
 from deltadictum_core.export.writing import Plan, apply_plan, plan_export
 from deltadictum_core.machine import paths
@@ -16,9 +16,9 @@ from deltadictum_core.wording import count
 
 _FORMATS = {
     "guide": (guide.guide, guide.GUIDE),
-    "claude-rules": (rules.claude_rules, rules.CLAUDE_RULES),
-    "cursor": (rules.cursor, rules.CURSOR),
-    "copilot": (rules.copilot, rules.COPILOT),
+    "claude-rules": (rule_files.claude_rules, rule_files.CLAUDE_RULES),
+    "cursor": (rule_files.cursor, rule_files.CURSOR),
+    "copilot": (rule_files.copilot, rule_files.COPILOT),
 }
 
 

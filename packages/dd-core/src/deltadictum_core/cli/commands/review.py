@@ -7,7 +7,7 @@ from deltadictum_core.cli.options import examples, json_option, project_root
 from deltadictum_core.cli.output import done, print_json, print_paragraph, say
 from deltadictum_core.cli.terminal import one_line
 from deltadictum_core.model.status import LIVE
-from deltadictum_core.store import requests, review
+from deltadictum_core.store import review
 from deltadictum_core.store.queue import TITLES, Item, Queue, review_queue
 from deltadictum_core.store.store import Store
 
@@ -35,9 +35,9 @@ def review_command(names: tuple[str, ...], grant: bool, dismiss: bool, as_json: 
         raise click.UsageError("Pass either --grant or --dismiss, and name a memory.")
     store = Store(project_root())
     if grant:
-        print_receipt(requests.grant(store, names), "Granted the request on", as_json)
+        print_receipt(review.grant(store, names), "Granted the request on", as_json)
     elif dismiss:
-        print_receipt(requests.dismiss(store, names), "Dismissed the request on", as_json)
+        print_receipt(review.dismiss(store, names), "Dismissed the request on", as_json)
     elif names:
         print_receipt(review.mark_reviewed(store, names), "Reviewed", as_json)
     else:

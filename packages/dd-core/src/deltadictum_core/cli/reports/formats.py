@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from deltadictum_core import __version__
-from deltadictum_core.checks.judge import Finding
+from deltadictum_core.checks.runner import Finding
 from deltadictum_core.cli.terminal import printable
 
 _SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
@@ -19,11 +19,11 @@ _IN_PROPERTY = str.maketrans(_MESSAGE_ESCAPES | {":": "%3A", ",": "%2C"})
 def as_json(findings: Sequence[Finding]) -> list[dict[str, Any]]:
     return [
         {
-            "topic": finding.note.topic,
+            "topic": finding.memory.topic,
             "path": finding.path,
             "line": finding.line,
             "column": finding.column,
-            "message": finding.rule.say,
+            "message": finding.check.say,
         }
         for finding in findings
     ]
@@ -32,26 +32,26 @@ def as_json(findings: Sequence[Finding]) -> list[dict[str, Any]]:
 def as_annotations(findings: Sequence[Finding], prefix: str) -> Iterator[str]:
     """GitHub Actions' workflow commands, which take columns only within one line."""
     for finding in findings:
-        note = finding.note
+        memory = finding.memory
         place = {"file": prefix + finding.path, "line": finding.line, "col": finding.column}
         if finding.end_line == finding.line:
             place["endColumn"] = finding.end_column
         properties = ",".join(
             f"{name}={printable(str(value)).translate(_IN_PROPERTY)}"
-            for name, value in (place | {"title": note.topic}).items()
+            for name, value in (place | {"title": memory.topic}).items()
         )
-        message = printable(f"{finding.rule.say}\n{note.title} - {note.body}")
-        yield f"::{finding.rule.severity} {properties}::{message.translate(_IN_MESSAGE)}"
+        message = printable(f"{finding.check.say}\n{memory.title} - {memory.body}")
+        yield f"::{finding.check.severity} {properties}::{message.translate(_IN_MESSAGE)}"
 
 
 def as_sarif(findings: Sequence[Finding], prefix: str) -> dict[str, Any]:
-    rules = {finding.note.topic: _rule(finding) for finding in findings}
+    rules = {finding.memory.topic: _rule(finding) for finding in findings}
     numbers = {topic: number for number, topic in enumerate(rules)}
     seen: Counter[tuple[str, str, int]] = Counter()
     results = []
     for finding in findings:
         # By the line's text, so that an alert stays the same one when its line moves.
-        topic, line = finding.note.topic, finding.mark[0]
+        topic, line = finding.memory.topic, finding.mark[0]
         seen[topic, finding.path, line] += 1
         fingerprint = f"{line:x}:{seen[topic, finding.path, line]}"
         results.append(_result(finding, prefix, numbers[topic], fingerprint))
@@ -61,13 +61,15 @@ def as_sarif(findings: Sequence[Finding], prefix: str) -> dict[str, Any]:
 
 
 def _rule(finding: Finding) -> dict[str, Any]:
-    note = finding.note
+    memory = finding.memory
     return {
-        "id": note.topic,
-        "shortDescription": {"text": note.title},
-        "fullDescription": {"text": note.body[:_LONGEST_DESCRIPTION]},
-        "help": {"text": f"{note.body}\n\nTo keep a line, comment it `dd-ignore: {note.topic}`."},
-        "defaultConfiguration": {"level": finding.rule.severity},
+        "id": memory.topic,
+        "shortDescription": {"text": memory.title},
+        "fullDescription": {"text": memory.body[:_LONGEST_DESCRIPTION]},
+        "help": {
+            "text": f"{memory.body}\n\nTo keep a line, comment it `dd-ignore: {memory.topic}`."
+        },
+        "defaultConfiguration": {"level": finding.check.severity},
     }
 
 
@@ -80,10 +82,10 @@ def _result(finding: Finding, prefix: str, rule: int, fingerprint: str) -> dict[
         "endColumn": finding.end_column,
     }
     return {
-        "ruleId": finding.note.topic,
+        "ruleId": finding.memory.topic,
         "ruleIndex": rule,
-        "level": finding.rule.severity,
-        "message": {"text": finding.rule.say},
+        "level": finding.check.severity,
+        "message": {"text": finding.check.say},
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
         "partialFingerprints": {"primaryLocationLineHash": fingerprint},
     }

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from deltadictum_core.checks.judge import Finding
-from deltadictum_core.checks.rule_changes import RuleChange
+from deltadictum_core.checks.memory_changes import RuleChange
+from deltadictum_core.checks.runner import Finding
 from deltadictum_core.cli.output import print_paragraph, print_table, say
 from deltadictum_core.cli.terminal import one_line, printable
 from deltadictum_core.wording import count
@@ -18,21 +18,21 @@ def print_findings(findings: Sequence[Finding]) -> None:
     """A memory's reason comes with its first finding only."""
     explained = set()
     for finding in findings:
-        note, severity = finding.note, finding.rule.severity
+        memory, severity = finding.memory, finding.check.severity
         colour = "red" if severity == "error" else "yellow"
         say(
             (f"{one_line(finding.path)}:{finding.line}:{finding.column}: ", "bold"),
             (f"{severity}: ", colour),
-            one_line(finding.rule.say),
-            (f" [{note.topic}]", "cyan"),
+            one_line(finding.check.say),
+            (f" [{memory.topic}]", "cyan"),
         )
-        if not finding.rule.also_change:
+        if not finding.check.also_change:
             _print_source(finding, colour)
-        if note not in explained:
-            explained.add(note)
-            print_paragraph(("Why: ", "bold"), one_line(f"{note.title} - {note.body}"))
+        if memory not in explained:
+            explained.add(memory)
+            print_paragraph(("Why: ", "bold"), one_line(f"{memory.title} - {memory.body}"))
         say()
-    errors = sum(finding.rule.severity == "error" for finding in findings)
+    errors = sum(finding.check.severity == "error" for finding in findings)
     totals = f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}."
     say((totals, "bold"), (" A `dd-ignore: <topic>` comment keeps a line as it is.", "dim"))
 

@@ -13,34 +13,34 @@ from deltadictum_core.state.session import PROBE_SESSION, SESSIONS
 from deltadictum_core.wording import count
 from deltadictum_hooks.capture import observe
 from deltadictum_hooks.delivery.ledger import rearm
-from deltadictum_hooks.diagnosis.attendance import note_run
-from deltadictum_hooks.engine import Visit
+from deltadictum_hooks.diagnosis.last_run import note_run
+from deltadictum_hooks.engine import HookRun
 from deltadictum_hooks.entry import bundle_is_current
-from deltadictum_hooks.exchange import Answer
+from deltadictum_hooks.protocol import Answer
 
 _CANNOT_WRITE = ".dd/ is read-only or its disk is full, so nothing new is saved."
 # Capture prunes sooner. This is what bounds the folder where capture is not installed.
 _KEEP_SECONDS = 30 * 24 * 3600
 
 
-def at_session_start(visit: Visit, start: SessionStart) -> Answer | None:
+def at_session_start(run: HookRun, start: SessionStart) -> Answer | None:
     if start.forgot:
-        for root in [visit.home] if visit.home else _projects_in(visit.signal.cwd):
-            rearm(visit.session(root))
-    if not visit.home or start.mid_turn:
+        for root in [run.home] if run.home else _projects_in(run.received.cwd):
+            rearm(run.session(root))
+    if not run.home or start.mid_turn:
         return None
     if not bundle_is_current():  # DD or Python was upgraded.
         from deltadictum_hooks.bundle import write_bundle
 
         write_bundle()
-    place = visit.place(visit.home)
-    local.hide_from_git(local.ensure_folder(place))
-    _prune_sessions(place)
-    line = _opening_line(visit.index(visit.home, AT_START))
-    news = "" if place == visit.home else _CANNOT_WRITE
-    if visit.signal.session != PROBE_SESSION:
-        note_run(visit.home, visit.adapter.NAME)
-        news += observe(visit)
+    state_root = run.state_root(run.home)
+    local.hide_from_git(local.ensure_folder(state_root))
+    _prune_sessions(state_root)
+    line = _opening_line(run.index(run.home, AT_START))
+    news = "" if state_root == run.home else _CANNOT_WRITE
+    if run.received.session != PROBE_SESSION:
+        note_run(run.home, run.adapter.NAME)
+        news += observe(run)
     return Answer(notice=printable(f"{line} {news}".strip()))
 
 

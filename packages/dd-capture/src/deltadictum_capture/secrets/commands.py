@@ -4,8 +4,8 @@
 is bounded, so that the time stays linear.
 """
 
-from deltadictum_capture.scanning.shapes import Span
-from deltadictum_capture.scanning.values import is_path, is_placeholder, is_prose, looks_random
+from deltadictum_capture.secrets.shapes import Span
+from deltadictum_capture.secrets.values import is_path, is_placeholder, is_prose, looks_random
 
 _VALUE = r"""(?P<secret>"(?:[^"\\]|\\.)*+"?|'[^']*+'?|[^\s"'`-][^\s"'`]*+)"""
 _GAP = r"""\b(?:[^\n|;&"']|(?<=\\)\n|"[^"\n]{0,300}+"|'[^'\n]{0,300}+'){0,300}?\s"""

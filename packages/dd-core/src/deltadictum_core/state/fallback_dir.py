@@ -12,7 +12,7 @@ from deltadictum_core.machine.system import FOLDER, encode, file_type, getenv, o
 
 def writable_root(root: str) -> str:
     """`root`, or else its stand-in."""
-    return root if can_write(root) else stand_in(root)
+    return root if can_write(root) else fallback_root(root)
 
 
 def can_write(root: str) -> bool:
@@ -26,7 +26,7 @@ def can_write(root: str) -> bool:
     return not disk.f_blocks or bool(disk.f_bavail if os.geteuid() else disk.f_bfree)
 
 
-def stand_in(root: str) -> str:
+def fallback_root(root: str) -> str:
     if file_type(f"{root}/.dd") != FOLDER:
         raise NotADirectoryError(f"{root}/.dd is not a folder")
     name = f"deltadictum-{_user()}-{sha256(encode(root))[:16]}"

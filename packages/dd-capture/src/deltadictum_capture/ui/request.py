@@ -19,7 +19,7 @@ Fields = ImmutableMultiDict[str, str]
 
 
 @frozen(slots=False)
-class Visit:
+class PageRequest:
     """`name` is the last part of the path, and `fields` are the form's or else the query's."""
 
     store: Store

@@ -10,13 +10,13 @@ from deltadictum_core.limits import FOOTPRINT_BYTES
 from deltadictum_core.machine.system import file_type
 from deltadictum_core.state import local
 from deltadictum_core.state.session import Session
-from deltadictum_hooks.exchange import Answer
+from deltadictum_hooks.protocol import Answer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from deltadictum_hooks.engine import Visit
+    from deltadictum_hooks.engine import HookRun
 
 _HELD = (
     'DD - held, not run, for the note "{}". Its text comes with your next tool call: make that a '
@@ -27,11 +27,11 @@ _GIVEN = "The note above."
 _EARLIER = "DD - an earlier call was held for the following. A repeat of that call passes."
 
 
-def carry(visit: "Visit", answer: Answer | None) -> Answer | None:
+def carry(run: "HookRun", answer: Answer | None) -> Answer | None:
     """`answer` less what cannot be said at this moment, and with what has been waiting."""
-    adapter, moment, session = visit.adapter, visit.signal.moment, visit.session()
+    adapter, moment, session = run.adapter, run.received.moment, run.session()
     if answer and answer.held and adapter.measure(answer.text) > adapter.HOLD_LIMIT:
-        return _short_hold(visit, answer)
+        return _short_hold(run, answer)
     if answer and answer.text and isinstance(moment, Prompt) and not adapter.HEARS_AT_PROMPT:
         _postpone(session, answer.text, hold=False)
         return Answer(notice=answer.notice)
@@ -39,7 +39,7 @@ def carry(visit: "Visit", answer: Answer | None) -> Answer | None:
     if not can_speak or not file_type(f"{session.existing_folder()}/{_file_name(session)}"):
         return answer
     answer = answer or Answer()
-    return Answer(_with_waiting(visit, answer.text), notice=answer.notice)
+    return Answer(_with_waiting(run, answer.text), notice=answer.notice)
 
 
 def waiting_text(session: Session) -> str:
@@ -66,11 +66,11 @@ def _postpone(session: Session, text: str, *, hold: bool) -> None:
         local.append_rows(path, [{"text": text, "hold": hold}], FOOTPRINT_BYTES)
 
 
-def _short_hold(visit: "Visit", answer: Answer) -> Answer:
+def _short_hold(run: "HookRun", answer: Answer) -> Answer:
     """The denial has the first memory whole if that fits, and otherwise its title."""
     from deltadictum_hooks.delivery.holding import OPENING
 
-    adapter, session, first = visit.adapter, visit.session(), answer.held[0]
+    adapter, session, first = run.adapter, run.session(), answer.held[0]
     waiting, wholes = waiting_text(session), [render(note) for note in answer.held]
     reason = _HELD_FOR.format(wholes[0])
     if adapter.measure(reason) > adapter.HOLD_LIMIT or wholes[0] in waiting:
@@ -84,16 +84,16 @@ def _short_hold(visit: "Visit", answer: Answer) -> Answer:
     return Answer(reason, held=answer.held, notice=answer.notice)
 
 
-def _with_waiting(visit: "Visit", text: str) -> str:
+def _with_waiting(run: "HookRun", text: str) -> str:
     """As many messages as fit in one, oldest first. The others wait for the next moment."""
+    from deltadictum_hooks.delivery.compose import limit_of
     from deltadictum_hooks.delivery.ledger import Ledger
-    from deltadictum_hooks.delivery.telling import limit_of
 
-    session, said = visit.session(), ""
-    visit.index(visit.home)  # For the project's own limit.
+    session, said = run.session(), ""
+    run.index(run.home)  # For the project's own limit.
     with Ledger(session):
         rows = _rows(session)
-        if isinstance(visit.signal.moment, TurnEnd):
+        if isinstance(run.received.moment, TurnEnd):
             # Only a hold is worth sending the agent back for, and this answer cannot wait.
             rows.sort(key=lambda row: not row.get("hold"))
             said, due = text, [row for row in rows if row.get("hold")]
@@ -102,7 +102,7 @@ def _with_waiting(visit: "Visit", text: str) -> str:
         for row in due[:]:
             start = said.removesuffix(CLOSING) if row["text"].endswith(CLOSING) else said
             both = f"{start.rstrip()}\n{row['text']}".lstrip()
-            if said and visit.adapter.measure(both) > limit_of(visit):
+            if said and run.adapter.measure(both) > limit_of(run):
                 break
             said, rows = both, rows[1:]
         path = f"{session.folder()}/{_file_name(session)}"

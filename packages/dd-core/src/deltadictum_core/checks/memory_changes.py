@@ -7,11 +7,11 @@ from attrs import evolve, frozen
 
 from deltadictum_core.errors import DDError
 from deltadictum_core.machine import git
+from deltadictum_core.model.documents import decode_text
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.status import LIVE, effective_statuses
 from deltadictum_core.store.files import MEMORIES, parse_memory
 from deltadictum_core.store.store import Snapshot
-from deltadictum_core.store.text import decode_text
 
 
 @frozen

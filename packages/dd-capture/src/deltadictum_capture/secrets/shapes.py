@@ -1,6 +1,6 @@
 """Secrets known by their own shape: tokens, private keys, URL credentials. On the fast path."""
 
-from deltadictum_capture.scanning.values import (
+from deltadictum_capture.secrets.values import (
     ALPHANUMERIC,
     DIGITS,
     is_placeholder,

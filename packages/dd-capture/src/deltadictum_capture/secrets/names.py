@@ -1,8 +1,8 @@
 """Secrets known by the name before them: assignments, flags, headers, queries. On the fast path."""
 
-from deltadictum_capture.scanning.separators import separator
-from deltadictum_capture.scanning.shapes import Span
-from deltadictum_capture.scanning.values import (
+from deltadictum_capture.secrets.separators import separator
+from deltadictum_capture.secrets.shapes import Span
+from deltadictum_capture.secrets.values import (
     ALPHANUMERIC,
     is_path,
     is_placeholder,

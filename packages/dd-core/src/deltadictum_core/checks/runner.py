@@ -1,14 +1,25 @@
-"""Running one check over one text. On the fast path until a pattern has to run."""
+r"""Running one check over one text. On the fast path until a pattern has to run.
 
+`dd-ignore: <topic>` comments. On the fast path.
+
+Walking away from a search that overruns its time limit.
+
+`regex` looks at the clock only every few hundred steps, and one step can cross the whole text.
+So `\w+;` overruns by seconds on a long run of letters, and a signal would wait just as long.
+"""
+
+import _thread
 import time
 
-from deltadictum_core.checks.ignores import MARKER, ignored_topics
-from deltadictum_core.index.reader import Note, Rule
+from deltadictum_core.index.reader import CompiledCheck, CompiledMemory
 from deltadictum_core.machine.system import checksum, encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from regex import Pattern
+
 
 HOOK_SECONDS = 0.06
 PATIENT_SECONDS = 1.0  # For each file, where no agent is waiting.
@@ -41,27 +52,27 @@ class Finding:
     """
 
     __slots__ = (
+        "check",
         "column",
         "end_column",
         "end_line",
         "line",
         "mark",
-        "note",
+        "memory",
         "path",
-        "rule",
         "source",
     )
 
-    def __init__(self, note: Note, rule: Rule, path: str) -> None:
-        self.note = note
-        self.rule = rule
+    def __init__(self, memory: CompiledMemory, check: CompiledCheck, path: str) -> None:
+        self.memory = memory
+        self.check = check
         self.path = path
         self.line = self.column = self.end_line = self.end_column = 1
         self.source = ""
         self.mark = [0, 0, 0]
 
 
-class Judge:
+class CheckRunner:
     """Runs checks under a time limit, and keeps what people should be told.
 
     Each check has `seconds` for all the texts that this judge sees, or with `per_text` for each
@@ -74,41 +85,45 @@ class Judge:
         self._seconds = seconds
         self._per_text = per_text
         self._left: dict[str, float] = {}
-        self.timed_out: list[tuple[Note, str]] = []
+        self.timed_out: list[tuple[CompiledMemory, str]] = []
         self.skipped: dict[str, str] = {}
 
-    def in_text(self, note: Note, path: str, text: str) -> list[Finding]:
+    def in_text(self, memory: CompiledMemory, path: str, text: str) -> list[Finding]:
         """Every finding in a file's text (see `judged_text`), old or new, that is not ignored."""
-        return self._findings(note, path, text, text)
+        return self._findings(memory, path, text, text)
 
-    def in_command(self, note: Note, command: str) -> list[Finding]:
-        if not (note.check and could_match(note.check, command)) and "\\\n" not in command:
+    def in_command(self, memory: CompiledMemory, command: str) -> list[Finding]:
+        if not (memory.check and could_match(memory.check, command)) and "\\\n" not in command:
             return []
         from deltadictum_core.shell.prose import blank_prose
 
-        return self._findings(note, "", command, blank_prose(command).replace("\\\n", "  "))
+        return self._findings(memory, "", command, blank_prose(command).replace("\\\n", "  "))
 
-    def failed_on(self, note: Note, path: str) -> bool:
+    def failed_on(self, memory: CompiledMemory, path: str) -> bool:
         """Whether a check ran out of time on this file, or has been given up altogether."""
-        return self.gave_up(note) or (note, path) in self.timed_out
+        return self.gave_up(memory) or (memory, path) in self.timed_out
 
-    def gave_up(self, note: Note) -> bool:
-        return note.check is not None and self._left.get(note.check.key) == 0
+    def gave_up(self, memory: CompiledMemory) -> bool:
+        return memory.check is not None and self._left.get(memory.check.key) == 0
 
-    def _findings(self, note: Note, path: str, text: str, searched: str) -> list[Finding]:
-        rule = note.check
-        if rule is None or not could_match(rule, searched):
+    def _findings(
+        self, memory: CompiledMemory, path: str, text: str, searched: str
+    ) -> list[Finding]:
+        check = memory.check
+        if check is None or not could_match(check, searched):
             return []
-        spans = self._spans(note, rule, path, searched)
-        return _placed(note, rule, path, text, spans) if spans else []
+        spans = self._spans(memory, check, path, searched)
+        return _placed(memory, check, path, text, spans) if spans else []
 
-    def _spans(self, note: Note, rule: Rule, path: str, text: str) -> list[tuple[int, int]]:
-        left = self._left.get(rule.key, self._seconds)
-        if rule.pattern is None or left <= 0:
+    def _spans(
+        self, memory: CompiledMemory, check: CompiledCheck, path: str, text: str
+    ) -> list[tuple[int, int]]:
+        left = self._left.get(check.key, self._seconds)
+        if check.pattern is None or left <= 0:
             return []
         pattern, unless = (
-            compile_pattern(rule.pattern),
-            rule.unless and compile_pattern(rule.unless),
+            compile_pattern(check.pattern),
+            check.unless and compile_pattern(check.unless),
         )
         for_length = min(len(text) * _SECONDS_PER_CHARACTER, _MOST_FOR_LENGTH)
         # Processor time, as in `regex` itself: a busy machine does not make a pattern slow.
@@ -118,26 +133,26 @@ class Judge:
             search = _search_aside if in_hook and len(text) > _LONG_TEXT else _search
             spans = search(pattern, unless or None, text, deadline)
         except (TimeoutError, MemoryError):
-            self.timed_out.append((note, path))
+            self.timed_out.append((memory, path))
             # A pattern that is slow on file after file is given up, or a run would never end.
-            if not self._per_text or sum(slow is note for slow, _ in self.timed_out) >= 3:
-                self._left[rule.key] = 0
+            if not self._per_text or sum(slow is memory for slow, _ in self.timed_out) >= 3:
+                self._left[check.key] = 0
             return []
         if not self._per_text:
-            self._left[rule.key] = max(1e-6, min(left, deadline - time.process_time()))
+            self._left[check.key] = max(1e-6, min(left, deadline - time.process_time()))
         return spans
 
 
-def could_match(rule: Rule, text: str) -> bool:
+def could_match(check: CompiledCheck, text: str) -> bool:
     """False when the text lacks what every match holds, which spares loading a regex engine."""
-    if rule.needs_any_case:
+    if check.needs_any_case:
         if (lowered := _lower_case(text)) is None:
             return True
         text = lowered
-    for literal in rule.needs:
+    for literal in check.needs:
         if literal in text:
             return True
-    return not rule.needs
+    return not check.needs
 
 
 def _lower_case(text: str) -> str | None:
@@ -162,7 +177,6 @@ def _search(
 def _search_aside(
     pattern: "Pattern[str]", unless: "Pattern[str] | None", text: str, deadline: float
 ) -> list[tuple[int, int]]:
-    from deltadictum_core.checks.deadline import finished_by
 
     return finished_by(deadline, lambda: _search(pattern, unless, text, deadline))
 
@@ -181,7 +195,7 @@ def _numbered_lines(text: str) -> list[str]:
 
 
 def _placed(
-    note: Note, rule: Rule, path: str, text: str, spans: list[tuple[int, int]]
+    memory: CompiledMemory, check: CompiledCheck, path: str, text: str, spans: list[tuple[int, int]]
 ) -> list[Finding]:
     lines = _numbered_lines(text)
     findings, marks = [], {}
@@ -194,15 +208,15 @@ def _placed(
             number += text.count("\n", line_start, start)
             line_start = text.rfind("\n", 0, start) + 1
         if number not in marks:
-            marks[number] = _mark(note.topic, lines[number], lines[number - 1], lines[number + 1])
+            marks[number] = _mark(memory.topic, lines[number], lines[number - 1], lines[number + 1])
         if marks[number]:
-            finding = Finding(note, rule, path)
+            finding = Finding(memory, check, path)
             finding.line, finding.column = number, start - line_start + 1
             finding.end_line = number + matched.count("\n")
             last = len(matched.rpartition("\n")[2])
             finding.end_column = last + (1 if "\n" in matched else finding.column)
             finding.source, finding.mark = lines[number], marks[number]
-            if rule.also_change:  # Here any line of a match that changes counts.
+            if check.also_change:  # Here any line of a match that changes counts.
                 finding.mark = [line_checksum("".join(lines[number : finding.end_line + 1])), 0, 0]
             findings.append(finding)
     return findings
@@ -217,3 +231,66 @@ def _mark(topic: str, line: str, above: str, below: str) -> list[int]:
 
 def line_checksum(line: str) -> int:
     return checksum(encode(line.strip()))
+
+
+MARKER = "dd-ignore:"
+_COMMENT_OPENERS = ("#", "//", "/*", "--", ";", "%", "(*", "{-", "<!", "{{!", "::")
+# These open a comment only at the start of a line: VB, Vim, Fortran, batch, reST, block comments.
+_LINE_OPENERS = ("'", '"', "!", "rem", "@rem", "..", "*")
+
+
+def ignored_topics(line: str) -> list[str]:
+    """The topics that a comment on this line names, as in `# dd-ignore: a/b, c/d because...`."""
+    before, *comments = line.split(MARKER)
+    if not comments or not _is_in_comment(before, comments[-1]):
+        return []
+    return [topic for comment in comments for topic in _leading_topics(comment)]
+
+
+def _is_in_comment(before: str, after: str) -> bool:
+    opener = before.strip().lower()
+    if opener in _LINE_OPENERS:
+        return opener not in "'\"" or opener not in after  # A closing quote makes it a string.
+    return opener[:1] == "*" or any(sign in before for sign in _COMMENT_OPENERS)
+
+
+def _leading_topics(comment: str) -> list[str]:
+    topics: list[str] = []
+    for entry in comment.split(","):
+        first, *rest = entry.split() or [""]
+        topic = first.removesuffix("*/").rstrip("*)}>#%-.;:").lower()
+        if topic and ("/" in topic or not topics):
+            topics.append(topic)
+        if rest:
+            break
+    return topics
+
+
+Spans = list[tuple[int, int]]
+
+_GLANCE_SECONDS = 0.005
+
+
+def finished_by(deadline: float, search: "Callable[[], Spans]") -> Spans:
+    """The result of `search`, or TimeoutError once the processor time reaches `deadline`.
+
+    The search must release the interpreter's lock. Left behind, it ends at its own time limit.
+    """
+    results: list[Spans | Exception] = []
+    running = _thread.allocate_lock()
+
+    def work() -> None:
+        try:
+            results.append(search())
+        except Exception as error:  # Raised again in the thread that waits.
+            results.append(error)
+        running.release()
+
+    running.acquire()
+    _thread.start_new_thread(work, ())
+    while not running.acquire(timeout=_GLANCE_SECONDS):
+        if time.process_time() > deadline:
+            raise TimeoutError
+    if isinstance(results[0], Exception):
+        raise results[0]
+    return results[0]

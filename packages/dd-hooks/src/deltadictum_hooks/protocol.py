@@ -6,10 +6,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from deltadictum_core.index.reader import Note
+    from deltadictum_core.index.reader import CompiledMemory
 
 
-class Signal:
+class HookInput:
     """A payload in DD's words. Paths are absolute, and `agent` is empty for the main agent.
 
     `session` is empty for a subagent whose payload does not name it; see `parentage`.
@@ -29,7 +29,9 @@ class Answer:
 
     __slots__ = ("held", "notice", "text")
 
-    def __init__(self, text: str = "", *, held: "Sequence[Note]" = (), notice: str = "") -> None:
+    def __init__(
+        self, text: str = "", *, held: "Sequence[CompiledMemory]" = (), notice: str = ""
+    ) -> None:
         self.text = text
         self.held = held
         self.notice = notice
@@ -49,9 +51,9 @@ if TYPE_CHECKING:
         RULE_FILES: tuple[str, ...]  # A rule file that the harness may load has one in its path.
         EXPORTED_RULES: str  # The folder of `deltadictum export` that it loads, if any.
 
-        def loads(self, signal: Signal, root: str, source: str, text: str) -> bool:
+        def loads(self, received: HookInput, root: str, source: str, text: str) -> bool:
             """Whether the harness loads the rule file `source`, holding `text`, by now."""
 
         def measure(self, text: str) -> int: ...
-        def read(self, payload: dict[str, Any]) -> Signal | None: ...
+        def read(self, payload: dict[str, Any]) -> HookInput | None: ...
         def write(self, payload: dict[str, Any], answer: Answer) -> dict[str, Any] | None: ...
