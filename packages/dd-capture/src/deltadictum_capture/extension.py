@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from deltadictum_capture import skills
-from deltadictum_core.extensions import Diagnosis
+from deltadictum_core.api.extensions import Diagnosis
 
 
 def _check_capture(root: Path) -> Iterator[Diagnosis]:

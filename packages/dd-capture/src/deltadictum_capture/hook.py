@@ -2,8 +2,8 @@
 
 from deltadictum_capture.inbox.watch import answer_inbox
 from deltadictum_capture.recording import recorder
-from deltadictum_core.events import Moment, Outcome, Prompt, SessionStart, TurnEnd
-from deltadictum_core.state.session import Session
+from deltadictum_core.api.events import Moment, Outcome, Prompt, SessionStart, TurnEnd
+from deltadictum_core.api.local import Session
 
 
 def observe(session: Session, moment: Moment, cwd: str = "") -> str:

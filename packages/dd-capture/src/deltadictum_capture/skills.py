@@ -2,8 +2,8 @@
 
 import json
 
-from deltadictum_core.extensions import COMMAND_PLACEHOLDER as DD
-from deltadictum_core.extensions import Skill
+from deltadictum_core.api.extensions import COMMAND_PLACEHOLDER as DD
+from deltadictum_core.api.extensions import Skill
 
 _EXAMPLE = {
     "topic": "testing/close-stores",

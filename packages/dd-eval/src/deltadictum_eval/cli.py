@@ -5,9 +5,9 @@ from typing import cast
 import click
 from click.shell_completion import CompletionItem
 
-from deltadictum_core.cli.options import examples
-from deltadictum_core.extensions import load_object
-from deltadictum_core.model.problems import did_you_mean
+from deltadictum_core.api.extensions import load_object
+from deltadictum_core.api.model import did_you_mean
+from deltadictum_core.api.output import examples
 
 # Subcommand -> ("module:attribute" within this package, one line of help), in order of use.
 SUBCOMMANDS = {

@@ -11,7 +11,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from deltadictum_core.state.local import replace_file
+from deltadictum_core.api.local import replace_file
 from deltadictum_hooks.entry import BUNDLE, close_bundle, source_stamp
 
 _PACKAGES = ("deltadictum_core", "deltadictum_hooks", "deltadictum_capture")

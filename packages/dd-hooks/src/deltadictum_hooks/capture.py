@@ -5,9 +5,8 @@ A failure in there is logged and goes no further, so that it costs no delivery a
 
 import sys
 
-from deltadictum_core.events import Call, Moment, Outcome, Prompt
-from deltadictum_core.machine.paths import ancestors, read_file, relative
-from deltadictum_core.machine.system import FOLDER, file_type, os
+from deltadictum_core.api.events import Call, Moment, Outcome, Prompt
+from deltadictum_core.api.system import FOLDER, ancestors, file_type, os, read_file, relative
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +50,7 @@ def _at_home(run: "HookRun") -> tuple[Moment] | tuple[Moment, str]:
         return (moment,)
     command, cwd = moment.call.command, run.received.cwd
     if "cd " in command and (start := _starting_folder(command, cwd, run.home)) != cwd:
-        from deltadictum_core.shell.reader import read_command
+        from deltadictum_core.api.shell import read_command
 
         found = [(e, e.path and relative(e.path, run.home)) for e in read_command(command, start)]
         events, cwd = [event.at(path) for event, path in found if path is not None], start
@@ -61,7 +60,7 @@ def _at_home(run: "HookRun") -> tuple[Moment] | tuple[Moment, str]:
 
 def _starting_folder(command: str, cwd: str, home: str) -> str:
     """After a call, a harness may give the folder that its `cd` led to instead."""
-    from deltadictum_core.shell.reader import simple_commands
+    from deltadictum_core.api.shell import simple_commands
 
     for folder in [each for each in ancestors(cwd) if len(each) >= len(home)] * (cwd != home):
         steps = simple_commands(f"{command}\ntrue", folder)

@@ -3,7 +3,7 @@
 Most calls fire nothing, so whatever else a moment needs is imported where it is first needed.
 """
 
-from deltadictum_core.events import (
+from deltadictum_core.api.events import (
     CHANGES,
     AgentStart,
     Call,
@@ -13,23 +13,24 @@ from deltadictum_core.events import (
     ReplyEnd,
     SessionStart,
 )
-from deltadictum_core.index.freshness import (
+from deltadictum_core.api.index import (
     AT_CALL,
     AT_PROMPT,
+    DamagedIndex,
+    Hit,
+    Index,
     discard,
+    match,
     open_compiled,
     open_index,
 )
-from deltadictum_core.index.reader import DamagedIndex, Index
-from deltadictum_core.machine.paths import find_root, relative
-from deltadictum_core.machine.system import is_same_file
-from deltadictum_core.matching.matcher import Hit, match
+from deltadictum_core.api.system import find_root, is_same_file, relative
 from deltadictum_hooks.protocol import Answer, HookInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from deltadictum_core.checks.runner import CheckRunner, Finding
-    from deltadictum_core.state.session import Session
+    from deltadictum_core.api.checks import CheckRunner, Finding
+    from deltadictum_core.api.local import Session
     from deltadictum_hooks.protocol import Adapter
 
 
@@ -59,7 +60,7 @@ class HookRun:
         return self.indexes[root]
 
     def session(self, root: str = "") -> "Session":
-        from deltadictum_core.state.session import Session
+        from deltadictum_core.api.local import Session
 
         root, received = root or self.home, self.received
         return Session(
@@ -68,7 +69,7 @@ class HookRun:
 
     def state_root(self, root: str) -> str:
         """The root that takes this project's ledgers: itself, unless it cannot be written to."""
-        from deltadictum_core.state.fallback_dir import writable_root
+        from deltadictum_core.api.local import writable_root
 
         if root not in self._state_roots:
             self._state_roots[root] = writable_root(root)
@@ -161,8 +162,7 @@ def _judge_call(run: HookRun, call: Call) -> "tuple[list[Finding], CheckRunner |
         changes = [event for event in events if event.kind in CHANGES]
         changes_files = index and changes and index.header["file_checks"]
         if index and (changes_files or (command and index.header["command_checks"])):
-            from deltadictum_core.checks.calls import judge_call
-            from deltadictum_core.checks.runner import CheckRunner
+            from deltadictum_core.api.checks import CheckRunner, judge_call
 
             runner = runner or CheckRunner()
             findings += judge_call(index, changes, command, runner)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from deltadictum_core.extensions import Diagnosis
+from deltadictum_core.api.extensions import Diagnosis
 
 
 def _check_hooks(root: Path) -> Iterator[Diagnosis]:

@@ -2,9 +2,17 @@
 
 import sys
 
-from deltadictum_core.limits import PAYLOAD_BYTES
-from deltadictum_core.machine.paths import absolute, find_root
-from deltadictum_core.machine.system import getenv, os, parse_json, read_all, to_json, write_all
+from deltadictum_core.api.system import (
+    PAYLOAD_BYTES,
+    absolute,
+    find_root,
+    getenv,
+    os,
+    parse_json,
+    read_all,
+    to_json,
+    write_all,
+)
 from deltadictum_hooks.engine import respond
 
 TYPE_CHECKING = False

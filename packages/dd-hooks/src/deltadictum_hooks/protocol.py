@@ -1,12 +1,12 @@
 """What passes between a harness's adapter and the engine. On the fast path."""
 
-from deltadictum_core.events import Moment
+from deltadictum_core.api.events import Moment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from deltadictum_core.index.reader import CompiledMemory
+    from deltadictum_core.api.index import CompiledMemory
 
 
 class HookInput:

@@ -2,15 +2,13 @@
 
 import time
 
-from deltadictum_core import __version__
-from deltadictum_core.delivery import printable
-from deltadictum_core.events import SessionStart
-from deltadictum_core.index.freshness import AT_START
-from deltadictum_core.index.reader import Index
-from deltadictum_core.machine.system import FOLDER, file_type, os
-from deltadictum_core.state import local
-from deltadictum_core.state.session import PROBE_SESSION, SESSIONS
-from deltadictum_core.wording import count
+from deltadictum_core.api import local
+from deltadictum_core.api.delivery import printable
+from deltadictum_core.api.events import SessionStart
+from deltadictum_core.api.extensions import __version__
+from deltadictum_core.api.index import AT_START, Index
+from deltadictum_core.api.local import PROBE_SESSION, SESSIONS
+from deltadictum_core.api.system import FOLDER, count, file_type, os
 from deltadictum_hooks.capture import observe
 from deltadictum_hooks.delivery.ledger import rearm
 from deltadictum_hooks.diagnosis.last_run import note_run

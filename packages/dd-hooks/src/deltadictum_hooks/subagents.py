@@ -1,8 +1,8 @@
 """Whose subagent an agent is, where a harness says so only at its start. On the fast path."""
 
-from deltadictum_core.machine.paths import read_file
-from deltadictum_core.state import local
-from deltadictum_core.state.session import Session, file_name
+from deltadictum_core.api import local
+from deltadictum_core.api.local import Session, file_name
+from deltadictum_core.api.system import read_file
 
 _FILE = "parent"
 

@@ -17,9 +17,8 @@ from attrs import frozen
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-from deltadictum_core.machine.git import run_git
-from deltadictum_core.model.convert import from_data
-from deltadictum_core.store.layout import to_toml
+from deltadictum_core.api.git import run_git
+from deltadictum_core.api.model import from_data, to_toml
 
 _FILE = "src/app/main.py"
 _P95_MS, _MEGABYTES, _GROWTH_MEGABYTES = 50, 120, 2

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from deltadictum_core.cli.options import examples
+from deltadictum_core.api.output import examples
 
 
 @click.command("lsp", epilog=examples("lsp"))

@@ -8,9 +8,9 @@ from contextlib import suppress
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.store import review
-from deltadictum_core.store.store import Entry
+from deltadictum_core.api import review
+from deltadictum_core.api.store import Entry
+from deltadictum_core.api.system import DDError
 from deltadictum_lsp.code import actions, anchors, inline
 from deltadictum_lsp.code.drafts import write_draft
 from deltadictum_lsp.code.markup import headline, memory_uri, plain

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from attrs import evolve, frozen
 
-from deltadictum_core.model import values
-from deltadictum_core.model.problems import did_you_mean, shown
+from deltadictum_core.api import model
+from deltadictum_core.api.model import did_you_mean, shown
 
 SECTION = "deltadictum"
 
@@ -21,17 +21,17 @@ class Options:
 
 
 def _delay(value: object) -> int:
-    if (delay := values.count(value)) <= 5000:
+    if (delay := model.count(value)) <= 5000:
         return delay
     raise ValueError(f"must be from 0 to 5000, not {shown(value)}")
 
 
 _READERS: dict[str, tuple[str, Callable[[object], object]]] = {
-    "diagnostics": ("diagnostics", values.flag),
-    "oldFindings": ("old_findings", values.flag),
-    "codeLens": ("code_lens", values.flag),
-    "inlayHints": ("inlay_hints", values.flag),
-    "hover": ("hover", values.flag),
+    "diagnostics": ("diagnostics", model.flag),
+    "oldFindings": ("old_findings", model.flag),
+    "codeLens": ("code_lens", model.flag),
+    "inlayHints": ("inlay_hints", model.flag),
+    "hover": ("hover", model.flag),
     "debounceMs": ("debounce_ms", _delay),
 }
 

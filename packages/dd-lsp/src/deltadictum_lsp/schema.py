@@ -6,9 +6,9 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 from attrs import NOTHING, fields
 
-from deltadictum_core.model import structure
-from deltadictum_core.model.convert import JAVASCRIPT_SCHEMA
-from deltadictum_core.model.memory import (
+from deltadictum_core.api import model
+from deltadictum_core.api.model import (
+    JAVASCRIPT_SCHEMA,
     SCHEMA_VERSION,
     Check,
     Evidence,
@@ -37,13 +37,13 @@ _SEGMENT = rf"{_START}(?:{_START}|[._-])*"
 # What the model's readers ask of a value beyond its type. For a list it holds of each item.
 _VALUES: dict[tuple[type, str], Schema] = {
     (Memory, "topic"): {"pattern": f"^{_SEGMENT}(?:/{_SEGMENT}){{1,3}}$", "maxLength": 200},
-    (Memory, "title"): _FILLED | {"maxLength": structure.TITLE_LIMIT},
-    (Check, "say"): _FILLED | {"maxLength": structure.BODY_LIMIT},
-    (Revisit, "kind"): _FILLED | {"examples": list(structure.REVISIT_KINDS)},
+    (Memory, "title"): _FILLED | {"maxLength": model.TITLE_LIMIT},
+    (Check, "say"): _FILLED | {"maxLength": model.BODY_LIMIT},
+    (Revisit, "kind"): _FILLED | {"examples": list(model.REVISIT_KINDS)},
     (Revisit, "date"): _DATE,
     **{(Memory, key): _DATE for key in ("created", "updated")},
     **{(Memory, key): _FILLED for key in ("id", "body", "replaces", "project_id")},
-    **{(Trigger, key): _FILLED for key in structure.file_keys(Trigger) if key != "on"},
+    **{(Trigger, key): _FILLED for key in model.file_keys(Trigger) if key != "on"},
     **{(Check, key): _FILLED for key in ("paths", "not_paths", "also_change")},
     **{(Check, key): {"minLength": 1} for key in ("if_content", "unless_content")},
     **{(Check, key): {"minLength": 1} for key in ("if_command", "unless_command")},
@@ -69,8 +69,8 @@ _FILE_KEYS = ("paths", "not_paths", "if_content", "also_change")
 _RUNS = {"anyOf": [{"enum": ["run", None, []]}, {"type": "array", "contains": {"const": "run"}}]}
 _MIGRATED = _is("review", {"type": "object"} | _is("migrated", {"const": True}))
 _TEXT_LIMITS = {
-    "body": {"maxLength": structure.BODY_LIMIT},
-    "not_derivable": {"type": "string", "maxLength": structure.NOT_DERIVABLE_LIMIT} | _FILLED,
+    "body": {"maxLength": model.BODY_LIMIT},
+    "not_derivable": {"type": "string", "maxLength": model.NOT_DERIVABLE_LIMIT} | _FILLED,
 }
 # Which keys need or exclude each other, as in the model's `rules`.
 _RULES: dict[type, list[Schema]] = {
@@ -115,7 +115,7 @@ def memory_schema() -> Schema:
 
 def _table(cls: type) -> Schema:
     properties, required = {}, []
-    for key, field in zip(structure.file_keys(cls), fields(cls), strict=False):
+    for key, field in zip(model.file_keys(cls), fields(cls), strict=False):
         forms = _forms(field.type, _VALUES.get((cls, key), {}))
         if field.default is NOTHING and key not in _MAY_BE_ABSENT:
             required.append(key)

@@ -10,7 +10,7 @@ from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from deltadictum_core.machine import paths
+from deltadictum_core.api.system import absolute, find_root, relative
 from deltadictum_lsp import __version__
 from deltadictum_lsp.code.diagnostics import diagnose
 from deltadictum_lsp.code.markup import plain
@@ -40,7 +40,7 @@ class Buffer:
 
 def _local_path(uri: str) -> str | None:
     path = to_fs_path(uri) if uri.startswith("file:") else None
-    return paths.absolute(path, path) if path else None
+    return absolute(path, path) if path else None
 
 
 class Server(LanguageServer):
@@ -91,7 +91,7 @@ class Server(LanguageServer):
         return Text(self.workspace.get_text_document(uri).source, encoding.value)
 
     def _project(self, path: str | None) -> Project | None:
-        root = paths.find_root(path) if path else None
+        root = find_root(path) if path else None
         if root is None:
             return None
         project = self._projects[root] = self._projects.get(root) or Project(Path(root))
@@ -121,7 +121,7 @@ class Server(LanguageServer):
         elif known and known.project is project and known.generation == project.generation:
             known.text = buffer.text
         else:
-            name = paths.relative(path, project.root.as_posix()) or ""
+            name = relative(path, project.root.as_posix()) or ""
             buffer.document = Document(uri, project, name, buffer.text, buffer.language)
         self._redraw_due |= buffer.document is not known and buffer.diagnostics is not None
         return buffer.document
@@ -164,7 +164,7 @@ class Server(LanguageServer):
             buffer.timer.cancel()
         cleared = types.PublishDiagnosticsParams(uri=uri, diagnostics=[])
         self.text_document_publish_diagnostics(cleared)
-        in_use = {paths.find_root(path) for path in self._workspace_paths()}
+        in_use = {find_root(path) for path in self._workspace_paths()}
         self._projects = {root: each for root, each in self._projects.items() if root in in_use}
 
     def files_changed(self, saved: str = "") -> None:

@@ -10,9 +10,9 @@ from deltadictum_capture.asking.history import History
 from deltadictum_capture.inbox.template import BLANK, TEMPLATE
 from deltadictum_capture.inbox.watch import INBOX, KEEP_ANSWER
 from deltadictum_capture.recording.recorder import EVIDENCE, leave_note
-from deltadictum_core.delivery import estimate_tokens, printable, shortened
-from deltadictum_core.state import footprint
-from deltadictum_core.state.session import Session
+from deltadictum_core.api import footprint
+from deltadictum_core.api.delivery import estimate_tokens, printable, shortened
+from deltadictum_core.api.local import Session
 
 LIMIT = 1500
 _MOST_LESSONS, _LONGEST_ROOT = 3, 120
@@ -58,7 +58,7 @@ def _inbox(root: str) -> str:
 
 
 def _may_ask(session: Session) -> bool:
-    from deltadictum_core.settings import load_settings  # Slow to import, and seldom reached.
+    from deltadictum_core.api.model import load_settings
 
     return load_settings(Path(session.root)).capture_ask
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from deltadictum_capture.asking.history import changes_in
-from deltadictum_core.events import Event
-from deltadictum_core.state.footprint import texts
+from deltadictum_core.api.events import Event
+from deltadictum_core.api.footprint import texts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from deltadictum_core.state.footprint import Row
+    from deltadictum_core.api.footprint import Row
 
 _TEST_FILE = re.compile(
     r"(^|/)(test_[^/]*|tests?\.\w+|[^/]*([_.-](test|spec)s?|Tests?|Spec|IT)\.\w+)$"

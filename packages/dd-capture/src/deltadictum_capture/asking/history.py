@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from deltadictum_core.events import CHANGES, Event
-from deltadictum_core.state import footprint
-from deltadictum_core.state.session import Session
+from deltadictum_core.api import footprint
+from deltadictum_core.api.events import CHANGES, Event
+from deltadictum_core.api.local import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from deltadictum_core.state.footprint import Row
+    from deltadictum_core.api.footprint import Row
 
 
 class History:

@@ -9,19 +9,21 @@ from deltadictum_capture.health.hubs import Hub
 from deltadictum_capture.health.renames import how_to_follow
 from deltadictum_capture.health.report import Report, health_report, report_data, trigger_data
 from deltadictum_capture.health.usage import Funnel, Use
-from deltadictum_core.cli.options import examples, json_option, project_root
-from deltadictum_core.cli.output import (
+from deltadictum_core.api.lint import context_of
+from deltadictum_core.api.model import Trigger
+from deltadictum_core.api.output import (
     done,
+    examples,
+    json_option,
+    one_line,
     print_json,
     print_paragraph,
     print_table,
     progress,
+    project_root,
     say,
 )
-from deltadictum_core.cli.terminal import one_line
-from deltadictum_core.lint.linter import context_of
-from deltadictum_core.model.memory import Trigger
-from deltadictum_core.wording import count
+from deltadictum_core.api.system import count
 
 _SHOWN = 10
 

@@ -9,10 +9,10 @@ from deltadictum_capture.maintenance.database import is_damaged
 from deltadictum_capture.maintenance.run import last_finished
 from deltadictum_capture.maintenance.schedule import DAY, FOLDER, STARTED
 from deltadictum_capture.maintenance.sessions import modified, session_folders
-from deltadictum_core.extensions import Diagnosis
-from deltadictum_core.machine import system
-from deltadictum_core.settings import load_settings
-from deltadictum_core.wording import count
+from deltadictum_core.api import system
+from deltadictum_core.api.extensions import Diagnosis
+from deltadictum_core.api.model import load_settings
+from deltadictum_core.api.system import count
 
 _LONGEST_RUN = 600
 _MAINTAIN = "Run `deltadictum maintain`."

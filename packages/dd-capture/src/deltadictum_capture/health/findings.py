@@ -7,16 +7,16 @@ from attrs import frozen
 from deltadictum_capture.health.renames import Renames, how_to_follow
 from deltadictum_capture.health.usage import Usage, Use
 from deltadictum_capture.maintenance.retirement import Retirement, retired_by_dd
-from deltadictum_core.hubs import HUB_SESSIONS
-from deltadictum_core.lint.rules import Context, globs_without_files, impossible_triggers
-from deltadictum_core.machine import paths, system
-from deltadictum_core.model.memory import Revisit
-from deltadictum_core.model.problems import Problem
-from deltadictum_core.settings import load_settings
-from deltadictum_core.store.citations import due_revisits, stale_evidence
-from deltadictum_core.store.marks import detail
-from deltadictum_core.store.store import Entry, Snapshot
-from deltadictum_core.wording import count
+from deltadictum_core.api import system
+from deltadictum_core.api.lint import (
+    HUB_SESSIONS,
+    Context,
+    globs_without_files,
+    impossible_triggers,
+)
+from deltadictum_core.api.model import Problem, Revisit, load_settings
+from deltadictum_core.api.store import Entry, Snapshot, detail, due_revisits, stale_evidence
+from deltadictum_core.api.system import count
 
 IGNORED_TIMES = 3
 
@@ -106,7 +106,7 @@ def stale(root: Path, snapshot: Snapshot) -> list[Stale]:
 def _fate(root: Path, path: str, renames: Renames) -> tuple[str, str | None]:
     if new := renames.moved_to(path):
         return "moved", new
-    full = paths.inside(root.as_posix(), path)
+    full = system.inside(root.as_posix(), path)
     return "changed" if full and system.file_type(full) else "gone", None
 
 

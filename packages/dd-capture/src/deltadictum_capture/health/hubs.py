@@ -7,9 +7,9 @@ from attrs import frozen
 from deltadictum_capture.health.narrowing import narrower_clauses
 from deltadictum_capture.health.replay import Replay, session_count
 from deltadictum_capture.health.usage import Usage, Use
-from deltadictum_core.hubs import fires_too_often, is_hub
-from deltadictum_core.model.memory import Memory, Trigger
-from deltadictum_core.store.store import Snapshot
+from deltadictum_core.api.lint import fires_too_often, is_hub
+from deltadictum_core.api.model import Memory, Trigger
+from deltadictum_core.api.store import Snapshot
 
 
 @frozen

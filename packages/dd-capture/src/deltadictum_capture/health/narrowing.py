@@ -8,13 +8,11 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from deltadictum_capture.health.replay import Fires
-from deltadictum_core.events import CHANGES
-from deltadictum_core.hubs import fires_too_often
-from deltadictum_core.matching.clauses import command_words
-from deltadictum_core.matching.globs import GlobSet
-from deltadictum_core.matching.matcher import KINDS_WITH
-from deltadictum_core.matching.words import words
-from deltadictum_core.model.memory import Memory, Trigger
+from deltadictum_core.api.events import CHANGES
+from deltadictum_core.api.index import KINDS_WITH, GlobSet, words
+from deltadictum_core.api.lint import fires_too_often
+from deltadictum_core.api.model import Memory, Trigger
+from deltadictum_core.api.store import command_words
 
 _IDENTIFIER = re.compile(r"(?<![\w/.-])(?:[A-Za-z]\w*_\w+|[A-Za-z][a-z]+[A-Z]\w*)(?![\w/]|\.\w)")
 

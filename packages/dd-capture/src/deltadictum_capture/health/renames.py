@@ -7,10 +7,9 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from deltadictum_core.machine import git, paths, system
-from deltadictum_core.model.memory import Memory
-from deltadictum_core.store.store import Store
-from deltadictum_core.store.transaction import Names, Receipt, transaction
+from deltadictum_core.api import git, system
+from deltadictum_core.api.model import Memory
+from deltadictum_core.api.store import Names, Receipt, Store, transaction
 
 _COMMITS_SEARCHED = 2000
 _RENAMES = ("-z", "--name-status", "--find-renames", "--diff-filter=R", "--relative")
@@ -39,7 +38,7 @@ class Renames:
         return path if self._exists(path) else None
 
     def _exists(self, path: str) -> bool:
-        full = paths.inside(self._root.as_posix(), path)
+        full = system.inside(self._root.as_posix(), path)
         return bool(full and system.file_type(full))
 
     @cached_property
@@ -62,7 +61,7 @@ class Renames:
         longest = max(map(len, blobs.values()), default=0)
         added = git.git_names(self._root, "ls-files", "-z", "--others", "--exclude-standard")
         for name in added[:_MOST_UNTRACKED]:
-            if content := paths.read_inside(self._root.as_posix(), name, longest):
+            if content := system.read_inside(self._root.as_posix(), name, longest):
                 by_content[system.sha256(content)].append(name)
         for old, content in blobs.items():
             if len(twins := by_content[system.sha256(content)]) == 1:

@@ -5,12 +5,11 @@ from functools import cached_property
 from pathlib import Path
 
 from deltadictum_capture.maintenance.sessions import modified, recordings, session_folders
-from deltadictum_core.events import Event
-from deltadictum_core.index.build import folds_case
-from deltadictum_core.lint.coverage import PathFinder
-from deltadictum_core.matching.clauses import compile_clause
-from deltadictum_core.matching.matcher import Subject
-from deltadictum_core.model.memory import Trigger
+from deltadictum_core.api.events import Event
+from deltadictum_core.api.index import Subject
+from deltadictum_core.api.lint import PathFinder
+from deltadictum_core.api.model import Trigger
+from deltadictum_core.api.store import compile_clause, folds_case
 
 _SESSIONS_REPLAYED = 50
 

@@ -8,8 +8,8 @@ from deltadictum_capture.health import findings
 from deltadictum_capture.health.hubs import Hub, hubs
 from deltadictum_capture.health.usage import Day, Funnel, Use, read_usage
 from deltadictum_capture.maintenance.retirement import Retirement
-from deltadictum_core.lint.rules import Context
-from deltadictum_core.model.memory import Trigger
+from deltadictum_core.api.lint import Context
+from deltadictum_core.api.model import Trigger
 
 
 @frozen

@@ -17,8 +17,8 @@ from deltadictum_capture.maintenance.database import (
 from deltadictum_capture.maintenance.rollup import SESSIONS_KEPT, roll_up
 from deltadictum_capture.maintenance.schedule import DAY
 from deltadictum_capture.maintenance.tally import UNANSWERED
-from deltadictum_core.machine.system import utc_time
-from deltadictum_core.store.store import Snapshot
+from deltadictum_core.api.store import Snapshot
+from deltadictum_core.api.system import utc_time
 
 
 @frozen

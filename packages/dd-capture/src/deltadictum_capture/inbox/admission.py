@@ -13,17 +13,18 @@ from deltadictum_capture.inbox.template import unfilled
 from deltadictum_capture.inbox.verdict import Reason, Verdict
 from deltadictum_capture.inbox.verification import verified
 from deltadictum_capture.redaction import find_secret
-from deltadictum_core.errors import DDError
-from deltadictum_core.limits import MEMORY_FILE_BYTES
-from deltadictum_core.model.convert import from_data
-from deltadictum_core.model.documents import decode_text, parse_document
-from deltadictum_core.model.memory import Memory
-from deltadictum_core.model.problems import InvalidFile, Problem
-from deltadictum_core.store import editing
-from deltadictum_core.store.marks import REQUEST_KINDS
-from deltadictum_core.store.review import file_request
-from deltadictum_core.store.store import Entry
-from deltadictum_core.store.transaction import Transaction, transaction
+from deltadictum_core.api import review
+from deltadictum_core.api.model import (
+    InvalidFile,
+    Memory,
+    Problem,
+    decode_text,
+    from_data,
+    parse_document,
+)
+from deltadictum_core.api.review import file_request
+from deltadictum_core.api.store import REQUEST_KINDS, Entry, Transaction, transaction
+from deltadictum_core.api.system import MEMORY_FILE_BYTES, DDError
 
 _GENERIC = Reason(
     "generic",
@@ -116,7 +117,7 @@ def _proposal(around: AdmissionContext, data: dict[str, Any], reasons: list[Reas
         memory = _standing(memory, reasons)
         if twin := _waiting_twin(change, memory):
             return Verdict("candidate", reasons, twin.memory, notes)
-        editing.add(change, memory, by="dd")
+        review.add(change, memory, by="dd")
     return Verdict(
         "candidate" if reasons else "active", reasons, change.receipt.entry.memory, notes
     )

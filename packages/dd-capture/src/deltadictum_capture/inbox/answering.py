@@ -11,12 +11,16 @@ from deltadictum_capture.inbox.admission import judge_file
 from deltadictum_capture.inbox.surroundings import AdmissionContext
 from deltadictum_capture.inbox.verdict import Verdict, size
 from deltadictum_capture.inbox.watch import INBOX, KEEP_ANSWER
-from deltadictum_core.limits import MEMORY_FILE_BYTES
-from deltadictum_core.machine import git
-from deltadictum_core.machine.paths import read_file
-from deltadictum_core.machine.system import os, sha256, stamp, wait_for_lock
-from deltadictum_core.state import footprint, local
-from deltadictum_core.state.session import Session
+from deltadictum_core.api import footprint, git, local
+from deltadictum_core.api.local import Session
+from deltadictum_core.api.system import (
+    MEMORY_FILE_BYTES,
+    os,
+    read_file,
+    sha256,
+    stamp,
+    wait_for_lock,
+)
 
 # Both together stay well within the time that a harness gives a hook.
 _WAIT_SECONDS, _WORK_SECONDS = 12, 8

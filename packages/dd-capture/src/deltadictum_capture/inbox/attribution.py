@@ -5,15 +5,12 @@ import time
 from pathlib import Path
 
 from deltadictum_capture.inbox import removals
-from deltadictum_core.errors import DDError
-from deltadictum_core.events import Outcome
-from deltadictum_core.machine.system import utc_time
-from deltadictum_core.state.footprint import FOOTPRINT
-from deltadictum_core.state.session import Session
-from deltadictum_core.store import review
-from deltadictum_core.store.marks import mark, noted
-from deltadictum_core.store.store import Entry, Snapshot, Store
-from deltadictum_core.store.transaction import Transaction, transaction
+from deltadictum_core.api import review
+from deltadictum_core.api.events import Outcome
+from deltadictum_core.api.footprint import FOOTPRINT
+from deltadictum_core.api.local import Session
+from deltadictum_core.api.store import Entry, Snapshot, Store, Transaction, mark, noted, transaction
+from deltadictum_core.api.system import DDError, utc_time
 
 # A parallel call may have left its row after this one did its work.
 _PARALLEL_SECONDS = 10

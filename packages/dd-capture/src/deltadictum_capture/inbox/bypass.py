@@ -3,8 +3,8 @@
 The command line records every change as a person's, so only the hook can tell that it was not.
 """
 
-from deltadictum_core.events import CHANGES, Event, Outcome
-from deltadictum_core.state.session import Session
+from deltadictum_core.api.events import CHANGES, Event, Outcome
+from deltadictum_core.api.local import Session
 
 _MEMORIES = ".dd/memories/"
 _DECISIONS = ("accept", "add", "archive", "dispute", "edit", "import", "reject", "restore")

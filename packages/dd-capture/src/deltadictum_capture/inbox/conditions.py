@@ -5,11 +5,9 @@ from typing import Any
 
 from deltadictum_capture.inbox.surroundings import AdmissionContext
 from deltadictum_capture.inbox.verdict import Reason
-from deltadictum_core.lint import rules
-from deltadictum_core.model.memory import Memory
-from deltadictum_core.model.problems import Problem
-from deltadictum_core.store.search import SearchIndex
-from deltadictum_core.store.store import Entry, Snapshot
+from deltadictum_core.api import lint
+from deltadictum_core.api.model import Memory, Problem
+from deltadictum_core.api.store import Entry, SearchIndex, Snapshot
 
 
 def unmet_conditions(
@@ -18,10 +16,10 @@ def unmet_conditions(
     if not around.settings.auto_accept:
         yield Reason("auto_accept_off", "`auto_accept` is off in this project")
     entry = Entry(memory, "", "candidate", "")
-    context = rules.Context(around.root, snapshot, around.coverage)
-    for problem in (*rules.impossible_triggers(entry, context), *_without_files(entry, context)):
+    context = lint.Context(around.root, snapshot, around.coverage)
+    for problem in (*lint.impossible_triggers(entry, context), *_without_files(entry, context)):
         yield Reason("dead_trigger", f"a trigger cannot fire: {problem}")
-    for problem in rules.broad_triggers(entry, context):
+    for problem in lint.broad_triggers(entry, context):
         yield Reason("broad_trigger", str(problem))
     if memory.check:
         yield Reason("check", "it has a check, which a person must accept")
@@ -30,9 +28,9 @@ def unmet_conditions(
     yield from _overlaps(snapshot, memory, bool(proposed.get("replaces")))
 
 
-def _without_files(entry: Entry, context: rules.Context) -> Iterator[Problem]:
+def _without_files(entry: Entry, context: lint.Context) -> Iterator[Problem]:
     """A trigger can fire as long as one of its globs covers a file."""
-    problems = list(rules.globs_without_files(entry, context))
+    problems = list(lint.globs_without_files(entry, context))
     for number, trigger in enumerate(entry.memory.triggers):
         own = [problem for problem in problems if problem.field.startswith(f"triggers[{number}].")]
         if len(own) == len(trigger.paths):

@@ -7,7 +7,7 @@ from typing import Any
 from deltadictum_capture.asking import suggestions
 from deltadictum_capture.inbox.surroundings import AdmissionContext
 from deltadictum_capture.inbox.template import BLANK
-from deltadictum_core.model.values import listed
+from deltadictum_core.api.model import listed
 
 _RECORDS = ("id", "status", "origin", "review", "hold", "replaces")
 _SILENT_RECORDS = ("schema_version", "project_id", "created", "updated")

@@ -5,15 +5,19 @@ from pathlib import Path
 
 from attrs import evolve
 
-from deltadictum_core.index.compile import last_compiled
-from deltadictum_core.machine.system import file_type, sha256
-from deltadictum_core.model.memory import Memory
-from deltadictum_core.model.status import RETIRED
-from deltadictum_core.store.files import file_path, parse_memory
-from deltadictum_core.store.journal import Step
-from deltadictum_core.store.marks import detail, mark, noted
-from deltadictum_core.store.store import Entry
-from deltadictum_core.store.transaction import Transaction
+from deltadictum_core.api.model import RETIRED, Memory
+from deltadictum_core.api.store import (
+    Entry,
+    Step,
+    Transaction,
+    detail,
+    file_path,
+    last_compiled,
+    mark,
+    noted,
+    parse_memory,
+)
+from deltadictum_core.api.system import file_type, sha256
 
 
 def before_call(root: Path, patterns: list[str]) -> dict[str, tuple[Memory, bytes]]:

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from deltadictum_capture.inbox.commonplaces import is_everyday, without_everyday_figures
 from deltadictum_capture.inbox.surroundings import AdmissionContext
-from deltadictum_core.machine import git, paths
-from deltadictum_core.machine.system import file_type
-from deltadictum_core.state.footprint import texts
+from deltadictum_core.api import git
+from deltadictum_core.api.footprint import texts
+from deltadictum_core.api.system import file_type, inside, read_inside
 
 _TOKEN = re.compile(r"[\w@$./*-]*[\w/*](?:\(\))?")
 _QUOTED = re.compile(r"`([^`\n]{2,100})`")
@@ -90,7 +90,7 @@ def _names_a_path(around: AdmissionContext, tokens: list[str]) -> bool:
 
 
 def _exists(around: AdmissionContext, token: str) -> bool:
-    full = paths.inside(around.session.root, token)
+    full = inside(around.session.root, token)
     if full and full != around.session.root and file_type(full):
         return True
     return bool(around.coverage.covered([f"**/{token}", f"**/{token.rstrip('/')}/"]))
@@ -110,9 +110,9 @@ def _names_a_command(around: AdmissionContext, text: str, tokens: list[str]) -> 
 def _tasks(around: AdmissionContext) -> set[str]:
     tasks = set()
     for name in ("Makefile", "justfile", "Justfile"):
-        data = paths.read_inside(around.session.root, name, 1 << 20) or b""
+        data = read_inside(around.session.root, name, 1 << 20) or b""
         tasks |= set(re.findall(r"^([\w-]+):", data.decode("utf-8", "replace"), re.MULTILINE))
-    package = (paths.read_inside(around.session.root, "package.json", 1 << 20) or b"").decode(
+    package = (read_inside(around.session.root, "package.json", 1 << 20) or b"").decode(
         "utf-8", "replace"
     )
     scripts = re.search(r'"scripts"\s*:\s*\{(.*?)"\s*\}', package, re.DOTALL)

@@ -4,10 +4,10 @@ from functools import cached_property
 from pathlib import Path
 
 from deltadictum_capture.asking.history import History
-from deltadictum_core.lint.coverage import Coverage
-from deltadictum_core.settings import Settings, load_settings
-from deltadictum_core.state.session import Session
-from deltadictum_core.store.store import Store
+from deltadictum_core.api.lint import Coverage
+from deltadictum_core.api.local import Session
+from deltadictum_core.api.model import Settings, load_settings
+from deltadictum_core.api.store import Store
 
 
 class AdmissionContext:

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 from attrs import Factory, frozen
 
 from deltadictum_capture.redaction import redact
-from deltadictum_core.delivery import printable, shortened
-from deltadictum_core.model.memory import Memory
+from deltadictum_core.api.delivery import printable, shortened
+from deltadictum_core.api.model import Memory
 
 _OPENINGS = {
     "active": "stored as active ({topic}). Agents get it from now on, marked as unreviewed.",

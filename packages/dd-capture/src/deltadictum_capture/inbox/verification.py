@@ -6,13 +6,12 @@ from attrs import evolve
 
 from deltadictum_capture.inbox.surroundings import AdmissionContext
 from deltadictum_capture.inbox.verdict import Reason
-from deltadictum_core.errors import DDError
-from deltadictum_core.machine.paths import read_inside
-from deltadictum_core.matching.words import words
-from deltadictum_core.model import values
-from deltadictum_core.model.memory import Evidence, Memory
-from deltadictum_core.store import evidence
-from deltadictum_core.store.citations import cited
+from deltadictum_core.api import model
+from deltadictum_core.api.delivery import FILE_BYTES, locate
+from deltadictum_core.api.index import words
+from deltadictum_core.api.model import Evidence, Memory
+from deltadictum_core.api.store import cited
+from deltadictum_core.api.system import DDError, read_inside
 
 _UNVERIFIED = (
     "DD could verify no evidence. It verifies a repository file that this session touched or the "
@@ -63,13 +62,13 @@ def _hashed(around: AdmissionContext, item: Evidence) -> Evidence:
 
 def _edited_lines(around: AdmissionContext, path: str) -> tuple[int, int] | None:
     """Where the session's latest edit of the file is now, of those that still stand."""
-    data = read_inside(around.session.root, path, evidence.FILE_BYTES) or b""
+    data = read_inside(around.session.root, path, FILE_BYTES) or b""
     for edit, _ in zip(around.history.edits_of(path), range(20), strict=False):
         try:
-            lines, size = values.line_range(edit["lines"]), values.count(edit.get("size"))
+            lines, size = model.line_range(edit["lines"]), model.count(edit.get("size"))
         except ValueError:
             continue
-        if found := evidence.locate(data, lines, str(edit.get("sha256")), size):
+        if found := locate(data, lines, str(edit.get("sha256")), size):
             return found
     return None
 

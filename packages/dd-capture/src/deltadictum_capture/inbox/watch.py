@@ -3,10 +3,18 @@
 `.dd/local/inbox.json` gives the stamp and the hash of each file that was answered and stays.
 """
 
-from deltadictum_core.limits import FOOTPRINT_BYTES
-from deltadictum_core.machine.paths import read_file
-from deltadictum_core.machine.system import FOLDER, encode, file_type, os, parse_json, sha256, stamp
-from deltadictum_core.state.session import Session
+from deltadictum_core.api.local import Session
+from deltadictum_core.api.system import (
+    FOLDER,
+    FOOTPRINT_BYTES,
+    encode,
+    file_type,
+    os,
+    parse_json,
+    read_file,
+    sha256,
+    stamp,
+)
 
 INBOX, ANSWERED = ".dd/inbox", "inbox.json"
 # In a headless run, the agent's last message is all that the user gets.

@@ -3,10 +3,17 @@ from attrs import asdict
 
 from deltadictum_capture.health.renames import follow_renames
 from deltadictum_capture.maintenance.run import Round, maintain
-from deltadictum_core.cli.options import examples, json_option, project_root
-from deltadictum_core.cli.output import done, next_step, print_json, say
-from deltadictum_core.store.store import Store
-from deltadictum_core.wording import count
+from deltadictum_core.api.output import (
+    done,
+    examples,
+    json_option,
+    next_step,
+    print_json,
+    project_root,
+    say,
+)
+from deltadictum_core.api.store import Store
+from deltadictum_core.api.system import count
 
 
 @click.command(

@@ -13,10 +13,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from deltadictum_capture.maintenance.schedule import FOLDER, checkout_mark
-from deltadictum_core.machine import system
-from deltadictum_core.machine.paths import read_file
-from deltadictum_core.state import local
-from deltadictum_core.store.disk import local_folder, replace_file
+from deltadictum_core.api import local, system
+from deltadictum_core.api.store import local_folder, replace_file
+from deltadictum_core.api.system import read_file
 
 Database = sqlite3.Connection
 

@@ -7,9 +7,9 @@ from collections import defaultdict
 from pathlib import Path
 
 from deltadictum_capture.maintenance.sessions import Recording
-from deltadictum_core.index.build import folds_case
-from deltadictum_core.lint.coverage import PathFinder
-from deltadictum_core.model.memory import Memory, Trigger
+from deltadictum_core.api.lint import PathFinder
+from deltadictum_core.api.model import Memory, Trigger
+from deltadictum_core.api.store import folds_case
 
 
 def may_retire(memory: Memory) -> bool:

@@ -7,15 +7,10 @@ from attrs import frozen
 from deltadictum_capture.maintenance.database import Database
 from deltadictum_capture.maintenance.misses import may_retire
 from deltadictum_capture.maintenance.schedule import FOLDER, NEWS, checkout_mark
-from deltadictum_core.limits import FOOTPRINT_BYTES
-from deltadictum_core.settings import load_settings
-from deltadictum_core.state import local
-from deltadictum_core.store import review
-from deltadictum_core.store.disk import local_folder
-from deltadictum_core.store.marks import detail
-from deltadictum_core.store.store import Entry, Snapshot, Store
-from deltadictum_core.store.transaction import transaction
-from deltadictum_core.wording import count
+from deltadictum_core.api import local, review
+from deltadictum_core.api.model import load_settings
+from deltadictum_core.api.store import Entry, Snapshot, Store, detail, local_folder, transaction
+from deltadictum_core.api.system import FOOTPRINT_BYTES, count
 
 _PLANNED = "retiring.jsonl"
 

@@ -22,11 +22,10 @@ from deltadictum_capture.maintenance.tally import (
     tally,
     tokens_of,
 )
-from deltadictum_core.events import KINDS
-from deltadictum_core.machine import system
-from deltadictum_core.model.memory import Memory
-from deltadictum_core.settings import load_settings
-from deltadictum_core.store.store import Entry, Snapshot
+from deltadictum_core.api import system
+from deltadictum_core.api.events import KINDS
+from deltadictum_core.api.model import Memory, load_settings
+from deltadictum_core.api.store import Entry, Snapshot
 
 SESSIONS_KEPT, DELIVERIES_KEPT, DAYS_KEPT = 200, 200, 90
 _REASONS_KEPT = 100

@@ -10,10 +10,9 @@ from deltadictum_capture.maintenance.retirement import Retirement, due_to_retire
 from deltadictum_capture.maintenance.rollup import follow_store, roll_up
 from deltadictum_capture.maintenance.schedule import FOLDER
 from deltadictum_capture.maintenance.sessions import modified, prune_sessions
-from deltadictum_core.errors import DDError
-from deltadictum_core.state import local
-from deltadictum_core.store.disk import local_folder, refusal
-from deltadictum_core.store.store import Store
+from deltadictum_core.api import local
+from deltadictum_core.api.store import Store, local_folder, refusal
+from deltadictum_core.api.system import DDError
 
 _FINISHED = "finished"
 _WAIT_SECONDS = 60

@@ -2,19 +2,20 @@
 
 import time
 
-from deltadictum_core.limits import FOOTPRINT_BYTES, MEMORY_FILE_BYTES
-from deltadictum_core.machine.paths import read_inside
-from deltadictum_core.machine.system import (
+from deltadictum_core.api import local
+from deltadictum_core.api.local import Session
+from deltadictum_core.api.system import (
     FILE,
+    FOOTPRINT_BYTES,
+    MEMORY_FILE_BYTES,
     checksum,
     file_type,
     os,
     parse_json,
+    read_inside,
     try_lock,
     write_all,
 )
-from deltadictum_core.state import local
-from deltadictum_core.state.session import Session
 
 FOLDER, STARTED, NEWS, MUTED = "maintenance", "started", "retired.jsonl", "muted.jsonl"
 DAY = 24 * 3600
@@ -27,7 +28,7 @@ def at_session_start(session: Session) -> str:
     _note_muted(session)
     news = _take_news(session.root, folder)
     if _claim_today(folder):
-        from deltadictum_core.machine.detach import start_detached
+        from deltadictum_core.api.git import start_detached
 
         start_detached("deltadictum_capture.maintenance.run", "maintain_detached", session.root)
     return news

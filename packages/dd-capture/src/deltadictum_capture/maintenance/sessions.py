@@ -10,11 +10,10 @@ from typing import Any
 from attrs import frozen
 
 from deltadictum_capture.maintenance.schedule import DAY, MUTED
-from deltadictum_core.events import Event
-from deltadictum_core.limits import FOOTPRINT_BYTES
-from deltadictum_core.machine import git, system
-from deltadictum_core.state import footprint, local
-from deltadictum_core.state.session import ACTIVITY, PROBE_SESSION, SESSIONS, Session
+from deltadictum_core.api import footprint, git, local, system
+from deltadictum_core.api.events import Event
+from deltadictum_core.api.local import ACTIVITY, PROBE_SESSION, SESSIONS, Session
+from deltadictum_core.api.system import FOOTPRINT_BYTES
 
 Row = dict[str, Any]
 

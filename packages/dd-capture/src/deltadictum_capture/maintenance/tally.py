@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from deltadictum_capture.maintenance.sessions import Recording, Row
-from deltadictum_core.events import CHANGES
-from deltadictum_core.matching.globs import GlobSet
-from deltadictum_core.matching.matcher import FIELDS
-from deltadictum_core.model.memory import Memory
-from deltadictum_core.state.footprint import texts
+from deltadictum_core.api.events import CHANGES
+from deltadictum_core.api.footprint import texts
+from deltadictum_core.api.index import FIELDS, GlobSet
+from deltadictum_core.api.model import Memory
 
 FIRES = ("delivery", "hold")
 # The only measure that can fall: an agent may yet act on a finding.

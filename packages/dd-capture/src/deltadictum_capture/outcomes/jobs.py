@@ -1,7 +1,6 @@
 """Naming the job that a simple command runs. On the fast path."""
 
-from deltadictum_core.shell.steps import UNKNOWN, Step, is_assignment, split_options
-from deltadictum_core.shell.tools import listed
+from deltadictum_core.api.shell import UNKNOWN, Step, is_assignment, listed, split_options
 
 # Each program's kind, and the family of signs that its output holds (see `signs`).
 _PROGRAMS = (

@@ -1,6 +1,6 @@
 """How much of a step's status and output reaches the end of its command line. On the fast path."""
 
-from deltadictum_core.shell.steps import UNKNOWN, Step
+from deltadictum_core.api.shell import UNKNOWN, Step
 
 WHOLE, END, PART = "whole", "end", "part"
 _PIPES = ("|", "|&")

@@ -5,7 +5,7 @@ pass needs more proof than a failure does.
 """
 
 from deltadictum_capture.outcomes.jobs import Job, job_of, targets_of
-from deltadictum_core.shell.reader import simple_commands
+from deltadictum_core.api.shell import simple_commands
 
 
 class JobResult:

@@ -3,8 +3,7 @@
 from deltadictum_capture.outcomes import output_patterns, pipelines
 from deltadictum_capture.outcomes.jobs import Job
 from deltadictum_capture.outcomes.output import Output
-from deltadictum_core.shell.steps import Step
-from deltadictum_core.shell.tools import listed
+from deltadictum_core.api.shell import Step, listed
 
 VERDICT, DETAIL, PASSED = range(3)
 # An interrupt, a timeout or a closed pipe says nothing about the job.

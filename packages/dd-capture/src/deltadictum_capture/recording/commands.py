@@ -12,7 +12,7 @@ def stored_command(command: str) -> str:
     if len(command) > _LONGEST:
         return "[a very long command]"
     if any(sign in command for sign in _PROSE_SIGNS):
-        from deltadictum_core.shell.prose import blank_prose
+        from deltadictum_core.api.prose import blank_prose
 
         command = blank_prose(command)
     lines = [" ".join(line.split()) for line in scrub(command).split("\n")]

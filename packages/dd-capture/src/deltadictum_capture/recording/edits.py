@@ -1,13 +1,12 @@
 """What the footprint keeps of a change: identifiers, and where it is. On the fast path."""
 
 from deltadictum_capture.redaction import scrub
-from deltadictum_core.events import Event
-from deltadictum_core.machine.paths import read_inside
-from deltadictum_core.machine.system import encode
+from deltadictum_core.api.events import Event
+from deltadictum_core.api.system import encode, read_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from deltadictum_core.state.footprint import Row
+    from deltadictum_core.api.footprint import Row
 
 # The words of any other file are its content, and may be the values of settings.
 _CODE = (
@@ -55,7 +54,7 @@ def _place(root: str, event: Event) -> "Row":
     text = data.replace(b"\r\n", b"\n")
     if not written or len(data) > _FILE_BYTES or text.count(written) != 1:
         return {}
-    from deltadictum_core.store.evidence import citation
+    from deltadictum_core.api.delivery import citation
 
     first = text.count(b"\n", 0, text.index(written)) + 1
     lines = (first, first + written.count(b"\n"))

@@ -4,15 +4,15 @@ Every text is redacted whole, and only then cut or split: a piece of a secret lo
 """
 
 from deltadictum_capture.redaction import redact, scrub
-from deltadictum_core.events import CHANGES, Event, Outcome, Prompt, TurnEnd
-from deltadictum_core.machine.system import file_type, os
-from deltadictum_core.state import footprint, local
-from deltadictum_core.state.session import Session
+from deltadictum_core.api import footprint, local
+from deltadictum_core.api.events import CHANGES, Event, Outcome, Prompt, TurnEnd
+from deltadictum_core.api.local import Session
+from deltadictum_core.api.system import file_type, os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from deltadictum_capture.outcomes.reading import JobResult
-    from deltadictum_core.state.footprint import Row
+    from deltadictum_core.api.footprint import Row
 
 # Empty files in the session's folder. They spare most turns' ends from reading the footprint.
 FAILED, EVIDENCE = "has-failed", "has-evidence"

@@ -4,10 +4,8 @@ from collections.abc import Callable
 
 from attrs import frozen
 
-from deltadictum_core.store import review
-from deltadictum_core.store.marks import requests_of
-from deltadictum_core.store.store import Entry, Store
-from deltadictum_core.store.transaction import Names, Receipt
+from deltadictum_core.api import review
+from deltadictum_core.api.store import Entry, Names, Receipt, Store, requests_of
 
 Operation = Callable[[Store, Names, str], Receipt]
 

@@ -19,8 +19,8 @@ from deltadictum_capture.ui.pages import changes, dashboard, editor, lists, memo
 from deltadictum_capture.ui.rendering import html
 from deltadictum_capture.ui.request import Fields, PageRequest
 from deltadictum_capture.ui.state import Watcher
-from deltadictum_core.errors import DDError
-from deltadictum_core.store.store import Store
+from deltadictum_core.api.store import Store
+from deltadictum_core.api.system import DDError
 
 Handler = Callable[[PageRequest], Response]
 

@@ -18,12 +18,11 @@ from urllib.parse import urlencode
 
 import click
 
-from deltadictum_core.machine.git import run_git
-from deltadictum_core.model.convert import from_data
-from deltadictum_core.state import footprint
-from deltadictum_core.state.session import Session
-from deltadictum_core.store.citations import with_hashes
-from deltadictum_core.store.layout import to_toml
+from deltadictum_core.api import footprint
+from deltadictum_core.api.git import run_git
+from deltadictum_core.api.local import Session
+from deltadictum_core.api.model import from_data, to_toml
+from deltadictum_core.api.store import with_hashes
 
 TARGET_MS = 300
 _FILES, _SESSIONS, _WORDS = 1000, 50, 6000

@@ -1,6 +1,6 @@
 import click
 
-from deltadictum_core.cli.options import examples, project_root
+from deltadictum_core.api.output import examples, project_root
 
 
 @click.command("ui", epilog=examples("ui", "ui --port 0 --no-browser"))

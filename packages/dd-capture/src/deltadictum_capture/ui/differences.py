@@ -6,8 +6,7 @@ from typing import Any
 
 from attrs import frozen
 
-from deltadictum_core.model.convert import to_data
-from deltadictum_core.model.memory import Memory
+from deltadictum_core.api.model import Memory, to_data
 
 _FIELDS = {
     "topic": "Topic",

@@ -8,20 +8,17 @@ from typing import Any
 from attrs import evolve, frozen
 
 from deltadictum_capture.ui.form import KEYS
-from deltadictum_core.errors import DDError
-from deltadictum_core.lint import rules
-from deltadictum_core.lint.rules import Context
-from deltadictum_core.model.convert import from_data, to_data
-from deltadictum_core.model.memory import Memory
-from deltadictum_core.model.problems import InvalidMemory, Problem
-from deltadictum_core.store.citations import with_hashes
-from deltadictum_core.store.store import Entry
+from deltadictum_core.api import lint
+from deltadictum_core.api.lint import Context
+from deltadictum_core.api.model import InvalidMemory, Memory, Problem, from_data, to_data
+from deltadictum_core.api.store import Entry, with_hashes
+from deltadictum_core.api.system import DDError
 
 _ADVICE = (
-    rules.impossible_triggers,
-    rules.globs_without_files,
-    rules.broad_triggers,
-    rules.single_word_keywords,
+    lint.impossible_triggers,
+    lint.globs_without_files,
+    lint.broad_triggers,
+    lint.single_word_keywords,
 )
 # What a dry run can do without, so that triggers can be tried before the rest is right.
 _STAND_INS: dict[str, Any] = {
@@ -56,7 +53,7 @@ def judge_draft(data: dict[str, Any], old: Memory | None, context: Context) -> D
         return Draft(None, [_in_plain_words(problem) for problem in error.problems])
     entry = Entry(memory, "", memory.status, "")
     problems = [problem for rule in _ADVICE for problem in rule(entry, context)]
-    for problem in rules.bad_checks(entry, context):
+    for problem in lint.bad_checks(entry, context):
         # A check that was broken already need not stop a change to something else.
         untouched = old is not None and old.check == memory.check
         refused = evolve(problem, message=problem.message.removesuffix(" (the check is left out)"))

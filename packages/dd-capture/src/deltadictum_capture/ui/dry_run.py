@@ -7,12 +7,12 @@ from attrs import Factory, evolve, frozen
 
 from deltadictum_capture.health.replay import Fires, session_count
 from deltadictum_capture.ui.state import State
-from deltadictum_core.checks.changes import judge_files
-from deltadictum_core.checks.runner import CheckRunner
-from deltadictum_core.index.build import compile_memory, index_of
-from deltadictum_core.index.reader import CompiledMemory
-from deltadictum_core.lint.coverage import Reach
-from deltadictum_core.model.memory import Check, Memory, Trigger
+from deltadictum_core.api.changes import judge_files
+from deltadictum_core.api.checks import CheckRunner
+from deltadictum_core.api.index import CompiledMemory
+from deltadictum_core.api.lint import Reach
+from deltadictum_core.api.model import Check, Memory, Trigger
+from deltadictum_core.api.store import compile_memory, index_of
 
 _SECONDS = 3.0  # For the check, over all the files together.
 _SHOWN = 4

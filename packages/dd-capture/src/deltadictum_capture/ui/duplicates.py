@@ -8,8 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import islice
 
-from deltadictum_core.store.search import DUPLICATE_SIMILARITY, overlap, stems_of
-from deltadictum_core.store.store import Entry
+from deltadictum_core.api.store import DUPLICATE_SIMILARITY, Entry, overlap, stems_of
 
 _HOLDERS_COUNTED, _COMPARED = 300, 8
 

@@ -5,9 +5,9 @@ from typing import Literal
 
 from attrs import frozen
 
-from deltadictum_core.machine import paths
-from deltadictum_core.model.memory import Evidence, Memory
-from deltadictum_core.store import evidence
+from deltadictum_core.api.delivery import FILE_BYTES, citation, locate
+from deltadictum_core.api.model import Evidence, Memory
+from deltadictum_core.api.system import inside, read_inside
 
 _AROUND, _MOST_LINES, _OPENING_LINES, _WIDTH = 2, 200, 12, 400
 
@@ -35,9 +35,9 @@ def excerpts(root: Path, memory: Memory) -> list[Excerpt]:
 def _excerpt(root: str, item: Evidence) -> Excerpt:
     if item.type != "file" or not item.path:
         return Excerpt(item)
-    data = paths.read_inside(root, item.path, evidence.FILE_BYTES)
+    data = read_inside(root, item.path, FILE_BYTES)
     if data is None:
-        return Excerpt(item, "gone" if paths.inside(root, item.path) else "outside the project")
+        return Excerpt(item, "gone" if inside(root, item.path) else "outside the project")
     standing, cited = _locate(data, item)
     if b"\0" in data[:8000]:
         return Excerpt(item, standing)
@@ -55,9 +55,9 @@ def _locate(data: bytes, item: Evidence) -> tuple[Standing, tuple[int, int] | No
     """Cited text that changed is shown by what now stands at its lines."""
     intact: Standing = "unchanged" if item.sha256 else ""
     if item.lines is None:
-        same = item.sha256 in (None, evidence.citation(data, None)[0])
+        same = item.sha256 in (None, citation(data, None)[0])
         return intact if same else "changed", None
-    now = evidence.locate(data, item.lines, item.sha256, item.size)
+    now = locate(data, item.lines, item.sha256, item.size)
     if now is None:
         return "changed", item.lines
     return intact if now[0] == item.lines[0] else "moved", now

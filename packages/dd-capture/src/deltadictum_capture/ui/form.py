@@ -10,7 +10,7 @@ from typing import Any
 
 from starlette.datastructures import ImmutableMultiDict
 
-from deltadictum_core.state.footprint import texts
+from deltadictum_core.api.footprint import texts
 
 Form = dict[str, Any]
 

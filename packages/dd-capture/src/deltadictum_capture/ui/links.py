@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, quote, urlencode
 
 from starlette.requests import Request
 
-from deltadictum_core.store.store import Entry, Snapshot
+from deltadictum_core.api.store import Entry, Snapshot
 
 _LOCAL = re.compile(r"/(?![/\\])[!-~]*")
 _PLAIN_ID = re.compile(r"[\w-]+")

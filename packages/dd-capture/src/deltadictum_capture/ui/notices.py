@@ -5,7 +5,7 @@ from typing import Literal
 
 from attrs import Factory, define
 
-from deltadictum_core.store.transaction import Receipt
+from deltadictum_core.api.store import Receipt
 
 _KEPT = 200
 

@@ -2,11 +2,11 @@
 
 from attrs import frozen
 
-from deltadictum_core.delivery import CLOSING, estimate_tokens, heading, place_of, render
-from deltadictum_core.events import Event
-from deltadictum_core.index.build import compile_memory
-from deltadictum_core.lint.rules import Context
-from deltadictum_core.model.memory import Memory
+from deltadictum_core.api.delivery import CLOSING, estimate_tokens, heading, place_of, render
+from deltadictum_core.api.events import Event
+from deltadictum_core.api.lint import Context
+from deltadictum_core.api.model import Memory
+from deltadictum_core.api.store import compile_memory
 
 
 @frozen

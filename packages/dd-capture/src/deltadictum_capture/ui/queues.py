@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from deltadictum_core.store.queue import TITLES
+from deltadictum_core.api.review import TITLES
 
 
 @frozen

@@ -15,10 +15,10 @@ from deltadictum_capture.ui.differences import differences
 from deltadictum_capture.ui.excerpts import excerpts
 from deltadictum_capture.ui.links import escaped, with_query
 from deltadictum_capture.ui.queues import QUEUES
-from deltadictum_core.delivery import label
-from deltadictum_core.model.convert import to_data
-from deltadictum_core.store.store import Entry
-from deltadictum_core.wording import count
+from deltadictum_core.api.delivery import label
+from deltadictum_core.api.model import to_data
+from deltadictum_core.api.store import Entry
+from deltadictum_core.api.system import count
 
 # A model reads these, and a person would not see them: controls, bidi overrides, Unicode tags.
 _UNSEEN = re.compile(

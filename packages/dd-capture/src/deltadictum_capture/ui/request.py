@@ -12,8 +12,8 @@ from deltadictum_capture.ui.links import local, name_in_address, with_query
 from deltadictum_capture.ui.notices import Notice, Notices
 from deltadictum_capture.ui.rendering import html
 from deltadictum_capture.ui.state import State, Watcher
-from deltadictum_core.errors import DDError
-from deltadictum_core.store.store import Entry, Store
+from deltadictum_core.api.store import Entry, Store
+from deltadictum_core.api.system import DDError
 
 Fields = ImmutableMultiDict[str, str]
 

@@ -11,8 +11,8 @@ import uvicorn
 
 from deltadictum_capture.ui.app import create_app
 from deltadictum_capture.ui.guard import Guard
-from deltadictum_core.cli.output import say
-from deltadictum_core.errors import DDError
+from deltadictum_core.api.output import say
+from deltadictum_core.api.system import DDError
 
 HOST, USUAL_PORT = "127.0.0.1", 7733
 

@@ -12,13 +12,10 @@ from deltadictum_capture.health.replay import Replay
 from deltadictum_capture.health.usage import Usage, read_usage
 from deltadictum_capture.ui.surroundings import Surroundings, survey
 from deltadictum_capture.ui.waiting import Waiting
-from deltadictum_core.index.build import folds_case
-from deltadictum_core.lint.coverage import Coverage
-from deltadictum_core.lint.rules import Context
-from deltadictum_core.machine import git
-from deltadictum_core.store.queue import Item
-from deltadictum_core.store.search import SearchIndex
-from deltadictum_core.store.store import Entry, Snapshot, Store
+from deltadictum_core.api import git
+from deltadictum_core.api.lint import Context, Coverage
+from deltadictum_core.api.review import Item
+from deltadictum_core.api.store import Entry, SearchIndex, Snapshot, Store, folds_case
 
 # Memories are checked at every request. With this many memories and files together, the rest of
 # the project is checked only so often.

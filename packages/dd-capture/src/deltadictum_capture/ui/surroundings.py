@@ -7,9 +7,9 @@ from attrs import frozen
 
 from deltadictum_capture.maintenance.run import last_finished
 from deltadictum_capture.maintenance.sessions import session_folders
-from deltadictum_core.machine import git, paths, system
-from deltadictum_core.model.memory import Memory
-from deltadictum_core.store.store import Snapshot
+from deltadictum_core.api import git, system
+from deltadictum_core.api.model import Memory
+from deltadictum_core.api.store import Snapshot
 
 
 @frozen
@@ -29,7 +29,7 @@ def survey(root: Path, snapshot: Snapshot) -> Surroundings:
     return Surroundings(
         files=git.project_files(root),
         head=git.commit_named(root, "HEAD"),
-        stamps={path: system.stamp(paths.inside(place, path) or "") for path in watched},
+        stamps={path: system.stamp(system.inside(place, path) or "") for path in watched},
         sessions=(last_finished(root), frozenset((f.key, f.stamp) for f in session_folders(root))),
         days=(datetime.date.today(), datetime.datetime.now(datetime.UTC).date()),
     )

@@ -10,10 +10,9 @@ from deltadictum_capture.health.usage import Usage
 from deltadictum_capture.ui.duplicates import Twins
 from deltadictum_capture.ui.queues import QUEUES
 from deltadictum_capture.ui.surroundings import Surroundings, watched_paths
-from deltadictum_core.lint.rules import Context
-from deltadictum_core.store.marks import detail
-from deltadictum_core.store.queue import Item, items_of
-from deltadictum_core.store.store import Entry, Snapshot
+from deltadictum_core.api.lint import Context
+from deltadictum_core.api.review import Item, items_of
+from deltadictum_core.api.store import Entry, Snapshot, detail
 
 Placed = Iterator[tuple[str, Item]]
 

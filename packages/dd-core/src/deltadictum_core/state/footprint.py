@@ -37,6 +37,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     Row = dict[str, Any]
+else:
+    Row = dict  # `typing` is too slow to import here.
+
 
 KEPT, OLDER, FOOTPRINT = "footprint.kept.jsonl", "footprint.older.jsonl", "footprint.jsonl"
 LASTING = ("start", "ask", "proposal", "request")

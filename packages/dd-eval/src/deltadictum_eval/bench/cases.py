@@ -6,7 +6,7 @@ from typing import Literal
 import tomli_w
 from attrs import frozen
 
-from deltadictum_core.harness.hook_settings import Json
+from deltadictum_core.api.extensions import Json
 
 Moment = Literal["prompt", "before call", "after call", "after reply", "turn end"]
 

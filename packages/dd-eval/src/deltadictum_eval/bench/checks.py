@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterator
 from statistics import median
 
-from deltadictum_core.errors import DDError
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.bench import checks_project as sample
 from deltadictum_eval.bench.cases import Moment
 from deltadictum_eval.bench.figures import Figure

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import tomli_w
 
-from deltadictum_core.harness.hook_settings import Json
+from deltadictum_core.api.extensions import Json
 
 VIOLATION = "legacy_call_0(order)\n"
 SLOW_TEXT = "a" * 60 + "!\n"

@@ -6,9 +6,9 @@ import platform
 import click
 from attrs import asdict
 
-from deltadictum_core import limits
-from deltadictum_core.cli import output
-from deltadictum_core.cli.options import examples, json_option, require_git
+from deltadictum_core.api import output
+from deltadictum_core.api.output import examples, json_option, require_git
+from deltadictum_core.api.system import MEMORIES
 from deltadictum_eval.bench.checks import check_figures
 from deltadictum_eval.bench.compiling import compile_figures
 from deltadictum_eval.bench.figures import Figure, print_figures
@@ -17,7 +17,7 @@ from deltadictum_eval.bench.hook import hook_figures
 from deltadictum_eval.bench.importing import import_figures
 from deltadictum_eval.bench.replay import replay_figures
 
-_COUNT, _STORE = click.IntRange(min=1), click.IntRange(1, limits.MEMORIES)
+_COUNT, _STORE = click.IntRange(min=1), click.IntRange(1, MEMORIES)
 
 
 @click.command(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from deltadictum_core.machine.system import stamp
+from deltadictum_core.api.system import stamp
 from deltadictum_eval.bench.cases import project_files
 from deltadictum_eval.bench.figures import Figure
 from deltadictum_eval.bench.timing import compile_ms

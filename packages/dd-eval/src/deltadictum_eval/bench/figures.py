@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from deltadictum_core.cli import output
-from deltadictum_core.wording import count
+from deltadictum_core.api import output
+from deltadictum_core.api.system import count
 
 
 @frozen

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core.harness.hook_settings import Json
+from deltadictum_core.api.extensions import Json
 from deltadictum_eval.bench import payloads
 from deltadictum_eval.bench.cases import Case, Moment
 from deltadictum_hooks.install import probe

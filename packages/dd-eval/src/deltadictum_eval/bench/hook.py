@@ -11,8 +11,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.machine.system import WINDOWS
+from deltadictum_core.api.system import WINDOWS, DDError
 from deltadictum_eval.bench.cases import CASES, FIRING_TITLE, Case, Moment, project_files
 from deltadictum_eval.bench.figures import Figure
 from deltadictum_eval.bench.harness import Harness

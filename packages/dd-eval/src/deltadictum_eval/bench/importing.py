@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-from deltadictum_core.errors import DDError
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.bench.checks_project import source_files
 from deltadictum_eval.bench.figures import Figure
 from deltadictum_eval.bench.timing import run_timed

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from deltadictum_core.harness.hook_settings import Json
+from deltadictum_core.api.extensions import Json
 from deltadictum_eval.bench.cases import EDIT, PROMPT, Case, Moment
 from deltadictum_hooks.install import probe
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.harness.hook_settings import Json
+from deltadictum_core.api.extensions import Json
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.bench.cases import EDIT, PROMPT, Case, project_files
 from deltadictum_eval.bench.figures import Figure
 from deltadictum_eval.bench.payloads import claude_code_call

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core.errors import DDError
+from deltadictum_core.api.system import DDError
 from deltadictum_hooks.install import probe
 from deltadictum_hooks.install.launcher import cli_command
 

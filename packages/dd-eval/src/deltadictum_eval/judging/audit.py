@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.machine.files import replace_text
-from deltadictum_core.model.documents import decode_text, parse_document
+from deltadictum_core.api.extensions import replace_text
+from deltadictum_core.api.model import decode_text, parse_document
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.judging.packet import open_questions, packet
 from deltadictum_eval.trial.records import Override
 from deltadictum_eval.trial.runs import REQUIREMENT, RESOLVED, VERDICT_WORDS, Run

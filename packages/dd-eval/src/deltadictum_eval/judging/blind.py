@@ -8,9 +8,8 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import filterfalse
 
-from deltadictum_core.delivery import CLOSING
-from deltadictum_core.export.guide import GUIDE
-from deltadictum_core.export.names import file_stem
+from deltadictum_core.api.delivery import CLOSING, file_stem
+from deltadictum_core.api.export import GUIDE
 from deltadictum_hooks.delivery.holding import OPENING
 
 NEUTRAL = "the project"

@@ -9,9 +9,9 @@ from typing import Any
 import click
 from attrs import asdict
 
-from deltadictum_core.cli import output
-from deltadictum_core.cli.options import examples, json_option
-from deltadictum_core.wording import count
+from deltadictum_core.api import output
+from deltadictum_core.api.output import examples, json_option
+from deltadictum_core.api.system import count
 from deltadictum_eval.judging import audit
 from deltadictum_eval.judging.judge import Judge
 from deltadictum_eval.trial.options import (

@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 from attrs import asdict
 
-from deltadictum_core.cli import output
-from deltadictum_core.cli.options import examples, json_option, require_git
-from deltadictum_core.wording import count
+from deltadictum_core.api import output
+from deltadictum_core.api.output import examples, json_option, require_git
+from deltadictum_core.api.system import count
 from deltadictum_eval.prove.proof import Proof, prove
 from deltadictum_eval.suite.loading import load_suite
 from deltadictum_eval.suite.model import Task

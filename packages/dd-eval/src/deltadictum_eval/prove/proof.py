@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from deltadictum_core.errors import DDError
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.prove.reach import reached_memories
 from deltadictum_eval.suite.hashing import task_hash
 from deltadictum_eval.suite.model import Overlay, Task

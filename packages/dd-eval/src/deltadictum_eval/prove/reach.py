@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from deltadictum_core.events import Event
-from deltadictum_core.index.build import index_of
-from deltadictum_core.machine.paths import relative
-from deltadictum_core.matching.matcher import match
-from deltadictum_core.prompts import prompt_events
-from deltadictum_core.shell.reader import read_command
+from deltadictum_core.api.events import Event, prompt_events
+from deltadictum_core.api.index import match
+from deltadictum_core.api.shell import read_command
+from deltadictum_core.api.store import index_of
+from deltadictum_core.api.system import relative
 from deltadictum_eval.suite.model import Overlay, Task
 from deltadictum_eval.workspace.overlay import changed_in_commit, commands_of
 from deltadictum_eval.workspace.verdict import baseline_of

@@ -6,16 +6,15 @@ from pathlib import Path
 import click
 from attrs import asdict
 
-from deltadictum_core.cli import output
-from deltadictum_core.cli.options import (
+from deltadictum_core.api import output
+from deltadictum_core.api.output import (
     examples,
     find_project,
     json_option,
     project_root,
     working_folder,
 )
-from deltadictum_core.machine import paths
-from deltadictum_core.wording import count
+from deltadictum_core.api.system import absolute, count
 from deltadictum_eval.replay.printing import print_replay
 from deltadictum_eval.replay.readers import Reader
 from deltadictum_eval.replay.recording import Recording
@@ -58,7 +57,7 @@ def replay_command(
     root, cwd = find_project(), working_folder()
     found = find_named(named, suite) if named else find_own(project_root().as_posix())
     reader = Reader(
-        root.as_posix() if root else cwd, recorded_root and paths.absolute(recorded_root, cwd)
+        root.as_posix() if root else cwd, recorded_root and absolute(recorded_root, cwd)
     )
     result = replay(_recordings(found, reader, named), root, memories)
     if as_json:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from attrs import define
 
-from deltadictum_core.machine.paths import absolute
+from deltadictum_core.api.system import absolute
 from deltadictum_eval.replay.ground import RecordedTree
 from deltadictum_eval.replay.recording import Compaction, Step
 from deltadictum_eval.trial.stream import Json, ToolCall

@@ -7,7 +7,7 @@ from statistics import median
 
 from attrs import frozen
 
-from deltadictum_core.hubs import is_hub
+from deltadictum_core.api.lint import is_hub
 from deltadictum_eval.replay.player import Delivery, Played
 from deltadictum_eval.replay.stores import Compiled
 

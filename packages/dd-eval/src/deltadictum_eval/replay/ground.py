@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from deltadictum_core.events import Event
-from deltadictum_core.machine.paths import absolute, relative
-from deltadictum_core.shell.reader import read_command, simple_commands
-from deltadictum_core.shell.steps import DISK, Tree
+from deltadictum_core.api.events import Event
+from deltadictum_core.api.shell import DISK, Tree, read_command, simple_commands
+from deltadictum_core.api.system import absolute, relative
 from deltadictum_eval.trial.stream import ToolCall
 from deltadictum_hooks.adapters import claude_code
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from deltadictum_core.delivery import estimate_tokens, place_of
-from deltadictum_core.events import HELD_KINDS
-from deltadictum_core.index.reader import CompiledMemory
-from deltadictum_core.matching.matcher import Hit, match
+from deltadictum_core.api.delivery import estimate_tokens, place_of
+from deltadictum_core.api.events import HELD_KINDS
+from deltadictum_core.api.index import CompiledMemory, Hit, match
 from deltadictum_eval.replay.recording import Compaction, Recording, Source, Step
 from deltadictum_eval.replay.stores import Compiled
 from deltadictum_hooks.adapters import claude_code

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from deltadictum_core.cli import output
-from deltadictum_core.hubs import HUB_PERCENT, HUB_SESSIONS
-from deltadictum_core.wording import count
+from deltadictum_core.api import output
+from deltadictum_core.api.lint import HUB_PERCENT, HUB_SESSIONS
+from deltadictum_core.api.system import count
 from deltadictum_eval.replay.figures import Figures, Use
 from deltadictum_eval.replay.player import KeyMemory, Played
 from deltadictum_eval.replay.replaying import Replay

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from attrs import Factory, frozen
 
-from deltadictum_core.machine import paths
-from deltadictum_core.state import footprint
+from deltadictum_core.api import footprint
+from deltadictum_core.api.system import find_root, relative
 from deltadictum_eval.replay.conversation import read_conversation
 from deltadictum_eval.replay.ground import RecordedTree
 from deltadictum_eval.replay.recording import Lines, Recording, Source, Step
@@ -51,7 +51,7 @@ class Reader:
         if self.recorded_root or not start:
             return RecordedTree(self.recorded_root or self.root, self.root)
         ours = is_within(start, self.root) or is_within(self.root, start)
-        return RecordedTree(self.root if ours else paths.find_root(start) or start, self.root)
+        return RecordedTree(self.root if ours else find_root(start) or start, self.root)
 
     def _command_lists(self, file: Path, entries: Iterator[Json]) -> Iterator[Recording]:
         for number, entry in enumerate(entries, 1):
@@ -100,4 +100,4 @@ def _source_of(entry: Json) -> Source | None:
 
 
 def is_within(path: str, folder: str) -> bool:
-    return paths.relative(path, folder) is not None
+    return relative(path, folder) is not None

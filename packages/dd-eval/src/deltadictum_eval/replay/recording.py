@@ -7,8 +7,8 @@ from typing import Literal
 
 from attrs import Factory, define, frozen
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.events import CHANGES, Event
+from deltadictum_core.api.events import CHANGES, Event
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.model import Project
 from deltadictum_eval.trial.stream import Json
 

@@ -6,11 +6,10 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core.cli.options import project_root
-from deltadictum_core.errors import DDError
-from deltadictum_core.model.problems import Problem
-from deltadictum_core.settings import Settings, load_settings
-from deltadictum_core.store.store import Store
+from deltadictum_core.api.model import Problem, Settings, load_settings
+from deltadictum_core.api.output import project_root
+from deltadictum_core.api.store import Store
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.replay.figures import Difference, Figures, differences, figures_of
 from deltadictum_eval.replay.player import play
 from deltadictum_eval.replay.recording import Recording

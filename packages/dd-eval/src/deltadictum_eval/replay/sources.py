@@ -6,11 +6,10 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.machine import paths
-from deltadictum_core.machine.git import git_text
-from deltadictum_core.state import footprint, local
-from deltadictum_core.state.session import ACTIVITY, SESSIONS
+from deltadictum_core.api import footprint, local
+from deltadictum_core.api.git import git_text
+from deltadictum_core.api.local import ACTIVITY, SESSIONS
+from deltadictum_core.api.system import DDError, absolute
 from deltadictum_eval.replay.conversation import read_conversation
 from deltadictum_eval.replay.ground import RecordedTree
 from deltadictum_eval.replay.readers import Reader, is_within
@@ -39,7 +38,7 @@ class Found:
             yield from reader.read(self.file)
             return
         project, entries = self.task.project, reader.lines.entries(self.file)
-        now = paths.absolute(project.folder or project.repository, "/")
+        now = absolute(project.folder or project.repository, "/")
         steps = read_conversation(
             entries, lambda start: RecordedTree(start or now, now), self.prompt
         )
@@ -104,7 +103,7 @@ def _checkouts(root: str) -> set[str]:
     """The project's root in each of git's worktrees."""
     prefix = git_text(root, "rev-parse", "--show-prefix")
     tops = re.findall(r"(?m)^worktree (.+)$", git_text(root, "worktree", "list", "--porcelain"))
-    return {root, *(paths.absolute(prefix, top) for top in tops)}
+    return {root, *(absolute(prefix, top) for top in tops)}
 
 
 def _transcripts(projects: Path, root: str) -> Iterator[Path]:
@@ -112,5 +111,5 @@ def _transcripts(projects: Path, root: str) -> Iterator[Path]:
     name = re.sub(r"[^A-Za-z0-9]", lambda it: "--" if it[0] > "\uffff" else "-", root)
     for file in filter(Path.is_file, projects.glob(f"{name[:_LONGEST_NAME]}*/*.jsonl")):
         start = next(filter(None, (text_of(it.get("cwd")) for it in Lines().entries(file))), "")
-        if start and is_within(paths.absolute(start, "/"), root):
+        if start and is_within(absolute(start, "/"), root):
             yield file

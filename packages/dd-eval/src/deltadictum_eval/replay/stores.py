@@ -5,14 +5,10 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.index.build import index_of
-from deltadictum_core.index.reader import Index
-from deltadictum_core.model.memory import Memory
-from deltadictum_core.model.problems import Problem
-from deltadictum_core.model.status import live_memories
-from deltadictum_core.settings import Settings
-from deltadictum_core.store.files import MEMORIES
+from deltadictum_core.api.index import Index
+from deltadictum_core.api.model import Memory, Problem, Settings, live_memories
+from deltadictum_core.api.store import MEMORIES, index_of
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.loading import read_memories
 from deltadictum_hooks.adapters import claude_code
 

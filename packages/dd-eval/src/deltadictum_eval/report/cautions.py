@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import evolve
 
-from deltadictum_core.wording import count
+from deltadictum_core.api.system import count
 from deltadictum_eval.report.figures import Comparison, grouped
 from deltadictum_eval.trial.records import Mishap, Source
 from deltadictum_eval.trial.runs import Run

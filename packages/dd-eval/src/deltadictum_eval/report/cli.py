@@ -9,10 +9,10 @@ from pathlib import Path
 import click
 from attrs import asdict
 
-from deltadictum_core.cli import output
-from deltadictum_core.cli.options import examples, json_option
-from deltadictum_core.errors import DDError
-from deltadictum_core.machine.files import replace_text
+from deltadictum_core.api import output
+from deltadictum_core.api.extensions import replace_text
+from deltadictum_core.api.output import examples, json_option
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.hashing import task_hash
 from deltadictum_eval.suite.loading import load_suite
 from deltadictum_eval.trial.options import PATH, results_argument

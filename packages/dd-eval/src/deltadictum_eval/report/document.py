@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
-from deltadictum_core.wording import count
+from deltadictum_core.api.system import count
 from deltadictum_eval.report.figures import Comparison, ConditionFigures, Delivery
 from deltadictum_eval.report.statistics import Estimate
 from deltadictum_eval.report.summary import Section, Summary, marked

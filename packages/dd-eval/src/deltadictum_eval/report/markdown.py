@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from deltadictum_core.cli.terminal import one_line
+from deltadictum_core.api.output import one_line
 from deltadictum_eval.report.document import Block, Heading, Paragraph, Table
 
 _TONES = {"notice": "> **{}**", "warning": "> **Warning:** {}", "": "{}"}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from attrs import asdict
 
-from deltadictum_core.model.convert import to_data
+from deltadictum_core.api.model import to_data
 from deltadictum_eval.suite.model import Project, Task
 from deltadictum_eval.workspace.clone import folder_files
 

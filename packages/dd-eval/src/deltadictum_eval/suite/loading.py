@@ -6,10 +6,9 @@ from typing import TypeVar
 
 from attrs import evolve
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.model.memory import Memory
-from deltadictum_core.model.problems import InvalidFile, Problem
-from deltadictum_core.store.files import parse_memory
+from deltadictum_core.api.model import InvalidFile, Memory, Problem
+from deltadictum_core.api.store import parse_memory
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.model import InnerPath, Project, Suite, Task
 from deltadictum_eval.suite.rules import is_url, project_faults, task_faults
 from deltadictum_eval.suite.structure import make_converter, read_file

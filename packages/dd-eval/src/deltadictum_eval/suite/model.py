@@ -6,9 +6,8 @@ from typing import Literal, NewType
 
 from attrs import field, frozen
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.model.memory import Memory
-from deltadictum_core.model.problems import did_you_mean, shown
+from deltadictum_core.api.model import Memory, did_you_mean, shown
+from deltadictum_core.api.system import DDError
 
 # Strings that loading holds to a form.
 Text = NewType("Text", str)

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from itertools import cycle, islice
 
-from deltadictum_core.model.memory import Memory
-from deltadictum_core.model.status import live_memories
+from deltadictum_core.api.model import Memory, live_memories
 
 # Plausible in any project, and of no use for any change to its code.
 _NOTES = (

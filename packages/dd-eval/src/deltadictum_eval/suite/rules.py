@@ -3,8 +3,7 @@
 import re
 from pathlib import Path
 
-from deltadictum_core.model.problems import did_you_mean, shown
-from deltadictum_core.model.status import live_memories
+from deltadictum_core.api.model import did_you_mean, live_memories, shown
 from deltadictum_eval.suite.model import Changes, Check, Project, Task
 from deltadictum_eval.suite.structure import Faults
 

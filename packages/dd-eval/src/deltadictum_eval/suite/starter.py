@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
-from deltadictum_core.cli import output
-from deltadictum_core.cli.options import examples, find_project, require_git, working_folder
-from deltadictum_core.errors import DDError
-from deltadictum_core.machine.git import git_text, top_level
-from deltadictum_core.store.layout import toml_value
+from deltadictum_core.api import output
+from deltadictum_core.api.git import git_text, top_level
+from deltadictum_core.api.model import toml_value
+from deltadictum_core.api.output import examples, find_project, require_git, working_folder
+from deltadictum_core.api.system import DDError
 
 _SUITE_COMMANDS = {
     "package.json": "npm test",

@@ -10,8 +10,15 @@ from cattrs import BaseValidationError, Converter
 from cattrs.cols import homogenous_tuple_structure_factory, mapping_structure_factory
 from cattrs.gen import make_dict_structure_fn
 
-from deltadictum_core.model.documents import decode_text, parse_document, placed
-from deltadictum_core.model.problems import InvalidFile, Problem, did_you_mean, shown
+from deltadictum_core.api.model import (
+    InvalidFile,
+    Problem,
+    decode_text,
+    did_you_mean,
+    parse_document,
+    placed,
+    shown,
+)
 from deltadictum_eval.suite.model import Commit, InnerPath, Pattern, Project, Text
 
 T = TypeVar("T")

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from math import inf
 from pathlib import Path
 
-from deltadictum_core.events import CHANGES, Event
-from deltadictum_core.export.guide import GUIDE
-from deltadictum_core.machine import paths
-from deltadictum_core.model.memory import Memory
+from deltadictum_core.api.events import CHANGES, Event
+from deltadictum_core.api.export import GUIDE
+from deltadictum_core.api.model import Memory
+from deltadictum_core.api.system import absolute, relative
 from deltadictum_eval.trial.records import Arrival
 from deltadictum_eval.trial.stream import Stream, ToolCall
 from deltadictum_hooks.adapters import claude_code, common
@@ -38,7 +38,7 @@ class Timeline:
         else:
             events = claude_code.tool_events(call.tool, call.input, self._root)
         for event in events:
-            if path := event.path and paths.relative(event.path, self._root):
+            if path := event.path and relative(event.path, self._root):
                 yield event.at(path)
 
     def guide_reads(self) -> int:
@@ -71,7 +71,7 @@ class Timeline:
         """Claude Code names the file but not the call, so the first call on that file is taken."""
         if not file:
             return Arrival("rule", 0, before_first_edit=True)
-        path = paths.relative(paths.absolute(file, self._root), self._root)
+        path = relative(absolute(file, self._root), self._root)
         for number, call, events in self._calls:
             if any(event.path == path and event.kind != "search" for event in events):
                 return Arrival("rule", number, call.reply < self._first_edit)

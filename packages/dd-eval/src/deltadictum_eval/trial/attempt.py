@@ -8,10 +8,10 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core.delivery import estimate_tokens
-from deltadictum_core.errors import DDError
-from deltadictum_core.export.prose import live_by_topic
-from deltadictum_core.machine.files import replace_text
+from deltadictum_core.api.delivery import estimate_tokens
+from deltadictum_core.api.export import live_by_topic
+from deltadictum_core.api.extensions import replace_text
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.model import Task
 from deltadictum_eval.trial import conditions
 from deltadictum_eval.trial.arrivals import Timeline

@@ -15,7 +15,7 @@ from typing import IO
 
 from attrs import Factory, define, frozen
 
-from deltadictum_core.errors import DDError
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.trial import billing
 from deltadictum_eval.trial.stream import Stream, read_line
 from deltadictum_eval.workspace.process import (

@@ -8,11 +8,10 @@ from typing import Any
 import click
 from attrs import asdict
 
-from deltadictum_core.cli import output
-from deltadictum_core.cli.options import examples, json_option
-from deltadictum_core.errors import DDError
-from deltadictum_core.machine.files import replace_text
-from deltadictum_core.wording import count
+from deltadictum_core.api import output
+from deltadictum_core.api.extensions import replace_text
+from deltadictum_core.api.output import examples, json_option
+from deltadictum_core.api.system import DDError, count
 from deltadictum_eval.suite.loading import load_suite
 from deltadictum_eval.trial.options import (
     PATH,

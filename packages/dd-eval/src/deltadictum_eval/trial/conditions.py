@@ -7,16 +7,13 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from deltadictum_core import extensions, layout
-from deltadictum_core.errors import DDError
-from deltadictum_core.export.guide import GUIDE, guide
-from deltadictum_core.export.rule_files import CLAUDE_RULES, COPILOT, CURSOR, claude_rules
-from deltadictum_core.harness.hook_settings import Json, command_group
-from deltadictum_core.index.compile import compile_store
-from deltadictum_core.machine import paths
-from deltadictum_core.model.memory import Memory
-from deltadictum_core.state.session import file_name
-from deltadictum_core.store.layout import to_toml
+from deltadictum_core.api import extensions
+from deltadictum_core.api.export import CLAUDE_RULES, COPILOT, CURSOR, GUIDE, claude_rules, guide
+from deltadictum_core.api.extensions import Json, command_group, create_layout
+from deltadictum_core.api.local import file_name
+from deltadictum_core.api.model import Memory, to_toml
+from deltadictum_core.api.store import compile_store
+from deltadictum_core.api.system import DDError, inside
 from deltadictum_eval.suite.model import InnerPath, Task
 from deltadictum_eval.suite.placebo import placebo_memories
 from deltadictum_eval.workspace.clone import remove
@@ -72,7 +69,7 @@ def plant(condition: str, task: Task, clone: Path) -> Planted:
         file.write_bytes(text.encode("utf-8", "replace"))
     appended = _name_guide(clone) if condition == "docref" else ""
     if condition in HOOKED:
-        layout.create_layout(clone)
+        create_layout(clone)
         compile_store(clone)
     # The agent is shown `git status` and the last commits, which must not point at the channel.
     before = _head(clone)
@@ -136,7 +133,7 @@ def _uproot_from_git(planted: Planted) -> None:
 
 
 def _inside(clone: Path, name: str) -> Path:
-    if paths.inside(clone.as_posix(), name) is None:
+    if inside(clone.as_posix(), name) is None:
         raise DDError(f"{name} leads out of the clone through a link: add it to `hide`.")
     return clone / name
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from attrs import fields, frozen
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.model.memory import Memory
+from deltadictum_core.api.model import Memory
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.hashing import task_hash
 from deltadictum_eval.suite.model import Task
 from deltadictum_eval.suite.placebo import placebo_memories

@@ -10,9 +10,9 @@ from typing import Literal
 
 from attrs import Factory, define, frozen
 
-from deltadictum_core.cli import output
-from deltadictum_core.errors import DDError
-from deltadictum_core.machine.files import replace_text
+from deltadictum_core.api import output
+from deltadictum_core.api.extensions import replace_text
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.trial.budget import Budget
 from deltadictum_eval.trial.failures import HarnessError, OverBudget, UsageLimit
 from deltadictum_eval.trial.records import Judgment, Mishap, Row

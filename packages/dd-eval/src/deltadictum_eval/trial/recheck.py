@@ -2,8 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from deltadictum_core.cli import output
-from deltadictum_core.errors import DDError
+from deltadictum_core.api import output
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.model import Suite
 from deltadictum_eval.trial.attempt import outcome_of
 from deltadictum_eval.trial.conditions import without_exports

@@ -11,9 +11,9 @@ import cattrs
 from attrs import frozen
 from filelock import FileLock, Timeout
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.machine.files import replace_text
-from deltadictum_core.state import local
+from deltadictum_core.api import local
+from deltadictum_core.api.extensions import replace_text
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.trial.records import Judgment, Mishap, Override, Recheck, Row, Trial
 
 Record = TypeVar("Record", Row, Recheck, Judgment, Override, Mishap)

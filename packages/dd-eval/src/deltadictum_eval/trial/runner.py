@@ -7,10 +7,10 @@ from typing import Any
 import click
 from attrs import asdict
 
-from deltadictum_core import __version__
-from deltadictum_core.cli import output
-from deltadictum_core.cli.options import require_git
-from deltadictum_core.errors import DDError
+from deltadictum_core.api import output
+from deltadictum_core.api.extensions import __version__
+from deltadictum_core.api.output import require_git
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.loading import load_suite
 from deltadictum_eval.suite.model import Task
 from deltadictum_eval.trial import plan

@@ -9,7 +9,7 @@ from statistics import fmean
 import cattrs
 from attrs import frozen
 
-from deltadictum_core.errors import DDError
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.trial.records import Source
 from deltadictum_eval.trial.runs import RESOLVED, Run
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.shell.reader import simple_commands
+from deltadictum_core.api.shell import simple_commands
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.model import Check, Project
 from deltadictum_eval.workspace.clone import copy_of
 from deltadictum_eval.workspace.overlay import apply_changes

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from deltadictum_core.errors import DDError
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.model import Project
 from deltadictum_eval.workspace.process import callers_environment, run_shell, scratch_folder
 from deltadictum_eval.workspace.repository import commit_all, full_hash, git, source_of

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.model.problems import shown
+from deltadictum_core.api.model import shown
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.model import Changes, Edit, Overlay, Project
 from deltadictum_eval.workspace.clone import remove
 from deltadictum_eval.workspace.process import run_clean

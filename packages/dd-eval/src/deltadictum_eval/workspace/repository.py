@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from threading import Lock
 
-from deltadictum_core.errors import DDError
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.model import Project
 from deltadictum_eval.suite.rules import is_url
 from deltadictum_eval.workspace.process import callers_environment, scratch_folder

@@ -7,7 +7,7 @@ from threading import Lock
 
 from attrs import field, frozen
 
-from deltadictum_core.errors import DDError
+from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.model import Project, Task
 from deltadictum_eval.workspace.checks import Work, check_failure
 from deltadictum_eval.workspace.clone import copy_of, make_clone

@@ -1,6 +1,6 @@
 """Claude Code's payloads and answers. On the fast path."""
 
-from deltadictum_core.events import (
+from deltadictum_core.api.events import (
     Call,
     Event,
     Moment,
@@ -10,8 +10,7 @@ from deltadictum_core.events import (
     SessionStart,
     TurnEnd,
 )
-from deltadictum_core.machine.paths import absolute
-from deltadictum_core.machine.system import os
+from deltadictum_core.api.system import absolute, os
 from deltadictum_hooks.adapters import common
 from deltadictum_hooks.adapters.common import hook_output, table_of, text_of
 from deltadictum_hooks.protocol import Answer, HookInput

@@ -3,10 +3,17 @@
 In doubt the answer is no: a rule heard twice costs tokens, but one never heard is lost.
 """
 
-from deltadictum_core.events import Call, Prompt
-from deltadictum_core.machine.paths import absolute, ancestors, read_file, relative
-from deltadictum_core.machine.system import FILE, file_type, getenv
-from deltadictum_core.matching.globs import covers, expand
+from deltadictum_core.api.events import Call, Prompt
+from deltadictum_core.api.index import covers, expand
+from deltadictum_core.api.system import (
+    FILE,
+    absolute,
+    ancestors,
+    file_type,
+    getenv,
+    read_file,
+    relative,
+)
 from deltadictum_hooks.protocol import HookInput
 
 _RULES = "/.claude/rules/"
@@ -62,7 +69,7 @@ def _files_opened(received: HookInput) -> list[str]:
 
 def _shows(call: Call, path: str, cwd: str) -> bool:
     """Whether the command is a plain reading of the file that will print some of it."""
-    from deltadictum_core.shell.reader import simple_commands
+    from deltadictum_core.api.shell import simple_commands
 
     steps = simple_commands(call.command, cwd)
     if len(steps) != 1 or any(sign in call.command for sign in "<>$`*?&{"):

@@ -1,8 +1,7 @@
 """Codex's payloads and answers. On the fast path."""
 
-from deltadictum_core.events import Call, Moment, Outcome, SessionStart, TurnEnd
-from deltadictum_core.machine.paths import absolute
-from deltadictum_core.machine.system import encode, os
+from deltadictum_core.api.events import Call, Moment, Outcome, SessionStart, TurnEnd
+from deltadictum_core.api.system import absolute, encode, os
 from deltadictum_hooks.adapters import common
 from deltadictum_hooks.adapters.common import STOPS, hook_output, status_of, table_of, text_of
 from deltadictum_hooks.protocol import Answer, HookInput

@@ -1,6 +1,6 @@
 """How a command ended, which Codex tells only its transcript. On the fast path."""
 
-from deltadictum_core.machine.system import encode, open_file, os, parse_json, read_at
+from deltadictum_core.api.system import encode, open_file, os, parse_json, read_at
 from deltadictum_hooks.adapters.common import table_of
 
 TYPE_CHECKING = False

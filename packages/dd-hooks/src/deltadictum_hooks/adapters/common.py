@@ -3,9 +3,8 @@
 On the fast path. It is one module because each further import costs every hook call.
 """
 
-from deltadictum_core.events import Change, Event, Prompt
-from deltadictum_core.machine.paths import absolute, read_file
-from deltadictum_core.machine.system import FILE, file_type
+from deltadictum_core.api.events import Change, Event, Prompt
+from deltadictum_core.api.system import FILE, absolute, file_type, read_file
 from deltadictum_hooks.protocol import Answer
 
 TYPE_CHECKING = False
@@ -31,13 +30,13 @@ def status_of(value: object) -> int | None:
 
 
 def shell_events(command: str, cwd: str) -> list[Event]:
-    from deltadictum_core.shell.reader import read_command
+    from deltadictum_core.api.shell import read_command
 
     return read_command(command, cwd) if command else []
 
 
 def prompt(text: str, cwd: str) -> Prompt:
-    from deltadictum_core.prompts import prompt_events
+    from deltadictum_core.api.events import prompt_events
 
     return Prompt(text, prompt_events(text, cwd))
 

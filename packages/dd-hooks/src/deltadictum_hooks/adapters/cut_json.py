@@ -4,7 +4,7 @@ import re
 from collections import deque
 from typing import Any
 
-from deltadictum_core.machine.system import encode, parse_json
+from deltadictum_core.api.system import encode, parse_json
 
 # A string, which the cut may have left open, or a sign that gives the text its structure.
 _TOKEN = re.compile(r'"(?:[^"\\]|\\u[0-9a-fA-F]{4}|\\[^u])*+(?P<closed>")?|[][{},]')

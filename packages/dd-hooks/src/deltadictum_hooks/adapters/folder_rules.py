@@ -4,9 +4,18 @@ Each loads files from the folder where the session began and from those above it
 globs say. In doubt the answer is no, as it is when the person has changed a setting that decides.
 """
 
-from deltadictum_core.events import Call
-from deltadictum_core.machine.paths import absolute, ancestors, read_file, relative
-from deltadictum_core.machine.system import FILE, encode, file_type, getenv, os
+from deltadictum_core.api.events import Call
+from deltadictum_core.api.system import (
+    FILE,
+    absolute,
+    ancestors,
+    encode,
+    file_type,
+    getenv,
+    os,
+    read_file,
+    relative,
+)
 from deltadictum_hooks.protocol import HookInput
 
 _MOST_BYTES = 1024 * 1024
@@ -56,7 +65,7 @@ def _grok_trusts(top: str) -> bool:
 
 
 def _is_ignored(folder: str, name: str) -> bool:
-    from deltadictum_core.machine.git import run_git
+    from deltadictum_core.api.git import run_git
 
     return run_git(folder, "check-ignore", "--no-index", "--quiet", "--", name) is not None
 

@@ -4,9 +4,8 @@ A payload is a plugin hook's name and two arguments, as `hook`, `input` and `out
 adds `cwd`, `root` for the session that a subagent belongs to, and `again` and `reply` at a stop.
 """
 
-from deltadictum_core.events import Call, Event, Moment, Outcome, Prompt, SessionStart, TurnEnd
-from deltadictum_core.machine.paths import absolute, relative
-from deltadictum_core.machine.system import os
+from deltadictum_core.api.events import Call, Event, Moment, Outcome, Prompt, SessionStart, TurnEnd
+from deltadictum_core.api.system import absolute, os, relative
 from deltadictum_hooks.adapters import common
 from deltadictum_hooks.adapters.common import hook_output, status_of, table_of, text_of
 from deltadictum_hooks.protocol import Answer, HookInput

@@ -1,7 +1,7 @@
 """The events of an `apply_patch` call. On the fast path, loaded only for one."""
 
-from deltadictum_core.events import Change, Event
-from deltadictum_core.machine.paths import absolute
+from deltadictum_core.api.events import Change, Event
+from deltadictum_core.api.system import absolute
 from deltadictum_hooks.adapters.common import write_events
 
 _ACTIONS = ("Add File", "Update File", "Delete File")

@@ -1,10 +1,9 @@
 """Deciding, under the ledger's lock, what the agent and the person are told. On the fast path."""
 
-from deltadictum_core.delivery import estimate_tokens, place_of
-from deltadictum_core.events import Call, Prompt
-from deltadictum_core.index.reader import CompiledMemory
-from deltadictum_core.machine.system import file_type
-from deltadictum_core.matching.matcher import Hit
+from deltadictum_core.api.delivery import estimate_tokens, place_of
+from deltadictum_core.api.events import Call, Prompt
+from deltadictum_core.api.index import CompiledMemory, Hit
+from deltadictum_core.api.system import file_type
 from deltadictum_hooks.delivery.ledger import Ledger
 from deltadictum_hooks.delivery.message import Message
 from deltadictum_hooks.protocol import Answer
@@ -13,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from deltadictum_core.checks.runner import CheckRunner, Finding
+    from deltadictum_core.api.checks import CheckRunner, Finding
     from deltadictum_hooks.engine import HookRun
 
     Rows = list[tuple[CompiledMemory, dict[str, Any]]]

@@ -4,12 +4,11 @@ On the fast path. What waits is a file of rows, each a finished message, changed
 ledger's lock.
 """
 
-from deltadictum_core.delivery import CLOSING, printable, render, shortened, spell_controls
-from deltadictum_core.events import Call, Outcome, Prompt, TurnEnd
-from deltadictum_core.limits import FOOTPRINT_BYTES
-from deltadictum_core.machine.system import file_type
-from deltadictum_core.state import local
-from deltadictum_core.state.session import Session
+from deltadictum_core.api import local
+from deltadictum_core.api.delivery import CLOSING, printable, render, shortened, spell_controls
+from deltadictum_core.api.events import Call, Outcome, Prompt, TurnEnd
+from deltadictum_core.api.local import Session
+from deltadictum_core.api.system import FOOTPRINT_BYTES, file_type
 from deltadictum_hooks.protocol import Answer
 
 TYPE_CHECKING = False

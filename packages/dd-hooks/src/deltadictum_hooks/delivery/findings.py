@@ -1,10 +1,10 @@
 """What an agent hears of findings, and a person of checks that could not run."""
 
-from deltadictum_core.checks.runner import CheckRunner, Finding
-from deltadictum_core.delivery import estimate_tokens, printable
-from deltadictum_core.index.reader import CompiledMemory
-from deltadictum_core.machine.system import checksum, encode
-from deltadictum_core.state.local import log_failure
+from deltadictum_core.api.checks import CheckRunner, Finding
+from deltadictum_core.api.delivery import estimate_tokens, printable
+from deltadictum_core.api.index import CompiledMemory
+from deltadictum_core.api.local import log_failure
+from deltadictum_core.api.system import checksum, encode
 from deltadictum_hooks.delivery.ledger import Ledger
 from deltadictum_hooks.delivery.message import Message
 

@@ -1,14 +1,13 @@
 """Which memories hold a call, to be read before it takes effect. On the fast path."""
 
-from deltadictum_core.events import HELD_KINDS, Call
-from deltadictum_core.index.reader import CompiledMemory
-from deltadictum_core.machine.system import checksum, encode
-from deltadictum_core.matching.matcher import Hit
+from deltadictum_core.api.events import HELD_KINDS, Call
+from deltadictum_core.api.index import CompiledMemory, Hit
+from deltadictum_core.api.system import checksum, encode
 from deltadictum_hooks.delivery.ledger import Ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from deltadictum_core.checks.runner import Finding
+    from deltadictum_core.api.checks import Finding
 
 OPENING = (
     "DD - this call was held, not run, so that you can read the following first. "

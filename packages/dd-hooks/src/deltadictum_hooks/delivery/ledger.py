@@ -4,9 +4,9 @@ The ledger is a file of lines, each a word and perhaps a key, locked while a hoo
 say. So parallel hooks deliver a memory once, and a damaged line costs a repeat at worst.
 """
 
-from deltadictum_core.machine.system import os, read_all, wait_for_lock, write_all
-from deltadictum_core.state import local
-from deltadictum_core.state.session import Session
+from deltadictum_core.api import local
+from deltadictum_core.api.local import Session
+from deltadictum_core.api.system import os, read_all, wait_for_lock, write_all
 
 _MOST_BYTES = 16 * 1024 * 1024
 _LOCK_SECONDS = 3

@@ -1,7 +1,7 @@
 """Putting memories and findings into one message that fits a limit. On the fast path."""
 
-from deltadictum_core.delivery import CLOSING, heading, render, shortened
-from deltadictum_core.index.reader import CompiledMemory
+from deltadictum_core.api.delivery import CLOSING, heading, render, shortened
+from deltadictum_core.api.index import CompiledMemory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,8 +1,8 @@
 """Memories that the harness itself is about to load from a rule file. On the fast path."""
 
-from deltadictum_core.export.names import file_stem
-from deltadictum_core.index.reader import CompiledMemory
-from deltadictum_core.machine.paths import read_inside
+from deltadictum_core.api.delivery import file_stem
+from deltadictum_core.api.index import CompiledMemory
+from deltadictum_core.api.system import read_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

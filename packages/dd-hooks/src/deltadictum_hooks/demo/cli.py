@@ -6,8 +6,8 @@ from itertools import groupby
 import click
 from attrs import asdict
 
-from deltadictum_core.cli import output
-from deltadictum_core.cli.options import examples, json_option, require_git
+from deltadictum_core.api import output
+from deltadictum_core.api.output import examples, json_option, require_git
 from deltadictum_hooks.demo.play import Played, play
 from deltadictum_hooks.demo.scenes import SCENES
 from deltadictum_hooks.install.hosts import CLAUDE_CODE

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
-from deltadictum_core.errors import DDError
+from deltadictum_core.api.system import DDError
 from deltadictum_hooks.demo.script import Scene, Step
 from deltadictum_hooks.install.probe import Answer
 from deltadictum_hooks.install.scratch import Scratch, scratch_project

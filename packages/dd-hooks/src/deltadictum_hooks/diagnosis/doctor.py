@@ -5,12 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from deltadictum_core import extensions
-from deltadictum_core.errors import DDError
-from deltadictum_core.extensions import Diagnosis
-from deltadictum_core.harness.hook_settings import Json, read_settings
-from deltadictum_core.state import local
-from deltadictum_core.state.session import PROBE_SESSION
+from deltadictum_core.api import extensions, local
+from deltadictum_core.api.extensions import Diagnosis, Json, read_settings
+from deltadictum_core.api.local import PROBE_SESSION
+from deltadictum_core.api.system import DDError
 from deltadictum_hooks.diagnosis import recording
 from deltadictum_hooks.diagnosis.last_run import last_run
 from deltadictum_hooks.diagnosis.log_report import LOG, logged_failures

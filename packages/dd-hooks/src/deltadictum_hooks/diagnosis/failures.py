@@ -1,7 +1,7 @@
 """Logging a hook's failure for `doctor`."""
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.state.local import log_failure
+from deltadictum_core.api.local import log_failure
+from deltadictum_core.api.system import DDError
 
 # Their messages are DD's own words. Another module's may quote a payload, and so a secret.
 _OWN_WORDS = ("deltadictum_hooks.process", "deltadictum_core.machine.system")

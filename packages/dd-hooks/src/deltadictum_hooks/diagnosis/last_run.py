@@ -3,8 +3,8 @@
 A harness skips hooks that it does not trust without a word, and this is how `doctor` can tell.
 """
 
-from deltadictum_core.machine.system import FILE, file_type, os
-from deltadictum_core.state import local
+from deltadictum_core.api import local
+from deltadictum_core.api.system import FILE, file_type, os
 
 _FOLDER = "harnesses"
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from deltadictum_core.extensions import Diagnosis
-from deltadictum_core.state import local
+from deltadictum_core.api import local
+from deltadictum_core.api.extensions import Diagnosis
 
 LOG = ".dd/local/hook.log"
 _FAILURES_SHOWN = 5

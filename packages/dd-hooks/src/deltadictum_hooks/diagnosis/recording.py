@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from deltadictum_core.state import local
+from deltadictum_core.api import local
 from deltadictum_hooks.capture import is_installed
 
 FOLDER = "payloads"

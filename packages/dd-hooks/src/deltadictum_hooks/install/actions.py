@@ -9,9 +9,8 @@ from typing import Literal
 
 from attrs import Factory, define, frozen
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.harness.hook_settings import Json, set_handlers
-from deltadictum_core.machine.files import replace_text
+from deltadictum_core.api.extensions import Json, replace_text, set_handlers
+from deltadictum_core.api.system import DDError
 from deltadictum_hooks.bundle import write_bundle
 from deltadictum_hooks.install import exclude, launcher, shared_file
 from deltadictum_hooks.install.permission import set_inbox_rule

@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 from attrs import asdict
 
-from deltadictum_core.cli import output
-from deltadictum_core.cli.options import examples, find_project, json_option, working_folder
-from deltadictum_core.errors import DDError
+from deltadictum_core.api import output
+from deltadictum_core.api.output import examples, find_project, json_option, working_folder
+from deltadictum_core.api.system import DDError
 from deltadictum_hooks.install.actions import Report, install, uninstall
 from deltadictum_hooks.install.exclude import exclude_file
 from deltadictum_hooks.install.hosts import HOSTS, Host

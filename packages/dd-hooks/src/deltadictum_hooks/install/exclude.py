@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from deltadictum_core.machine.files import replace_text
-from deltadictum_core.machine.git import git_text
+from deltadictum_core.api.extensions import replace_text
+from deltadictum_core.api.git import git_text
 
 
 def exclude_file(root: Path) -> Path | None:

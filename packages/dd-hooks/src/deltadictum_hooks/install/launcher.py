@@ -16,8 +16,8 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
-from deltadictum_core import extensions
-from deltadictum_core.harness.hook_settings import Json, command_group
+from deltadictum_core.api import extensions
+from deltadictum_core.api.extensions import Json, command_group
 from deltadictum_hooks.install.hosts import Host
 from deltadictum_hooks.install.shell import shell_path
 

@@ -1,7 +1,7 @@
 """The permission rule that lets an agent write to the inbox without asking each time."""
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.harness.hook_settings import Json, read_settings, write_settings
+from deltadictum_core.api.extensions import Json, read_settings, write_settings
+from deltadictum_core.api.system import DDError
 from deltadictum_hooks.install.places import Place
 
 

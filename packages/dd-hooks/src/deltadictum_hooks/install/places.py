@@ -4,10 +4,9 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.harness.hook_settings import Json, marked_groups, read_settings
-from deltadictum_core.machine import paths
-from deltadictum_core.machine.git import git_text
+from deltadictum_core.api.extensions import Json, marked_groups, read_settings
+from deltadictum_core.api.git import git_text
+from deltadictum_core.api.system import DDError, absolute, inside
 from deltadictum_hooks.install import exclude, shared_file
 from deltadictum_hooks.install.hosts import Host
 from deltadictum_hooks.install.launcher import MARKER, hook_groups
@@ -50,8 +49,8 @@ class Place:
         """The user's own links are followed anywhere, a repository's only within it."""
         if self.root is None:
             return True
-        root = paths.absolute(self.root.as_posix(), self.root.as_posix())
-        return paths.inside(root, path.as_posix()) is not None
+        root = absolute(self.root.as_posix(), self.root.as_posix())
+        return inside(root, path.as_posix()) is not None
 
     def is_tracked(self) -> bool:
         return self.root is not None and exclude.is_tracked(self.root, self.settings_file)

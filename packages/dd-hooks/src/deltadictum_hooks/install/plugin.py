@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.harness.hook_settings import Json
+from deltadictum_core.api.extensions import Json
+from deltadictum_core.api.system import DDError
 from deltadictum_hooks.install.shell import shell_path
 
 _LINE = "const SETTINGS = "

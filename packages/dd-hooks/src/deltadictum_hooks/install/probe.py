@@ -8,8 +8,8 @@ from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.harness.hook_settings import Json
+from deltadictum_core.api.extensions import Json
+from deltadictum_core.api.system import DDError
 from deltadictum_hooks.install.hosts import OPENCODE, Host
 from deltadictum_hooks.install.shell import shell_path
 

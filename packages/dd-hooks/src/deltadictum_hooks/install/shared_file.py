@@ -6,8 +6,8 @@ file can be committed, and does nothing for a teammate who has not installed DD.
 
 from pathlib import Path
 
-from deltadictum_core.harness.hook_settings import Json
-from deltadictum_core.machine.git import git_text
+from deltadictum_core.api.extensions import Json
+from deltadictum_core.api.git import git_text
 from deltadictum_hooks.install import launcher
 from deltadictum_hooks.install.hosts import Host
 

@@ -3,8 +3,7 @@
 import os
 from pathlib import Path
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.machine.system import WINDOWS
+from deltadictum_core.api.system import WINDOWS, DDError
 
 
 def shell_path() -> str:

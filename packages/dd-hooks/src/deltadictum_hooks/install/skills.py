@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from deltadictum_core import extensions
+from deltadictum_core.api import extensions
 from deltadictum_hooks.install.launcher import cli_command
 from deltadictum_hooks.install.places import Place
 

@@ -1,10 +1,10 @@
 """What a turn changed, as the check engine takes it."""
 
-from deltadictum_core.checks.changes import ChangeSet, read_judged
-from deltadictum_core.checks.versions import Version
-from deltadictum_core.machine.git import changed_on_branch, read_blobs, work_tree_status
-from deltadictum_core.machine.system import stamp
-from deltadictum_core.state.session import Session
+from deltadictum_core.api.changes import ChangeSet, read_judged
+from deltadictum_core.api.checks import Version
+from deltadictum_core.api.git import changed_on_branch, read_blobs, work_tree_status
+from deltadictum_core.api.local import Session
+from deltadictum_core.api.system import stamp
 from deltadictum_hooks.turn.git_folder import being_merged, stashes
 from deltadictum_hooks.turn.history import own_work
 from deltadictum_hooks.turn.named import named_files

@@ -1,8 +1,8 @@
 """The end of a turn: its findings, and whatever capture has to ask."""
 
-from deltadictum_core.events import TurnEnd
-from deltadictum_core.machine.paths import read_file
-from deltadictum_core.state import local
+from deltadictum_core.api import local
+from deltadictum_core.api.events import TurnEnd
+from deltadictum_core.api.system import read_file
 from deltadictum_hooks import capture
 from deltadictum_hooks.engine import HookRun
 from deltadictum_hooks.protocol import Answer
@@ -33,8 +33,8 @@ def _answer(run: HookRun, end: TurnEnd) -> Answer:
     index = None if end.again else run.index(run.home)
     if not index or not index.header["file_checks"]:
         return Answer(capture.answer(run))
-    from deltadictum_core.checks.changes import judge_changes
-    from deltadictum_core.checks.runner import CheckRunner
+    from deltadictum_core.api.changes import judge_changes
+    from deltadictum_core.api.checks import CheckRunner
     from deltadictum_hooks.turn.changes import changes_of_turn
 
     runner, changes = CheckRunner(), changes_of_turn(run.session())

@@ -1,7 +1,7 @@
 """What git's own files say, read directly because a turn's hooks can afford few processes."""
 
-from deltadictum_core.machine.git import top_level
-from deltadictum_core.machine.paths import absolute, read_file
+from deltadictum_core.api.git import top_level
+from deltadictum_core.api.system import absolute, read_file
 
 _MOST_BYTES = 1024 * 1024
 

@@ -3,9 +3,8 @@
 Only the reflog knows: a commit fetched a second ago looks like one made a second ago.
 """
 
-from deltadictum_core.machine.git import git_names, git_text
-from deltadictum_core.machine.paths import read_file
-from deltadictum_core.machine.system import os
+from deltadictum_core.api.git import git_names, git_text
+from deltadictum_core.api.system import os, read_file
 from deltadictum_hooks.turn.git_folder import git_folder
 
 # How the reflog says that a commit was created here, after the command's name where it has one.

@@ -1,18 +1,23 @@
 """Where git has no view of the turn's start: each file as it was when a call first named it."""
 
-from deltadictum_core.events import Event
-from deltadictum_core.index.reader import Index
-from deltadictum_core.limits import FOOTPRINT_BYTES, JUDGED_FILE_BYTES
-from deltadictum_core.machine.paths import ancestors, read_inside
-from deltadictum_core.machine.system import FILE, file_type
-from deltadictum_core.state import local
-from deltadictum_core.state.session import Session
+from deltadictum_core.api import local
+from deltadictum_core.api.events import Event
+from deltadictum_core.api.index import Index
+from deltadictum_core.api.local import Session
+from deltadictum_core.api.system import (
+    FILE,
+    FOOTPRINT_BYTES,
+    JUDGED_FILE_BYTES,
+    ancestors,
+    file_type,
+    read_inside,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from deltadictum_core.checks.runner import CheckRunner
+    from deltadictum_core.api.checks import CheckRunner
 
 START_FILE, NAMED_FILE = "turn.json", "named.jsonl"
 
@@ -40,7 +45,7 @@ def saved_version(index: Index, path: str, runner: "CheckRunner") -> "dict[str, 
     notes = index.checks_on(path)
     if not notes:
         return {}
-    from deltadictum_core.checks.versions import Version
+    from deltadictum_core.api.checks import Version
 
     return Version(read_inside(index.root, path, JUDGED_FILE_BYTES)).save(runner, notes, path)
 

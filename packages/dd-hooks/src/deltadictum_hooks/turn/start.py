@@ -1,10 +1,9 @@
 """Noting how the work tree stands when a turn begins."""
 
-from deltadictum_core.index.reader import Index
-from deltadictum_core.machine.paths import read_file
-from deltadictum_core.machine.system import parse_json, stamp, to_json
-from deltadictum_core.state import local
-from deltadictum_core.state.session import Session
+from deltadictum_core.api import local
+from deltadictum_core.api.index import Index
+from deltadictum_core.api.local import Session
+from deltadictum_core.api.system import parse_json, read_file, stamp, to_json
 from deltadictum_hooks.turn.named import NAMED_FILE, START_FILE, saved_version
 
 TYPE_CHECKING = False
@@ -24,7 +23,7 @@ def begin_turn(session: Session, index: Index) -> None:
         local.remove(f"{folder}/{NAMED_FILE}")
     if not index.header["file_checks"]:
         return
-    from deltadictum_core.machine.git import work_tree_status
+    from deltadictum_core.api.git import work_tree_status
     from deltadictum_hooks.turn.git_folder import stashes
     from deltadictum_hooks.turn.history import reflog_length
 
@@ -43,7 +42,7 @@ def begin_turn(session: Session, index: Index) -> None:
 
 
 def _uncommitted(index: Index, paths: list[str], known: "dict[str, Any]") -> "dict[str, Any]":
-    from deltadictum_core.checks.runner import CheckRunner
+    from deltadictum_core.api.checks import CheckRunner
 
     files, runner = {}, CheckRunner()
     for path in paths:

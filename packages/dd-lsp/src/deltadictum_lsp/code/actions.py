@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lsprotocol import types
 from lsprotocol.types import CodeActionKind as Kind
 
-from deltadictum_core.store.store import Entry
+from deltadictum_core.api.store import Entry
 from deltadictum_lsp.code.ignoring import ignore_edit
 from deltadictum_lsp.code.inline import entries_for, open_command
 from deltadictum_lsp.workspace.document import Document

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from deltadictum_core.events import Event
-from deltadictum_core.matching.matcher import Subject
-from deltadictum_core.matching.words import has_symbol, identifiers
-from deltadictum_core.store.evidence import locate
-from deltadictum_core.store.store import Entry
+from deltadictum_core.api.delivery import locate
+from deltadictum_core.api.events import Event
+from deltadictum_core.api.index import Subject, has_symbol, identifiers
+from deltadictum_core.api.store import Entry
 from deltadictum_lsp.workspace.document import Document
 
 _FILE_EVENTS = ("edit", "write", "search")

@@ -3,10 +3,10 @@
 from lsprotocol import types
 from lsprotocol.types import DiagnosticSeverity as Severity
 
-from deltadictum_core.checks.runner import Finding
-from deltadictum_core.index.reader import CompiledMemory
-from deltadictum_core.lint.linter import lint_text
-from deltadictum_core.model.problems import Problem
+from deltadictum_core.api.checks import Finding
+from deltadictum_core.api.index import CompiledMemory
+from deltadictum_core.api.lint import lint_text
+from deltadictum_core.api.model import Problem
 from deltadictum_lsp.code.markup import memory_uri, plain
 from deltadictum_lsp.options import Options
 from deltadictum_lsp.workspace.document import Document

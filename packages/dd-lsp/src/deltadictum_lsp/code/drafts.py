@@ -7,10 +7,9 @@ from typing import Any
 
 from lsprotocol import types
 
-from deltadictum_core.cli.template import template
-from deltadictum_core.store.disk import write_new
-from deltadictum_core.store.evidence import citation
-from deltadictum_core.store.files import memories_folder
+from deltadictum_core.api.delivery import citation
+from deltadictum_core.api.output import template
+from deltadictum_core.api.store import memories_folder, write_new
 from deltadictum_lsp.workspace.document import Document
 
 _HEADING = "# A new memory. It becomes live when you fill in the empty values and save.\n"

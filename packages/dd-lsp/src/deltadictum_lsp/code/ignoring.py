@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from lsprotocol import types
 
-from deltadictum_core.checks.runner import MARKER, ignored_topics
+from deltadictum_core.api.checks import MARKER, ignored_topics
 from deltadictum_lsp.workspace.document import Document
 from deltadictum_lsp.workspace.text import Text
 

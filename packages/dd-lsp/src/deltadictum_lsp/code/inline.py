@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from lsprotocol import types
 
-from deltadictum_core.store.store import Entry
+from deltadictum_core.api.store import Entry
 from deltadictum_lsp.code import anchors
 from deltadictum_lsp.code.markup import cards, headline
 from deltadictum_lsp.workspace.document import Document

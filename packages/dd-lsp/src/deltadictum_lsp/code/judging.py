@@ -4,12 +4,10 @@ from functools import cached_property
 
 from attrs import frozen
 
-from deltadictum_core.checks.changes import judge_changes
-from deltadictum_core.checks.comparisons import WorkTreeChanges
-from deltadictum_core.checks.runner import CheckRunner, Finding
-from deltadictum_core.checks.versions import Version
-from deltadictum_core.index.reader import CompiledMemory
-from deltadictum_core.machine import git, system
+from deltadictum_core.api import git, system
+from deltadictum_core.api.changes import WorkTreeChanges, judge_changes
+from deltadictum_core.api.checks import CheckRunner, Finding, Version
+from deltadictum_core.api.index import CompiledMemory
 from deltadictum_lsp.workspace.project import Project
 
 

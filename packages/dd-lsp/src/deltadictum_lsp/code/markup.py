@@ -7,11 +7,8 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from deltadictum_core.delivery import label, printable
-from deltadictum_core.index.build import as_text
-from deltadictum_core.store.citations import stale_evidence
-from deltadictum_core.store.marks import detail
-from deltadictum_core.store.store import Entry
+from deltadictum_core.api.delivery import label, printable
+from deltadictum_core.api.store import Entry, as_text, detail, stale_evidence
 
 # What can be markup: signs anywhere, an underscore at a word's edge, a sign that opens a line,
 # and what makes a bare address a link. Some editors show the backslashes, so the rest is spared.

@@ -6,9 +6,9 @@ from functools import cache
 from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Kind
 
-from deltadictum_core.model import values
-from deltadictum_core.store.layout import toml_value
-from deltadictum_core.wording import count
+from deltadictum_core.api import model
+from deltadictum_core.api.model import toml_value
+from deltadictum_core.api.system import count
 from deltadictum_lsp.code.markup import paragraphs, plain
 from deltadictum_lsp.memory_files.cursor import Cursor, cursor_at
 from deltadictum_lsp.schema import Schema, memory_schema
@@ -119,7 +119,7 @@ def explanation(document: Document, position: types.Position, markdown: bool) ->
 def _reach(document: Document, glob: str) -> list[str]:
     coverage = document.project.coverage()
     try:
-        files = sorted(coverage.covered([values.path(glob)]))
+        files = sorted(coverage.covered([model.path(glob)]))
     except ValueError as error:
         return [str(error)]
     total = f"Covers {count(len(files), 'file')} of {len(coverage.files):,}."

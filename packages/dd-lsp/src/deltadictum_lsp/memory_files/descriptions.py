@@ -1,6 +1,6 @@
 """What each key of a memory's file means, for the schema, completion and hovers."""
 
-from deltadictum_core.model.memory import Check, Evidence, Examples, Memory, Revisit, Trigger
+from deltadictum_core.api.model import Check, Evidence, Examples, Memory, Revisit, Trigger
 
 _FILLED_IN = "DD fills this in."
 

@@ -2,10 +2,9 @@
 
 from functools import cached_property
 
-from deltadictum_core.events import Event
-from deltadictum_core.matching.matcher import KINDS_WITH, match
-from deltadictum_core.store.files import MEMORIES, is_plain_name
-from deltadictum_core.store.store import Entry
+from deltadictum_core.api.events import Event
+from deltadictum_core.api.index import KINDS_WITH, match
+from deltadictum_core.api.store import MEMORIES, Entry, is_plain_name
 from deltadictum_lsp.code.judging import FileJudge
 from deltadictum_lsp.workspace.project import Project
 from deltadictum_lsp.workspace.text import Text

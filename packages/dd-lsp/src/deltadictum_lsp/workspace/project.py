@@ -6,16 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from deltadictum_core.errors import DDError
-from deltadictum_core.index.build import index_of
-from deltadictum_core.lint.coverage import Coverage
-from deltadictum_core.lint.rules import Context
-from deltadictum_core.machine import git, system
-from deltadictum_core.matching.clauses import compile_clause
-from deltadictum_core.model.memory import Evidence
-from deltadictum_core.settings import load_settings
-from deltadictum_core.store.search import SearchIndex
-from deltadictum_core.store.store import Entry, Snapshot, Store
+from deltadictum_core.api import git, system
+from deltadictum_core.api.lint import Context, Coverage
+from deltadictum_core.api.model import Evidence, load_settings
+from deltadictum_core.api.store import Entry, SearchIndex, Snapshot, Store, compile_clause, index_of
+from deltadictum_core.api.system import DDError
 
 # Looking for changes may take one part in this many of the server's time.
 _IDLE_RATIO = 25

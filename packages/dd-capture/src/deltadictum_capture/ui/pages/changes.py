@@ -9,11 +9,9 @@ from starlette.responses import Response
 from deltadictum_capture.ui.actions import ACTIONS
 from deltadictum_capture.ui.notices import Notice, notice_of
 from deltadictum_capture.ui.request import PageRequest
-from deltadictum_core.errors import DDError
-from deltadictum_core.store import review
-from deltadictum_core.store.journal import ChangedMeanwhile
-from deltadictum_core.store.store import Entry, Snapshot
-from deltadictum_core.wording import count
+from deltadictum_core.api import review
+from deltadictum_core.api.store import ChangedMeanwhile, Entry, Snapshot
+from deltadictum_core.api.system import DDError, count
 
 
 def change(visit: PageRequest) -> Response:

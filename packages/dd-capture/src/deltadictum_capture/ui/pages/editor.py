@@ -15,15 +15,19 @@ from deltadictum_capture.ui.links import local, name_in_address
 from deltadictum_capture.ui.notices import notice_of
 from deltadictum_capture.ui.preview import delivery_of
 from deltadictum_capture.ui.request import PageRequest
-from deltadictum_core.errors import DDError
-from deltadictum_core.model.convert import to_data
-from deltadictum_core.model.memory import EventKind, Kind, Memory
-from deltadictum_core.model.problems import InvalidMemory, Problem
-from deltadictum_core.store import editing
-from deltadictum_core.store.journal import ChangedMeanwhile
-from deltadictum_core.store.layout import to_toml
-from deltadictum_core.store.store import Entry
-from deltadictum_core.store.supersession import TopicTaken
+from deltadictum_core.api import review
+from deltadictum_core.api.model import (
+    EventKind,
+    InvalidMemory,
+    Kind,
+    Memory,
+    Problem,
+    to_data,
+    to_toml,
+)
+from deltadictum_core.api.review import TopicTaken
+from deltadictum_core.api.store import ChangedMeanwhile, Entry
+from deltadictum_core.api.system import DDError
 
 
 def show(visit: PageRequest) -> Response:
@@ -83,9 +87,9 @@ def _save(visit: PageRequest, entry: Entry | None, form: Form, version: str) -> 
         return _page(visit, entry, form, 422, draft.problems)
     try:
         if entry:
-            receipt = editing.update(visit.store, entry.name, draft.memory, expected=version)
+            receipt = review.update(visit.store, entry.name, draft.memory, expected=version)
         else:
-            receipt = editing.add(visit.store, draft.memory)
+            receipt = review.add(visit.store, draft.memory)
     except ChangedMeanwhile:
         return submit(evolve(visit))  # A new visit sees the file as it is now.
     except DDError as error:

@@ -11,8 +11,8 @@ from starlette.responses import Response
 from deltadictum_capture.ui.queues import QUEUES
 from deltadictum_capture.ui.request import PageRequest
 from deltadictum_capture.ui.state import State
-from deltadictum_core.model.memory import Kind, Status
-from deltadictum_core.store.store import Entry
+from deltadictum_core.api.model import Kind, Status
+from deltadictum_core.api.store import Entry
 
 T = TypeVar("T")
 

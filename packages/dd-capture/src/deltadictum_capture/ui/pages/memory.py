@@ -7,12 +7,10 @@ from deltadictum_capture.ui.excerpts import excerpts
 from deltadictum_capture.ui.preview import delivery_of
 from deltadictum_capture.ui.request import PageRequest
 from deltadictum_capture.ui.state import State
-from deltadictum_core.lint.linter import lint_entry
-from deltadictum_core.model.convert import to_data
-from deltadictum_core.settings import load_settings
-from deltadictum_core.store.marks import detail, noted
-from deltadictum_core.store.queue import Item
-from deltadictum_core.store.store import Entry
+from deltadictum_core.api.lint import lint_entry
+from deltadictum_core.api.model import load_settings, to_data
+from deltadictum_core.api.review import Item
+from deltadictum_core.api.store import Entry, detail, noted
 
 _MARKS = ("accepted", "reviewed", "disputed", "rejected", "archived")
 

@@ -1,0 +1,31 @@
+"""A memory as an agent reads it, and the evidence that it cites. On the fast path."""
+
+from deltadictum_core.delivery import (
+    CLOSING,
+    estimate_tokens,
+    heading,
+    label,
+    place_of,
+    printable,
+    render,
+    shortened,
+    spell_controls,
+)
+from deltadictum_core.export.names import file_stem
+from deltadictum_core.store.evidence import FILE_BYTES, citation, locate
+
+__all__ = [
+    "CLOSING",
+    "FILE_BYTES",
+    "citation",
+    "estimate_tokens",
+    "file_stem",
+    "heading",
+    "label",
+    "locate",
+    "place_of",
+    "printable",
+    "render",
+    "shortened",
+    "spell_controls",
+]

@@ -1,0 +1,35 @@
+"""What an agent does, in words that belong to no harness. On the fast path."""
+
+from deltadictum_core.events import (
+    CHANGES,
+    HELD_KINDS,
+    KINDS,
+    AgentStart,
+    Call,
+    Change,
+    Event,
+    Moment,
+    Outcome,
+    Prompt,
+    ReplyEnd,
+    SessionStart,
+    TurnEnd,
+)
+from deltadictum_core.prompts import prompt_events
+
+__all__ = [
+    "CHANGES",
+    "HELD_KINDS",
+    "KINDS",
+    "AgentStart",
+    "Call",
+    "Change",
+    "Event",
+    "Moment",
+    "Outcome",
+    "Prompt",
+    "ReplyEnd",
+    "SessionStart",
+    "TurnEnd",
+    "prompt_events",
+]

@@ -1,0 +1,27 @@
+"""The record of what a session did. On the fast path."""
+
+from deltadictum_core.state.footprint import (
+    FOOTPRINT,
+    KEPT,
+    OLDER,
+    Row,
+    append,
+    events_of,
+    has_row,
+    read,
+    stored_events,
+    texts,
+)
+
+__all__ = [
+    "FOOTPRINT",
+    "KEPT",
+    "OLDER",
+    "Row",
+    "append",
+    "events_of",
+    "has_row",
+    "read",
+    "stored_events",
+    "texts",
+]

@@ -1,0 +1,31 @@
+"""Questions put to git, and starting work that outlives a hook."""
+
+from deltadictum_core.machine.detach import start_detached
+from deltadictum_core.machine.git import (
+    changed_between,
+    changed_on_branch,
+    commit_named,
+    git_names,
+    git_text,
+    project_files,
+    read_blobs,
+    recent_commits,
+    run_git,
+    top_level,
+    work_tree_status,
+)
+
+__all__ = [
+    "changed_between",
+    "changed_on_branch",
+    "commit_named",
+    "git_names",
+    "git_text",
+    "project_files",
+    "read_blobs",
+    "recent_commits",
+    "run_git",
+    "start_detached",
+    "top_level",
+    "work_tree_status",
+]

@@ -1,0 +1,32 @@
+"""What is wrong with a memory, and how much of a project its triggers cover."""
+
+from deltadictum_core.hubs import HUB_PERCENT, HUB_SESSIONS, fires_too_often, is_hub
+from deltadictum_core.lint.coverage import Coverage, PathFinder, Reach
+from deltadictum_core.lint.linter import context_of, lint_entry, lint_text
+from deltadictum_core.lint.rules import (
+    Context,
+    bad_checks,
+    broad_triggers,
+    globs_without_files,
+    impossible_triggers,
+    single_word_keywords,
+)
+
+__all__ = [
+    "HUB_PERCENT",
+    "HUB_SESSIONS",
+    "Context",
+    "Coverage",
+    "PathFinder",
+    "Reach",
+    "bad_checks",
+    "broad_triggers",
+    "context_of",
+    "fires_too_often",
+    "globs_without_files",
+    "impossible_triggers",
+    "is_hub",
+    "lint_entry",
+    "lint_text",
+    "single_word_keywords",
+]

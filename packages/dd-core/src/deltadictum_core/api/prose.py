@@ -1,0 +1,5 @@
+"""A command line without the parts that are only text. On the fast path."""
+
+from deltadictum_core.shell.prose import blank_prose
+
+__all__ = ["blank_prose"]

@@ -1,0 +1,17 @@
+"""What a command line would read, change and run. On the fast path."""
+
+from deltadictum_core.shell.reader import read_command, simple_commands
+from deltadictum_core.shell.steps import DISK, UNKNOWN, Step, Tree, is_assignment, split_options
+from deltadictum_core.shell.tools import listed
+
+__all__ = [
+    "DISK",
+    "UNKNOWN",
+    "Step",
+    "Tree",
+    "is_assignment",
+    "listed",
+    "read_command",
+    "simple_commands",
+    "split_options",
+]

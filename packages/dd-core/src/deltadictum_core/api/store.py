@@ -1,0 +1,61 @@
+"""Reading, searching and compiling a project's memories."""
+
+from deltadictum_core.index.build import as_text, compile_memory, folds_case, index_of
+from deltadictum_core.index.compile import compile_store, last_compiled
+from deltadictum_core.matching.clauses import command_words, compile_clause
+from deltadictum_core.store.citations import cited, due_revisits, stale_evidence, with_hashes
+from deltadictum_core.store.disk import local_folder, refusal, replace_file, write_new
+from deltadictum_core.store.files import (
+    MEMORIES,
+    file_path,
+    is_plain_name,
+    memories_folder,
+    parse_memory,
+)
+from deltadictum_core.store.journal import ChangedMeanwhile, Step
+from deltadictum_core.store.marks import REQUEST_KINDS, detail, mark, noted, requests_of
+from deltadictum_core.store.search import DUPLICATE_SIMILARITY, SearchIndex, overlap, stems_of
+from deltadictum_core.store.store import Entry, Snapshot, Store
+from deltadictum_core.store.transaction import Names, Receipt, Transaction, transaction
+
+__all__ = [
+    "DUPLICATE_SIMILARITY",
+    "MEMORIES",
+    "REQUEST_KINDS",
+    "ChangedMeanwhile",
+    "Entry",
+    "Names",
+    "Receipt",
+    "SearchIndex",
+    "Snapshot",
+    "Step",
+    "Store",
+    "Transaction",
+    "as_text",
+    "cited",
+    "command_words",
+    "compile_clause",
+    "compile_memory",
+    "compile_store",
+    "detail",
+    "due_revisits",
+    "file_path",
+    "folds_case",
+    "index_of",
+    "is_plain_name",
+    "last_compiled",
+    "local_folder",
+    "mark",
+    "memories_folder",
+    "noted",
+    "overlap",
+    "parse_memory",
+    "refusal",
+    "replace_file",
+    "requests_of",
+    "stale_evidence",
+    "stems_of",
+    "transaction",
+    "with_hashes",
+    "write_new",
+]
