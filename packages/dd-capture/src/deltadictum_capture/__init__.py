@@ -1,3 +1,3 @@
 """DD's learning from failures and corrections, maintenance and review UI."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

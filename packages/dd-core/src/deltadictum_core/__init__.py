@@ -1,3 +1,3 @@
 """DD's memory store, matcher, checks and command line."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

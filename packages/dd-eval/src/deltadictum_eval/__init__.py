@@ -1,3 +1,3 @@
 """DD's evaluation: replay, agent trials and benchmarks."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

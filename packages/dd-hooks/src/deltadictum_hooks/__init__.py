@@ -1,3 +1,3 @@
 """DD's hooks for coding-agent harnesses."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
