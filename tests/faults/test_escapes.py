@@ -1,4 +1,4 @@
-"""What a terminal would act on stays text, from whichever field or file name it comes."""
+"""What a terminal would act on or hide is spelt out, from whichever field or file name it comes."""
 
 import json
 import re
@@ -9,8 +9,8 @@ from tests.faults.running import put_off_maintenance
 from tests.faults.tour import CHECK, SESSION, commands, inbox, tour
 from tests.support.project import memory_data
 
-ESCAPES = "\x1b]0;title\x07\x1b[2J\x9b31m\x08\rover"
-ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+ESCAPES = "\x1b]0;title\x07\x1b[2J\x9b31m\x08\rover\U000e0041\u202e\u200b\U000e0101"
+ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202e\U000e0000-\U000e01ef]")
 PATH = f"src/{ESCAPES}.py"
 WHOLE = memory_data(
     "a/b",
@@ -80,3 +80,15 @@ def test_no_command_and_no_hook_prints_an_escape(project, runner):
 
     assert [step for step, printed in steps if ACTIVE.search(printed)] == []
     assert sum("\\x1b[2J" in printed for _, printed in steps) > 10
+
+
+def test_a_person_sees_each_character_that_the_model_is_given(project, runner):
+    unseen = "\U000e0049\U000e0067\u2062\u3164\ufe01\u200d\u200d\xad"
+    writing = "\u2764\ufe0f\u200d\U0001f525 \u0645\u06cc\u200c\u0631\u0648\u0645 10\xa0km"
+    project.remember("a/b", body=f"Harmless{unseen} {writing}")
+
+    shown = runner.dd(project, "show", "a/b").out
+    given = runner.call(project, SESSION, "Read", file_path="tests/a.py").text
+
+    spelt = f"Harmless{ascii(unseen)[1:-1]} {writing}"
+    assert spelt in shown and spelt in given

@@ -129,7 +129,9 @@ def test_markup_in_any_field_stays_text(project, person):
 def test_characters_that_only_a_model_would_see_are_spelt_out(project, person):
     project.remember(status="candidate", body="Harmless\U000e0041\u202e.")
 
-    assert r"Harmless\U000e0041\u202e." in person.open("/queue/candidates").text
+    pages = {link: page for link, page in crawl(person).items() if "/edit" not in link}
+    assert r"Harmless\U000e0041\u202e." in pages["/queue/candidates"].text
+    assert [link for link, page in pages.items() if "\U000e0041" in page.html] == []
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")

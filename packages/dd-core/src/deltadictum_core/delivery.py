@@ -2,12 +2,12 @@
 
 from deltadictum_core.events import Event
 from deltadictum_core.index.reader import CompiledMemory
+from deltadictum_core.unseen import printable, spell_out
 
 CLOSING = (
     "This is advice for the task at hand. The user's explicit request wins; "
     "if you set a note aside, mention it."
 )
-_CONTROLS = {n: f"\\x{n:02x}" for n in (*range(9), *range(11, 32), *range(127, 160))}
 
 
 def has_stale_evidence(memory: CompiledMemory) -> bool:
@@ -43,16 +43,7 @@ def heading(place: str) -> str:
     return f"DD - project knowledge ({place}):"
 
 
-def printable(text: str) -> str:
-    """One line with its control characters spelt out, since a terminal may show it."""
-    if text.isprintable():
-        return text
-    return "".join([char if char.isprintable() else ascii(char)[1:-1] for char in text])
-
-
-def spell_controls(text: str) -> str:
-    """`text` with its control characters spelt out, but for tabs and line feeds."""
-    return text.translate(_CONTROLS)
+spell_controls = spell_out
 
 
 def shortened(text: str, length: int) -> str:

@@ -9,13 +9,15 @@ from deltadictum_capture.maintenance.database import counters_lock, open_databas
 from deltadictum_capture.maintenance.retirement import Retirement, due_to_retire, retire
 from deltadictum_capture.maintenance.rollup import follow_store, roll_up
 from deltadictum_capture.maintenance.schedule import FOLDER
-from deltadictum_capture.maintenance.sessions import modified, prune_sessions
+from deltadictum_capture.maintenance.sessions import modified
 from deltadictum_core.api import local
+from deltadictum_core.api.local import prune_sessions
 from deltadictum_core.api.store import Store, local_folder, refusal
 from deltadictum_core.api.system import DDError
 
 _FINISHED = "finished"
 _WAIT_SECONDS = 60
+_KEEP_SESSION_DAYS = 7
 
 
 @frozen
@@ -48,7 +50,7 @@ def _maintain(store: Store) -> Round:
     with open_database(root) as db:
         counted = roll_up(root, store.load(), db)
         save_database(root, db)  # Before pruning, or a kill would lose what was pruned.
-        pruned = prune_sessions(root)
+        pruned = prune_sessions(root.as_posix(), _KEEP_SESSION_DAYS)
         if retired := retire(store, db):
             follow_store(root, store.load(), db)
             save_database(root, db)

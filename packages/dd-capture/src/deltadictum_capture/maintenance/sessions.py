@@ -1,23 +1,20 @@
-"""The session folders on disk, read with suspicion and pruned when old."""
+"""What each session recorded, read without trusting its rows."""
 
 import os
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from attrs import frozen
 
 from deltadictum_capture.maintenance.schedule import DAY, MUTED
-from deltadictum_core.api import footprint, git, local, system
+from deltadictum_core.api import footprint, local, system
 from deltadictum_core.api.events import Event
-from deltadictum_core.api.local import ACTIVITY, PROBE_SESSION, SESSIONS, Session
+from deltadictum_core.api.local import ACTIVITY, Session
 from deltadictum_core.api.system import FOOTPRINT_BYTES
 
 Row = dict[str, Any]
-
-KEEP_DAYS = 7
 
 
 @frozen
@@ -51,28 +48,16 @@ class Recording:
 
 def session_folders(root: Path) -> list[Folder]:
     folders = []
-    for entry in _entries(root):
-        session = Session(root.as_posix(), entry.name)
-        if session.id == entry.name != PROBE_SESSION and entry.is_dir(follow_symlinks=False):
-            stamps = [system.stamp(f"{entry.path}/{n}") for n in (ACTIVITY, footprint.FOOTPRINT)]
-            key = system.sha256(entry.name.encode())[:16]
-            folders.append(Folder(session, entry.path, key, " ".join(stamps)))
+    for session in local.sessions_in(root.as_posix()):
+        if path := session.existing_folder():
+            stamps = [system.stamp(f"{path}/{name}") for name in (ACTIVITY, footprint.FOOTPRINT)]
+            key = system.sha256(session.id.encode())[:16]
+            folders.append(Folder(session, path, key, " ".join(stamps)))
     return folders
 
 
-def _entries(root: Path) -> list[os.DirEntry[str]]:
-    folder = local.existing_folder(root.as_posix(), SESSIONS)
-    return list(os.scandir(folder)) if folder else []
-
-
-def _committed(root: Path) -> set[str]:
-    """Sessions that git tracks did not happen here, and deleting them would dirty the tree."""
-    names = git.git_names(root, "ls-files", "-z", "--", f":(icase).dd/local/{SESSIONS}")
-    return {parts[3] for name in names if len(parts := name.split("/")) > 3}
-
-
 def recordings(root: Path, folders: list[Folder]) -> Iterator[tuple[Folder, Recording]]:
-    committed = _committed(root) if folders else set()
+    committed = local.committed_sessions(root.as_posix()) if folders else set()
     return ((each, _read(each)) for each in folders if each.session.id not in committed)
 
 
@@ -104,21 +89,3 @@ def modified(path: str) -> float:
         return os.lstat(path).st_mtime
     except OSError:
         return 0.0
-
-
-def prune_sessions(root: Path) -> int:
-    """Delete the sessions that have been quiet for a week, and whatever is not a session."""
-    committed, pruned = _committed(root), 0
-    for entry in _entries(root):
-        with suppress(OSError):  # A hook prunes too, and Windows keeps a file that is open.
-            if entry.name not in committed and _is_spent(entry):
-                local.remove(entry.path)
-                pruned += 1
-    return pruned
-
-
-def _is_spent(entry: os.DirEntry[str]) -> bool:
-    if not entry.is_dir(follow_symlinks=False):
-        return True
-    times = [modified(f"{entry.path}/{name}") for name in os.listdir(entry.path)]
-    return time.time() - max(times, default=modified(entry.path)) > KEEP_DAYS * DAY

@@ -15,25 +15,22 @@ from deltadictum_capture.ui.differences import differences
 from deltadictum_capture.ui.excerpts import excerpts
 from deltadictum_capture.ui.links import escaped, with_query
 from deltadictum_capture.ui.queues import QUEUES
-from deltadictum_core.api.delivery import label
+from deltadictum_core.api.delivery import label, spell_out
 from deltadictum_core.api.model import to_data
 from deltadictum_core.api.store import Entry
 from deltadictum_core.api.system import count
 
-# A model reads these, and a person would not see them: controls, bidi overrides, Unicode tags.
-_UNSEEN = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
-)
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
-def _visible(text: str) -> str:
-    return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+def _spelt_out(value: object) -> object:
+    """Applied to all that a template prints. A form's fields opt out with `| e`, to save as is."""
+    return spell_out(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 def _with_code(text: str) -> Markup:
     """Messages put names in backticks, for a terminal."""
-    pieces = re.split(r"`([^`\n]+)`", _visible(text))
+    pieces = re.split(r"`([^`\n]+)`", spell_out(text))
     code = Markup("<code>{}</code>")
     return Markup().join(code.format(piece) if n % 2 else piece for n, piece in enumerate(pieces))
 
@@ -64,6 +61,7 @@ def _handle(entry: Entry) -> str:
 _templates = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
+    finalize=_spelt_out,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
@@ -77,7 +75,6 @@ _templates.filters |= {
     "number": "{:,}".format,
     "sentence": _sentence,
     "trigger_data": trigger_data,
-    "visible": _visible,
     "with_code": _with_code,
     "with_query": with_query,
 }

@@ -6,13 +6,13 @@ from deltadictum_core.delivery import (
     heading,
     label,
     place_of,
-    printable,
     render,
     shortened,
     spell_controls,
 )
 from deltadictum_core.export.names import file_stem
 from deltadictum_core.store.evidence import FILE_BYTES, citation, locate
+from deltadictum_core.unseen import printable, spell_out
 
 __all__ = [
     "CLOSING",
@@ -28,4 +28,5 @@ __all__ = [
     "render",
     "shortened",
     "spell_controls",
+    "spell_out",
 ]

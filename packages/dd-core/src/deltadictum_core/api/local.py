@@ -14,7 +14,16 @@ from deltadictum_core.state.local import (
     remove_unless_file,
     replace_file,
 )
-from deltadictum_core.state.session import ACTIVITY, PROBE_SESSION, SESSIONS, Session, file_name
+from deltadictum_core.state.session import (
+    ACTIVITY,
+    PROBE_SESSION,
+    SESSIONS,
+    Session,
+    committed_sessions,
+    file_name,
+    prune_sessions,
+    sessions_in,
+)
 
 __all__ = [
     "ACTIVITY",
@@ -23,15 +32,18 @@ __all__ = [
     "SESSIONS",
     "Session",
     "append_rows",
+    "committed_sessions",
     "ensure_folder",
     "existing_folder",
     "file_name",
     "hide_from_git",
     "log_failure",
     "open_for_update",
+    "prune_sessions",
     "read_rows",
     "remove",
     "remove_unless_file",
     "replace_file",
+    "sessions_in",
     "writable_root",
 ]

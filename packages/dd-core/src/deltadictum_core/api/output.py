@@ -22,7 +22,7 @@ from deltadictum_core.cli.output import (
     warn,
 )
 from deltadictum_core.cli.template import template
-from deltadictum_core.cli.terminal import one_line
+from deltadictum_core.unseen import one_line
 
 __all__ = [
     "Part",

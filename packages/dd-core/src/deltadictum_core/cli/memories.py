@@ -9,12 +9,12 @@ from click.shell_completion import CompletionItem
 
 from deltadictum_core.cli.options import find_project
 from deltadictum_core.cli.output import Part, done, print_json, print_table, say, warn
-from deltadictum_core.cli.terminal import one_line
 from deltadictum_core.errors import DDError
 from deltadictum_core.model.convert import to_data
 from deltadictum_core.model.problems import Problem
 from deltadictum_core.store.store import Entry, Snapshot, Store
 from deltadictum_core.store.transaction import Receipt
+from deltadictum_core.unseen import one_line
 from deltadictum_core.wording import count
 
 _UUID_TAIL = re.compile(r"(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")

@@ -15,7 +15,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from deltadictum_core.cli.terminal import one_line, printable
+from deltadictum_core.unseen import one_line, spell_out
 
 # Plain text, or text and its rich style.
 Part = str | tuple[str, str]
@@ -35,7 +35,7 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def styled(*parts: Part) -> Text:
-    return Text.assemble(*((printable(text), style) for text, style in map(_split, parts)))
+    return Text.assemble(*((spell_out(text), style) for text, style in map(_split, parts)))
 
 
 def say(*parts: Part, stderr: bool = False) -> None:
@@ -43,7 +43,7 @@ def say(*parts: Part, stderr: bool = False) -> None:
     target = console(stderr=stderr)
     if target.color_system is None:
         # A tenth of rich's cost, which shows in a list of thousands.
-        print(printable("".join(_split(part)[0] for part in parts)), file=target.file)
+        print(spell_out("".join(_split(part)[0] for part in parts)), file=target.file)
     else:
         target.print(styled(*parts), soft_wrap=True)
 

@@ -8,8 +8,8 @@ import click
 
 from deltadictum_core import __version__
 from deltadictum_core.cli.app import app
-from deltadictum_core.cli.terminal import one_line
 from deltadictum_core.errors import DDError, cause_and_fix
+from deltadictum_core.unseen import one_line
 
 FAILURE, MISUSE, INTERRUPTED = 1, 2, 130
 

@@ -6,6 +6,7 @@ from typing import Literal
 from attrs import frozen
 
 from deltadictum_core.errors import DDError
+from deltadictum_core.unseen import printable
 
 
 @frozen
@@ -20,9 +21,7 @@ class Problem:
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.file else ""
-        text = ": ".join(part for part in (place, self.field, self.message) if part)
-        # Names and keys come from the repository, and must not reach a terminal as escapes.
-        return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+        return printable(": ".join(part for part in (place, self.field, self.message) if part))
 
 
 class InvalidFile(DDError):

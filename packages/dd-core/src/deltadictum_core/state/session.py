@@ -10,7 +10,7 @@ command or a prompt, so none needs redacting.
 import time
 
 from deltadictum_core.limits import FOOTPRINT_BYTES
-from deltadictum_core.machine.system import encode, sha256
+from deltadictum_core.machine.system import FOLDER, encode, file_type, os, sha256
 from deltadictum_core.state import local
 
 TYPE_CHECKING = False
@@ -31,7 +31,7 @@ def file_name(text: str) -> str:
 class Session:
     """`agent` is empty for the main agent, and names a subagent otherwise.
 
-    `state_root` is the root that holds its files, where that is a stand-in.
+    `state_root` is the root that holds its files, which differs while `.dd/` is read-only.
     """
 
     __slots__ = ("agent", "harness", "id", "root", "state_root")
@@ -55,3 +55,49 @@ class Session:
         common = {"at": int(time.time()), "agent": self.agent}
         stamped = [common | row for row in rows]
         local.append_rows(f"{self.folder()}/{ACTIVITY}", stamped, FOOTPRINT_BYTES)
+
+
+def sessions_in(root: str) -> list[Session]:
+    """The sessions that have a folder here, without links and without `doctor`'s own."""
+    return [
+        Session(root, name)
+        for name, path in _entries(root).items()
+        if file_name(name) == name != PROBE_SESSION and file_type(path) == FOLDER
+    ]
+
+
+def committed_sessions(root: str) -> set[str]:
+    """The sessions that git tracks. They happened elsewhere, and deleting one dirties the tree."""
+    from deltadictum_core.machine.git import git_names
+
+    names = git_names(root, "ls-files", "-z", "--", f":(icase).dd/local/{SESSIONS}")
+    return {parts[3] for name in names if len(parts := name.split("/")) > 3}
+
+
+def prune_sessions(root: str, days: int) -> int:
+    """Delete the sessions that have been quiet for `days`, and whatever is not a session."""
+    oldest = time.time() - days * 24 * 3600
+    spent = {name: path for name, path in _entries(root).items() if _is_spent(path, oldest)}
+    pruned = 0
+    for name in spent.keys() - committed_sessions(root) if spent else ():
+        try:
+            local.remove(spent[name])
+            pruned += 1
+        except OSError:
+            continue  # Another process is pruning too, or Windows keeps a file that is open.
+    return pruned
+
+
+def _entries(root: str) -> dict[str, str]:
+    folder = local.existing_folder(root, SESSIONS)
+    return {name: f"{folder}/{name}" for name in os.listdir(folder)} if folder else {}
+
+
+def _is_spent(path: str, oldest: float) -> bool:
+    if file_type(path) != FOLDER:
+        return True
+    try:
+        files = [f"{path}/{name}" for name in os.listdir(path)] or [path]
+        return all(os.lstat(file).st_mtime < oldest for file in files)
+    except OSError:
+        return False

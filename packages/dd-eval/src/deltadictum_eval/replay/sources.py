@@ -8,7 +8,7 @@ from attrs import frozen
 
 from deltadictum_core.api import footprint, local
 from deltadictum_core.api.git import git_text
-from deltadictum_core.api.local import ACTIVITY, SESSIONS
+from deltadictum_core.api.local import ACTIVITY
 from deltadictum_core.api.system import DDError, absolute
 from deltadictum_eval.replay.conversation import read_conversation
 from deltadictum_eval.replay.ground import RecordedTree
@@ -84,8 +84,9 @@ def find_own(root: str) -> list[Found]:
     """Claude Code's transcripts of this project, oldest first; if it has none, DD's footprints."""
     projects = CLAUDE_CODE.user_folder() / "projects"
     files = {file for place in _checkouts(root) for file in _transcripts(projects, place)}
-    if not files and (sessions := local.existing_folder(root, SESSIONS)):
-        files = {it for it in Path(sessions).glob(f"*/{footprint.FOOTPRINT}") if _is_plain(it)}
+    if not files:
+        folders = filter(None, (each.existing_folder() for each in local.sessions_in(root)))
+        files = set(filter(_is_plain, (Path(folder, footprint.FOOTPRINT) for folder in folders)))
     if not files:
         raise DDError(
             f"There are no transcripts of this project in {projects}, and no footprints: "

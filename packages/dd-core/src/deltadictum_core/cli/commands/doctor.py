@@ -2,8 +2,8 @@ import click
 
 from deltadictum_core.cli.options import examples, find_project, json_option
 from deltadictum_core.cli.output import print_json, print_paragraph, progress, say, symbol
-from deltadictum_core.cli.terminal import one_line
 from deltadictum_core.doctor import diagnose
+from deltadictum_core.unseen import one_line
 from deltadictum_core.wording import count
 
 _MARKS = {"ok": ("✓", "+", "green"), "warning": ("!", "!", "yellow"), "problem": ("✗", "x", "red")}

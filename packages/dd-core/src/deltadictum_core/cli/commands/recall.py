@@ -3,10 +3,10 @@ import click
 from deltadictum_core.cli.memories import entry_data, status_part, warn_of_skipped
 from deltadictum_core.cli.options import examples, json_option, project_root
 from deltadictum_core.cli.output import print_json, print_paragraph, say
-from deltadictum_core.cli.terminal import one_line
 from deltadictum_core.delivery import label
 from deltadictum_core.store.search import SearchIndex
 from deltadictum_core.store.store import Entry, Store
+from deltadictum_core.unseen import one_line
 
 
 @click.command(

@@ -5,11 +5,11 @@ import click
 from deltadictum_core.cli.memories import entry_data, print_receipt, topics, warn_of_skipped
 from deltadictum_core.cli.options import examples, json_option, project_root
 from deltadictum_core.cli.output import done, print_json, print_paragraph, say
-from deltadictum_core.cli.terminal import one_line
 from deltadictum_core.model.status import LIVE
 from deltadictum_core.store import review
 from deltadictum_core.store.queue import TITLES, Item, Queue, review_queue
 from deltadictum_core.store.store import Store
+from deltadictum_core.unseen import one_line
 
 _ANSWERS: dict[Queue, tuple[str, ...]] = {
     "candidates": ("accept MEMORY", "reject MEMORY"),

@@ -6,7 +6,6 @@ import click
 from deltadictum_core.cli.memories import entry_data, status_part, topics
 from deltadictum_core.cli.options import examples, json_option, project_root
 from deltadictum_core.cli.output import Part, print_json, print_paragraph, say
-from deltadictum_core.cli.terminal import one_line
 from deltadictum_core.delivery import label
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.model.convert import to_data
@@ -14,6 +13,7 @@ from deltadictum_core.model.memory import Evidence, Trigger
 from deltadictum_core.settings import load_settings
 from deltadictum_core.store.citations import has_changed
 from deltadictum_core.store.store import Entry, Store
+from deltadictum_core.unseen import one_line
 
 Line = list[Part]
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from deltadictum_core import __version__
 from deltadictum_core.checks.runner import Finding
-from deltadictum_core.cli.terminal import printable
+from deltadictum_core.unseen import spell_out
 
 _SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _LONGEST_DESCRIPTION = 1024  # Code scanning's limit.
@@ -37,10 +37,10 @@ def as_annotations(findings: Sequence[Finding], prefix: str) -> Iterator[str]:
         if finding.end_line == finding.line:
             place["endColumn"] = finding.end_column
         properties = ",".join(
-            f"{name}={printable(str(value)).translate(_IN_PROPERTY)}"
+            f"{name}={spell_out(str(value)).translate(_IN_PROPERTY)}"
             for name, value in (place | {"title": memory.topic}).items()
         )
-        message = printable(f"{finding.check.say}\n{memory.title} - {memory.body}")
+        message = spell_out(f"{finding.check.say}\n{memory.title} - {memory.body}")
         yield f"::{finding.check.severity} {properties}::{message.translate(_IN_MESSAGE)}"
 
 
