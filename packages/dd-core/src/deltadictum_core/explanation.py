@@ -67,7 +67,7 @@ def _hit_data(hit: Hit) -> dict[str, Any]:
     return {
         "topic": hit.memory.topic,
         "id": hit.memory.id,
-        "trigger": hit.clause,
+        "trigger": hit.trigger,
         "fields": hit.fields,
         "event": _event_data(hit.event),
         "text": delivery.render(hit.memory),

@@ -10,7 +10,7 @@ from deltadictum_core.api.system import FOLDER, ancestors, file_type, os, read_f
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from deltadictum_hooks.engine import HookRun
+    from deltadictum_hooks.hook_run import HookRun
 
 _PACKAGE = "deltadictum_capture"
 

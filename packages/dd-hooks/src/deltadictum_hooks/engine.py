@@ -7,91 +7,24 @@ from deltadictum_core.api.events import (
     CHANGES,
     AgentStart,
     Call,
-    Event,
     Outcome,
     Prompt,
     ReplyEnd,
     SessionStart,
 )
 from deltadictum_core.api.index import (
-    AT_CALL,
     AT_PROMPT,
     DamagedIndex,
-    Hit,
-    Index,
     discard,
-    match,
     open_compiled,
-    open_index,
 )
-from deltadictum_core.api.system import find_root, is_same_file, relative
+from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.protocol import Answer, HookInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from deltadictum_core.api.checks import CheckRunner, Finding
-    from deltadictum_core.api.local import Session
     from deltadictum_hooks.protocol import Adapter
-
-
-class HookRun:
-    """One run of the hook.
-
-    `home` is the project that keeps the session's ledger: the one it runs in, or else the first
-    that it touches. A call can also touch other projects, each with its own memories.
-    """
-
-    __slots__ = ("_state_roots", "adapter", "events", "home", "indexes", "received")
-
-    def __init__(self, adapter: "Adapter", received: HookInput) -> None:
-        self.adapter, self.received = adapter, received
-        self.indexes: dict[str, Index | None] = {}
-        self._state_roots: dict[str, str] = {}
-        moment = received.moment.call if isinstance(received.moment, Outcome) else received.moment
-        around = find_root(received.cwd)
-        self.events = (
-            _by_project(moment.events, around) if isinstance(moment, (Call, Prompt)) else {}
-        )
-        self.home = around or next(iter(self.events), "")
-
-    def index(self, root: str, verify_level: int = AT_CALL) -> Index | None:
-        if root not in self.indexes:
-            self.indexes[root] = open_index(root, verify_level)
-        return self.indexes[root]
-
-    def session(self, root: str = "") -> "Session":
-        from deltadictum_core.api.local import Session
-
-        root, received = root or self.home, self.received
-        return Session(
-            root, received.session, received.agent, self.adapter.NAME, self.state_root(root)
-        )
-
-    def state_root(self, root: str) -> str:
-        """The root that takes this project's ledgers: itself, unless it cannot be written to."""
-        from deltadictum_core.api.local import writable_root
-
-        if root not in self._state_roots:
-            self._state_roots[root] = writable_root(root)
-        return self._state_roots[root]
-
-    def hits(self) -> list[Hit]:
-        indexed = [(self.index(root), events) for root, events in self.events.items()]
-        return [hit for index, events in indexed if index for hit in match(index, events)]
-
-
-def _by_project(events: list[Event], around: str | None) -> dict[str, list[Event]]:
-    """The events of each project, with paths relative to it. Those of no project are dropped."""
-    projects: dict[str, list[Event]] = {}
-    for event in events:
-        root = find_root(event.path) if event.path else around
-        if root:
-            path = relative(event.path, root) if event.path else ""
-            # One project can have two names: through a link, as /tmp is on macOS, or by case.
-            if around and root != around and is_same_file(root, around):
-                root = around
-            projects.setdefault(root, []).append(event.at(path or ""))
-    return projects
 
 
 def respond(adapter: "Adapter", received: HookInput) -> Answer | None:

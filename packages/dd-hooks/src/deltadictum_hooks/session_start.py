@@ -12,8 +12,8 @@ from deltadictum_core.api.system import FOLDER, count, file_type, os
 from deltadictum_hooks.capture import observe
 from deltadictum_hooks.delivery.ledger import rearm
 from deltadictum_hooks.diagnosis.last_run import note_run
-from deltadictum_hooks.engine import HookRun
 from deltadictum_hooks.entry import bundle_is_current
+from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.protocol import Answer
 
 _CANNOT_WRITE = ".dd/ is read-only or its disk is full, so nothing new is saved."

@@ -9,7 +9,7 @@ from deltadictum_core.api.events import Event
 from deltadictum_core.api.index import Subject
 from deltadictum_core.api.lint import PathFinder
 from deltadictum_core.api.model import Trigger
-from deltadictum_core.api.store import compile_clause, folds_case
+from deltadictum_core.api.store import compile_trigger, folds_case
 
 _SESSIONS_REPLAYED = 50
 
@@ -43,7 +43,7 @@ class Replay:
         return PathFinder(self._by_path, self._fold_case)
 
     def fires(self, trigger: Trigger) -> Fires:
-        clause = compile_clause(trigger, self._fold_case)
+        clause = compile_trigger(trigger, self._fold_case)
         paths = sorted(self._finder.covered(trigger.paths) if trigger.paths else self._by_path)
         pairs = (pair for path in paths for pair in self._by_path[path])
         return [pair for pair in pairs if Subject(pair[0], self._fold_case).fires(clause)]

@@ -2,7 +2,7 @@
 
 from deltadictum_core.index.build import as_text, compile_memory, folds_case, index_of
 from deltadictum_core.index.compile import compile_store, last_compiled
-from deltadictum_core.matching.clauses import command_words, compile_clause
+from deltadictum_core.matching.triggers import command_words, compile_trigger
 from deltadictum_core.store.citations import cited, due_revisits, stale_evidence, with_hashes
 from deltadictum_core.store.disk import local_folder, refusal, replace_file, write_new
 from deltadictum_core.store.files import (
@@ -17,6 +17,8 @@ from deltadictum_core.store.marks import REQUEST_KINDS, detail, mark, noted, req
 from deltadictum_core.store.search import DUPLICATE_SIMILARITY, SearchIndex, overlap, stems_of
 from deltadictum_core.store.store import Entry, Snapshot, Store
 from deltadictum_core.store.transaction import Names, Receipt, Transaction, transaction
+
+compile_clause = compile_trigger
 
 __all__ = [
     "DUPLICATE_SIMILARITY",
@@ -37,6 +39,7 @@ __all__ = [
     "compile_clause",
     "compile_memory",
     "compile_store",
+    "compile_trigger",
     "detail",
     "due_revisits",
     "file_path",

@@ -15,12 +15,12 @@ from deltadictum_core.store.store import Snapshot
 
 
 @frozen
-class RuleChange:
+class MemoryChange:
     topic: str
     what: str
 
 
-def rule_changes(root: str, commit: str, paths: list[str], now: Snapshot) -> list[RuleChange]:
+def memory_changes(root: str, commit: str, paths: list[str], now: Snapshot) -> list[MemoryChange]:
     """What became of the memories that were live at `commit`. `paths` differ from it."""
     changed = {path for path in paths if path.rpartition("/")[0] == MEMORIES}
     then = [entry.memory for entry in now.entries if entry.path not in changed]
@@ -30,7 +30,7 @@ def rule_changes(root: str, commit: str, paths: list[str], now: Snapshot) -> lis
         for memory, status in zip(then, effective_statuses(then), strict=True)
         if status in LIVE and (what := _fate(memory, now))
     }
-    return [RuleChange(*change) for change in sorted(found)]
+    return [MemoryChange(*change) for change in sorted(found)]
 
 
 def _memories_at(root: str, commit: str, paths: list[str]) -> Iterator[Memory]:

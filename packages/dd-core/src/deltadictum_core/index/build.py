@@ -9,7 +9,7 @@ from deltadictum_core.importing.records import source_of
 from deltadictum_core.index.reader import CompiledMemory, Index
 from deltadictum_core.index.writer import Record, write_index
 from deltadictum_core.machine.system import encode, sha256
-from deltadictum_core.matching.clauses import compile_clause
+from deltadictum_core.matching.triggers import compile_trigger
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.status import live_memories
 
@@ -55,7 +55,7 @@ def index_record(memory: Memory, name: str = "", fold_case: bool = False) -> tup
             if item.type == "file" and item.path
         ],
         "check": check,
-        "clauses": [compile_clause(trigger, fold_case) for trigger in memory.triggers],
+        "clauses": [compile_trigger(trigger, fold_case) for trigger in memory.triggers],
     }
     if source := source_of(memory):
         record["source"] = source

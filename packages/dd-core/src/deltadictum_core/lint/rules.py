@@ -12,9 +12,9 @@ from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.guesses import Guesser
 from deltadictum_core.machine import paths
 from deltadictum_core.machine.system import file_type
-from deltadictum_core.matching.clauses import command_words
 from deltadictum_core.matching.explain import why_never
 from deltadictum_core.matching.globs import expand
+from deltadictum_core.matching.triggers import command_words
 from deltadictum_core.matching.words import words
 from deltadictum_core.model.memory import Trigger
 from deltadictum_core.model.problems import Problem

@@ -1,9 +1,9 @@
 """Why a trigger did not fire, or never can, in a person's words."""
 
 from deltadictum_core.events import Event
-from deltadictum_core.matching.clauses import compile_clause
 from deltadictum_core.matching.globs import MOST_ALTERNATIVES, expand
 from deltadictum_core.matching.matcher import FIELDS, KINDS_WITH, VETOES, Subject
+from deltadictum_core.matching.triggers import compile_trigger
 from deltadictum_core.model.memory import Trigger
 
 
@@ -11,7 +11,7 @@ def mismatches(trigger: Trigger, event: Event, fold_case: bool = False) -> list[
     """Each reason why the trigger does not fire at the event; none if it does."""
     if event.kind not in trigger.on:
         return [f"it is on {', '.join(trigger.on)}, not {event.kind}"]
-    clause, subject = compile_clause(trigger, fold_case), Subject(event, fold_case)
+    clause, subject = compile_trigger(trigger, fold_case), Subject(event, fold_case)
     missed = [f for f in FIELDS if f in clause and not subject.has(f, clause[f])]
     vetoes = [f for f in VETOES if f in clause and subject.has(f, clause[f])]
     return [f"none of its {field} match ({_entries(trigger, field)})" for field in missed] + [
@@ -25,7 +25,7 @@ def _entries(trigger: Trigger, field: str) -> str:
 
 def why_never(trigger: Trigger) -> str | None:
     """Why no event at all could fire the trigger, whatever files the project has."""
-    clause = compile_clause(trigger)
+    clause = compile_trigger(trigger)
     fields = [field for field in FIELDS if field in clause]
     if any(not expand(pattern) for pattern in trigger.paths):
         return f"a pattern in its paths has over {MOST_ALTERNATIVES:,} alternatives"

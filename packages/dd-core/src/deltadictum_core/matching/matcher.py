@@ -26,16 +26,16 @@ KINDS_WITH = {
 
 
 class Hit:
-    """A memory that fired: at which event, by which clause (from 0), through which fields."""
+    """A memory that fired: at which event, by which trigger (from 0), through which fields."""
 
-    __slots__ = ("clause", "event", "fields", "memory")
+    __slots__ = ("event", "fields", "memory", "trigger")
 
     def __init__(
-        self, memory: CompiledMemory, event: Event, clause: int, fields: list[str]
+        self, memory: CompiledMemory, event: Event, trigger: int, fields: list[str]
     ) -> None:
         self.memory = memory
         self.event = event
-        self.clause = clause
+        self.trigger = trigger
         self.fields = fields
 
 
@@ -96,7 +96,7 @@ class _Line:
 
 
 class Subject:
-    """An event in the forms that clauses are compared with. Those of one call have one `shared`."""
+    """An event in the forms that triggers are compared with. A call has one `shared`."""
 
     __slots__ = ("event", "lines", "path", "text")
 
@@ -116,7 +116,7 @@ class Subject:
         ]
 
     def has(self, field: str, entries: "list[Any]") -> bool:
-        """Whether any entry of a compiled clause's field matches."""
+        """Whether any entry of a compiled trigger's field matches."""
         if field in KINDS_WITH and self.event.kind not in KINDS_WITH[field]:
             return False
         if field in ("paths", "not_paths"):
@@ -125,11 +125,11 @@ class Subject:
             return any(line.runs(entry) for line in self.lines for entry in entries)
         return any(self.text.has(entry) for entry in entries)
 
-    def fires(self, clause: "dict[str, Any]") -> bool:
+    def fires(self, trigger: "dict[str, Any]") -> bool:
         return (
-            self.event.kind in clause["on"]
-            and all(self.has(field, clause[field]) for field in FIELDS if field in clause)
-            and not any(self.has(field, clause[field]) for field in VETOES if field in clause)
+            self.event.kind in trigger["on"]
+            and all(self.has(field, trigger[field]) for field in FIELDS if field in trigger)
+            and not any(self.has(field, trigger[field]) for field in VETOES if field in trigger)
         )
 
 
@@ -157,7 +157,7 @@ def _is_word(word: str, wanted: str) -> bool:
 
 
 def _candidates(index: Index, subject: Subject) -> set[int]:
-    """The offsets of all clauses that could fire on this event."""
+    """The offsets of all triggers that could fire on this event."""
     kind = subject.event.kind
     found = index.offsets([f"*{kind}", *path_keys(subject.path)])
     if "c" in index.families:
@@ -177,9 +177,9 @@ def match(index: Index, events: list[Event]) -> list[Hit]:
     for event in events:
         subject = Subject(event, index.fold_case, shared)
         fired = set()
-        for clause in index.clauses(_candidates(index, subject)):
-            if clause["memory"] not in fired and subject.fires(clause):
-                fired.add(clause["memory"])
-                fields = [field for field in FIELDS if field in clause]
-                hits.append(Hit(index.memory(clause["memory"]), event, clause["number"], fields))
+        for trigger in index.clauses(_candidates(index, subject)):
+            if trigger["memory"] not in fired and subject.fires(trigger):
+                fired.add(trigger["memory"])
+                fields = [field for field in FIELDS if field in trigger]
+                hits.append(Hit(index.memory(trigger["memory"]), event, trigger["number"], fields))
     return hits

@@ -100,7 +100,7 @@ def _message(hits: list[Hit], limit: int, agent: str, step: int) -> tuple[str, l
             step=step,
             event=first[memory].event.kind,
             place=places[memory],
-            clause=first[memory].clause,
+            clause=first[memory].trigger,
             held=held,
             tokens=estimate_tokens(text),
         )

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from deltadictum_core.api.checks import CheckRunner, Finding
-    from deltadictum_hooks.engine import HookRun
+    from deltadictum_hooks.hook_run import HookRun
 
     Rows = list[tuple[CompiledMemory, dict[str, Any]]]
 
@@ -120,7 +120,7 @@ def _tell_memories(
 def _cause(hit: Hit | None) -> "dict[str, Any]":
     if hit is None:
         return {"event": "", "clause": None, "fields": ["check"]}
-    return {"event": hit.event.kind, "clause": hit.clause, "fields": hit.fields}
+    return {"event": hit.event.kind, "clause": hit.trigger, "fields": hit.fields}
 
 
 def _record(run: "HookRun", rows: "Rows") -> None:

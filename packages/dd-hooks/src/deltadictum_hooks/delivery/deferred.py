@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from deltadictum_hooks.engine import HookRun
+    from deltadictum_hooks.hook_run import HookRun
 
 _HELD = (
     'DD - held, not run, for the note "{}". Its text comes with your next tool call: make that a '

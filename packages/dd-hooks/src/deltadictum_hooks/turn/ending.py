@@ -4,7 +4,7 @@ from deltadictum_core.api import local
 from deltadictum_core.api.events import TurnEnd
 from deltadictum_core.api.system import read_file
 from deltadictum_hooks import capture
-from deltadictum_hooks.engine import HookRun
+from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.protocol import Answer
 
 # In a headless run the reply to this hook replaces the agent's answer.

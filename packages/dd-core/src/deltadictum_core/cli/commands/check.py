@@ -6,7 +6,7 @@ import click
 
 from deltadictum_core.checks.changes import judge_changes, judge_files
 from deltadictum_core.checks.comparisons import WorkTreeChanges, staged_changes, work_tree_changes
-from deltadictum_core.checks.memory_changes import rule_changes
+from deltadictum_core.checks.memory_changes import memory_changes
 from deltadictum_core.checks.runner import PATIENT_SECONDS, CheckRunner, Finding
 from deltadictum_core.cli.memories import warn_of_skipped
 from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
@@ -81,8 +81,8 @@ def check_command(
     else:
         _print_clean(index, len(files), compared=changes is not None)
     if changes and base is not None and form == "text":
-        altered = rule_changes(changes.root, changes.commits[0], changes.paths, snapshot)
-        text.print_rule_changes(altered)
+        altered = memory_changes(changes.root, changes.commits[0], changes.paths, snapshot)
+        text.print_memory_changes(altered)
     warn_of_skipped(snapshot)
     troubles.warn_of_left_out(checked, index)
     troubles.warn_of_unjudged(runner, wanted)

@@ -111,7 +111,7 @@ def _print_firings(result: Explanation) -> None:
         )
     )
     for hit in result.hits:
-        route = f"triggers[{hit.clause}] {' and '.join(hit.fields) or 'on'}"
+        route = f"triggers[{hit.trigger}] {' and '.join(hit.fields) or 'on'}"
         print_paragraph(
             (hit.memory.topic, "cyan"),
             (f"  through {route}, at {hit.event.kind} {hit.event.path}".rstrip(), "dim"),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from deltadictum_core.checks.memory_changes import RuleChange
+from deltadictum_core.checks.memory_changes import MemoryChange
 from deltadictum_core.checks.runner import Finding
 from deltadictum_core.cli.output import print_paragraph, print_table, say
 from deltadictum_core.cli.terminal import one_line, printable
@@ -53,7 +53,7 @@ def _shown(text: str) -> str:
     return printable(text.replace("\t", "    "))
 
 
-def print_rule_changes(changes: Sequence[RuleChange]) -> None:
+def print_memory_changes(changes: Sequence[MemoryChange]) -> None:
     if not changes:
         return
     say()

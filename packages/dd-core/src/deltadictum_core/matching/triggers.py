@@ -26,7 +26,7 @@ _IRREGULAR = (
 _NOT_PLURALS = ("news", "https", "ftps", "its", "has", "does", "was", "his", "canvas", "cors")
 
 
-def compile_clause(trigger: Trigger, fold_case: bool = False) -> dict[str, Any]:
+def compile_trigger(trigger: Trigger, fold_case: bool = False) -> dict[str, Any]:
     """A field is present exactly when the trigger has it, even if none of its entries can match."""
     fields: dict[str, tuple[tuple[str, ...], list[Any]]] = {
         "paths": (trigger.paths, compile_globs(trigger.paths, fold_case)),
