@@ -1,29 +1,25 @@
-"""Commands and hooks as processes that `forker` starts, and may kill."""
+"""Commands and hooks as processes that a fork server starts, and may kill."""
 
 import json
 import shutil
 import subprocess
-import sys
-from collections import namedtuple
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import closing, contextmanager
 
+from tests.support.forking import ForkServer
 from tests.support.hook import Agent, Reply
 from tests.support.project import clean_environment
 
-FORKER = Path(__file__).with_name("forker.py")
 UNSHARE = ["unshare", "--map-root-user", "--mount"]
-Done = namedtuple("Done", "status out err seconds")
 
 
 class Runner:
-    def __init__(self, process, can_mount):
-        self.process, self.can_mount = process, can_mount
+    def __init__(self, server, home, can_mount):
+        self.server, self.can_mount = server, can_mount
+        self.env = clean_environment(home) | {"TMPDIR": str(home)}
 
     def run(self, folder, argv, input="", **fate):
-        job = {"cwd": str(folder), "argv": list(map(str, argv)), "input": input, **fate}
-        print(json.dumps(job), file=self.process.stdin, flush=True)
-        return Done(*json.loads(self.process.stdout.readline()))
+        done = self.server.run(argv, folder, self.env, input.encode(), timeout=60, **fate)
+        return done._replace(out=done.out.decode(), err=done.err.decode())
 
     def dd(self, project, *args, **options):
         """A command, which may refuse but neither hangs nor meets a bug."""
@@ -56,11 +52,9 @@ def started(home):
     """In a mount namespace of its own, where the system allows one."""
     trial = [*UNSHARE, "mount", "-t", "tmpfs", "none", home]
     can_mount = shutil.which("unshare") and not subprocess.call(trial, stderr=subprocess.DEVNULL)
-    argv = [*(UNSHARE if can_mount else ()), sys.executable, "-I", FORKER]
-    env = clean_environment(home) | {"TMPDIR": str(home)}
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(argv, env=env, text=True, **pipes) as process:
-        yield Runner(process, can_mount)
+    wrapper = [shutil.which("unshare"), *UNSHARE[1:]] if can_mount else []
+    with closing(ForkServer(*wrapper)) as server:
+        yield Runner(server, home, can_mount)
 
 
 def put_off_maintenance(project):

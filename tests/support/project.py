@@ -1,5 +1,6 @@
 """A real git repository that opted in to DD, driven through real processes."""
 
+import io
 import json
 import os
 import subprocess
@@ -7,6 +8,8 @@ import sys
 from pathlib import Path
 
 import tomli_w
+
+from tests.support.forking import can_fork, shared_server
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 DELTADICTUM = [sys.executable, "-m", "deltadictum_core"]
@@ -77,6 +80,13 @@ class Project:
             check=False,
         )
 
+    def _run_forked(self, argv, *, cwd=".", env=None, input=""):
+        with shared_server() as server:
+            done = server.run(argv, self.root / cwd, self.env | (env or {}), input.encode())
+        # Line ends are read as `run` reads them.
+        printed = (io.TextIOWrapper(io.BytesIO(data), "utf-8").read() for data in done[1:3])
+        return subprocess.CompletedProcess(argv, done.status, *printed)
+
     def git(self, *args):
         done = self.run(["git", *args])
         assert done.returncode == 0, done.stderr
@@ -86,9 +96,16 @@ class Project:
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", message)
 
-    def dd(self, *args, code=0, **options):
-        """Run `deltadictum`, expecting the exit status `code` (None for any)."""
-        done = self.run([*DELTADICTUM, *args], **options)
+    def dd(self, *args, code=0, cold=False, **options):
+        """Run `deltadictum`, expecting the exit status `code` (None for any).
+
+        The process is forked from one that has done the importing. A test about how DD starts
+        asks for a new Python with `cold`.
+        """
+        if cold or not can_fork(self.env | (options.get("env") or {})):
+            done = self.run([*DELTADICTUM, *args], **options)
+        else:
+            done = self._run_forked(["deltadictum", *args], **options)
         assert code in (None, done.returncode), (done.returncode, done.stdout, done.stderr)
         assert "Traceback" not in done.stderr, done.stderr
         return done
