@@ -77,7 +77,7 @@ def sha256(data: bytes) -> str:
 
 
 def checksum(data: bytes) -> int:
-    """Thirty bits that are the same in every process, unlike `hash`. Not proof against malice."""
+    """A 30-bit checksum that, unlike `hash`, is the same in every process. It is easy to forge."""
     return int.from_bytes(data + b"\1", "little") % 1_000_000_007
 
 

@@ -1,7 +1,7 @@
 """Where hooks keep their files while `.dd/` is read-only or its disk is full. On the fast path.
 
-The stand-in is a private temporary folder with a `.dd/local/` of its own. Without a ledger a
-memory would arrive at every call, and a held call would never pass.
+The fallback is a private temporary folder with a `.dd/local/` of its own. Without a record of
+what was delivered, a memory would arrive at every call and a held call would never pass.
 """
 
 import sys
@@ -11,7 +11,7 @@ from deltadictum_core.machine.system import FOLDER, encode, file_type, getenv, o
 
 
 def writable_root(root: str) -> str:
-    """`root`, or else its stand-in."""
+    """`root` if DD can write there, and otherwise its fallback folder."""
     return root if can_write(root) else fallback_root(root)
 
 

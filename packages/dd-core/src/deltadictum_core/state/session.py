@@ -29,7 +29,7 @@ def file_name(text: str) -> str:
 
 
 class Session:
-    """`agent` is empty for the main agent, and names a subagent otherwise.
+    """A session. `agent` is empty for the main agent, and names a subagent otherwise.
 
     `state_root` is the root that holds its files, which differs while `.dd/` is read-only.
     """

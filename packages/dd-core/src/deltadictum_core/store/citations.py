@@ -1,7 +1,4 @@
-"""The hashes that tie a memory to the project's files, and what it means when they differ.
-
-The dates and files that a memory asks to be looked at again for.
-"""
+"""The hashes that tie a memory to files: its evidence, and the `revisit_when` that come due."""
 
 import datetime
 from pathlib import Path

@@ -23,8 +23,8 @@ from deltadictum_core.store.supersession import (
     TopicTaken,
     displace,
     predecessors,
+    record_superseded,
     rivals,
-    settle_past,
 )
 from deltadictum_core.store.transaction import Receipt, Transaction, transaction
 
@@ -191,7 +191,7 @@ def _revise(
             memory = noted(memory, reviewed=mark(by, change.now))
     elif by == "agent" and memory.status in LIVE:
         memory = noted(memory, accepted=mark(by, change.now), reviewed=None)
-    settle_past(change, entry)
+    record_superseded(change, entry)
     change.put(entry, memory, text)
     if memory.status in LIVE:
         displace(change, predecessors(change, memory))

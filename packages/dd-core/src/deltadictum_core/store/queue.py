@@ -50,7 +50,7 @@ def review_queue(
 def items_of(
     root: Path, snapshot: Snapshot, entry: Entry, today: datetime.date | None = None
 ) -> Iterator[tuple[Queue, Item]]:
-    """The queues that one memory waits in. Of an active one, no other memory changes them."""
+    """The queues that one memory waits in. For an active memory they depend on no other."""
     if entry.status == "candidate":
         yield "candidates", _candidate(snapshot, entry)
     elif entry.is_live:

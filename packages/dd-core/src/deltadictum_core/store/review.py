@@ -1,9 +1,7 @@
-"""What a person decides about memories.
+"""What a person decides about memories, and the requests that agents leave for that person.
 
 Each operation takes one name or many, changes them all in one transaction or raises DDError
 and changes none, and returns a Receipt for `undo`.
-
-What agents ask to have done with a memory. A request waits in its target for a person.
 """
 
 from attrs import evolve
@@ -11,7 +9,6 @@ from attrs import evolve
 from deltadictum_core.errors import DDError
 from deltadictum_core.model import values
 from deltadictum_core.model.memory import Memory
-from deltadictum_core.store import review
 from deltadictum_core.store.citations import cited, watching
 from deltadictum_core.store.files import parse_memory
 from deltadictum_core.store.journal import Step
@@ -32,14 +29,16 @@ from deltadictum_core.store.supersession import (
     TopicTaken,
     displace,
     predecessors,
+    record_superseded,
     rivals,
-    settle_past,
 )
 from deltadictum_core.store.transaction import Names, Receipt, Transaction, transaction
 
+WHY_LIMIT, WAITING_LIMIT = 1500, 10
+
 
 def accept(store: Store | Transaction, names: Names, *, by: Actor = "person") -> Receipt:
-    """Make each the one live memory of its topic, superseding what it replaces.
+    """Make each memory the one live memory of its topic, superseding what it replaces.
 
     For a memory that is live already, this settles a dispute or a topic conflict in its favour.
     Only a person may displace a live memory that the candidate does not name in `replaces`.
@@ -94,7 +93,7 @@ def archive(
     with transaction(store) as change:
         for entry in change.each(names):
             if entry.memory.status != "archived":
-                settle_past(change, entry)
+                record_superseded(change, entry)
                 record = mark(by, change.now, why) | {"was": entry.memory.status}
                 memory = answered(noted(entry.memory, archived=record), *REQUEST_KINDS)
                 change.put(entry, evolve(memory, status="archived"))
@@ -102,7 +101,7 @@ def archive(
 
 
 def restore(store: Store | Transaction, names: Names, *, by: Actor = "person") -> Receipt:
-    """Bring back archived or superseded memories. One that was a candidate is so again."""
+    """Bring back archived or superseded memories. A former candidate returns as a candidate."""
     with transaction(store) as change:
         for entry in change.each(names, "archived"):
             if entry.memory.status == "candidate" or change.is_live(entry):
@@ -130,7 +129,7 @@ def _restored(change: Transaction, entry: Entry, by: Actor) -> Memory:
 
 
 def dispute(store: Store | Transaction, names: Names, why: str, *, by: Actor = "person") -> Receipt:
-    """Have live memories delivered as disputed, until `settle`, `accept` or `archive`."""
+    """Mark live memories as disputed. They are delivered with that mark until it is settled."""
     with transaction(store) as change:
         for entry in change.each(names):
             if not change.is_live(entry):
@@ -153,7 +152,7 @@ def settle(store: Store | Transaction, names: Names, *, by: Actor = "person") ->
 def mark_reviewed(store: Store | Transaction, names: Names) -> Receipt:
     """Record that a person has read these memories, which also answers what had come due.
 
-    For one that an agent archived, this agrees that it stays so.
+    For a memory that an agent archived, this agrees that it stays archived.
     """
     with transaction(store) as change:
         for entry in change.each(names):
@@ -182,31 +181,6 @@ def verify(store: Store | Transaction, names: Names) -> Receipt:
     return change.receipt
 
 
-def undo(store: Store, receipt: Receipt) -> Receipt:
-    """Put back every byte that `receipt` changed, unless one of its files has changed since."""
-    steps = [Step(step.name, step.after, step.before) for step in reversed(receipt.steps)]
-    with transaction(store) as change:
-        _refuse_new_rivals(change, receipt)
-        change.steps += steps
-    return change.receipt
-
-
-def _refuse_new_rivals(change: Transaction, receipt: Receipt) -> None:
-    known = receipt.were_live | {step.name for step in receipt.steps}
-    for step in receipt.steps:
-        if step.before and step.name in receipt.were_live:
-            for holder in change.live_on(parse_memory(step.before, step.name).topic):
-                if holder.name not in known:
-                    raise TopicTaken(holder, "archive that one before undoing this")
-
-
-def _wrong_status(entry: Entry, fix: str) -> DDError:
-    return DDError(f"{entry.memory.topic} has the status {entry.status}; {fix}")
-
-
-WHY_LIMIT, WAITING_LIMIT = 1500, 10
-
-
 def file_request(store: Store | Transaction, target: str, request: str, why: str) -> Receipt:
     """Ask to archive, revise or dispute a live memory. Asking the same again changes nothing."""
     try:
@@ -231,7 +205,7 @@ def file_request(store: Store | Transaction, target: str, request: str, why: str
 
 
 def grant(store: Store | Transaction, names: Names, kind: str | None = None) -> Receipt:
-    """Do what was asked of these memories, or only what is of this `kind`.
+    """Carry out the requests on these memories, or only those of this `kind`.
 
     DD cannot write a revision, so granting `revise` disputes the memory until someone does.
     """
@@ -239,7 +213,7 @@ def grant(store: Store | Transaction, names: Names, kind: str | None = None) -> 
         for entry in change.each(names):
             asked = _waiting(entry, kind)
             kinds = {each.request for each in asked}
-            operation = review.archive if "archive" in kinds else review.dispute
+            operation = archive if "archive" in kinds else dispute
             operation(change, entry.name, "; ".join(each.why for each in asked))
             done = next(change.each(entry.name))
             change.put(done, answered(done.memory, *kinds))
@@ -259,3 +233,25 @@ def _waiting(entry: Entry, kind: str | None) -> list[Request]:
     if found := [each for each in requests_of(entry.memory) if kind in (None, each.request)]:
         return found
     raise DDError(f"no such request waits on {entry.memory.topic}; see `deltadictum review`")
+
+
+def undo(store: Store, receipt: Receipt) -> Receipt:
+    """Put back every byte that `receipt` changed, unless one of its files has changed since."""
+    steps = [Step(step.name, step.after, step.before) for step in reversed(receipt.steps)]
+    with transaction(store) as change:
+        _refuse_new_rivals(change, receipt)
+        change.steps += steps
+    return change.receipt
+
+
+def _refuse_new_rivals(change: Transaction, receipt: Receipt) -> None:
+    known = receipt.were_live | {step.name for step in receipt.steps}
+    for step in receipt.steps:
+        if step.before and step.name in receipt.were_live:
+            for holder in change.live_on(parse_memory(step.before, step.name).topic):
+                if holder.name not in known:
+                    raise TopicTaken(holder, "archive that one before undoing this")
+
+
+def _wrong_status(entry: Entry, fix: str) -> DDError:
+    return DDError(f"{entry.memory.topic} has the status {entry.status}; {fix}")

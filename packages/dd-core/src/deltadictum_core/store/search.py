@@ -36,7 +36,7 @@ _FILLER = frozenset(
 
 
 @frozen
-class Found:
+class SearchHit:
     """A higher `score` is a better match. From `similar` it runs from 0 to 1."""
 
     memory: Memory
@@ -44,7 +44,7 @@ class Found:
 
 
 class SearchIndex:
-    """Keep one and `update` it to search warm. It may be shared between threads."""
+    """A search index that `update` keeps current. Threads may share one."""
 
     def __init__(self, memories: Iterable[Memory] = ()) -> None:
         self._lock = threading.Lock()
@@ -76,9 +76,9 @@ class SearchIndex:
             )
             self._rows |= rows
 
-    def search(self, query: str, limit: int = 10) -> list[Found]:
+    def search(self, query: str, limit: int = 10) -> list[SearchHit]:
         """Memories with any word of `query`, those with every word first. There is no syntax."""
-        terms = [f'"{word}"' + "*" * (len(word) > 2) for word in _telling(_words(query))]
+        terms = [f'"{w}"*' if len(w) > 2 else f'"{w}"' for w in _search_terms(_words(query))]
         ranked = self._ranked(" AND ".join(terms), limit)
         if len(terms) > 1 and len(ranked) < limit:
             seen = {found.memory.id for found in ranked}
@@ -86,25 +86,25 @@ class SearchIndex:
             ranked += [found for found in some if found.memory.id not in seen]
         return ranked[:limit]
 
-    def similar(self, memory: Memory, limit: int = 5, minimum: float = 0.2) -> list[Found]:
+    def similar(self, memory: Memory, limit: int = 5, minimum: float = 0.2) -> list[SearchHit]:
         """Other memories that say much the same, by the share of words they have in common."""
-        words = _telling(_words(f"{memory.title} {memory.body}"))
+        words = _search_terms(_words(f"{memory.title} {memory.body}"))
         stems = stems_of(memory)
         near = self._ranked(" OR ".join(f'"{word}"' for word in words), _NEIGHBOURS + limit)
         others = [found.memory for found in near if found.memory.id != memory.id]
-        scored = [Found(other, overlap(stems, stems_of(other))) for other in others]
+        scored = [SearchHit(other, overlap(stems, stems_of(other))) for other in others]
         scored.sort(key=lambda found: -found.score)
         return [found for found in scored if found.score >= minimum][:limit]
 
-    def duplicates(self, memory: Memory) -> list[Found]:
+    def duplicates(self, memory: Memory) -> list[SearchHit]:
         return self.similar(memory, minimum=DUPLICATE_SIMILARITY)
 
-    def _ranked(self, expression: str, limit: int) -> list[Found]:
+    def _ranked(self, expression: str, limit: int) -> list[SearchHit]:
         if not expression:
             return []
         with self._lock:
             rows = self._database.execute(_RANKED, (expression, min(limit, len(self._rows))))
-            return [Found(self._rows[row], score) for row, score in rows]
+            return [SearchHit(self._rows[row], score) for row, score in rows]
 
 
 def _columns(memory: Memory) -> list[str]:
@@ -140,7 +140,7 @@ def _words(text: str) -> list[str]:
     return words
 
 
-def _telling(words: list[str]) -> list[str]:
+def _search_terms(words: list[str]) -> list[str]:
     distinct = list(dict.fromkeys(word.lower() for word in words))
     return ([word for word in distinct if word not in _FILLER] or distinct)[:_MOST_TERMS]
 

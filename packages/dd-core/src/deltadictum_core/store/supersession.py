@@ -1,4 +1,4 @@
-"""Keeping one live memory a topic while memories take and give up their places."""
+"""Superseding: how a topic keeps one live memory when another replaces it."""
 
 from attrs import evolve
 
@@ -19,7 +19,7 @@ class TopicTaken(DDError):
 
 
 def rivals(change: Transaction, memory: Memory, name: str = "") -> list[Entry]:
-    """The live memories on `memory`'s topic, but for its own file `name` and what it replaces."""
+    """The other live memories on `memory`'s topic, except the one that it replaces."""
     live = change.live_on(memory.topic)
     return [entry for entry in live if entry.name != name and entry.memory.id != memory.replaces]
 
@@ -30,8 +30,12 @@ def predecessors(change: Transaction, memory: Memory) -> list[Entry]:
     return [entry for entry in found if entry.memory.status in LIVE]
 
 
-def settle_past(change: Transaction, entry: Entry) -> None:
-    """Write down what `entry` supersedes only by being live, lest that revive when it goes."""
+def record_superseded(change: Transaction, entry: Entry) -> None:
+    """Mark the memories that `entry` replaces as superseded in their own files.
+
+    A file can still say `active` while a live successor hides it. Without this mark it would
+    come back when the successor is archived.
+    """
     chain, seen = [entry], {entry.name}
     for link in chain:
         if link.memory.status in LIVE:
@@ -49,6 +53,6 @@ def supersede(change: Transaction, entry: Entry) -> None:
 def displace(change: Transaction, losers: list[Entry]) -> None:
     """Supersede `losers`. Put the winner first, so that a crash never leaves its topic empty."""
     for loser in change.each(loser.name for loser in losers):
-        settle_past(change, loser)
+        record_superseded(change, loser)
         supersede(change, loser)
         change.receipt.notes.append(f"superseded {loser.memory.topic} ({loser.name})")

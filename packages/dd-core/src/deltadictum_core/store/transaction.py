@@ -59,19 +59,23 @@ class Transaction:
         self.parsed: Parsed = {}
         self._entries: dict[str, Entry] = {}
         self._changed: dict[str, str | None] = {}
-        # Every entry that has ever had a key, so that changes in bulk cost no search.
-        self._ever: defaultdict[tuple[str, str | None], dict[str, None]] = defaultdict(dict)
+        # File names by (field, value), old values too, so that a bulk change needs no search.
+        self._names_by_field: defaultdict[tuple[str, str | None], dict[str, None]] = defaultdict(
+            dict
+        )
         for entry in snapshot.entries:
             self._remember(entry)
 
     def _remember(self, entry: Entry) -> None:
         self._entries[entry.name] = entry
         for key in ("id", "topic", "replaces"):
-            self._ever[key, getattr(entry.memory, key)][entry.name] = None
+            self._names_by_field[key, getattr(entry.memory, key)][entry.name] = None
 
     def having(self, key: str, value: str | None) -> list[Entry]:
         """The entries whose `id`, `topic` or `replaces` is now `value`."""
-        entries = [self._entries[name] for name in self._ever[key, value]] if value else []
+        entries = (
+            [self._entries[name] for name in self._names_by_field[key, value]] if value else []
+        )
         return [entry for entry in entries if getattr(entry.memory, key) == value]
 
     def successors(self, memory: Memory) -> list[Entry]:
