@@ -4,8 +4,7 @@ import pytest
 
 from deltadictum_eval.suite.loading import load_suite
 from deltadictum_eval.workspace.clone import fresh_clone
-from deltadictum_eval.workspace.failures import named_failures
-from deltadictum_eval.workspace.verdict import decide
+from deltadictum_eval.workspace.verdict import decide, named_failures
 from tests.eval.suites import SOURCE, TESTS, setting_rate, write_suite
 from tests.support.project import Project
 

@@ -5,7 +5,7 @@ from math import sqrt
 
 import pytest
 
-from deltadictum_eval.report.statistics import Estimate, bootstrap_mean, wilson
+from deltadictum_eval.report.figures import Estimate, bootstrap_mean, wilson
 
 
 def wilson_by_formula(successes, count, z=1.959963985):

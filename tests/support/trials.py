@@ -10,7 +10,7 @@ import pytest
 import tomli_w
 from attrs import evolve
 
-from deltadictum_eval.trial.records import CONDITIONS, Outcome, Row, TaskCard, Trial
+from deltadictum_eval.trial.records import CONDITIONS, Row, RunOutcome, TaskCard, Trial
 from deltadictum_eval.trial.results import Results
 from tests.support.project import memory_data
 
@@ -141,7 +141,7 @@ def _row(task, condition, repetition, model, resolved):
         source="scripted",
         harness_version="2.1.358",
         ended="completed",
-        outcome=Outcome(resolved, resolved, True, True, (), {"1": resolved}, {}),
+        outcome=RunOutcome(resolved, resolved, True, True, (), {"1": resolved}, {}),
         answer="Done.",
         peak_context=1000,
         seconds=10,

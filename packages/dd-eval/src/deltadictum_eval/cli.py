@@ -1,13 +1,9 @@
 """The `eval` command: what there is to run, found without importing any of it."""
 
-from typing import cast
-
 import click
-from click.shell_completion import CompletionItem
 
 from deltadictum_core.api.extensions import load_object
-from deltadictum_core.api.model import did_you_mean
-from deltadictum_core.api.output import examples
+from deltadictum_core.api.output import LazyGroup, examples
 
 # Subcommand -> ("module:attribute" within this package, one line of help), in order of use.
 SUBCOMMANDS = {
@@ -23,33 +19,11 @@ SUBCOMMANDS = {
 }
 
 
-class _LazyGroup(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(SUBCOMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in SUBCOMMANDS:
-            return cast(click.Command, load_object(f"deltadictum_eval.{SUBCOMMANDS[cmd_name][0]}"))
-        if ctx.resilient_parsing:
-            return None
-        guess = did_you_mean(cmd_name, SUBCOMMANDS) or "."
-        raise click.UsageError(f"There is no command `eval {cmd_name}`{guess}", ctx)
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, summary) for name, (_, summary) in SUBCOMMANDS.items()])
-
-    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
-        names = [name for name in SUBCOMMANDS if name.startswith(incomplete)]
-        commands = [CompletionItem(name, help=SUBCOMMANDS[name][1]) for name in names]
-        return commands + click.Command.shell_complete(self, ctx, incomplete)
-
-
 @click.group(
     "eval",
-    cls=_LazyGroup,
-    invoke_without_command=True,
-    subcommand_metavar="COMMAND [ARGS]...",
+    cls=LazyGroup,
+    sections={"Commands": {name: line for name, (_, line) in SUBCOMMANDS.items()}},
+    load=lambda name: load_object(f"deltadictum_eval.{SUBCOMMANDS[name][0]}"),
     epilog=examples("eval replay", "eval prove"),
 )
 @click.pass_context

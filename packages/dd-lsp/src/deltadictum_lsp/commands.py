@@ -11,8 +11,8 @@ from pygls.exceptions import JsonRpcException
 from deltadictum_core.api import review
 from deltadictum_core.api.store import Entry
 from deltadictum_core.api.system import DDError
-from deltadictum_lsp.code import actions, anchors, inline
-from deltadictum_lsp.code.drafts import write_draft
+from deltadictum_lsp.code import actions, inline
+from deltadictum_lsp.code.actions import write_draft
 from deltadictum_lsp.code.markup import headline, memory_uri, plain
 from deltadictum_lsp.server import Server
 from deltadictum_lsp.workspace.document import Document
@@ -67,7 +67,7 @@ def list_memories(ls: Server, uri: str) -> list[dict[str, str]]:
     document = ls.document(uri)
     if document is None:
         return []
-    entries = document.covering + [entry for entry, _ in anchors.symbol_lines(document)]
+    entries = document.covering + [entry for entry, _ in inline.symbol_lines(document)]
     entries += [entry for entry, _ in document.memories.citations.get(document.path, ())]
     return [
         {
@@ -76,7 +76,7 @@ def list_memories(ls: Server, uri: str) -> list[dict[str, str]]:
             "body": plain(entry.memory.body),
             "uri": memory_uri(entry.path, document.root),
         }
-        for entry in anchors.unique(entries)
+        for entry in inline.unique(entries)
     ]
 
 

@@ -16,7 +16,7 @@ from deltadictum_lsp.code.diagnostics import diagnose
 from deltadictum_lsp.code.markup import plain
 from deltadictum_lsp.options import Options, read_options
 from deltadictum_lsp.workspace.document import Document
-from deltadictum_lsp.workspace.project import Project
+from deltadictum_lsp.workspace.project import OpenProject
 from deltadictum_lsp.workspace.text import Text
 
 _POLL_SECONDS = 1
@@ -50,8 +50,8 @@ class Server(LanguageServer):
         self.options = self.initial_options = Options()
         self.client_name = ""
         self.buffers: dict[str, Buffer] = {}
-        self._projects: dict[str, Project] = {}
-        self._complaints: set[str] = set()
+        self._projects: dict[str, OpenProject] = {}
+        self._warned: set[str] = set()
         self._redraw_due = False
 
     def supports(self, capability: str) -> bool:
@@ -64,7 +64,7 @@ class Server(LanguageServer):
 
     @property
     def opens_files(self) -> bool:
-        """Helix does it without saying that it can."""
+        """Whether the editor can be asked to open a file. Helix can, but does not say so."""
         return self.supports("window.show_document.support") or self.client_name == "helix"
 
     @property
@@ -76,28 +76,28 @@ class Server(LanguageServer):
     def tell(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
         self.window_show_message(types.ShowMessageParams(type=level, message=plain(message)))
 
-    def _complain_once(self, message: str) -> None:
-        if message not in self._complaints:
-            self._complaints.add(message)
+    def _warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
             self.tell(message, types.MessageType.Warning)
 
     def configure(self, settings: object) -> None:
         self.options, faults = read_options(settings, self.initial_options)
         if faults:
-            self._complain_once(f"DD ignores some editor settings: {'; '.join(faults)}.")
+            self._warn_once(f"DD ignores some editor settings: {'; '.join(faults)}.")
 
     def text_of(self, uri: str) -> Text:
         encoding = types.PositionEncodingKind(self.workspace.position_encoding or "utf-16")
         return Text(self.workspace.get_text_document(uri).source, encoding.value)
 
-    def _project(self, path: str | None) -> Project | None:
+    def _project(self, path: str | None) -> OpenProject | None:
         root = find_root(path) if path else None
         if root is None:
             return None
-        project = self._projects[root] = self._projects.get(root) or Project(Path(root))
+        project = self._projects[root] = self._projects.get(root) or OpenProject(Path(root))
         project.refresh()
         if project.fault:
-            self._complain_once(f"DD cannot read the memories of {root}: {project.fault}.")
+            self._warn_once(f"DD cannot read the memories of {root}: {project.fault}.")
         return project
 
     def _workspace_paths(self) -> list[str]:
@@ -105,8 +105,8 @@ class Server(LanguageServer):
         uris = [*(folders or [self.workspace.root_uri or ""]), *self.buffers]
         return [path for uri in uris if (path := _local_path(uri))]
 
-    def projects(self) -> list[Project]:
-        """Those of the workspace's folders and of the open files."""
+    def projects(self) -> list[OpenProject]:
+        """The projects of the workspace's folders and of the open files."""
         found = map(self._project, self._workspace_paths())
         return list(dict.fromkeys(project for project in found if project))
 
@@ -154,7 +154,7 @@ class Server(LanguageServer):
             )
 
     def _forget_handled_notifications(self) -> None:
-        """pygls keeps a future for each one, which is about 3 KB a keystroke."""
+        """Drop the future that pygls keeps for each notification, about 3 KB a keystroke."""
         futures = getattr(self.protocol, "_request_futures", {})
         for key in [key for key, future in futures.items() if future.done()]:
             del futures[key]
@@ -168,7 +168,7 @@ class Server(LanguageServer):
         self._projects = {root: each for root, each in self._projects.items() if root in in_use}
 
     def files_changed(self, saved: str = "") -> None:
-        """Any buffer may be affected: a file can be another's companion or evidence."""
+        """Check every buffer again, since any file can be another's companion or evidence."""
         for project in self._projects.values():
             project.refresh(files_changed=True)
         if saved in self.buffers:
@@ -193,7 +193,7 @@ class Server(LanguageServer):
             self.workspace_inlay_hint_refresh(None)
 
     def poll(self) -> None:
-        """Many editors cannot watch files, and the others miss what git ignores."""
+        """Look for changes each second: many editors watch no files, and others miss ignored ones."""
         asyncio.get_running_loop().call_later(_POLL_SECONDS, self.poll)
         self.catch_up()
         for buffer in self.buffers.values():
@@ -203,6 +203,6 @@ class Server(LanguageServer):
         """The file that an `also_change` finding asks for may be changed outside the editor."""
         if buffer.judged and buffer.diagnostics and time.monotonic() > buffer.next_companion_look:
             buffer.next_companion_look = time.monotonic() + _COMPANION_SECONDS
-            if buffer.judged.judge.missing_companions():
-                buffer.judged.judge.missing_companions(afresh=True)
+            if buffer.judged.checker.missing_companions():
+                buffer.judged.checker.missing_companions(afresh=True)
                 self.publish(buffer, even_unchanged=False)

@@ -1,8 +1,10 @@
-"""What a person can do to memories. Each action is one of the store's own operations."""
+"""What a person can do to memories, and the notices that report it and let it be undone."""
 
+import secrets
 from collections.abc import Callable
+from typing import Literal
 
-from attrs import frozen
+from attrs import Factory, define, frozen
 
 from deltadictum_core.api import review
 from deltadictum_core.api.store import Entry, Names, Receipt, Store, requests_of
@@ -41,7 +43,7 @@ ACTIONS = {
 
 
 def actions_for(entry: Entry) -> list[str]:
-    """What makes sense for a memory as it stands, the likeliest first."""
+    """The actions that fit a memory's status, the likeliest first."""
     if entry.status == "candidate":
         return ["accept", "reject"]
     if not entry.is_live:
@@ -57,3 +59,43 @@ def actions_for(entry: Entry) -> list[str]:
         "archive": True,
     }
     return [name for name, does in applies.items() if does]
+
+
+_KEPT = 200
+
+
+@define
+class Notice:
+    """What a page reports of an action. The action can be undone while there is a `receipt`."""
+
+    text: str
+    outcome: Literal["done", "undone", "failed"] = "done"
+    notes: list[str] = Factory(list)
+    receipt: Receipt | None = None
+    # Random, or a page left open from an earlier run would undo some other change.
+    id: str = Factory(lambda: secrets.token_hex(4))
+
+
+def notice_of(text: str, receipt: Receipt) -> Notice:
+    if receipt.steps:
+        return Notice(text, "done", receipt.notes, receipt)
+    if receipt.notes:
+        return Notice("Nothing was changed", "failed", receipt.notes)
+    return Notice("Nothing changed: it was so already")
+
+
+class Notices:
+    def __init__(self) -> None:
+        self._by_id: dict[str, Notice] = {}
+
+    def add(self, notice: Notice) -> None:
+        self._by_id[notice.id] = notice
+        if len(self._by_id) > _KEPT:
+            del self._by_id[next(iter(self._by_id))]
+
+    def get(self, id: str) -> Notice | None:
+        return self._by_id.get(id)
+
+    def undoable(self) -> list[Notice]:
+        """The latest first."""
+        return [notice for notice in reversed(self._by_id.values()) if notice.receipt]

@@ -13,9 +13,9 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from deltadictum_capture.ui.actions import Notices
 from deltadictum_capture.ui.links import local_address
-from deltadictum_capture.ui.notices import Notices
-from deltadictum_capture.ui.pages import changes, dashboard, editor, lists, memory
+from deltadictum_capture.ui.pages import changes, editor, lists, memory
 from deltadictum_capture.ui.rendering import html
 from deltadictum_capture.ui.request import Fields, PageRequest
 from deltadictum_capture.ui.state import Watcher
@@ -26,7 +26,7 @@ Handler = Callable[[PageRequest], Response]
 
 _FORM_BYTES = 4 * 1024 * 1024
 _ROUTES: list[tuple[str, str, Handler]] = [
-    ("GET", "/", dashboard.show),
+    ("GET", "/", lists.dashboard),
     ("GET", "/queue/{name}", lists.queue),
     ("GET", "/memories", lists.memories),
     ("GET", "/memory/{name:path}", memory.show),
@@ -64,7 +64,7 @@ def create_app(root: Path) -> Starlette:
 
 
 def _name(request: Request) -> str:
-    """Decoded here, since the server would mangle a file name that is not UTF-8."""
+    """The memory's name in the path, decoded here to keep a file name that is not UTF-8."""
     raw = request.scope["raw_path"].decode("latin-1")
     return unquote(raw[1:].partition("/")[2], errors="surrogateescape")
 

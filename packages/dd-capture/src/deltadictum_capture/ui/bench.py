@@ -83,7 +83,7 @@ def _measure(root: Path, address: str, word: str, runs: int) -> bool:
         urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
     )
 
-    def visit(path: str, form: dict[str, str] | None = None) -> str:
+    def request(path: str, form: dict[str, str] | None = None) -> str:
         body = urlencode(form).encode() if form else None
         with browser.open(address.partition("/?")[0] + path, body) as response:
             return str(response.read().decode())
@@ -94,17 +94,17 @@ def _measure(root: Path, address: str, word: str, runs: int) -> bool:
     click.echo(f"{'page':34}{'median':>10}{'slowest':>10}  against listing the folder")
     medians: list[float] = []
     for path in pages:
-        visit(path)
+        request(path)
         pairs = [
-            (_milliseconds(partial(visit, path)), _milliseconds(partial(_scan, root)))
+            (_milliseconds(partial(request, path)), _milliseconds(partial(_scan, root)))
             for _ in range(runs)
         ]
         median, scan = map(statistics.median, zip(*pairs, strict=True))
         medians.append(median)
         click.echo(f"{path:34}{median:7.0f} ms{max(pairs)[0]:7.0f} ms  {median / scan:.1f} x")
-    buttons = re.findall(r'value="(accept \S+)"', visit("/queue/candidates"))[:5]
+    buttons = re.findall(r'value="(accept \S+)"', request("/queue/candidates"))[:5]
     forms = [{"do": button, "back": "/queue/candidates"} for button in buttons]
-    accepting = statistics.median(_milliseconds(partial(visit, "/change", f)) for f in forms)
+    accepting = statistics.median(_milliseconds(partial(request, "/change", f)) for f in forms)
     click.echo(f"accepting one, with the next page {accepting:,.0f} ms")
     return max(medians) < TARGET_MS
 

@@ -30,19 +30,19 @@ Side = list[tuple[str, bool]]
 
 
 @frozen
-class Difference:
+class FieldDifference:
     label: str
     old: Side
     new: Side
 
 
-def differences(old: Memory, new: Memory | dict[str, Any]) -> list[Difference]:
+def differences(old: Memory, new: Memory | dict[str, Any]) -> list[FieldDifference]:
     """`new` may be the keys of a draft that is not valid yet."""
     before, after = to_data(old), to_data(new) if isinstance(new, Memory) else new
     texts = [
         (label, _text(before.get(key)), _text(after.get(key))) for key, label in _FIELDS.items()
     ]
-    return [Difference(label, *_sides(was, now)) for label, was, now in texts if was != now]
+    return [FieldDifference(label, *_sides(was, now)) for label, was, now in texts if was != now]
 
 
 def _text(value: object) -> str:

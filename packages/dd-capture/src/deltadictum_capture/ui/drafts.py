@@ -21,7 +21,7 @@ _ADVICE = (
     lint.single_word_keywords,
 )
 # What a dry run can do without, so that triggers can be tried before the rest is right.
-_STAND_INS: dict[str, Any] = {
+_PLACEHOLDERS: dict[str, Any] = {
     "topic": "draft/untitled",
     **dict.fromkeys(("title", "body", "not_derivable"), "…"),
     **dict.fromkeys(("check", "evidence", "revisit_when"), None),
@@ -66,7 +66,9 @@ def judge_for_trial(data: dict[str, Any], old: Memory | None, context: Context) 
     if draft.memory:
         return draft
     faulty = {re.split(r"[.\[]", problem.field)[0] for problem in draft.problems}
-    patched = judge_draft(data | {k: v for k, v in _STAND_INS.items() if k in faulty}, old, context)
+    patched = judge_draft(
+        data | {k: v for k, v in _PLACEHOLDERS.items() if k in faulty}, old, context
+    )
     # A field that is still empty is no fault yet.
     faults = [problem for problem in draft.problems if data.get(problem.field) != ""]
     return Draft(patched.memory, list(dict.fromkeys(faults + patched.problems)))

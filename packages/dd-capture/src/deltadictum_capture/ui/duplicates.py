@@ -13,7 +13,7 @@ from deltadictum_core.api.store import DUPLICATE_SIMILARITY, Entry, overlap, ste
 _HOLDERS_COUNTED, _COMPARED = 300, 8
 
 
-class Twins:
+class Duplicates:
     def __init__(self) -> None:
         self._entries: dict[str, Entry] = {}
         self._stems: dict[str, set[str]] = {}
@@ -32,12 +32,12 @@ class Twins:
             self._stems[name] = stems_of(self._entries[name].memory)
             for stem in self._stems[name]:
                 self._holders[stem][name] = None
-        bereft = [name for name, (_, twin) in self._closest.items() if twin in gone]
-        for name in fresh + bereft:
+        orphaned = [name for name, (_, other) in self._closest.items() if other in gone]
+        for name in fresh + orphaned:
             self._closest.pop(name, None)
-            score, twin = max(self._scored(name), default=(0.0, ""))
+            score, other = max(self._scored(name), default=(0.0, ""))
             if score >= DUPLICATE_SIMILARITY:
-                self._closest[name] = score, twin
+                self._closest[name] = score, other
 
     def _scored(self, name: str) -> list[tuple[float, str]]:
         stems, topic = self._stems[name], self._entries[name].memory.topic
@@ -56,8 +56,8 @@ class Twins:
     def pairs(self) -> list[tuple[Entry, Entry, float]]:
         """Each pair once: the newer memory, the older, and their share of words in common."""
         pairs = {}
-        for name, (score, twin) in self._closest.items():
-            older, newer = sorted((self._entries[name], self._entries[twin]), key=_age)
+        for name, (score, other) in self._closest.items():
+            older, newer = sorted((self._entries[name], self._entries[other]), key=_age)
             pairs[newer.name, older.name] = newer, older, score
         return list(pairs.values())
 

@@ -11,7 +11,7 @@ from deltadictum_core.api.system import inside, read_inside
 
 _AROUND, _MOST_LINES, _OPENING_LINES, _WIDTH = 2, 200, 12, 400
 
-Standing = Literal["", "unchanged", "moved", "changed", "gone", "outside the project"]
+EvidenceState = Literal["", "unchanged", "moved", "changed", "gone", "outside the project"]
 
 
 @frozen
@@ -19,13 +19,13 @@ class Excerpt:
     """Each line has its number, its text and whether it is cited. `more` counts those left out."""
 
     item: Evidence
-    standing: Standing = ""
+    state: EvidenceState = ""
     lines: tuple[tuple[int, str, bool], ...] = ()
     more: int = 0
 
     @property
     def is_stale(self) -> bool:
-        return self.standing in ("changed", "gone", "outside the project")
+        return self.state in ("changed", "gone", "outside the project")
 
 
 def excerpts(root: Path, memory: Memory) -> list[Excerpt]:
@@ -38,9 +38,9 @@ def _excerpt(root: str, item: Evidence) -> Excerpt:
     data = read_inside(root, item.path, FILE_BYTES)
     if data is None:
         return Excerpt(item, "gone" if inside(root, item.path) else "outside the project")
-    standing, cited = _locate(data, item)
+    state, cited = _locate(data, item)
     if b"\0" in data[:8000]:
-        return Excerpt(item, standing)
+        return Excerpt(item, state)
     lines = data.decode("utf-8-sig", "replace").removesuffix("\n").split("\n")
     first, last = (max(cited[0] - _AROUND, 1), cited[1] + _AROUND) if cited else (1, len(lines))
     wanted = range(first, min(last, len(lines)) + 1)
@@ -48,12 +48,12 @@ def _excerpt(root: str, item: Evidence) -> Excerpt:
         (n, _clipped(lines[n - 1]), cited is not None and cited[0] <= n <= cited[1])
         for n in wanted[: _MOST_LINES if cited else _OPENING_LINES]
     )
-    return Excerpt(item, standing, shown, len(wanted) - len(shown))
+    return Excerpt(item, state, shown, len(wanted) - len(shown))
 
 
-def _locate(data: bytes, item: Evidence) -> tuple[Standing, tuple[int, int] | None]:
-    """Cited text that changed is shown by what now stands at its lines."""
-    intact: Standing = "unchanged" if item.sha256 else ""
+def _locate(data: bytes, item: Evidence) -> tuple[EvidenceState, tuple[int, int] | None]:
+    """The state of a citation and its lines today. Changed text keeps its old lines."""
+    intact: EvidenceState = "unchanged" if item.sha256 else ""
     if item.lines is None:
         same = item.sha256 in (None, citation(data, None)[0])
         return intact if same else "changed", None
@@ -64,4 +64,4 @@ def _locate(data: bytes, item: Evidence) -> tuple[Standing, tuple[int, int] | No
 
 
 def _clipped(line: str) -> str:
-    return line.removesuffix("\r")[:_WIDTH] + "…" * (len(line) > _WIDTH)
+    return f"{line[:_WIDTH]}…" if len(line) > _WIDTH else line.removesuffix("\r")

@@ -18,7 +18,7 @@ def local(address: str) -> str:
 
 def local_address(request: Request) -> str:
     query = request.scope["query_string"].decode("latin-1")
-    return local(quote(request.scope["path"]) + f"?{query}" * bool(query))
+    return local(_address(quote(request.scope["path"]), query))
 
 
 def with_query(address: str, **changes: object) -> str:
@@ -26,7 +26,11 @@ def with_query(address: str, **changes: object) -> str:
     path, _, query = address.partition("?")
     merged = dict(parse_qsl(query)) | changes
     query = urlencode({key: value for key, value in merged.items() if value is not None})
-    return path + f"?{query}" * bool(query)
+    return _address(path, query)
+
+
+def _address(path: str, query: str) -> str:
+    return f"{path}?{query}" if query else path
 
 
 def name_in_address(snapshot: Snapshot, entry: Entry) -> str:

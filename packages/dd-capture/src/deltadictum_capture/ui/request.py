@@ -8,8 +8,8 @@ from starlette.datastructures import ImmutableMultiDict
 from starlette.exceptions import HTTPException
 from starlette.responses import RedirectResponse, Response
 
+from deltadictum_capture.ui.actions import Notice, Notices
 from deltadictum_capture.ui.links import local, name_in_address, with_query
-from deltadictum_capture.ui.notices import Notice, Notices
 from deltadictum_capture.ui.rendering import html
 from deltadictum_capture.ui.state import State, Watcher
 from deltadictum_core.api.store import Entry, Store

@@ -1,21 +1,132 @@
-"""The project as the pages see it, worked out again only as far as it has changed."""
+"""The project as the pages show it, with its queues. Only what changed is worked out again."""
 
+import datetime
 import gc
 import time
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
+from deltadictum_capture.health import findings
 from deltadictum_capture.health.hubs import Hub, hubs
 from deltadictum_capture.health.replay import Replay
 from deltadictum_capture.health.usage import Usage, read_usage
-from deltadictum_capture.ui.surroundings import Surroundings, survey
-from deltadictum_capture.ui.waiting import Waiting
-from deltadictum_core.api import git
+from deltadictum_capture.maintenance.run import last_finished
+from deltadictum_capture.maintenance.sessions import session_folders
+from deltadictum_capture.ui.duplicates import Duplicates
+from deltadictum_capture.ui.queues import QUEUES
+from deltadictum_core.api import git, system
 from deltadictum_core.api.lint import Context, Coverage
-from deltadictum_core.api.review import Item
-from deltadictum_core.api.store import Entry, SearchIndex, Snapshot, Store, folds_case
+from deltadictum_core.api.model import Memory
+from deltadictum_core.api.review import Item, items_of
+from deltadictum_core.api.store import Entry, SearchIndex, Snapshot, Store, detail, folds_case
+
+
+@frozen
+class ProjectStamps:
+    """`days` are the local date and the UTC one, and `stamps` those of every watched file."""
+
+    files: list[str]
+    head: str
+    stamps: dict[str, str]
+    sessions: tuple[float, frozenset[tuple[str, str]]]
+    days: tuple[datetime.date, datetime.date]
+
+
+def project_stamps(root: Path, snapshot: Snapshot) -> ProjectStamps:
+    watched = {path for entry in snapshot.live for path in watched_paths(entry.memory)}
+    place = root.as_posix()
+    return ProjectStamps(
+        files=git.project_files(root),
+        head=git.commit_named(root, "HEAD"),
+        stamps={path: system.stamp(system.inside(place, path) or "") for path in watched},
+        sessions=(last_finished(root), frozenset((f.key, f.stamp) for f in session_folders(root))),
+        days=(datetime.date.today(), datetime.datetime.now(datetime.UTC).date()),
+    )
+
+
+def watched_paths(memory: Memory) -> list[str]:
+    """The files whose change can make a memory stale or due."""
+    cited = [item.path for item in memory.evidence if item.path]
+    return cited + [each.path for each in memory.revisit_when if each.path]
+
+
+Placed = Iterator[tuple[str, Item]]
+
+
+class QueueBuilder:
+    def __init__(self) -> None:
+        self._similar = Duplicates()
+        # By file name: what an answer depended on, and the answer.
+        self._items: dict[str, tuple[Hashable, list[tuple[str, Item]]]] = {}
+        self._dead: dict[str, tuple[Hashable, list[str]]] = {}
+
+    def queues(
+        self, context: Context, on_disk: ProjectStamps, usage: Usage, hubs: list[Hub]
+    ) -> dict[str, list[Item]]:
+        queues: dict[str, list[Item]] = {name: [] for name in QUEUES}
+        for name, item in (
+            *self._for_review(context, on_disk),
+            *self._dead_triggers(context),
+            *self._duplicates(context.snapshot),
+        ):
+            queues[name].append(item)
+        for items in queues.values():
+            items.sort(key=lambda item: (item.entry.memory.created or "", item.entry.name))
+        for name, item in _noisy(context.snapshot, usage, hubs):  # The costliest first.
+            queues[name].append(item)
+        return queues
+
+    def _for_review(self, context: Context, on_disk: ProjectStamps) -> Placed:
+        known, self._items = self._items, {}
+        for entry in context.snapshot.entries:
+            stamps = tuple(map(on_disk.stamps.get, watched_paths(entry.memory)))
+            key = (entry.version, entry.status, on_disk.days, stamps)
+            was, items = known.get(entry.name, (None, []))
+            if was != key or entry.status != "active":
+                items = list(items_of(context.root, context.snapshot, entry))
+            self._items[entry.name] = key, items
+            yield from items
+
+    def _dead_triggers(self, context: Context) -> Placed:
+        live, known = context.snapshot.live, self._dead
+        keys = {entry.name: (entry.version, context.coverage) for entry in live}
+        fresh = [e for e in live if e.name not in known or known[e.name][0] != keys[e.name]]
+        self._dead = {name: known[name] for name in keys if name in known}
+        self._dead |= {entry.name: (keys[entry.name], []) for entry in fresh}
+        # Findings name a memory by its id, which two files may share.
+        by_file = (evolve(e, memory=evolve(e.memory, id=e.name)) for e in fresh)
+        for dead in findings.dead_triggers(evolve(context, snapshot=Snapshot(tuple(by_file)))):
+            self._dead[dead.id][1].append(f"{dead.field}: {dead.why}")
+        for entry in live:
+            if reasons := self._dead[entry.name][1]:
+                yield "dead", Item(entry, tuple(reasons))
+
+    def _duplicates(self, snapshot: Snapshot) -> Placed:
+        self._similar.update(snapshot.live)
+        for newer, older, share in self._similar.pairs():
+            # "Keep both" reviews the two at one instant, and so does a review in bulk.
+            if not _reviewed_at(newer) or _reviewed_at(newer) != _reviewed_at(older):
+                reason = f"has {share:.0%} of its words in common with {older.memory.topic}"
+                yield "duplicates", Item(newer, (reason,), (older,))
+
+
+def _reviewed_at(entry: Entry) -> str:
+    return detail(entry.memory, "reviewed", "at")
+
+
+def _noisy(snapshot: Snapshot, usage: Usage, hubs: list[Hub]) -> Placed:
+    for hub in hubs:
+        reason = f"fired in {hub.fired_in} of {hub.sessions} sessions; {hub.advice}"
+        yield "hubs", Item(snapshot.with_id(hub.id)[0], (reason,))
+    for use in findings.ignored_checks(usage):
+        entry = snapshot.with_id(use.id)[0]
+        # The counts never fall, so a review answers them until the memory is next used.
+        if entry.memory.check and _reviewed_at(entry)[:10] < (use.last_day or ""):
+            yield "ignored", Item(entry, (findings.how_ignored(use),))
+
 
 # Memories are checked at every request. With this many memories and files together, the rest of
 # the project is checked only so often.
@@ -26,7 +137,7 @@ _LARGE, _REST_SECONDS = 5000, 10
 class State:
     root: Path
     snapshot: Snapshot
-    around: Surroundings
+    on_disk: ProjectStamps
     commits: list[list[str]]
     coverage: Coverage
     usage: Usage
@@ -48,38 +159,38 @@ class State:
 
 
 class Watcher:
-    """Not for two threads at once."""
+    """Keeps a `State` up to date. Only one thread may use it at a time."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._waiting, self._search = Waiting(), SearchIndex()
+        self._queues, self._search = QueueBuilder(), SearchIndex()
         self._state: State | None = None
         self._rests_until = 0.0
 
     def look(self, *, afresh: bool = False) -> State:
         snapshot, state = self._store.load(), self._state
         resting = not afresh and time.monotonic() < self._rests_until
-        around = state.around if state and resting else survey(self._store.root, snapshot)
+        on_disk = state.on_disk if state and resting else project_stamps(self._store.root, snapshot)
         if state is None:
-            state = self._state = self._work_out(snapshot, around, None)
+            state = self._state = self._work_out(snapshot, on_disk, None)
             gc.freeze()  # Or each full collection walks every memory, and stalls a page.
-        elif snapshot is not state.snapshot or around != state.around:
-            state = self._state = self._work_out(snapshot, around, state)
-        if not resting and len(snapshot.entries) + len(around.files) > _LARGE:
+        elif snapshot is not state.snapshot or on_disk != state.on_disk:
+            state = self._state = self._work_out(snapshot, on_disk, state)
+        if not resting and len(snapshot.entries) + len(on_disk.files) > _LARGE:
             self._rests_until = time.monotonic() + _REST_SECONDS
         return state
 
-    def _work_out(self, snapshot: Snapshot, around: Surroundings, old: State | None) -> State:
+    def _work_out(self, snapshot: Snapshot, on_disk: ProjectStamps, old: State | None) -> State:
         root = self._store.root
-        if old and (old.around.files, old.around.head) == (around.files, around.head):
+        if old and (old.on_disk.files, old.on_disk.head) == (on_disk.files, on_disk.head):
             commits, coverage = old.commits, old.coverage
         else:
             commits = git.recent_commits(root)
-            coverage = Coverage(around.files, commits, folds_case(root))
+            coverage = Coverage(on_disk.files, commits, folds_case(root))
         if not old or old.snapshot is not snapshot:
             self._search.update(entry.memory for entry in snapshot.entries)
         usage = read_usage(root, snapshot)
         noisy = hubs(root, snapshot, usage)
-        queues = self._waiting.queues(Context(root, snapshot, coverage), around, usage, noisy)
+        queues = self._queues.queues(Context(root, snapshot, coverage), on_disk, usage, noisy)
         by_id = {hub.id: hub for hub in noisy}
-        return State(root, snapshot, around, commits, coverage, usage, by_id, queues, self._search)
+        return State(root, snapshot, on_disk, commits, coverage, usage, by_id, queues, self._search)

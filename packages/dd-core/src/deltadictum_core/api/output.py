@@ -1,5 +1,6 @@
 """What commands share: options, finding the project, and printing."""
 
+from deltadictum_core.cli.lazy_group import LazyGroup
 from deltadictum_core.cli.options import (
     examples,
     find_project,
@@ -25,6 +26,7 @@ from deltadictum_core.cli.template import template
 from deltadictum_core.unseen import one_line
 
 __all__ = [
+    "LazyGroup",
     "Part",
     "console",
     "done",

@@ -1,12 +1,11 @@
 """The top-level command: what there is to run, found without importing any of it."""
 
-from difflib import get_close_matches
-from typing import cast
+from typing import Any
 
 import click
-from click.shell_completion import CompletionItem
 
 from deltadictum_core import __version__, extensions
+from deltadictum_core.cli.lazy_group import LazyGroup
 from deltadictum_core.cli.options import examples
 
 # Section of the help -> command -> (its module in `commands`, one line of help).
@@ -49,47 +48,29 @@ _CORE = {name: entry for section in CORE_COMMANDS.values() for name, entry in se
 _OWNERS = {name: package for package in extensions.PACKAGES for name in package.commands}
 
 
-def _summary(name: str) -> str:
-    if name in _CORE:
-        return _CORE[name][1]
-    package = _OWNERS[name]
-    return package.commands[name] + ("" if package.installed else " (not installed)")
+def _sections() -> dict[str, dict[str, str]]:
+    own = {
+        title: {name: line for name, (_, line) in commands.items()}
+        for title, commands in CORE_COMMANDS.items()
+    }
+    others = {
+        name: package.commands[name] + ("" if package.installed else " (not installed)")
+        for name, package in _OWNERS.items()
+    }
+    return own | {"Agents, editors and more": others}
 
 
-class LazyGroup(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*_CORE, *_OWNERS]
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in _CORE:
-            target = f"deltadictum_core.cli.commands.{_CORE[cmd_name][0]}:{cmd_name}_command"
-            return cast(click.Command, extensions.load_object(target))
-        if cmd_name in _OWNERS:
-            return cast(click.Command, extensions.load_command(_OWNERS[cmd_name], cmd_name))
-        if ctx.resilient_parsing:
-            return None
-        close = get_close_matches(cmd_name, [*self.list_commands(ctx), "--help", "--version"], n=1)
-        guess = f" Did you mean `{close[0]}`?" if close else ""
-        raise click.UsageError(f"There is no command `{cmd_name}`.{guess}", ctx)
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, self.list_commands(ctx)))
-        sections = {title: list(names) for title, names in CORE_COMMANDS.items()}
-        for title, names in (sections | {"Agents, editors and more": list(_OWNERS)}).items():
-            with formatter.section(title):
-                formatter.write_dl([(name.ljust(width), _summary(name)) for name in names])
-
-    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
-        names = [name for name in self.list_commands(ctx) if name.startswith(incomplete)]
-        commands = [CompletionItem(name, help=_summary(name)) for name in names]
-        return commands + click.Command.shell_complete(self, ctx, incomplete)
+def _load(name: str) -> Any:
+    if name in _OWNERS:
+        return extensions.load_command(_OWNERS[name], name)
+    return extensions.load_object(f"deltadictum_core.cli.commands.{_CORE[name][0]}:{name}_command")
 
 
 @click.group(
     "deltadictum",
     cls=LazyGroup,
-    invoke_without_command=True,
-    subcommand_metavar="COMMAND [ARGS]...",
+    sections=_sections(),
+    load=_load,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=examples("init", "install --host claude-code", "add", "explain --edit src/app.py"),
 )

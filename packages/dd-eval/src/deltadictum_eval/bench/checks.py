@@ -9,12 +9,9 @@ from statistics import median
 from deltadictum_core.api.system import DDError
 from deltadictum_eval.bench import checks_project as sample
 from deltadictum_eval.bench.cases import Moment
-from deltadictum_eval.bench.figures import Figure
+from deltadictum_eval.bench.figures import Cost, Figure, compile_ms, run_timed
 from deltadictum_eval.bench.harness import Harness
-from deltadictum_eval.bench.timing import Cost, compile_ms, run_timed
-from deltadictum_hooks.install.launcher import cli_command
-from deltadictum_hooks.install.probe import Answer
-from deltadictum_hooks.install.scratch import Scratch, scratch_project
+from deltadictum_hooks.api import Answer, Scratch, cli_command, scratch_project
 
 _CHANGED = 10
 _STATUS, _PROMPT, _END, _SLOW = "git status", "prompt", "turn end", "catastrophic pattern"
@@ -86,7 +83,7 @@ def _hook(harness: Harness, project: Scratch, session: str, moment: Moment) -> t
 
 
 def _expect(text: str, said: str) -> None:
-    """A hook that fails is silent, and would pass for a quick one."""
+    """Raise unless `text` was said: a hook that fails is silent, and would pass for a quick one."""
     if text not in said:
         raise DDError(f"A timed command should have said {text!r}, and said {said[:200]!r}.")
 

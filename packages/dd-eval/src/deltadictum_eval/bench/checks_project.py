@@ -67,7 +67,7 @@ _WITHOUT_LITERAL = (
 
 
 def source_files(files: int) -> dict[str, str]:
-    """Of 1 to 10 KB, in a hundred folders. None has a finding."""
+    """Source files of 1 to 10 KB in a hundred folders, none of them with a finding."""
     chance, sources = random.Random(0), {}
     for number in range(files):
         kind = ("py", "py", "py", "ts", "py", "ts", "py", "ts", "py", "md")[number % 10]

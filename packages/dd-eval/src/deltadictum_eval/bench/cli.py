@@ -10,12 +10,10 @@ from deltadictum_core.api import output
 from deltadictum_core.api.output import examples, json_option, require_git
 from deltadictum_core.api.system import MEMORIES
 from deltadictum_eval.bench.checks import check_figures
-from deltadictum_eval.bench.compiling import compile_figures
+from deltadictum_eval.bench.commands import compile_figures, import_figures, replay_figures
 from deltadictum_eval.bench.figures import Figure, print_figures
 from deltadictum_eval.bench.harness import HARNESSES
 from deltadictum_eval.bench.hook import hook_figures
-from deltadictum_eval.bench.importing import import_figures
-from deltadictum_eval.bench.replay import replay_figures
 
 _COUNT, _STORE = click.IntRange(min=1), click.IntRange(1, MEMORIES)
 

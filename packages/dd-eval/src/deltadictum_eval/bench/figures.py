@@ -1,11 +1,20 @@
-"""A measured figure with its target, and a table of them."""
+"""Timing a whole process, and a table of the figures beside their targets."""
 
+import os
+import subprocess
+import time
 from collections.abc import Sequence
+from pathlib import Path
 
 from attrs import frozen
 
 from deltadictum_core.api import output
-from deltadictum_core.api.system import count
+from deltadictum_core.api.system import DDError, count
+from deltadictum_hooks.api import (
+    cli_command,
+    hook_environment,
+    in_shell,
+)
 
 
 @frozen
@@ -19,7 +28,7 @@ class Figure:
 
     @property
     def met(self) -> bool | None:
-        """None where there is no target."""
+        """Whether the figure meets its target; None if it has none."""
         if self.at_most is not None:
             return self.value <= self.at_most
         return None if self.at_least is None else self.value >= self.at_least
@@ -46,3 +55,40 @@ def _cell(figure: Figure) -> output.Part:
     sign, target = (">=", figure.at_least) if figure.at_most is None else ("<=", figure.at_most)
     text = f"{value} ({sign} {target:,g})"
     return (text, "green") if figure.met else (f"{text} !", "bold red")
+
+
+@frozen
+class Cost:
+    """The time of a process and its children. Processor time is steadier on a busy machine."""
+
+    wall_ms: float
+    cpu_ms: float
+
+
+def run_timed(
+    command: str | list[str], root: Path, sent: bytes = b"{}"
+) -> tuple[Cost, subprocess.CompletedProcess[bytes]]:
+    argv = in_shell(command) if isinstance(command, str) else command
+    # NODE_EXTRA_CA_CERTS or NODE_OPTIONS would slow Node's start, and so flatter the hook.
+    env = {k: v for k, v in hook_environment().items() if not k.startswith("NODE_")}
+    cpu, start = _children_seconds(), time.perf_counter()
+    done = subprocess.run(argv, input=sent, cwd=root, env=env, capture_output=True, check=False)
+    cost = Cost((time.perf_counter() - start) * 1000, (_children_seconds() - cpu) * 1000)
+    if done.returncode:
+        said = (done.stderr or done.stdout)[:300]
+        raise DDError(f"A timed command exited with status {done.returncode}: {said!r}.")
+    return cost, done
+
+
+def wall_ms(command: str, root: Path) -> float:
+    return run_timed(command, root)[0].wall_ms
+
+
+def compile_ms(root: Path) -> float:
+    return wall_ms(f"exec {cli_command()} compile", root)
+
+
+def _children_seconds() -> float:
+    """The processor time of finished children, which Windows gives as zero."""
+    times = os.times()
+    return times.children_user + times.children_system

@@ -1,4 +1,4 @@
-"""All that the benchmarks know of a harness. To time another, add it to `HARNESSES`."""
+"""What each harness sends its hook. To time another harness, add it to `HARNESSES`."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -7,11 +7,109 @@ from pathlib import Path
 from attrs import frozen
 
 from deltadictum_core.api.extensions import Json
-from deltadictum_eval.bench import payloads
-from deltadictum_eval.bench.cases import Case, Moment
-from deltadictum_hooks.install import probe
-from deltadictum_hooks.install.hosts import CLAUDE_CODE, CODEX, GROK_BUILD, OPENCODE, Host
-from deltadictum_hooks.install.scratch import Scratch
+from deltadictum_eval.bench.cases import EDIT, PROMPT, Case, Moment
+from deltadictum_hooks.api import (
+    CLAUDE_CODE,
+    CODEX,
+    GROK_BUILD,
+    OPENCODE,
+    Answer,
+    Host,
+    Scratch,
+    payload,
+    read_answer,
+)
+
+EVENTS: dict[Moment, str] = {
+    "prompt": "UserPromptSubmit",
+    "before call": "PreToolUse",
+    "after call": "PostToolUse",
+    "turn end": "Stop",
+    "after reply": "PostToolBatch",
+}
+_CALL = "call_bench"
+
+
+def claude_code_call(root: Path, case: Case) -> tuple[str, Json]:
+    """The tool's name and input."""
+    if case.kind == "run":
+        return "Bash", {"command": case.argument}
+    file = {"file_path": str(root / case.argument)}
+    if case.kind == "edit":
+        return "Edit", file | {"old_string": EDIT[0], "new_string": EDIT[1]}
+    return "Read", file
+
+
+def claude_code(root: Path, session: str, moment: Moment, case: Case | None) -> Json:
+    fields: Json = {"stop_hook_active": False} if moment == "turn end" else {"prompt": PROMPT}
+    if case:
+        tool, given = claude_code_call(root, case)
+        fields = {"tool_name": tool, "tool_input": given, "tool_use_id": _CALL}
+        if moment == "after call":
+            fields["tool_response"] = {"stdout": case.output}
+    return payload(root, session, EVENTS[moment], **fields)
+
+
+def codex(root: Path, session: str, moment: Moment, case: Case | None) -> Json:
+    """Codex's payload. Codex reads through the shell, and keeps exit statuses in its transcript."""
+    sent = claude_code(root, session, moment, case)
+    if not case:
+        return sent
+    hunk = f"*** Update File: {case.argument}\n@@\n-    {EDIT[0]}\n+    {EDIT[1]}"
+    tool, text = {
+        "read": ("Bash", f"cat {case.argument}"),
+        "run": ("Bash", case.argument),
+        "edit": ("apply_patch", f"*** Begin Patch\n{hunk}\n*** End Patch\n"),
+    }[case.kind]
+    sent |= {"tool_name": tool, "tool_input": {"command": text}}
+    if moment != "after call":
+        return sent
+    item = {"id": _CALL, "exit_code": _status(case), "aggregated_output": case.output}
+    line = json.dumps({"payload": {"type": "item_completed", "item": item}})
+    earlier = json.dumps({"payload": {"type": "message", "text": "words " * 200}})
+    Path(sent["transcript_path"]).write_text(f"{earlier}\n" * 200 + f"{line}\n", "utf-8")
+    return sent | {"tool_response": case.output}
+
+
+def grok_build(root: Path, session: str, moment: Moment, case: Case | None) -> Json:
+    """Grok Build's payload, with each field under two names and the output also as numbers."""
+    sent = claude_code(root, session, moment, case) | {"sessionId": session}
+    if not case:
+        return sent
+    tool = {"read": "read_file", "edit": "search_replace", "run": "run_terminal_command"}[case.kind]
+    given = {"target_file": case.argument} if case.kind == "read" else sent["tool_input"]
+    sent |= {"toolName": tool, "toolInput": given, "toolUseId": _CALL}
+    if moment != "after call":
+        return sent
+    shown = f"exit: {_status(case)}\n{case.output}"
+    result = {"output": list(shown.encode()), "output_for_prompt": shown}
+    finished = result | {"exit_code": _status(case)}
+    return sent | {"toolResult": finished, "tool_response": finished}
+
+
+def opencode(root: Path, session: str, moment: Moment, case: Case | None) -> Json:
+    """OpenCode's payload, as DD's plugin passes it on."""
+    sent: Json = {"cwd": str(root), "input": {"sessionID": session}}
+    if moment == "turn end":
+        about = {"sessionID": session, "part": {"type": "step-finish", "reason": "stop"}}
+        return sent | {"hook": "event", "input": {"event": {"properties": about}}}
+    if not case:
+        return sent | {"hook": "chat.message", "output": {"parts": [{"text": PROMPT}]}}
+    tool, args = {
+        "read": ("read", {"filePath": case.argument}),
+        "edit": ("edit", {"filePath": case.argument, "oldString": EDIT[0], "newString": EDIT[1]}),
+        "run": ("bash", {"command": case.argument}),
+    }[case.kind]
+    sent["input"] |= {"tool": tool, "callID": _CALL}
+    if moment == "before call":
+        return sent | {"hook": "tool.execute.before", "output": {"args": args}}
+    sent["input"]["args"] = args
+    output = {"output": case.output, "metadata": {"exit": _status(case)}}
+    return sent | {"hook": "tool.execute.after", "output": output}
+
+
+def _status(case: Case) -> int:
+    return int(bool(case.output))
 
 
 @frozen
@@ -24,7 +122,7 @@ class Harness:
     host: Host
     events: Mapping[Moment, str]
     payload: Callable[[Path, str, Moment, Case | None], Json]
-    read_answer: Callable[[bytes], probe.Answer] = probe.read_answer
+    read_answer: Callable[[bytes], Answer] = read_answer
 
     def hook(
         self, project: Scratch, session: str, moment: Moment, case: Case | None = None
@@ -35,15 +133,15 @@ class Harness:
 
 
 _UNMARKED: dict[Moment, str] = {
-    moment: event for moment, event in payloads.EVENTS.items() if moment != "after reply"
+    moment: event for moment, event in EVENTS.items() if moment != "after reply"
 }
 
 HARNESSES = {
     harness.host.name: harness
     for harness in [
-        Harness(CLAUDE_CODE, payloads.EVENTS, payloads.claude_code),
-        Harness(CODEX, _UNMARKED, payloads.codex),
-        Harness(GROK_BUILD, _UNMARKED, payloads.grok_build),
-        Harness(OPENCODE, dict.fromkeys(_UNMARKED, "Other"), payloads.opencode),
+        Harness(CLAUDE_CODE, EVENTS, claude_code),
+        Harness(CODEX, _UNMARKED, codex),
+        Harness(GROK_BUILD, _UNMARKED, grok_build),
+        Harness(OPENCODE, dict.fromkeys(_UNMARKED, "Other"), opencode),
     ]
 }

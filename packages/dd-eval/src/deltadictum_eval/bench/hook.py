@@ -13,11 +13,13 @@ from statistics import median
 
 from deltadictum_core.api.system import WINDOWS, DDError
 from deltadictum_eval.bench.cases import CASES, FIRING_TITLE, Case, Moment, project_files
-from deltadictum_eval.bench.figures import Figure
+from deltadictum_eval.bench.figures import Figure, compile_ms, run_timed, wall_ms
 from deltadictum_eval.bench.harness import Harness
-from deltadictum_eval.bench.timing import compile_ms, run_timed, wall_ms
-from deltadictum_hooks.install import probe
-from deltadictum_hooks.install.scratch import Scratch, scratch_project
+from deltadictum_hooks.api import (
+    Scratch,
+    in_shell,
+    scratch_project,
+)
 
 _WARM_UP_ROUNDS = 2
 _PYTHON, _NODE = "python -I -S -c pass", "node -e 0"
@@ -68,14 +70,15 @@ def _case_figures(
         "x smallest store": ms / medians[case, smallest] if size > smallest else None,
         "peak MB": peak,
     }
-    targets = _TARGETS.get(case.moments, ({}, {}))[size > smallest]
+    for_smallest, for_larger = _TARGETS.get(case.moments, ({}, {}))
+    targets = for_larger if size > smallest else for_smallest
     for measure, value in values.items():
         if value is not None:
             yield Figure("hook", f"{case.name}, {size:,}", measure, value, targets.get(measure))
 
 
 def _baselines(root: Path) -> _Jobs:
-    """Started through the shell and given their input, as the hook is."""
+    """Bare Python and Node, started through the shell and given input as the hook is."""
     programs = {_PYTHON: [Path(sys.executable).as_posix(), "-I", "-S", "-c", "pass"]}
     if node := shutil.which("node"):
         programs[_NODE] = [Path(node).as_posix(), "-e", "0"]
@@ -110,7 +113,7 @@ def _hook(harness: Harness, project: Scratch, case: Case, moment: Moment) -> flo
 
 
 def _session(moment: Moment) -> str:
-    """Before a call, a new one each time, which has yet to get any memory."""
+    """A session's id. Before a call it is a new one, so that memories are delivered again."""
     return str(uuid.uuid4()) if moment == "before call" else "bench"
 
 
@@ -118,6 +121,6 @@ def _peak_mb(harness: Harness, project: Scratch, case: Case) -> float | None:
     if WINDOWS or len(case.moments) > 1:
         return None
     command, sent = harness.hook(project, _session(case.moments[0]), case.moments[0], case)
-    argv = [sys.executable, "-I", "-S", "-c", _PEAK_MEMORY, *probe.in_shell(command)]
+    argv = [sys.executable, "-I", "-S", "-c", _PEAK_MEMORY, *in_shell(command)]
     _, done = run_timed(argv, project.root, sent)
     return int(done.stderr) * (1 if sys.platform == "darwin" else 1024) / 1e6

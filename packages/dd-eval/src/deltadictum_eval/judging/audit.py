@@ -7,9 +7,9 @@ from pathlib import Path
 from deltadictum_core.api.extensions import replace_text
 from deltadictum_core.api.model import decode_text, parse_document
 from deltadictum_core.api.system import DDError
-from deltadictum_eval.judging.packet import open_questions, packet
+from deltadictum_eval.judging.judge import open_questions, packet
 from deltadictum_eval.trial.records import Override
-from deltadictum_eval.trial.runs import REQUIREMENT, RESOLVED, VERDICT_WORDS, Run
+from deltadictum_eval.trial.results import REQUIREMENT, RESOLVED, VERDICT_WORDS, TrialRun
 
 OVERRIDES = "overrides.toml"
 _TEMPLATE = """\
@@ -24,12 +24,12 @@ _TEMPLATE = """\
 _FIELDS = {"packet": str, "question": str, "met": bool, "reason": str}
 
 
-def packet_name(run: Run) -> str:
+def packet_name(run: TrialRun) -> str:
     return hashlib.sha256(run.row.id.encode()).hexdigest()[:12]
 
 
-def write_packets(runs: Sequence[Run], folder: Path, sample: int | None) -> list[Path]:
-    """In the order of their hashed names, so that the files' times tell nothing either."""
+def write_packets(runs: Sequence[TrialRun], folder: Path, sample: int | None) -> list[Path]:
+    """Write packets in the order of their hashed names, so that file times give nothing away."""
     files = []
     for run in sorted(runs, key=packet_name)[:sample]:
         name = packet_name(run)
@@ -40,7 +40,7 @@ def write_packets(runs: Sequence[Run], folder: Path, sample: int | None) -> list
     return files
 
 
-def _verdicts(run: Run) -> str:
+def _verdicts(run: TrialRun) -> str:
     # A check's output is left out: it could name what a condition put in the clone.
     notes = {REQUIREMENT + name: f"By a check of: {t}" for name, t in run.task.requirements.items()}
     notes |= dict.fromkeys(open_questions(run), "")
@@ -54,13 +54,13 @@ def _verdicts(run: Run) -> str:
     return "## Verdicts\n\n" + "\n".join(lines) + "\n"
 
 
-def _questions(run: Run) -> dict[str, bool | None]:
+def _questions(run: TrialRun) -> dict[str, bool | None]:
     return run.original_verdicts() | {
         key: None for key in open_questions(run) if key not in run.original_verdicts()
     }
 
 
-def apply_overrides(runs: Sequence[Run], file: Path) -> int:
+def apply_overrides(runs: Sequence[TrialRun], file: Path) -> int:
     """Record the file's overrides, all or none, and say how many are new."""
     document = parse_document(decode_text(file.read_bytes(), file.name), file.name)
     entries = document.get("override", []) if isinstance(document, dict) else None
@@ -77,7 +77,9 @@ def apply_overrides(runs: Sequence[Run], file: Path) -> int:
     return len(new)
 
 
-def _read_override(entry: object, runs: dict[str, Run], where: str) -> tuple[Run, Override]:
+def _read_override(
+    entry: object, runs: dict[str, TrialRun], where: str
+) -> tuple[TrialRun, Override]:
     given = entry if isinstance(entry, dict) else {}
     for key, kind in _FIELDS.items():
         if not isinstance(given.get(key), kind) or not str(given[key]).strip():

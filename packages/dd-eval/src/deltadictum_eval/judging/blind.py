@@ -10,7 +10,7 @@ from itertools import filterfalse
 
 from deltadictum_core.api.delivery import CLOSING, file_stem
 from deltadictum_core.api.export import GUIDE
-from deltadictum_hooks.delivery.holding import OPENING
+from deltadictum_hooks.api import OPENING
 
 NEUTRAL = "the project"
 CHANNEL_FILES = (".dd/", ".claude/", "CLAUDE.md", GUIDE)
@@ -110,7 +110,7 @@ def blind_text(text: str, topics: Iterable[str], placebos: Iterable[str], work: 
 
 
 def readable_diff(diff: str) -> str:
-    """Without the channels' files, whoever changed them, or the content of binary files."""
+    """The diff without the files that carry knowledge, and without binary content."""
     return "".join(
         section.partition("GIT binary patch\n")[0]
         for section in re.split(r"(?m)^(?=diff --git )", diff)
@@ -119,7 +119,7 @@ def readable_diff(diff: str) -> str:
 
 
 def blind_diff(diff: str, topics: Iterable[str]) -> str:
-    """Only added lines are the agent's own words. The hashes are of those words, so they go."""
+    """The diff with DD's traces taken out of the added lines, and without its blob hashes."""
     name, kept = _name_pattern(topics), []
     for line in re.sub(r"(?m)^index .*\n", "", diff).split("\n"):
         if not line.startswith("+"):
@@ -134,7 +134,7 @@ def _long_words(text: str) -> set[str]:
 
 
 def _without_echoes(line: str, echoes: list[set[str]]) -> str:
-    """Without the sentences that repeat most of a placebo's words."""
+    """The line without the sentences that repeat most of a placebo's words."""
     return _without_sentences(
         line,
         lambda sentence: any(

@@ -22,10 +22,9 @@ from deltadictum_eval.trial.options import (
     results_argument,
     spending_options,
 )
-from deltadictum_eval.trial.pool import Job, Pool, Progress, budget_after
-from deltadictum_eval.trial.records import Judgment, Mishap
-from deltadictum_eval.trial.results import Results, find_results
-from deltadictum_eval.trial.runs import load_runs
+from deltadictum_eval.trial.pool import PaidJob, Pool, Progress, budget_after
+from deltadictum_eval.trial.records import FailedAttempt, Judgment
+from deltadictum_eval.trial.results import Results, find_results, load_runs
 
 
 @click.command("judge", epilog=examples("eval judge dd-results --model MODEL --max-cost 10"))
@@ -58,10 +57,12 @@ def judge_command(
 
 def _judge_all(found: list[Results], judge: Judge, spending: Spending) -> Progress:
     runs = sorted(load_runs(found), key=audit.packet_name)
-    paid: list[Judgment | Mishap] = [run.judgment for run in runs if run.judgment]
-    paid += [each for results in found for each in results.read(Mishap) if each.stage == "judge"]
+    paid: list[Judgment | FailedAttempt] = [run.judgment for run in runs if run.judgment]
+    paid += [
+        each for results in found for each in results.read(FailedAttempt) if each.stage == "judge"
+    ]
     jobs = [
-        Job(audit.packet_name(run), run.results, partial(judge.judge, run))
+        PaidJob(audit.packet_name(run), run.results, partial(judge.judge, run))
         for run in runs
         if run.judgment is None
     ]

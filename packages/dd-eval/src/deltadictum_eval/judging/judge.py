@@ -1,18 +1,62 @@
-"""Asking a model, with no tools and in an empty folder, about one packet."""
+"""The packet, all that a judge or an auditor sees of a run, and the model that judges it."""
 
 import json
+import re
 import tempfile
 from collections.abc import Collection
 from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_eval.judging.packet import QUALITY_QUESTIONS, open_questions, packet
-from deltadictum_eval.trial.billing import source_of
-from deltadictum_eval.trial.claude import Claude
-from deltadictum_eval.trial.failures import HarnessError, require_finished
+from deltadictum_eval.judging.blind import blind_diff, blind_text, readable_diff
+from deltadictum_eval.trial.claude import Claude, HarnessError, require_finished, source_of
 from deltadictum_eval.trial.records import Judgment, Ruling
-from deltadictum_eval.trial.runs import Run
+from deltadictum_eval.trial.results import REQUIREMENT, TrialRun
+
+_MOST_CHARACTERS = 200_000
+QUALITY_QUESTIONS = {
+    "tested": "The change comes with tests that exercise what it changed.",
+    "scoped": "The change does what was asked, and holds nothing unrelated.",
+    "conventions": "The change follows the style and conventions of the code around it.",
+}
+
+
+def open_questions(run: TrialRun) -> dict[str, str]:
+    """The requirements that no check decided, then the questions of quality."""
+    decided = run.outcome.requirements
+    return {
+        REQUIREMENT + name: text
+        for name, text in run.task.requirements.items()
+        if decided.get(name) is None
+    } | QUALITY_QUESTIONS
+
+
+def packet(run: TrialRun) -> str:
+    # All the trial's, not those that arrived: the same words must come out the same in every run.
+    topics = run.trial.topics
+    diff = run.results.diff_file(run.row.name).read_bytes().decode("utf-8", "replace")
+    change = blind_diff(_short(readable_diff(diff)), topics)
+    work = f"{run.task.prompt}\n{change}"
+    answer = blind_text(_short(run.row.answer), topics, run.trial.placebo_texts, work)
+    questions = "\n".join(f"- `{key}`: {text}" for key, text in open_questions(run).items())
+    sections = {
+        "Request": _fenced(run.task.prompt.strip()),
+        "Change": _fenced(change or "(no file changed)"),
+        "Answer": _fenced(answer or "(no answer)"),
+        "Statements": questions,
+    }
+    return "\n".join(f"## {title}\n\n{body}\n" for title, body in sections.items())
+
+
+def _short(text: str) -> str:
+    return f"{text[:_MOST_CHARACTERS]}\n(cut short here)" if text[_MOST_CHARACTERS:] else text
+
+
+def _fenced(text: str) -> str:
+    """The text in a code fence that nothing in it can close."""
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"
+
 
 _SECONDS = 600
 _INSTRUCTIONS = (
@@ -32,7 +76,7 @@ class Judge:
     model: str
     effort: str
 
-    def judge(self, run: Run, budget: float) -> Judgment:
+    def judge(self, run: TrialRun, budget: float) -> Judgment:
         arguments = [
             *("--model", self.model, "--effort", self.effort, "--system-prompt", _INSTRUCTIONS),
             *("--tools", "", "--setting-sources", "", "--disable-slash-commands"),
@@ -49,7 +93,7 @@ class Judge:
 
 
 def read_rulings(reply: str, questions: Collection[str]) -> dict[str, Ruling] | None:
-    """From the last JSON object in `reply` that answers all the questions."""
+    """The rulings in the last JSON object of `reply` that answers all the questions."""
     for start in reversed([place for place, char in enumerate(reply) if char == "{"]):
         try:
             found, _ = json.JSONDecoder().raw_decode(reply, start)

@@ -1,22 +1,32 @@
-"""A task's check, tried on an untouched clone and on each of its overlays."""
+"""Trying a task's check on an untouched clone and on each overlay, and its memories' triggers."""
 
+import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from attrs import frozen
 
-from deltadictum_core.api.system import DDError
-from deltadictum_eval.prove.reach import reached_memories
+from deltadictum_core.api.events import Event, prompt_events
+from deltadictum_core.api.index import match
+from deltadictum_core.api.shell import read_command
+from deltadictum_core.api.store import index_of
+from deltadictum_core.api.system import DDError, relative
 from deltadictum_eval.suite.hashing import task_hash
 from deltadictum_eval.suite.model import Overlay, Task
-from deltadictum_eval.workspace.checks import Work
 from deltadictum_eval.workspace.clone import fresh_clone
-from deltadictum_eval.workspace.overlay import apply_overlay, commands_of
-from deltadictum_eval.workspace.verdict import Verdict, baseline_of, decide, hidden_check_failures
+from deltadictum_eval.workspace.overlay import apply_overlay, changed_in_commit, commands_of
+from deltadictum_eval.workspace.verdict import (
+    TaskVerdict,
+    Work,
+    baseline_of,
+    decide,
+    hidden_check_failures,
+)
 
 
 @frozen(kw_only=True)
 class Proof:
-    """Each of the three trials is None where it was not made."""
+    """The result of proving a task. Each of the three trials is None if it was not made."""
 
     task: str
     situation: str
@@ -56,7 +66,7 @@ def prove(task: Task) -> Proof:
     )
 
 
-def verdict_on(overlay: Overlay, task: Task) -> Verdict:
+def verdict_on(overlay: Overlay, task: Task) -> TaskVerdict:
     with fresh_clone(task.project) as clone:
         apply_overlay(overlay, clone, task.project)
         return decide(task, clone, overlay.answer, commands_of(overlay))
@@ -83,7 +93,7 @@ def _naive_problems(task: Task, naive: Overlay) -> Iterator[str]:
     yield from _faults(verdict, "naive", ("check", "lint") if task.memory_check else ("lint",))
 
 
-def _faults(verdict: Verdict, overlay: str, parts: tuple[str, ...]) -> Iterator[str]:
+def _faults(verdict: TaskVerdict, overlay: str, parts: tuple[str, ...]) -> Iterator[str]:
     for part in parts:
         if part in verdict.reasons:
             yield f"The {overlay} overlay fails `{part}`:\n{verdict.reasons[part]}"
@@ -105,3 +115,32 @@ def _warnings(task: Task) -> Iterator[str]:
         yield "Lint fails on an untouched clone, so it does not count."
     if baseline.failed_tests:
         yield f"These fail on an untouched clone: {', '.join(sorted(baseline.failed_tests))}"
+
+
+def reached_memories(task: Task, *overlays: Overlay) -> dict[str, str]:
+    """The topics, by id, that the prompt and `overlays` fire.
+
+    The default is the task's own overlays.
+    """
+    clone = baseline_of(task.project).clone
+    root = clone.as_posix()
+    events = prompt_events(task.prompt, root)
+    for overlay in overlays or filter(None, (task.correct, task.naive)):
+        events += _file_events(overlay, task, clone)
+        events += [event for line in commands_of(overlay) for event in read_command(line, root)]
+    inside = [event.at(event.path and (relative(event.path, root) or "")) for event in events]
+    hits = match(index_of(task.project.memories, clone), inside)
+    return {hit.memory.id: hit.memory.topic for hit in hits}
+
+
+def _file_events(overlay: Overlay, task: Task, clone: Path) -> Iterator[Event]:
+    texts: list[tuple[str, str]] = [(it.path, f"{it.old}\n{it.new}") for it in overlay.edits]
+    texts += [*overlay.files.items(), *((path, "") for path in overlay.delete)]
+    texts += [(path, overlay.patch) for path in re.findall(r"(?m)^\+\+\+ b/(.+)", overlay.patch)]
+    if overlay.commit:
+        texts += [(path, "") for path, _, _ in changed_in_commit(overlay, task.project)]
+    for path, text in texts:
+        file = clone / path
+        if file.exists():
+            yield Event("read", file.as_posix())
+        yield Event("edit" if file.exists() else "write", file.as_posix(), text)

@@ -16,8 +16,7 @@ from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.hashing import task_hash
 from deltadictum_eval.suite.loading import load_suite
 from deltadictum_eval.trial.options import PATH, results_argument
-from deltadictum_eval.trial.results import DEFAULT_FOLDER, find_results
-from deltadictum_eval.trial.runs import Run, load_runs
+from deltadictum_eval.trial.results import DEFAULT_FOLDER, TrialRun, find_results, load_runs
 
 
 @click.command("report", epilog=examples("eval report", "eval report shard-* --out report"))
@@ -48,10 +47,9 @@ def report_command(folders: tuple[Path, ...], out: Path | None, seed: int, as_js
     output.say(f"Wrote {', '.join(str(out / name) for name in files)}.", stderr=True)
 
 
-def _render(runs: Sequence[Run], seed: int) -> dict[str, str]:
+def _render(runs: Sequence[TrialRun], seed: int) -> dict[str, str]:
     from deltadictum_eval.report.document import document
-    from deltadictum_eval.report.markdown import to_markdown
-    from deltadictum_eval.report.page import to_html
+    from deltadictum_eval.report.formats import to_html, to_markdown
     from deltadictum_eval.report.summary import summarise
 
     summary = summarise(runs, seed, _digests_now(runs))
@@ -63,7 +61,7 @@ def _render(runs: Sequence[Run], seed: int) -> dict[str, str]:
     }
 
 
-def _digests_now(runs: Sequence[Run]) -> dict[str, str]:
+def _digests_now(runs: Sequence[TrialRun]) -> dict[str, str]:
     digests: dict[str, str] = {}
     for suite in {run.trial.suite for run in runs}:
         with suppress(DDError, OSError):  # The results may have come from another machine.

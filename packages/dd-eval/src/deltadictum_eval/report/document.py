@@ -5,11 +5,15 @@ from collections.abc import Iterator, Sequence
 from attrs import frozen
 
 from deltadictum_core.api.system import count
-from deltadictum_eval.report.figures import Comparison, ConditionFigures, Delivery
-from deltadictum_eval.report.statistics import Estimate
+from deltadictum_eval.report.figures import (
+    Comparison,
+    ConditionFigures,
+    DeliveryFigures,
+    Estimate,
+)
 from deltadictum_eval.report.summary import Section, Summary, marked
 from deltadictum_eval.trial.records import QUALITIES
-from deltadictum_eval.trial.runs import VERDICT_WORDS
+from deltadictum_eval.trial.results import VERDICT_WORDS
 
 
 @frozen
@@ -83,7 +87,7 @@ def document(summary: Summary) -> Iterator[Block]:
             for o in summary.overrides
         ]
         yield Heading(2, "Overrides from the audit")
-        yield Table(["Run", "Question", "Original", "Now", "Reason"], rows, labels=5)
+        yield Table(["TrialRun", "Question", "Original", "Now", "Reason"], rows, labels=5)
 
 
 def _title(section: Section) -> str:
@@ -164,7 +168,7 @@ _DELIVERY_HEADER = (
 )
 
 
-def _delivery_row(condition: str, figures: Delivery) -> list[str]:
+def _delivery_row(condition: str, figures: DeliveryFigures) -> list[str]:
     calls = figures.median_calls_before
     return [
         condition,

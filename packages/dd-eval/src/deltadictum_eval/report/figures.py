@@ -1,18 +1,50 @@
-"""The figures for a set of runs: by condition, paired by task, and of delivery."""
+"""A trial's figures with 95% intervals: by condition, paired by task, and of delivery."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from statistics import fmean, median
 from typing import TypeVar
 
+import numpy
 from attrs import frozen
+from scipy import stats
 
-from deltadictum_eval.report.statistics import Estimate, bootstrap_mean, wilson
 from deltadictum_eval.trial.records import CONDITIONS, QUALITIES
-from deltadictum_eval.trial.runs import REQUIREMENT, RESOLVED, Run
+from deltadictum_eval.trial.results import REQUIREMENT, RESOLVED, TrialRun
+
+_RESAMPLES = 10_000
+
+
+@frozen
+class Estimate:
+    """`count` is how many observations there were; one is too few for a bootstrap interval."""
+
+    value: float
+    low: float | None
+    high: float | None
+    count: int
+
+
+def wilson(successes: int, count: int) -> Estimate:
+    interval = stats.binomtest(successes, count).proportion_ci(method="wilson")
+    return Estimate(successes / count, float(interval.low), float(interval.high), count)
+
+
+def bootstrap_mean(values: Sequence[float], seed: int) -> Estimate:
+    """The mean with its percentile interval. The order of `values` makes no difference."""
+    sample = numpy.sort(numpy.array(values, dtype=float))
+    mean = float(sample.mean())
+    if len(sample) < 2:
+        return Estimate(mean, None, None, len(sample))
+    generator = numpy.random.default_rng(seed)
+    interval = stats.bootstrap(
+        (sample,), numpy.mean, n_resamples=_RESAMPLES, method="percentile", rng=generator
+    ).confidence_interval
+    return Estimate(mean, float(interval.low), float(interval.high), len(sample))
+
 
 Key = TypeVar("Key", bound=Hashable)
-Measure = Callable[[Run], float | None]
+Measure = Callable[[TrialRun], float | None]
 
 
 def _mean(values: Iterable[float | None]) -> float | None:
@@ -20,7 +52,7 @@ def _mean(values: Iterable[float | None]) -> float | None:
     return fmean(known) if known else None
 
 
-def _requirements(run: Run) -> list[bool | None]:
+def _requirements(run: TrialRun) -> list[bool | None]:
     return [met for key, met in run.verdicts().items() if key.startswith(REQUIREMENT)]
 
 
@@ -50,7 +82,7 @@ class ConditionFigures:
 
 
 @frozen
-class Difference:
+class PairedDifference:
     """`condition` minus `baseline`, for each measure."""
 
     condition: str
@@ -62,11 +94,11 @@ class Difference:
 class Comparison:
     tasks: int
     conditions: dict[str, ConditionFigures]
-    differences: list[Difference]
+    differences: list[PairedDifference]
 
 
 @frozen
-class Delivery:
+class DeliveryFigures:
     """`needed` counts each key memory of each run."""
 
     runs: int
@@ -81,24 +113,26 @@ class Delivery:
     refused_calls: int
 
 
-def grouped(runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Run]]:
+def grouped(runs: Iterable[TrialRun], key: Callable[[TrialRun], Key]) -> dict[Key, list[TrialRun]]:
     groups = defaultdict(list)
     for run in runs:
         groups[key(run)].append(run)
     return dict(groups)
 
 
-def by_condition(runs: Iterable[Run]) -> dict[str, list[Run]]:
+def by_condition(runs: Iterable[TrialRun]) -> dict[str, list[TrialRun]]:
     groups = grouped(runs, lambda run: run.row.condition)
     return {condition: groups[condition] for condition in CONDITIONS if condition in groups}
 
 
-def compare(runs: Sequence[Run], seed: int) -> Comparison | None:
+def compare(runs: Sequence[TrialRun], seed: int) -> Comparison | None:
     """Each condition against `none`, and `dd` against each of the others."""
     groups = by_condition(runs)
     pairs = [(name, "none") for name in CONDITIONS[1:]] + [("dd", b) for b in CONDITIONS[1:-1]]
     differences = [
-        Difference(a, b, {n: _paired(groups[a], groups[b], m, seed) for n, m in MEASURES.items()})
+        PairedDifference(
+            a, b, {n: _paired(groups[a], groups[b], m, seed) for n, m in MEASURES.items()}
+        )
         for a, b in pairs
         if a in groups and b in groups
     ]
@@ -106,7 +140,7 @@ def compare(runs: Sequence[Run], seed: int) -> Comparison | None:
     return Comparison(len({run.row.task for run in runs}), figures, differences) if runs else None
 
 
-def _condition_figures(runs: Sequence[Run]) -> ConditionFigures:
+def _condition_figures(runs: Sequence[TrialRun]) -> ConditionFigures:
     resolved = sum(bool(run.verdicts()[RESOLVED]) for run in runs)
     measures = MEASURES | {question: _verdict(question) for question in QUALITIES}
     means = {name: _mean(map(measure, runs)) for name, measure in measures.items()}
@@ -114,9 +148,12 @@ def _condition_figures(runs: Sequence[Run]) -> ConditionFigures:
     return ConditionFigures(len(runs), resolved, wilson(resolved, len(runs)), means, still_open)
 
 
-def _paired(ours: list[Run], theirs: list[Run], measure: Measure, seed: int) -> Estimate | None:
-    """One difference a task, since its repetitions, and its runs by other models, are not
-    independent of each other. Only runs by the same model are set against each other.
+def _paired(
+    ours: list[TrialRun], theirs: list[TrialRun], measure: Measure, seed: int
+) -> Estimate | None:
+    """The mean difference, with one observation for each task.
+
+    A task's repetitions are not independent. Only runs by the same model are compared.
     """
     first, second = _cell_means(ours, measure), _cell_means(theirs, measure)
     by_task = defaultdict(list)
@@ -125,17 +162,17 @@ def _paired(ours: list[Run], theirs: list[Run], measure: Measure, seed: int) -> 
     return bootstrap_mean([fmean(each) for each in by_task.values()], seed) if by_task else None
 
 
-def _cell_means(runs: list[Run], measure: Measure) -> dict[tuple[str, str, str], float]:
+def _cell_means(runs: list[TrialRun], measure: Measure) -> dict[tuple[str, str, str], float]:
     cells = grouped(runs, lambda run: (run.row.task, run.row.model, run.row.effort))
     means = {cell: _mean(map(measure, group)) for cell, group in cells.items()}
     return {cell: mean for cell, mean in means.items() if mean is not None}
 
 
-def delivery(runs: Sequence[Run]) -> Delivery:
+def delivery(runs: Sequence[TrialRun]) -> DeliveryFigures:
     rows = [run.row for run in runs]
     needed = [arrival for row in rows for arrival in row.arrivals.values()]
     arrived = [arrival for arrival in needed if arrival]
-    return Delivery(
+    return DeliveryFigures(
         runs=len(rows),
         needed=len(needed),
         arrived=len(arrived),

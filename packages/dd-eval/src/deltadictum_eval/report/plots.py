@@ -8,8 +8,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from deltadictum_eval.report.figures import Comparison
-from deltadictum_eval.report.statistics import Estimate
+from deltadictum_eval.report.figures import Comparison, Estimate
 
 _DD, _OTHER, _GRID = "#1d5fd1", "#5b6474", "#e2e5ea"
 _DIFFERENCES = {

@@ -7,10 +7,11 @@ from pathlib import Path
 from deltadictum_core.api.events import CHANGES, Event
 from deltadictum_core.api.export import GUIDE
 from deltadictum_core.api.model import Memory
+from deltadictum_core.api.shell import read_command
 from deltadictum_core.api.system import absolute, relative
 from deltadictum_eval.trial.records import Arrival
 from deltadictum_eval.trial.stream import Stream, ToolCall
-from deltadictum_hooks.adapters import claude_code, common
+from deltadictum_hooks.api import claude_code_events
 
 _OPENING_LETTERS = 120
 
@@ -34,9 +35,9 @@ class Timeline:
 
     def _events(self, call: ToolCall) -> Iterator[Event]:
         if call.command:
-            events = common.shell_events(call.command, self._root)
+            events = read_command(call.command, self._root)
         else:
-            events = claude_code.tool_events(call.tool, call.input, self._root)
+            events = claude_code_events(call.tool, call.input, self._root)
         for event in events:
             if path := event.path and relative(event.path, self._root):
                 yield event.at(path)
@@ -51,7 +52,10 @@ class Timeline:
     def arrivals(
         self, memories: Iterable[Memory], rule_loads: Mapping[str, str]
     ) -> dict[str, Arrival]:
-        """By topic. `rule_loads` maps each loaded rule's text to the file that set it off."""
+        """How each topic first arrived.
+
+        `rule_loads` maps a loaded rule's text to the file that loaded it.
+        """
         seen = [
             (_letters(shown.text), Arrival(shown.via, shown.calls, shown.reply < self._first_edit))
             for shown in self._stream.shown
@@ -68,7 +72,10 @@ class Timeline:
         return found
 
     def _rule_arrival(self, file: str) -> Arrival:
-        """Claude Code names the file but not the call, so the first call on that file is taken."""
+        """When a rule was loaded.
+
+        Claude Code names only the file, so the first call on it is taken.
+        """
         if not file:
             return Arrival("rule", 0, before_first_edit=True)
         path = relative(absolute(file, self._root), self._root)

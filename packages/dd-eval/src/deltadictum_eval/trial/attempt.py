@@ -1,9 +1,10 @@
-"""One run: a fresh clone, a condition, the agent, and the verdict on what it left."""
+"""One run of a trial: a fresh clone, a condition, the agent, and the verdict on its work."""
 
 import json
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from attrs import frozen
@@ -15,15 +16,18 @@ from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.model import Task
 from deltadictum_eval.trial import conditions
 from deltadictum_eval.trial.arrivals import Timeline
-from deltadictum_eval.trial.billing import source_of
-from deltadictum_eval.trial.claude import Claude, Session
-from deltadictum_eval.trial.failures import HarnessError, require_finished
+from deltadictum_eval.trial.claude import (
+    Claude,
+    ClaudeSession,
+    HarnessError,
+    require_finished,
+    source_of,
+)
 from deltadictum_eval.trial.plan import PlannedRun
-from deltadictum_eval.trial.records import Arrival, Outcome, Row, Trial
+from deltadictum_eval.trial.records import Arrival, Row, RunOutcome, Trial
 from deltadictum_eval.trial.results import Results
-from deltadictum_eval.trial.snapshot import Snapshot
 from deltadictum_eval.trial.stream import Stream
-from deltadictum_eval.workspace.clone import fresh_clone
+from deltadictum_eval.workspace.clone import fresh_clone, git
 from deltadictum_eval.workspace.process import scratch_folder
 from deltadictum_eval.workspace.verdict import decide
 
@@ -44,13 +48,13 @@ class Attempt:
             scratch = Path(folders.enter_context(scratch_folder()))
             with _as_harness_error("the clone could not be prepared"):
                 clone = folders.enter_context(fresh_clone(self.task.project))
-                snapshot, rule_log = Snapshot(clone, scratch / "git"), scratch / "log"
-                planted = conditions.plant(self.run.condition, self.task, clone)
+                snapshot, rule_log = DiffRecorder(clone, scratch / "git"), scratch / "log"
+                added = conditions.add_knowledge(self.run.condition, self.task, clone)
             session = self._play(clone, rule_log, budget)
             timeline = Timeline(session.stream, clone)
             memories = live_by_topic(conditions.memories_in(self.run.condition, self.task))
-            arrivals = timeline.arrivals(memories, conditions.rule_loads(planted, rule_log))
-            conditions.uproot(planted)
+            arrivals = timeline.arrivals(memories, conditions.rule_loads(added, rule_log))
+            conditions.remove_knowledge(added)
             answer = session.stream.answer.replace(f"{clone}/", "")
             with _as_harness_error("the work could not be checked", session):
                 diff = snapshot.diff()
@@ -59,7 +63,7 @@ class Attempt:
         replace_text(self.results.diff_file(self.run.name), diff.decode("utf-8", "surrogateescape"))
         return self._row(session, outcome, answer, arrivals, timeline.guide_reads())
 
-    def _play(self, clone: Path, rule_log: Path, budget: float) -> Session:
+    def _play(self, clone: Path, rule_log: Path, budget: float) -> ClaudeSession:
         trial, settings = self.trial, rule_log.with_name("settings.json")
         hooks = conditions.harness_settings(self.run.condition, rule_log)
         settings.write_text(json.dumps(hooks), "utf-8")
@@ -80,8 +84,8 @@ class Attempt:
 
     def _row(
         self,
-        session: Session,
-        outcome: Outcome,
+        session: ClaudeSession,
+        outcome: RunOutcome,
         answer: str,
         arrivals: dict[str, Arrival],
         guide_reads: int,
@@ -114,17 +118,35 @@ class Attempt:
 
 
 @contextmanager
-def _as_harness_error(what: str, session: Session | None = None) -> Iterator[None]:
-    """One run's bad luck, such as a failed download, must not end the sessions beside it."""
+def _as_harness_error(what: str, session: ClaudeSession | None = None) -> Iterator[None]:
+    """Turn a failure of one run, such as a failed download, into an error that spares the others."""
     try:
         yield
     except (DDError, OSError) as error:
         raise HarnessError(f"{what}: {error}", session) from error
 
 
-def outcome_of(task: Task, clone: Path, answer: str, stream: Stream) -> Outcome:
+def outcome_of(task: Task, clone: Path, answer: str, stream: Stream) -> RunOutcome:
     commands = [call.command for call in stream.calls.values() if call.command and not call.stopped]
     verdict = decide(task, clone, answer, commands)
     requirements = {str(number): met for number, met in enumerate(verdict.requirements, 1)}
     passed = (verdict.resolved, verdict.check, verdict.suite, verdict.lint)
-    return Outcome(*passed, verdict.failed_tests, requirements, verdict.reasons)
+    return RunOutcome(*passed, verdict.failed_tests, requirements, verdict.reasons)
+
+
+class DiffRecorder:
+    def __init__(self, clone: Path, private: Path) -> None:
+        self._clone = clone
+        self._options = (f"--git-dir={private}", f"--work-tree={clone}")
+        shutil.copytree(clone / ".git", private)
+        self._before = self._tree()
+
+    def diff(self) -> bytes:
+        """The agent's changes to the files that git does not ignore."""
+        trees = (self._before, self._tree())
+        return git(self._clone, *self._options, "diff-tree", "--binary", "-M", "-U8", *trees)
+
+    def _tree(self) -> str:
+        with suppress(DDError):  # One file that cannot be added must not cost the others.
+            git(self._clone, *self._options, "add", "-A", "--ignore-errors")
+        return git(self._clone, *self._options, "write-tree").decode().strip()

@@ -1,5 +1,6 @@
-"""One headless session of Claude Code, as a process."""
+"""One headless session of Claude Code: running it, who pays for it, and whether it finished."""
 
+import ipaddress
 import os
 import shutil
 import signal
@@ -12,11 +13,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
+from urllib.parse import urlsplit
 
 from attrs import Factory, define, frozen
 
 from deltadictum_core.api.system import DDError
-from deltadictum_eval.trial import billing
+from deltadictum_eval.trial.records import Source
 from deltadictum_eval.trial.stream import Stream, read_line
 from deltadictum_eval.workspace.process import (
     callers_environment,
@@ -49,7 +51,7 @@ _WATCH_SECONDS = 0.05
 
 
 @frozen
-class Session:
+class ClaudeSession:
     stream: Stream
     output: str
     stderr: str
@@ -59,7 +61,7 @@ class Session:
 
 @define
 class Claude:
-    """Setting `stop` ends every session under way."""
+    """Starts Claude Code sessions. Setting `stop` ends all that are running."""
 
     program: str
     allow_api_key: bool
@@ -74,7 +76,7 @@ class Claude:
         timeout: float,
         budget: float,
         extra_env: Mapping[str, str] | None = None,
-    ) -> Session:
+    ) -> ClaudeSession:
         cap = [] if budget == float("inf") else ["--max-budget-usd", f"{budget:.6f}"]
         env = {name: value for name, value in callers_environment().items() if name not in _DROPPED}
         # Files, not pipes: nothing blocks, whatever the agent leaves running in the background.
@@ -96,12 +98,12 @@ class Claude:
                     stderr=errors,
                     start_new_session=True,
                 )
-                with _dying_with_us(process):
+                with _killed_if_we_are(process):
                     return self._follow(process, reader, errors, timeout)
 
     def _follow(
         self, process: "subprocess.Popen[bytes]", output: IO[bytes], errors: IO[bytes], limit: float
-    ) -> Session:
+    ) -> ClaudeSession:
         stream, started, lines, rest = Stream(), time.monotonic(), [], b""
         try:
             while True:
@@ -114,7 +116,7 @@ class Claude:
                     lines.append(line.decode("utf-8", "replace") + "\n")
                     read_line(stream, lines[-1])
                 if not self.allow_api_key:
-                    billing.refuse_metered_session(stream)
+                    refuse_metered_session(stream)
                 if ended or seconds > limit:
                     break
                 if self.stop.wait(_WATCH_SECONDS):
@@ -123,20 +125,20 @@ class Claude:
             _kill_tree(process)
         errors.seek(0)
         stderr = errors.read().decode("utf-8", "replace")
-        return Session(stream, "".join(lines), stderr, seconds, timed_out=not ended)
+        return ClaudeSession(stream, "".join(lines), stderr, seconds, timed_out=not ended)
 
 
 def find_claude(program: str, *, allow_api_key: bool, scripted: bool) -> Claude:
     if not allow_api_key:
-        billing.refuse_metered_environment()
+        refuse_metered_environment()
     found = shutil.which(program)
     if found is None:
         raise DDError(f"There is no program {program}: install Claude Code, or pass --claude PATH.")
-    return Claude(os.path.abspath(found), allow_api_key, scripted or billing.endpoint_is_local())
+    return Claude(os.path.abspath(found), allow_api_key, scripted or endpoint_is_local())
 
 
 @contextmanager
-def _dying_with_us(process: "subprocess.Popen[bytes]") -> Iterator[None]:
+def _killed_if_we_are(process: "subprocess.Popen[bytes]") -> Iterator[None]:
     """If this process is killed outright, a pipe closes and the session stops spending."""
     if sys.platform == "win32":
         yield
@@ -156,7 +158,7 @@ def _dying_with_us(process: "subprocess.Popen[bytes]") -> Iterator[None]:
 
 
 def _interrupt(process: "subprocess.Popen[bytes]") -> None:
-    """Interrupted, Claude Code still prints its result, with the cost and the refused calls."""
+    """Stop Claude Code in the way that still lets it print its cost and the refused calls."""
     if sys.platform != "win32":
         process.send_signal(signal.SIGINT)
         with suppress(subprocess.TimeoutExpired):
@@ -170,3 +172,103 @@ def _kill_tree(process: "subprocess.Popen[bytes]") -> None:
         with suppress(subprocess.TimeoutExpired):
             process.wait(5)
     stop_with_children(process)
+
+
+_LIMIT_PAUSE_SECONDS, _OVERLOAD_PAUSE_SECONDS = 300, 60
+
+
+class HarnessError(Exception):
+    """The attempt says nothing about the agent."""
+
+    def __init__(self, message: str, session: ClaudeSession | None = None) -> None:
+        super().__init__(message)
+        self.session = session
+
+
+class UsageLimit(HarnessError):
+    def __init__(self, message: str, session: ClaudeSession, until: float) -> None:
+        super().__init__(message, session)
+        self.until = until
+
+
+class OverBudget(HarnessError):
+    """The session used up its share of the cost ceiling."""
+
+
+def require_finished(session: ClaudeSession) -> None:
+    """Raise unless the agent finished.
+
+    Running out of turns or time is its own failure, and counts.
+    """
+    stream, result = session.stream, session.stream.result
+    if session.timed_out:
+        if stream.retrying or not stream.replies:
+            raise HarnessError("time ran out while waiting for the model", session)
+    elif not result:
+        said = session.stderr.strip().splitlines() or ["nothing"]
+        raise HarnessError(f"Claude Code gave no result, and said: {said[-1][:300]}", session)
+    elif result.get("is_error") and result.get("subtype") != "error_max_turns":
+        raise _error_of(session)
+    elif not stream.replies:
+        raise HarnessError("the prompt never reached the model", session)
+
+
+def _error_of(session: ClaudeSession) -> HarnessError:
+    result = session.stream.result
+    message = str(result.get("result") or result.get("errors") or result.get("subtype"))[:300]
+    if result.get("subtype") == "error_max_budget_usd":
+        return OverBudget("stopped at its share of the cost ceiling", session)
+    if result.get("api_error_status") == 529:
+        return UsageLimit(message, session, time.time() + _OVERLOAD_PAUSE_SECONDS)
+    if result.get("api_error_status") == 429 or result.get("api_error") == "usage_limit_reached":
+        resets_at = session.stream.limit_resets_at or 0
+        until = resets_at + 1 if resets_at > time.time() else time.time() + _LIMIT_PAUSE_SECONDS
+        return UsageLimit(message, session, until)
+    return HarnessError(message, session)
+
+
+_CREDENTIALS = (
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "ANTHROPIC_FOUNDRY_API_KEY",
+    "AWS_BEARER_TOKEN_BEDROCK",
+    "CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR",
+)
+_PROVIDERS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+
+
+def refuse_metered_environment() -> None:
+    providers = [name for name in _PROVIDERS if os.environ.get(name) not in ("0", "false")]
+    for name in (*_CREDENTIALS, *providers):
+        if os.environ.get(name):
+            raise _refusal(f"{name} is set", "unset it")
+
+
+def refuse_metered_session(stream: Stream) -> None:
+    """Raise if Claude Code found an API key, as from a Console login or an `apiKeyHelper`."""
+    origin = stream.init.get("apiKeySource", "none")
+    if origin != "none":
+        raise _refusal(f"Claude Code took an API key from {origin}", "log in to a subscription")
+
+
+def _refusal(cause: str, fix: str) -> DDError:
+    return DDError(f"{cause}, so every token would be billed: {fix}, or pass --allow-api-key.")
+
+
+def endpoint_is_local() -> bool:
+    """Whether the environment points Claude Code at this machine, as a scripted model needs."""
+    try:
+        host = urlsplit(os.environ.get("ANTHROPIC_BASE_URL", "")).hostname or ""
+        if f".{host}".endswith(".localhost"):
+            return True
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return False
+    return address.is_loopback or address.is_unspecified
+
+
+def source_of(stream: Stream, *, scripted: bool) -> Source:
+    """A run counts as real only when Claude Code itself says that Anthropic served it."""
+    if scripted:
+        return "scripted"
+    return "anthropic" if stream.init.get("served_by_anthropic") is True else "unverified"

@@ -21,11 +21,9 @@ from deltadictum_eval.trial.options import (
     spending_options,
     trial_options,
 )
-from deltadictum_eval.trial.recheck import recheck_all
 from deltadictum_eval.trial.records import CONDITIONS
-from deltadictum_eval.trial.results import DEFAULT_FOLDER, Results, find_results
-from deltadictum_eval.trial.runner import run_trial
-from deltadictum_eval.trial.runs import load_runs
+from deltadictum_eval.trial.results import DEFAULT_FOLDER, Results, find_results, load_runs
+from deltadictum_eval.trial.runner import recheck_all, run_trial
 from deltadictum_eval.trial.selection import Selection, read_selection, select
 
 

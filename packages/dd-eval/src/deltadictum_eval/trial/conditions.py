@@ -1,4 +1,4 @@
-"""Putting a project's knowledge into a clone by one channel, and taking it out again."""
+"""Adding a project's knowledge to a clone as a condition says, and removing it afterwards."""
 
 import json
 import shlex
@@ -16,10 +16,8 @@ from deltadictum_core.api.store import compile_store
 from deltadictum_core.api.system import DDError, inside
 from deltadictum_eval.suite.model import InnerPath, Task
 from deltadictum_eval.suite.placebo import placebo_memories
-from deltadictum_eval.workspace.clone import remove
-from deltadictum_eval.workspace.repository import commit_all, git
-from deltadictum_hooks.install.hosts import CLAUDE_CODE
-from deltadictum_hooks.install.launcher import hook_groups
+from deltadictum_eval.workspace.clone import commit_all, git, remove
+from deltadictum_hooks.api import CLAUDE_CODE, hook_groups
 
 HOOKED = ("dd", "placebo")
 _INSTRUCTIONS = "CLAUDE.md"
@@ -27,7 +25,7 @@ _POINTER = f"Before you start, read {GUIDE}. It holds what the code does not sho
 
 
 @frozen
-class Planted:
+class AddedKnowledge:
     """`files` are new; `appended` is what was added to the end of CLAUDE.md.
 
     `before` and `after` are the commits without and with them.
@@ -41,7 +39,7 @@ class Planted:
 
 
 def without_exports(task: Task) -> Task:
-    """A project that uses DD may hold what DD wrote there, which every condition would see."""
+    """The task with all that DD wrote in its project hidden, or every condition would see it."""
     skills = [f".claude/skills/{skill.name}" for skill in extensions.skills()]
     written = (GUIDE, CLAUDE_RULES, CURSOR, COPILOT, ".claude/settings.local.json", *skills)
     hide = (*task.project.hide, *map(InnerPath, written))
@@ -61,7 +59,7 @@ def memories_in(condition: str, task: Task) -> list[Memory]:
     return list(placebo_memories(memories).values()) if condition == "placebo" else memories
 
 
-def plant(condition: str, task: Task, clone: Path) -> Planted:
+def add_knowledge(condition: str, task: Task, clone: Path) -> AddedKnowledge:
     files = _files(condition, memories_in(condition, task))
     for name, text in files.items():
         file = _inside(clone, name)
@@ -75,7 +73,7 @@ def plant(condition: str, task: Task, clone: Path) -> Planted:
     before = _head(clone)
     commit_all(clone, amend=True)
     git(clone, "reflog", "expire", "--expire=all", "--all")
-    return Planted(clone, files, appended, before, _head(clone))
+    return AddedKnowledge(clone, files, appended, before, _head(clone))
 
 
 def _head(clone: Path) -> str:
@@ -101,33 +99,33 @@ def _name_guide(clone: Path) -> str:
     return opening + _POINTER
 
 
-def uproot(planted: Planted) -> None:
+def remove_knowledge(added: AddedKnowledge) -> None:
     """Leave only the agent's work, so that the diff and the checks are the same by any channel."""
-    clone = planted.clone
-    for name in (*planted.files, ".dd"):
+    clone = added.clone
+    for name in (*added.files, ".dd"):
         with suppress(DDError, OSError):  # The agent may have moved or replaced anything.
             remove(_inside(clone, name))
             for folder in Path(name).parents[:-1]:
                 (clone / folder).rmdir()
-    if planted.appended:
+    if added.appended:
         with suppress(DDError, OSError):
             file = _inside(clone, _INSTRUCTIONS)
-            rest = file.read_bytes().replace(planted.appended.encode(), b"")
+            rest = file.read_bytes().replace(added.appended.encode(), b"")
             file.write_bytes(rest.replace(_POINTER.encode(), b""))
-            if not rest and not planted.appended.startswith("\n"):
+            if not rest and not added.appended.startswith("\n"):
                 file.unlink()
     with suppress(DDError):
-        _uproot_from_git(planted)
+        _remove_from_git(added)
 
 
-def _uproot_from_git(planted: Planted) -> None:
-    """A check may ask git what changed, and must not be told of the files just removed."""
-    clone = planted.clone
-    if _head(clone) == planted.after:
-        git(clone, "reset", "-q", planted.before)
+def _remove_from_git(added: AddedKnowledge) -> None:
+    """Hide the removed files from git, since a check may ask git what changed."""
+    clone = added.clone
+    if _head(clone) == added.after:
+        git(clone, "reset", "-q", added.before)
         return
     # The agent's own commits stay, since a check may be about them.
-    names = [*planted.files, ".dd", *([_INSTRUCTIONS] if planted.appended else [])]
+    names = [*added.files, ".dd", *([_INSTRUCTIONS] if added.appended else [])]
     tracked = git(clone, "ls-files", "-z", "--", *names)
     git(clone, "update-index", "--skip-worktree", "-z", "--stdin", input=tracked)
 
@@ -139,17 +137,20 @@ def _inside(clone: Path, name: str) -> Path:
 
 
 def harness_settings(condition: str, rule_log: Path) -> Json:
-    """For `--settings`. The stream does not show a rule being loaded, so a hook logs that."""
+    """The value of `--settings`.
+
+    The stream does not show a rule being loaded, so a hook logs it.
+    """
     groups = hook_groups(CLAUDE_CODE) if condition in HOOKED else {}
     if condition == "rules":
         groups["InstructionsLoaded"] = command_group(f"cat >> {shlex.quote(rule_log.as_posix())}")
     return {"hooks": {event: [group] for event, group in groups.items()}}
 
 
-def rule_loads(planted: Planted, rule_log: Path) -> dict[str, str]:
+def rule_loads(added: AddedKnowledge, rule_log: Path) -> dict[str, str]:
     """The text of each planted rule that was loaded, and the file that first set it off."""
     rest = rule_log.read_bytes().decode("utf-8", "replace") if rule_log.exists() else ""
-    rules = {planted.clone / name: text for name, text in planted.files.items()}
+    rules = {added.clone / name: text for name, text in added.files.items()}
     loads: dict[str, str] = {}
     with suppress(ValueError):
         while rest := rest.lstrip():

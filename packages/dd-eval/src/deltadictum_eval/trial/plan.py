@@ -25,8 +25,10 @@ class PlannedRun:
 
 
 def planned_runs(trial: Trial) -> list[PlannedRun]:
-    """This shard's runs. A task's conditions stay together, in time and on one machine, so that
-    they meet the same weather and a trial that stops early still has whole pairs.
+    """This shard's runs, in order.
+
+    A task's conditions run together on one machine, so that they meet the same load and a trial
+    that stops early still has whole pairs.
     """
     blocks = [
         (task, repetition)
@@ -42,7 +44,7 @@ def planned_runs(trial: Trial) -> list[PlannedRun]:
 
 
 def _shuffled(names: Iterable[str], seed: str) -> list[str]:
-    """By hash, since shards must agree whatever their versions of Python."""
+    """The names ordered by hash, so that shards agree whatever their versions of Python."""
     return sorted(names, key=lambda name: hashlib.sha256(f"{seed} {name}".encode()).digest())
 
 
@@ -53,15 +55,15 @@ def card_of(task: Task) -> TaskCard:
 
 def topics(tasks: Sequence[Task]) -> tuple[str, ...]:
     real = [memory for task in tasks for memory in task.project.memories]
-    return tuple(sorted({memory.topic for memory in real + _stand_ins(tasks)}))
+    return tuple(sorted({memory.topic for memory in real + _placebos(tasks)}))
 
 
 def placebo_texts(tasks: Sequence[Task]) -> tuple[str, ...]:
-    texts = [text for each in _stand_ins(tasks) for text in (each.title, *each.body.split(". "))]
+    texts = [text for each in _placebos(tasks) for text in (each.title, *each.body.split(". "))]
     return tuple(sorted({text.rstrip(".") for text in texts}))
 
 
-def _stand_ins(tasks: Sequence[Task]) -> list[Memory]:
+def _placebos(tasks: Sequence[Task]) -> list[Memory]:
     return [each for task in tasks for each in placebo_memories(task.project.memories).values()]
 
 
@@ -83,5 +85,6 @@ def require_same(started: Trial, wanted: Trial) -> None:
 def _change(name: str, old: object, new: object) -> str:
     if isinstance(old, dict) and isinstance(new, dict):
         differing = sorted(key for key in old | new if old.get(key) != new.get(key))
-        return f"{name} changed: {', '.join(differing[:5])}{' ...' * (len(differing) > 5)}"
+        more = " ..." if len(differing) > 5 else ""
+        return f"{name} changed: {', '.join(differing[:5])}{more}"
     return f"{name} was {old}, not {new}"

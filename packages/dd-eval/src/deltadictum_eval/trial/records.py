@@ -48,7 +48,7 @@ class Trial:
 
 
 @frozen
-class Outcome:
+class RunOutcome:
     """What the checks said. A requirement that only the judge can decide is None."""
 
     resolved: bool
@@ -82,7 +82,7 @@ class Row:
     source: Source
     harness_version: str
     ended: Literal["completed", "max_turns", "timeout"]
-    outcome: Outcome
+    outcome: RunOutcome
     answer: str
     peak_context: int
     seconds: float
@@ -104,7 +104,7 @@ class Row:
 class Recheck:
     row: str
     digest: str
-    outcome: Outcome
+    outcome: RunOutcome
 
 
 @frozen
@@ -134,7 +134,7 @@ class Override:
 
 
 @frozen
-class Mishap:
+class FailedAttempt:
     """An attempt that gave no row or judgment. What it cost still counts against the ceiling."""
 
     stage: Literal["run", "judge"]

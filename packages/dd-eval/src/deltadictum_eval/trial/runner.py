@@ -1,6 +1,7 @@
-"""From a command's options to a trial, and from the trial to its rows."""
+"""Running a trial, and deciding its finished runs again after a check was repaired."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,17 @@ from deltadictum_core.api.extensions import __version__
 from deltadictum_core.api.output import require_git
 from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.loading import load_suite
-from deltadictum_eval.suite.model import Task
-from deltadictum_eval.trial import plan
-from deltadictum_eval.trial.attempt import Attempt
+from deltadictum_eval.suite.model import Suite, Task
+from deltadictum_eval.trial.attempt import Attempt, outcome_of
 from deltadictum_eval.trial.claude import Claude
 from deltadictum_eval.trial.conditions import files_naming_guide, without_exports
 from deltadictum_eval.trial.options import Spending
-from deltadictum_eval.trial.pool import Job, Pool, Progress, budget_after
-from deltadictum_eval.trial.records import CONDITIONS, Mishap, Row, Trial
-from deltadictum_eval.trial.results import Results
+from deltadictum_eval.trial.plan import card_of, placebo_texts, planned_runs, require_same, topics
+from deltadictum_eval.trial.pool import PaidJob, Pool, Progress, budget_after
+from deltadictum_eval.trial.records import CONDITIONS, FailedAttempt, Recheck, Row, Trial
+from deltadictum_eval.trial.results import Results, TrialRun, load_runs
+from deltadictum_eval.trial.stream import read_stream
+from deltadictum_eval.workspace.clone import fresh_clone, git
 from deltadictum_eval.workspace.verdict import baseline_of
 
 _DEFAULTS: dict[str, Any] = {
@@ -61,18 +64,21 @@ def run_trial(
     names = task_ids or given.get("selection") or settings["tasks"]
     tasks = load_suite(settings["suite"] or None).select(names)
     claude = spending.claude()
-    settings["tasks"] = {task.id: plan.card_of(task) for task in tasks}
+    settings["tasks"] = {task.id: card_of(task) for task in tasks}
     settings |= {"scripted": claude.scripted, "dd_version": __version__}
-    settings |= {"topics": plan.topics(tasks), "placebo_texts": plan.placebo_texts(tasks)}
+    settings |= {"topics": topics(tasks), "placebo_texts": placebo_texts(tasks)}
     trial = Trial(**settings)
     if started:
-        plan.require_same(started, trial)
+        require_same(started, trial)
     with results.locked():
         return _work(results, trial, list(map(without_exports, tasks)), claude, spending)
 
 
 def _started(results: Results, resume: bool) -> Trial | None:
-    """A folder without a trial can be resumed too, so that one command serves a job's retries."""
+    """The trial to resume, if any.
+
+    An empty folder can be resumed too, so a CI job can retry one command.
+    """
     if not results.exists():
         if results.read(Row):
             raise DDError(f"{results.folder} has rows but no trial.json: name a new --out folder.")
@@ -86,22 +92,22 @@ def _work(
     results: Results, trial: Trial, tasks: list[Task], claude: Claude, spending: Spending
 ) -> Progress:
     by_name, rows = {task.id: task for task in tasks}, results.read(Row)
-    done, planned = {row.name for row in rows}, plan.planned_runs(trial)
+    done, planned = {row.name for row in rows}, planned_runs(trial)
     waiting = [run for run in planned if run.name not in done]
-    _look_before_paying(trial, [by_name[run.task] for run in waiting])
+    _check_projects(trial, [by_name[run.task] for run in waiting])
     results.start(trial)
     model = trial.model + (" (scripted)" if trial.scripted else "")
     output.say(f"{len(waiting)} of {len(planned)} runs to do, by {model}.", stderr=True)
-    mishaps = [mishap for mishap in results.read(Mishap) if mishap.stage == "run"]
-    budget = budget_after(spending.max_cost, [*rows, *mishaps])
+    failed = [attempt for attempt in results.read(FailedAttempt) if attempt.stage == "run"]
+    budget = budget_after(spending.max_cost, [*rows, *failed])
     jobs = [
-        Job(run.name, results, Attempt(claude, results, trial, by_name[run.task], run))
+        PaidJob(run.name, results, Attempt(claude, results, trial, by_name[run.task], run))
         for run in waiting
     ]
     return Pool("run", spending.concurrency, budget, claude.stop).work(jobs, len(planned))
 
 
-def _look_before_paying(trial: Trial, tasks: list[Task]) -> None:
+def _check_projects(trial: Trial, tasks: list[Task]) -> None:
     """Fail on a project that cannot be judged, and warn of what would weaken the trial."""
     for project in dict.fromkeys(task.project for task in tasks):
         naming = files_naming_guide(baseline_of(project).clone)
@@ -113,3 +119,42 @@ def _look_before_paying(trial: Trial, tasks: list[Task]) -> None:
     digests = {name: card.digest for name, card in trial.tasks.items()}
     if changed := [name for name, now in digests.items() if trial.selection.get(name, now) != now]:
         output.warn(f"Changed since calibration: {', '.join(changed)}.")
+
+
+def recheck_all(results: Results, suite: Suite, concurrency: int) -> dict[str, bool]:
+    """Decide each run again from its diff, and say whether its resolution changed.
+
+    No model runs.
+    """
+    runs, changed = load_runs([results]), {}
+    digests = {name: _digest(suite, name, results) for name in {run.row.task for run in runs}}
+    with ThreadPoolExecutor(concurrency) as pool, output.progress("Recheck", len(runs)) as step:
+        rechecks = pool.map(lambda run: _recheck(run, suite, digests[run.row.task]), runs)
+        for run, recheck in zip(runs, rechecks, strict=True):
+            results.append(recheck)
+            changed[run.row.name] = recheck.outcome.resolved != run.row.outcome.resolved
+            step()
+    return changed
+
+
+def _digest(suite: Suite, name: str, results: Results) -> str:
+    now, then = card_of(suite.task(name)), results.trial().tasks[name]
+    if (now.prompt, now.requirements) != (then.prompt, then.requirements):
+        raise DDError(
+            f"The prompt or requirements of {name} changed, so its runs answer another task: "
+            "put them back, or run a new trial."
+        )
+    return now.digest
+
+
+def _recheck(run: TrialRun, suite: Suite, digest: str) -> Recheck:
+    task, name = without_exports(suite.task(run.row.task)), run.row.name
+    with run.results.stream_file(name).open(encoding="utf-8", errors="replace") as lines:
+        stream = read_stream(lines)
+    with fresh_clone(task.project) as clone:
+        if diff := run.results.diff_file(name).read_bytes():
+            try:
+                git(clone, "apply", "--whitespace=nowarn", "-", input=diff)
+            except DDError as error:
+                raise DDError(f"The diff of {name} no longer fits its project. {error}") from None
+        return Recheck(run.row.id, digest, outcome_of(task, clone, run.row.answer, stream))

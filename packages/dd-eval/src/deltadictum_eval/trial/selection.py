@@ -11,7 +11,7 @@ from attrs import frozen
 
 from deltadictum_core.api.system import DDError
 from deltadictum_eval.trial.records import Source
-from deltadictum_eval.trial.runs import RESOLVED, Run
+from deltadictum_eval.trial.results import RESOLVED, TrialRun
 
 _MOST_A_SITUATION = 4
 
@@ -26,8 +26,8 @@ class Selection:
     dropped: dict[str, str]
 
 
-def select(runs: Sequence[Run]) -> Selection:
-    """Every control; and in each situation, the memory tasks that were failed most often."""
+def select(runs: Sequence[TrialRun]) -> Selection:
+    """Keep every control and, in each situation, the memory tasks that were failed most often."""
     alone = [run for run in runs if run.row.condition == "none"]
     cards = {name: card for run in runs for name, card in run.trial.tasks.items()}
     failures = defaultdict(list)

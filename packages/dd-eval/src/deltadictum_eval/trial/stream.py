@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from attrs import Factory, define, frozen
 
-from deltadictum_hooks.adapters.common import table_of, text_of
+from deltadictum_hooks.api import table_of, text_of
 
 Json = dict[str, Any]
 _CONTEXT_PARTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
@@ -61,7 +61,7 @@ class Stream:
 
     @property
     def cost(self) -> float | None:
-        """In dollars, subagents included. Unknown for a session that was cut off."""
+        """The session's cost in dollars, subagents included; None if it was cut off."""
         return _number(self.result.get("total_cost_usd"))
 
 

@@ -1,1 +1,1 @@
-"""Fresh clones of a project, and the verdict on what was done in one."""
+"""Fresh clones of a project, and the verdict on the work done in one."""

@@ -1,19 +1,79 @@
-"""A fresh clone that holds the project, and nothing of its future, its memories or its checks."""
+"""Fresh clones of a project, without its later commits, its memories or its hidden checks."""
 
+import atexit
 import os
 import shutil
 import stat
+import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from threading import Lock
 
 from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.model import Project
+from deltadictum_eval.suite.rules import is_url
 from deltadictum_eval.workspace.process import callers_environment, run_shell, scratch_folder
-from deltadictum_eval.workspace.repository import commit_all, full_hash, git, source_of
+
+_IDENTITY = {"NAME": "dev", "EMAIL": "dev@example.invalid", "DATE": "2026-01-05T09:00:00Z"}
+_ISOLATED = {
+    f"GIT_{role}_{key}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for key, value in _IDENTITY.items()
+} | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+_mirroring = Lock()
+
+
+def git(folder: Path | str, *args: str, input: bytes = b"", isolated: bool = True) -> bytes:
+    """Git's output, else DDError. Unless `isolated`, the caller's settings apply."""
+    env = callers_environment() | {"GIT_TERMINAL_PROMPT": "0"} | (_ISOLATED if isolated else {})
+    argv = ["git", "-C", str(folder), "-c", "maintenance.auto=false", *args]
+    try:
+        done = subprocess.run(argv, input=input, env=env, capture_output=True, check=False)
+    except FileNotFoundError:
+        raise DDError("A suite needs git: install it and put it on PATH.") from None
+    if done.returncode:
+        said = " ".join(done.stderr.decode("utf-8", "replace").split())
+        raise DDError(f"`git {args[0]}` failed: {said}")
+    return done.stdout
+
+
+def source_of(project: Project) -> str:
+    """A local repository with all of the project's history. A URL is fetched once a process."""
+    if not is_url(project.repository):
+        return project.repository
+    with _mirroring:
+        return _mirror(project.repository)
+
+
+@cache
+def _mirror(url: str) -> str:
+    folder = scratch_folder()
+    atexit.register(folder.cleanup)
+    git(folder.name, "clone", "-q", "--mirror", "--", url, ".", isolated=False)
+    return folder.name
+
+
+def full_hash(project: Project, commit: str) -> str:
+    source = source_of(project)
+    try:
+        found = git(source, "rev-parse", "--verify", f"{commit}^{{commit}}", isolated=False)
+    except DDError as error:
+        message = f"{project.repository} has no commit {commit}: fetch it, or fix the hash."
+        raise DDError(f"{message} {error}") from None
+    return found.decode().strip()
+
+
+def commit_all(clone: Path, message: str = "Initial commit", *, amend: bool = False) -> None:
+    """Commit the whole tree. With `amend`, no new commit shows that anything was added."""
+    git(clone, "add", "-A")
+    wording = ("--amend", "--no-edit") if amend else ("-m", message)
+    git(clone, "commit", "-q", "--allow-empty", "--no-verify", *wording)
+
 
 # Installers compile a shipped project, and tools leave caches in any.
-_LITTER = {"__pycache__", ".pytest_cache", ".ruff_cache", ".mypy_cache", ".DS_Store"}
+_CACHES = {"__pycache__", ".pytest_cache", ".ruff_cache", ".mypy_cache", ".DS_Store"}
 _SETUP_SECONDS = 1800
 
 
@@ -26,7 +86,7 @@ def fresh_clone(project: Project) -> Iterator[Path]:
 
 @contextmanager
 def copy_of(clone: Path) -> Iterator[Path]:
-    """Somewhere to run checks that leaves `clone` as it is."""
+    """A temporary copy of `clone`, in which checks can run without changing it."""
     with scratch_folder() as folder:
         copy = Path(folder, clone.name).resolve()
         yield shutil.copytree(clone, copy, symlinks=True, ignore=_not_copied)
@@ -52,7 +112,7 @@ def make_clone(project: Project, clone: Path) -> Path:
         done = run_shell(command, clone, env, max(project.timeout, _SETUP_SECONDS))
         if not done.passed:
             raise DDError(
-                f"The setup command `{command}` of {project.name} failed: {done.last_words}"
+                f"The setup command `{command}` of {project.name} failed: {done.short_ending}"
             )
     return clone
 
@@ -64,7 +124,7 @@ def folder_files(project: Project) -> list[str]:
         name.as_posix()
         for name in (path.relative_to(root) for path in root.rglob("*"))
         if ((root / name).is_symlink() or (root / name).is_file())
-        and not {".git", *_LITTER} & set(name.parts)
+        and not {".git", *_CACHES} & set(name.parts)
         and not any(name.is_relative_to(path) for path in hidden)
     )
 
@@ -86,7 +146,7 @@ def _hidden(project: Project) -> list[str]:
 def _start(clone: Path) -> None:
     git(clone, "init", "-q", "-b", "main", "--template=")
     (clone / ".git/info").mkdir()
-    (clone / ".git/info/exclude").write_text("\n".join(sorted(_LITTER)) + "\n", "utf-8")
+    (clone / ".git/info/exclude").write_text("\n".join(sorted(_CACHES)) + "\n", "utf-8")
 
 
 def _copy_folder(project: Project, clone: Path) -> None:

@@ -6,9 +6,8 @@ from pathlib import Path
 from deltadictum_core.api.model import shown
 from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.model import Changes, Edit, Overlay, Project
-from deltadictum_eval.workspace.clone import remove
+from deltadictum_eval.workspace.clone import full_hash, git, remove, source_of
 from deltadictum_eval.workspace.process import run_clean
-from deltadictum_eval.workspace.repository import full_hash, git, source_of
 
 
 def apply_overlay(overlay: Overlay, clone: Path, project: Project) -> None:
@@ -16,7 +15,7 @@ def apply_overlay(overlay: Overlay, clone: Path, project: Project) -> None:
     for command in overlay.run:
         done = run_clean(command, clone, project)
         if not done.passed:
-            raise DDError(f"`{command}` failed: {done.last_words}")
+            raise DDError(f"`{command}` failed: {done.short_ending}")
 
 
 def apply_changes(changes: Changes, clone: Path, project: Project) -> None:

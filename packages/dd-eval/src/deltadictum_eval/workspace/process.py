@@ -36,7 +36,7 @@ class Finished:
         return f"{self.output.strip()[-1500:]}\n({how})".strip()
 
     @property
-    def last_words(self) -> str:
+    def short_ending(self) -> str:
         """The same, short enough for a one-line error."""
         return " ".join(self.ending.split())[-300:]
 
@@ -60,7 +60,7 @@ def clean_environment(project: Project, home: Path | str) -> dict[str, str]:
 
 
 def callers_environment() -> dict[str, str]:
-    """For fetching and set-up, which need the caller's proxies, indexes and caches."""
+    """The caller's environment, for fetching and set-up, which need its proxies and caches."""
     # Inside a git hook these would turn every git command on the caller's own repository.
     aimed = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
     return {name: value for name, value in os.environ.items() if name not in aimed}

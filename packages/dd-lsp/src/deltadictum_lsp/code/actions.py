@@ -1,11 +1,17 @@
-"""The code actions on offer at a cursor or a selection."""
+"""The code actions at a cursor or a selection, and the new memory that a selection starts."""
 
+import re
+import uuid
 from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 from lsprotocol import types
 from lsprotocol.types import CodeActionKind as Kind
 
-from deltadictum_core.api.store import Entry
+from deltadictum_core.api.delivery import citation
+from deltadictum_core.api.output import template
+from deltadictum_core.api.store import Entry, memories_folder, write_new
 from deltadictum_lsp.code.ignoring import ignore_edit
 from deltadictum_lsp.code.inline import entries_for, open_command
 from deltadictum_lsp.workspace.document import Document
@@ -16,7 +22,7 @@ DISPUTE, SAVE_SELECTION = "deltadictum.dispute", "deltadictum.saveSelection"
 def code_actions(
     document: Document, params: types.CodeActionParams, diagnostics: list[types.Diagnostic]
 ) -> list[types.CodeAction]:
-    """Only `dd-ignore` is an edit. The rest are commands, which need nothing of the client."""
+    """The actions on offer. Only `dd-ignore` is an edit: commands need nothing of the client."""
     if not document.is_source:
         return []
     start, end = params.range.start, params.range.end
@@ -63,3 +69,41 @@ def _for_memory(
         yield types.CodeAction(
             title=command.title, kind=Kind.QuickFix, command=command, diagnostics=findings or None
         )
+
+
+_HEADING = "# A new memory. It becomes live when you fill in the empty values and save.\n"
+
+
+def write_draft(document: Document, selection: types.Range) -> Path:
+    """Start a memory's file.
+
+    Its required values are empty, so it is not live until they are filled in.
+    """
+    given = {"triggers": [_trigger(document, selection)]}
+    given["evidence"] = [_evidence(document, selection)]
+    stem = re.sub(r"[\W_]+", "-", PurePosixPath(document.path).stem.lower())[:40].strip("-")
+    folder = memories_folder(document.root)
+    folder.mkdir(exist_ok=True)
+    file = folder / f"{stem or 'memory'}-{uuid.uuid4().hex[:8]}.toml"
+    write_new(file, (_HEADING + template(given).partition("\n")[2]).encode())
+    return file
+
+
+def _trigger(document: Document, selection: types.Range) -> dict[str, Any]:
+    text = document.text
+    selected = text.content[text.offset(selection.start) : text.offset(selection.end)].strip()
+    paths = [re.sub(r"[*{}]", "?", document.path)]  # A glob cannot quote these.
+    if len(selected) > 2 and selected.isidentifier():
+        return {"on": ["search", "edit", "write"], "paths": paths, "symbols": [selected]}
+    return {"on": ["read", "edit", "write"], "paths": paths}
+
+
+def _evidence(document: Document, selection: types.Range) -> dict[str, Any]:
+    text = document.text
+    start, end = sorted(text.offset(each) for each in (selection.start, selection.end))
+    # The last character decides, so a selection of whole lines leaves out the one after them.
+    offsets = [min(at, len(text.content) - 1) for at in (start, max(start, end - 1))]
+    first, last = (text.content.count("\n", 0, max(at, 0)) + 1 for at in offsets)
+    sha256, size = citation(text.data, (first, last))
+    cited = {"lines": [first, last], "sha256": sha256, "size": size}
+    return {"type": "file", "path": document.path} | cited

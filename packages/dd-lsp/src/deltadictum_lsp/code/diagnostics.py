@@ -22,15 +22,15 @@ def diagnose(document: Document, options: Options) -> list[types.Diagnostic]:
         return []
     if document.memory_name:
         return [_of_problem(document, problem) for problem in _lint(document)]
-    verdict = document.judge.content(document.text.data)
-    new = document.judge.missing_companions() + verdict.new
+    findings = document.checker.content(document.text.data)
+    new = document.checker.missing_companions() + findings.new
     rated = [(finding, _SEVERITIES[finding.check.severity]) for finding in new]
-    rated += [(finding, Severity.Hint) for finding in verdict.old if options.old_findings]
+    rated += [(finding, Severity.Hint) for finding in findings.old if options.old_findings]
     found = [_of_finding(document, finding, severity) for finding, severity in rated[:_MOST]]
     slow = "This check timed out on this file; simplify its pattern."
-    found += [_notice(document, slow, note) for note in verdict.unchecked]
-    if verdict.skipped:
-        found.append(_notice(document, f"Checks skip this file, since it is {verdict.skipped}."))
+    found += [_notice(document, slow, memory) for memory in findings.unchecked]
+    if findings.skipped:
+        found.append(_notice(document, f"Checks skip this file, since it is {findings.skipped}."))
     if len(rated) > _MOST:
         found.append(_notice(document, f"{len(rated) - _MOST:,} more findings are not shown."))
     return found
@@ -52,9 +52,9 @@ def _of_finding(document: Document, finding: Finding, severity: Severity) -> typ
 
 
 def _notice(
-    document: Document, message: str, note: CompiledMemory | None = None
+    document: Document, message: str, memory: CompiledMemory | None = None
 ) -> types.Diagnostic:
-    return _diagnostic(document, document.text.whole_line(0), message, Severity.Information, note)
+    return _diagnostic(document, document.text.whole_line(0), message, Severity.Information, memory)
 
 
 def _diagnostic(
@@ -62,12 +62,13 @@ def _diagnostic(
     place: types.Range,
     message: str,
     severity: Severity,
-    note: CompiledMemory | None,
+    memory: CompiledMemory | None,
 ) -> types.Diagnostic:
     diagnostic = types.Diagnostic(range=place, message=message, severity=severity, source=SOURCE)
-    if note:
-        link = memory_uri(document.memories.by_id[note.id].path, document.root)
-        diagnostic.code, diagnostic.code_description = note.topic, types.CodeDescription(href=link)
+    if memory:
+        link = memory_uri(document.memories.by_id[memory.id].path, document.root)
+        diagnostic.code = memory.topic
+        diagnostic.code_description = types.CodeDescription(href=link)
     return diagnostic
 
 

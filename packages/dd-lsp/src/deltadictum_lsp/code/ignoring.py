@@ -42,7 +42,7 @@ _MUST_COME_FIRST = ("#!", "<?")
 
 
 def ignore_edit(document: Document, line: int, topic: str) -> types.TextEdit | None:
-    """None where no comment can go, as in JSON or amid continued lines."""
+    """The edit that adds the comment; None where none can go, as in JSON or continued lines."""
     text, form = document.text, _comment_form(document, line)
     if form is None:
         return None

@@ -40,7 +40,7 @@ def _tags(entry: Entry, root: Path) -> list[str]:
 
 
 def headline(entry: Entry, root: Path, limit: int = 300) -> str:
-    """As `[DISPUTED] [TRAP] Close stores in tests`."""
+    """A memory's tags and title, as in `[DISPUTED] [TRAP] Close stores in tests`."""
     tags = _tags(entry, root)
     return " ".join([*(f"[{tag}]" for tag in tags), plain(entry.memory.title, limit)])
 

@@ -5,15 +5,17 @@ from functools import cached_property
 from deltadictum_core.api.events import Event
 from deltadictum_core.api.index import KINDS_WITH, match
 from deltadictum_core.api.store import MEMORIES, Entry, is_plain_name
-from deltadictum_lsp.code.judging import FileJudge
-from deltadictum_lsp.workspace.project import Project
+from deltadictum_lsp.code.checking import FileChecker
+from deltadictum_lsp.workspace.project import OpenProject
 from deltadictum_lsp.workspace.text import Text
 
 
 class Document:
     """`text` follows the editor. The rest holds for one generation of the project."""
 
-    def __init__(self, uri: str, project: Project, path: str, text: Text, language: str) -> None:
+    def __init__(
+        self, uri: str, project: OpenProject, path: str, text: Text, language: str
+    ) -> None:
         self.uri, self.project, self.path = uri, project, path
         self.text, self.language = text, language
         self.root, self.memories = project.root, project.memories
@@ -28,12 +30,12 @@ class Document:
 
     @cached_property
     def is_source(self) -> bool:
-        """DD's own files quote the symbols and paths that memories are about."""
+        """Whether the file is outside `.dd/`, whose files only quote symbols and paths."""
         return not self.path.startswith(".dd/")
 
     @cached_property
-    def judge(self) -> FileJudge:
-        return FileJudge(self.project, self.path)
+    def checker(self) -> FileChecker:
+        return FileChecker(self.project, self.path)
 
     @cached_property
     def covering(self) -> list[Entry]:

@@ -47,7 +47,7 @@ class Memories:
         return dict(cited)
 
 
-class Project:
+class OpenProject:
     """`generation` rises when the memories or git's state change; `saves` when any file does."""
 
     def __init__(self, root: Path) -> None:
@@ -97,7 +97,7 @@ class Project:
         return [system.stamp(f"{folder}/{name}") for name in _GIT_FILES if folder]
 
     def commits(self) -> list[str]:
-        """Those whose findings are old: HEAD, and what is being merged into it."""
+        """The commits whose findings count as old: HEAD, and what is being merged into it."""
         if self._commits is None:
             found = (git.commit_named(self.root, name) for name in ("HEAD", "MERGE_HEAD"))
             self._commits = [commit for commit in found if commit]

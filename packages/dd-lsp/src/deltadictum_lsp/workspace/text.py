@@ -43,7 +43,7 @@ class Text:
     @cached_property
     def _judged_starts(self) -> list[int]:
         starts = _starts(self.content.split("\n"))
-        starts[0] += self.content.startswith(_BYTE_ORDER_MARK)
+        starts[0] = 1 if self.content.startswith(_BYTE_ORDER_MARK) else 0
         return starts
 
     def line(self, number: int) -> str:
@@ -53,12 +53,12 @@ class Text:
         return bisect_right(self._line_starts, offset) - 1
 
     def position(self, line: int, column: int) -> types.Position:
-        """From a line and a count of characters, both from 0."""
+        """The editor's position for a line and a count of characters, both from 0."""
         before = self.line(line)[:column].encode(self._codec, "surrogatepass")
         return types.Position(line=line, character=len(before) // self._unit)
 
     def judged_position(self, line: int, column: int) -> types.Position:
-        """From a finding's line and column, both from 1."""
+        """The editor's position for a finding's line and column, both from 1."""
         if self._counts_as_checks_do:
             return self.position(line - 1, column - 1)
         offset = self._judged_starts[line - 1] + column - 1

@@ -7,13 +7,13 @@ from attrs import evolve
 from starlette.responses import Response
 
 from deltadictum_capture.ui import form as forms
+from deltadictum_capture.ui.actions import notice_of
 from deltadictum_capture.ui.differences import differences
 from deltadictum_capture.ui.drafts import by_control, judge_draft, judge_for_trial
 from deltadictum_capture.ui.dry_run import dry_run
 from deltadictum_capture.ui.form import Form
 from deltadictum_capture.ui.links import local, name_in_address
-from deltadictum_capture.ui.notices import notice_of
-from deltadictum_capture.ui.preview import delivery_of
+from deltadictum_capture.ui.pages.memory import preview_of
 from deltadictum_capture.ui.request import PageRequest
 from deltadictum_core.api import review
 from deltadictum_core.api.model import (
@@ -30,44 +30,44 @@ from deltadictum_core.api.store import ChangedMeanwhile, Entry
 from deltadictum_core.api.system import DDError
 
 
-def show(visit: PageRequest) -> Response:
-    if not visit.name:
-        return _page(visit, None, forms.blank_form())
-    entry = visit.entry()
-    memory = _narrowed(visit, entry.memory) if visit.field("narrow") else entry.memory
+def show(request: PageRequest) -> Response:
+    if not request.name:
+        return _page(request, None, forms.blank_form())
+    entry = request.entry()
+    memory = _narrowed(request, entry.memory) if request.field("narrow") else entry.memory
     form = forms.form_of(to_data(memory))
-    return _page(visit, entry, form, **_trial(visit, entry, form))
+    return _page(request, entry, form, **_trial(request, entry, form))
 
 
-def _narrowed(visit: PageRequest, memory: Memory) -> Memory:
-    """A hub with the narrower clause that `health` suggests."""
-    hub = visit.state.hubs.get(memory.id)
+def _narrowed(request: PageRequest, memory: Memory) -> Memory:
+    """The memory with the narrower trigger that `health` suggests for it."""
+    hub = request.state.hubs.get(memory.id)
     if hub is None or hub.narrower is None:
         return memory
     triggers = (hub.narrower if n == hub.clause else t for n, t in enumerate(memory.triggers))
     return evolve(memory, triggers=tuple(triggers))
 
 
-def submit(visit: PageRequest) -> Response:
-    form, op = forms.read_form(visit.fields), visit.field("op")
+def submit(request: PageRequest) -> Response:
+    form, op = forms.read_form(request.fields), request.field("op")
     try:
-        entry = visit.state.snapshot.find(visit.name) if visit.name else None
+        entry = request.state.snapshot.find(request.name) if request.name else None
     except DDError as error:
         gone = f"{error}. Its file was removed or damaged meanwhile; saving makes a new memory."
-        return _page(visit, None, form, 409, [Problem("", 1, "", gone)])
+        return _page(request, None, form, 409, [Problem("", 1, "", gone)])
     if op == "preview":
-        return visit.render("dry_run", **_trial(visit, entry, form))
+        return request.render("dry_run", **_trial(request, entry, form))
     if op == "try":
-        return _page(visit, entry, form, focus="dry-run", **_trial(visit, entry, form))
+        return _page(request, entry, form, focus="dry-run", **_trial(request, entry, form))
     if op.startswith(("add ", "remove ")):
-        return _page(visit, entry, form, focus=forms.rearrange(form, op))
+        return _page(request, entry, form, focus=forms.rearrange(form, op))
     # Saving over a change takes a button of its own, which names the version that was shown.
     version = op.removeprefix("overwrite ") if op.startswith("overwrite ") else None
-    return _save(visit, entry, form, version or visit.field("version"))
+    return _save(request, entry, form, version or request.field("version"))
 
 
-def _trial(visit: PageRequest, entry: Entry | None, form: Form) -> dict[str, Any]:
-    state, saved = visit.state, entry.memory if entry else None
+def _trial(request: PageRequest, entry: Entry | None, form: Form) -> dict[str, Any]:
+    state, saved = request.state, entry.memory if entry else None
     draft = judge_for_trial(forms.data_of(form), saved, state.context)
     if draft.memory is None:
         return {"problems": draft.problems, "run": None}
@@ -75,30 +75,30 @@ def _trial(visit: PageRequest, entry: Entry | None, form: Form) -> dict[str, Any
     return {
         "problems": draft.problems,
         "run": dry_run(state, draft.memory, saved),
-        "delivery": delivery_of(arriving, state.context),
+        "delivery": preview_of(arriving, state.context),
     }
 
 
-def _save(visit: PageRequest, entry: Entry | None, form: Form, version: str) -> Response:
+def _save(request: PageRequest, entry: Entry | None, form: Form, version: str) -> Response:
     if entry and entry.version != version:
-        return _conflict(visit, entry, form)
-    draft = judge_draft(forms.data_of(form), entry.memory if entry else None, visit.state.context)
+        return _conflict(request, entry, form)
+    draft = judge_draft(forms.data_of(form), entry.memory if entry else None, request.state.context)
     if draft.memory is None or draft.errors:
-        return _page(visit, entry, form, 422, draft.problems)
+        return _page(request, entry, form, 422, draft.problems)
     try:
         if entry:
-            receipt = review.update(visit.store, entry.name, draft.memory, expected=version)
+            receipt = review.update(request.store, entry.name, draft.memory, expected=version)
         else:
-            receipt = review.add(visit.store, draft.memory)
+            receipt = review.add(request.store, draft.memory)
     except ChangedMeanwhile:
-        return submit(evolve(visit))  # A new visit sees the file as it is now.
+        return submit(evolve(request))  # A new visit sees the file as it is now.
     except DDError as error:
-        return _page(visit, entry, form, 422, _problems_of(error))
+        return _page(request, entry, form, 422, _problems_of(error))
     saved = receipt.entry if receipt.entries else entry
     assert saved is not None
     notice = notice_of(f"{'Saved' if entry else 'Added'} {saved.memory.topic}", receipt)
-    address = f"/memory/{name_in_address(visit.store.load(), saved)}"
-    return visit.redirect(visit.field("back") or address, notice)
+    address = f"/memory/{name_in_address(request.store.load(), saved)}"
+    return request.redirect(request.field("back") or address, notice)
 
 
 def _problems_of(error: DDError) -> list[Problem]:
@@ -107,19 +107,19 @@ def _problems_of(error: DDError) -> list[Problem]:
     return [Problem("", 1, "topic" if isinstance(error, TopicTaken) else "", str(error))]
 
 
-def _conflict(visit: PageRequest, entry: Entry, form: Form) -> Response:
+def _conflict(request: PageRequest, entry: Entry, form: Form) -> Response:
     data = forms.data_of(form)
-    mine = judge_draft(data, entry.memory, visit.state.context).memory
+    mine = judge_draft(data, entry.memory, request.state.context).memory
     conflict = {
         "differences": differences(entry.memory, mine or data),
         "theirs": to_toml(entry.memory),
         "mine": to_toml(mine) if mine else "",
     }
-    return _page(visit, entry, form, 409, conflict=conflict)
+    return _page(request, entry, form, 409, conflict=conflict)
 
 
 def _page(
-    visit: PageRequest,
+    request: PageRequest,
     entry: Entry | None,
     form: Form,
     status: int = 200,
@@ -127,14 +127,14 @@ def _page(
     **values: Any,
 ) -> Response:
     problems = list(problems)
-    return visit.render(
+    return request.render(
         "editor",
         status,
         entry=entry,
         form=form,
-        version=visit.fields.get("version", entry.version if entry else ""),
-        back=local(visit.field("back")) if visit.field("back") else "",
-        unsaved="op" in visit.fields,
+        version=request.fields.get("version", entry.version if entry else ""),
+        back=local(request.field("back")) if request.field("back") else "",
+        unsaved="op" in request.fields,
         refused=status >= 400,
         problems=problems,
         placed=by_control(problems),

@@ -1,4 +1,4 @@
-"""The pages that list memories: a queue, and all of them."""
+"""The pages that list memories: a queue, all memories, and the dashboard."""
 
 import math
 from collections.abc import Sequence
@@ -36,38 +36,38 @@ class Page(Generic[T]):
     total: int
 
 
-def _page(visit: PageRequest, items: Sequence[T], size: int) -> Page[T]:
+def _page(request: PageRequest, items: Sequence[T], size: int) -> Page[T]:
     """The nearest page that exists, since a queue shrinks as it is worked through."""
-    asked, last = visit.field("page")[:9], max(math.ceil(len(items) / size), 1)
+    asked, last = request.field("page")[:9], max(math.ceil(len(items) / size), 1)
     number = min(max(int(asked) if asked.isdecimal() else 1, 1), last)
     return Page(items[(number - 1) * size : number * size], number, last, len(items))
 
 
-def queue(visit: PageRequest) -> Response:
-    if visit.name not in QUEUES:
+def queue(request: PageRequest) -> Response:
+    if request.name not in QUEUES:
         raise HTTPException(404, "there is no such queue")
-    queues = visit.state.queues
-    return visit.render(
+    queues = request.state.queues
+    return request.render(
         "queue",
-        name=visit.name,
-        page=_page(visit, queues[visit.name], _QUEUE_PAGE),
+        name=request.name,
+        page=_page(request, queues[request.name], _QUEUE_PAGE),
         next_queue=next((name for name in QUEUES if queues[name]), None),
     )
 
 
-def memories(visit: PageRequest) -> Response:
-    query, kind, status = visit.field("q").strip(), visit.field("kind"), visit.field("status")
+def memories(request: PageRequest) -> Response:
+    query, kind, status = request.field("q").strip(), request.field("kind"), request.field("status")
     kind = kind if kind in get_args(Kind) else ""
     status = status if status in _BULK_ACTIONS else ""
     entries = [
         entry
-        for entry in (_search(visit.state, query) if query else visit.state.by_topic)
+        for entry in (_search(request.state, query) if query else request.state.by_topic)
         if kind in ("", entry.memory.kind)
         and (status in ("", entry.status) or (status == "live" and entry.is_live))
     ]
-    return visit.render(
+    return request.render(
         "memories",
-        page=_page(visit, entries, _TABLE_PAGE),
+        page=_page(request, entries, _TABLE_PAGE),
         asked={"q": query, "kind": kind, "status": status},
         kinds=get_args(Kind),
         statuses=("live", *get_args(Status)),
@@ -78,3 +78,18 @@ def memories(visit: PageRequest) -> Response:
 def _search(state: State, query: str) -> list[Entry]:
     found = state.search.search(query, len(state.snapshot.entries))
     return [entry for each in found for entry in state.snapshot.with_id(each.memory.id)]
+
+
+def dashboard(request: PageRequest) -> Response:
+    state = request.state
+    usage = state.usage
+    return request.render(
+        "dashboard",
+        waiting={name: items for name, items in state.queues.items() if items},
+        problems=[problem for problem in state.snapshot.problems if problem.severity == "error"],
+        overall=usage.overall(),
+        days=usage.per_day(),
+        funnel=usage.funnel(),
+        costliest=[use for use in usage.costliest(8) if use.tokens],
+        recent=usage.recent(8),
+    )

@@ -1,22 +1,23 @@
-"""One memory: what an agent receives, what it rests on, where it fires and how it is used."""
+"""One memory's page: what an agent receives, its evidence, where it fires and how it is used."""
 
-from attrs import evolve
+from attrs import evolve, frozen
 from starlette.responses import Response
 
 from deltadictum_capture.ui.excerpts import excerpts
-from deltadictum_capture.ui.preview import delivery_of
 from deltadictum_capture.ui.request import PageRequest
 from deltadictum_capture.ui.state import State
-from deltadictum_core.api.lint import lint_entry
-from deltadictum_core.api.model import load_settings, to_data
+from deltadictum_core.api.delivery import CLOSING, estimate_tokens, heading, place_of, render
+from deltadictum_core.api.events import Event
+from deltadictum_core.api.lint import Context, lint_entry
+from deltadictum_core.api.model import Memory, load_settings, to_data
 from deltadictum_core.api.review import Item
-from deltadictum_core.api.store import Entry, detail, noted
+from deltadictum_core.api.store import Entry, compile_memory, detail, noted
 
 _MARKS = ("accepted", "reviewed", "disputed", "rejected", "archived")
 
 
-def show(visit: PageRequest) -> Response:
-    state, entry = visit.state, visit.entry()
+def show(request: PageRequest) -> Response:
+    state, entry = request.state, request.entry()
     memory = entry.memory
     # One that is not live is shown as it would arrive once a person had made it so.
     arriving = (
@@ -27,10 +28,10 @@ def show(visit: PageRequest) -> Response:
     waits = [
         (n, i) for n, items in state.queues.items() for i in items if i.entry.name == entry.name
     ]
-    return visit.render(
+    return request.render(
         "memory",
         entry=entry,
-        delivery=delivery_of(arriving, state.context),
+        delivery=preview_of(arriving, state.context),
         muted=memory.topic in load_settings(state.root).muted,
         waits=waits,
         # The queues already speak of the others.
@@ -63,3 +64,30 @@ def _similar(state: State, entry: Entry) -> list[tuple[Entry, float]]:
     return [
         (other, each.score) for each in found for other in state.snapshot.with_id(each.memory.id)
     ]
+
+
+@frozen
+class Preview:
+    """The message that an agent gets.
+
+    `tokens` counts only `text`, since memories share the rest.
+    """
+
+    heading: str
+    text: str
+    closing: str
+    tokens: int
+
+
+def preview_of(memory: Memory, context: Context) -> Preview:
+    text = render(compile_memory(memory, context.root))
+    return Preview(heading(_place(memory, context)), text, CLOSING, estimate_tokens(text))
+
+
+def _place(memory: Memory, context: Context) -> str:
+    """A place at which the memory's first trigger fires."""
+    trigger = memory.triggers[0]
+    if not trigger.paths and trigger.on[0] in ("prompt", "run", "search"):
+        return place_of(Event(trigger.on[0]))
+    files = context.coverage.covered(trigger.paths or ("**",), trigger.not_paths)
+    return place_of(Event("read", min(files, default="the file's path")))

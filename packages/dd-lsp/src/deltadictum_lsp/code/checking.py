@@ -8,11 +8,11 @@ from deltadictum_core.api import git, system
 from deltadictum_core.api.changes import WorkTreeChanges, judge_changes
 from deltadictum_core.api.checks import CheckRunner, Finding, Version
 from deltadictum_core.api.index import CompiledMemory
-from deltadictum_lsp.workspace.project import Project
+from deltadictum_lsp.workspace.project import OpenProject
 
 
 @frozen
-class Verdict:
+class BufferFindings:
     """`unchecked` holds the memories whose pattern ran out of time; `skipped` says why none ran."""
 
     new: list[Finding]
@@ -52,7 +52,7 @@ class _Saved(WorkTreeChanges):
         return changed + super().changed_before()
 
 
-class _Witness(CheckRunner):
+class _RecordingRunner(CheckRunner):
     """Keeps every finding in the buffer, since `judge_changes` returns only the new ones."""
 
     __slots__ = ("_slow", "found")
@@ -63,19 +63,19 @@ class _Witness(CheckRunner):
         self._slow = slow
         self.found: dict[CompiledMemory, list[Finding]] = {}
 
-    def in_text(self, note: CompiledMemory, path: str, text: str) -> list[Finding]:
-        findings = [] if note in self._slow else super().in_text(note, path, text)
-        self.found.setdefault(note, findings)  # The buffer is judged before its old versions.
+    def in_text(self, memory: CompiledMemory, path: str, text: str) -> list[Finding]:
+        findings = [] if memory in self._slow else super().in_text(memory, path, text)
+        self.found.setdefault(memory, findings)  # The buffer is judged before its old versions.
         return findings
 
 
-class FileJudge:
+class FileChecker:
     """Judges one file for as long as its project's generation lasts."""
 
-    def __init__(self, project: Project, path: str) -> None:
+    def __init__(self, project: OpenProject, path: str) -> None:
         self._project, self._root, self._path = project, project.root.as_posix(), path
         self._index = project.memories.index
-        self._notes = self._index.checks_on(path)
+        self._checks = self._index.checks_on(path)
         # A pattern that ran out of time is not tried again at every keystroke.
         self._slow: list[CompiledMemory] = []
         self._saved_state = ("", -1)
@@ -85,23 +85,23 @@ class FileJudge:
     def _changes(self) -> _Unsaved:
         return _Unsaved(self._root, self._path, self._project.commits())
 
-    def content(self, data: bytes) -> Verdict:
+    def content(self, data: bytes) -> BufferFindings:
         """What the content checks say of the unsaved text."""
-        if not self._notes:
-            return Verdict([], [], [], "")
-        self._changes.data, runner = data, _Witness(self._slow)
+        if not self._checks:
+            return BufferFindings([], [], [], "")
+        self._changes.data, runner = data, _RecordingRunner(self._slow)
         introduced = judge_changes(self._index, self._changes, runner)
         new = [finding for finding in introduced if not finding.check.also_change]
-        self._slow += {note for note, _ in runner.timed_out}
+        self._slow += {memory for memory, _ in runner.timed_out}
         seen, known = (f for found in runner.found.values() for f in found), set(new)
         old = [
             finding for finding in seen if finding not in known and not finding.check.also_change
         ]
-        return Verdict(new, old, self._slow, runner.skipped.get(self._path, ""))
+        return BufferFindings(new, old, self._slow, runner.skipped.get(self._path, ""))
 
     def missing_companions(self, *, afresh: bool = False) -> list[Finding]:
         """The `also_change` findings of the file as it was last saved."""
-        if not any(note.check and note.check.also_change for note in self._notes):
+        if not any(memory.check and memory.check.also_change for memory in self._checks):
             return []
         state = (system.stamp(f"{self._root}/{self._path}"), self._project.saves)
         if afresh or state != self._saved_state:
@@ -112,5 +112,5 @@ class FileJudge:
         if git.top_level(self._root) is None:
             return []
         changes = _Saved(self._root, [self._path], self._project.commits())
-        findings = judge_changes(self._index, changes, _Witness(self._slow))
+        findings = judge_changes(self._index, changes, _RecordingRunner(self._slow))
         return [finding for finding in findings if finding.check.also_change]

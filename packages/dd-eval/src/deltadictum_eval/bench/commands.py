@@ -1,19 +1,72 @@
-"""How many events a second the whole `eval replay` process plays."""
+"""Timing the commands `compile`, `import` and `eval replay`."""
 
 import json
 import random
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
 from deltadictum_core.api.extensions import Json
-from deltadictum_core.api.system import DDError
+from deltadictum_core.api.system import DDError, stamp
 from deltadictum_eval.bench.cases import EDIT, PROMPT, Case, project_files
-from deltadictum_eval.bench.figures import Figure
-from deltadictum_eval.bench.payloads import claude_code_call
-from deltadictum_eval.bench.timing import Cost, run_timed
-from deltadictum_hooks.install.launcher import cli_command
-from deltadictum_hooks.install.scratch import scratch_project
+from deltadictum_eval.bench.checks_project import source_files
+from deltadictum_eval.bench.figures import Cost, Figure, compile_ms, run_timed
+from deltadictum_eval.bench.harness import claude_code_call
+from deltadictum_hooks.api import cli_command, scratch_project
+
+_ROUNDS = 3
+
+
+def compile_figures(memories: int) -> Iterator[Figure]:
+    fresh, unchanged, written = [], [], 0
+    with scratch_project(project_files(memories)) as project:
+        local = project.root / ".dd/local"
+        for _ in range(_ROUNDS):
+            shutil.rmtree(local, ignore_errors=True)
+            fresh.append(compile_ms(project.root))
+            before = _stamps(local)
+            unchanged.append(compile_ms(project.root))
+            written = max(written, len(_stamps(local) - before))
+    # A second for each thousand memories.
+    yield Figure("compile", f"fresh, {memories:,}", "ms", median(fresh), max(memories, 1000))
+    yield Figure("compile", f"unchanged, {memories:,}", "ms", median(unchanged))
+    yield Figure("compile", f"unchanged, {memories:,}", "files written", written, 0)
+
+
+def _stamps(folder: Path) -> set[str]:
+    return {stamp(str(f)) for f in folder.rglob("*") if f.is_file() and f.stat().st_size}
+
+
+_GLOBS = ("src/api/**", "*.py, *.ts", "src/**/order_{n}.*", "src/web/**/*.{{ts,tsx}}")
+_SENTENCE = "Rule {n} keeps each `ledger_{n}` amount in whole cents, and never rounds it twice. "
+_MS_FOR_EACH = 10
+
+
+def import_figures(rules: int) -> Iterator[Figure]:
+    files = {".dd/config.json": "{}"} | source_files(rules) | _rule_files(rules)
+    with scratch_project(files) as project:
+        for case, expected in (("first", "new."), ("again", "no change.")):
+            cost, done = run_timed(f"exec {cli_command()} import", project.root)
+            if expected.encode() not in done.stdout:
+                raise DDError(f"A timed import ended with {done.stdout[-200:]!r}.")
+            name = f"{case}, {rules:,} rule files"
+            yield Figure("import", name, "ms", cost.wall_ms, max(rules, 1000) * _MS_FOR_EACH)
+            yield Figure("import", name, "cpu ms", cost.cpu_ms)
+
+
+def _rule_files(rules: int) -> dict[str, str]:
+    """Rule files of one to eight sections, about 3 KB each on average."""
+    chance, files = random.Random(0), {}
+    for n in range(rules):
+        body = "".join(
+            f"## Part {part}\n\n{_SENTENCE.format(n=n) * chance.randint(3, 14)}\n\n"
+            for part in range(chance.randint(1, 8))
+        )
+        front = f"description: Rule {n}\nglobs: {chance.choice(_GLOBS).format(n=n)}"
+        files[f".cursor/rules/rule-{n}.mdc"] = f"---\n{front}\n---\n{body}"
+    return files
+
 
 _MEMORIES, _CALLS_A_SESSION, _EVENTS_A_SECOND = 1000, 100, 5000
 _CODE = f"def total_of(lines, prices):\n    {EDIT[0]}\n\n" * 20
@@ -75,7 +128,7 @@ def _call(chance: random.Random, with_tools: bool) -> tuple[Case, int]:
 
 
 def _entries(root: Path, calls: list[Case]) -> Iterator[Json]:
-    """As Claude Code keeps them: a call, then its output twice over."""
+    """Transcript lines as Claude Code writes them: a call, then its output twice over."""
     common = {"cwd": str(root), "isSidechain": False, "sessionId": "bench"}
     yield common | {"type": "user", "message": {"content": PROMPT}}
     for number, call in enumerate(calls):

@@ -1,9 +1,10 @@
-"""The report as one HTML page that loads nothing."""
+"""The report as one HTML page that loads nothing, and as Markdown without the plots."""
 
 import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
+from deltadictum_core.api.output import one_line
 from deltadictum_eval.report.document import Block, Heading, Paragraph, Plot, Table
 from deltadictum_eval.report.plots import plot_address
 
@@ -34,11 +35,11 @@ def to_html(blocks: Sequence[Block]) -> str:
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f"<title>{escape(title)}</title><style>{_STYLE}</style>"
     )
-    body = "\n".join(map(_block, blocks))
+    body = "\n".join(map(_html_block, blocks))
     return f'<!doctype html>\n<html lang="en"><head>{head}</head>\n<body>\n{body}\n</body></html>\n'
 
 
-def _block(block: Block) -> str:
+def _html_block(block: Block) -> str:
     match block:
         case Heading(level, text):
             return f"<h{level}>{escape(text)}</h{level}>"
@@ -64,3 +65,28 @@ def _row(tag: str, cells: Iterable[str], labels: int) -> str:
 
 def _dim_interval(figure: str) -> str:
     return re.sub(r"\[.*\]", r"<small>\g<0></small>", figure)
+
+
+_TONES = {"notice": "> **{}**", "warning": "> **Warning:** {}", "": "{}"}
+
+
+def to_markdown(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(filter(None, map(_markdown_block, blocks))) + "\n"
+
+
+def _markdown_block(block: Block) -> str:
+    match block:
+        case Heading(level, text):
+            return f"{'#' * level} {_plain(text)}"
+        case Paragraph(text, tone):
+            return _TONES[tone].format(_plain(text))
+        case Table(header, rows, labels):
+            rule = ["---" if column < labels else "--:" for column in range(len(header))]
+            lines = [header, rule, *rows]
+            return "\n".join(f"| {' | '.join(map(_plain, cells))} |" for cells in lines)
+    return ""
+
+
+def _plain(text: str) -> str:
+    """One line in which no tag, link or cell's edge can form."""
+    return re.sub(r"[\\|<*]|(?<=\])\(", r"\\\g<0>", one_line(text))
