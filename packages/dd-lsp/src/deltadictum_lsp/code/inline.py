@@ -91,9 +91,9 @@ def entries_at(document: Document, line: int, column: int) -> list[Entry]:
     source = document.text.line(line)
     found = [
         entry
-        for entry, clause, symbol in _symbols_in(document, source)
+        for entry, trigger, symbol in _symbols_in(document, source)
         if any(at <= column <= at + len(symbol) for at in _occurrences(source, symbol))
-        if _fires(document, clause, line)
+        if _fires(document, trigger, line)
     ]
     found += [entry for entry, first, last in cited_lines(document) if first <= line <= last]
     return unique(found + (document.covering if line == 0 else []))
@@ -102,9 +102,9 @@ def entries_at(document: Document, line: int, column: int) -> list[Entry]:
 def symbol_lines(document: Document) -> Iterator[tuple[Entry, int]]:
     """Each memory with each line that would fire it by a symbol."""
     text = document.text
-    for entry, clause, symbol in _symbols_in(document, text.content):
+    for entry, trigger, symbol in _symbols_in(document, text.content):
         for line in dict.fromkeys(map(text.line_at, _occurrences(text.content, symbol))):
-            if _fires(document, clause, line):
+            if _fires(document, trigger, line):
                 yield entry, line
 
 
@@ -119,12 +119,12 @@ def cited_lines(document: Document) -> Iterator[tuple[Entry, int, int]]:
 
 def _symbols_in(document: Document, text: str) -> Iterator[tuple[Entry, dict[str, Any], str]]:
     """The symbols that `text` may hold, which spares searching it for all the others."""
-    clauses = document.memories.symbol_clauses if document.is_source else []
-    names = identifiers(text) if clauses else set()
-    for entry, clause in clauses:
-        for symbol in clause["symbols"]:
+    triggers = document.memories.symbol_triggers if document.is_source else []
+    names = identifiers(text) if triggers else set()
+    for entry, trigger in triggers:
+        for symbol in trigger["symbols"]:
             if symbol in names or (not symbol.isidentifier() and identifiers(symbol) <= names):
-                yield entry, clause, symbol
+                yield entry, trigger, symbol
 
 
 def _occurrences(text: str, symbol: str) -> Iterator[int]:
@@ -135,7 +135,7 @@ def _occurrences(text: str, symbol: str) -> Iterator[int]:
         at = text.find(symbol, at + 1)
 
 
-def _fires(document: Document, clause: dict[str, Any], line: int) -> bool:
+def _fires(document: Document, trigger: dict[str, Any], line: int) -> bool:
     source, fold_case = document.text.line(line), document.memories.index.fold_case
-    events = (Event(kind, document.path, source) for kind in _FILE_EVENTS if kind in clause["on"])
-    return any(Subject(event, fold_case).fires(clause) for event in events)
+    events = (Event(kind, document.path, source) for kind in _FILE_EVENTS if kind in trigger["on"])
+    return any(Subject(event, fold_case).fires(trigger) for event in events)

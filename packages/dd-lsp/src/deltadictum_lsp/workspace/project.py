@@ -9,7 +9,14 @@ from typing import Any
 from deltadictum_core.api import git, system
 from deltadictum_core.api.lint import Context, Coverage
 from deltadictum_core.api.model import Evidence, load_settings
-from deltadictum_core.api.store import Entry, SearchIndex, Snapshot, Store, compile_clause, index_of
+from deltadictum_core.api.store import (
+    Entry,
+    SearchIndex,
+    Snapshot,
+    Store,
+    compile_trigger,
+    index_of,
+)
 from deltadictum_core.api.system import DDError
 
 # Looking for changes may take one part in this many of the server's time.
@@ -28,9 +35,9 @@ class Memories:
         self.index = index_of((entry.memory for entry in shown), root)
 
     @cached_property
-    def symbol_clauses(self) -> list[tuple[Entry, dict[str, Any]]]:
+    def symbol_triggers(self) -> list[tuple[Entry, dict[str, Any]]]:
         return [
-            (entry, compile_clause(trigger, self.index.fold_case))
+            (entry, compile_trigger(trigger, self.index.fold_case))
             for entry in self.by_id.values()
             for trigger in entry.memory.triggers
             if trigger.symbols
