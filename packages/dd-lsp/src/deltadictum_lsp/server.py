@@ -193,7 +193,7 @@ class Server(LanguageServer):
             self.workspace_inlay_hint_refresh(None)
 
     def poll(self) -> None:
-        """Look for changes each second: many editors watch no files, and others miss ignored ones."""
+        """Look for changes each second, since editors miss ignored files or watch none at all."""
         asyncio.get_running_loop().call_later(_POLL_SECONDS, self.poll)
         self.catch_up()
         for buffer in self.buffers.values():

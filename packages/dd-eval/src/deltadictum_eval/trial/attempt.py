@@ -119,7 +119,7 @@ class Attempt:
 
 @contextmanager
 def _as_harness_error(what: str, session: ClaudeSession | None = None) -> Iterator[None]:
-    """Turn a failure of one run, such as a failed download, into an error that spares the others."""
+    """Turn one run's failure, such as a failed download, into an error that spares the others."""
     try:
         yield
     except (DDError, OSError) as error:
