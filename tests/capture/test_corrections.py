@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deltadictum_capture.corrections.detect import is_correction, preview
+from deltadictum_capture.prompts.corrections import is_correction, preview
 
 CASES = Path(__file__).parent / "cases"
 

@@ -7,8 +7,8 @@ import pytest
 import tomli_w
 
 from deltadictum_capture.hook import answer
+from deltadictum_capture.inbox.context import Surroundings
 from deltadictum_capture.inbox.specificity import is_specific
-from deltadictum_capture.inbox.surroundings import Surroundings
 from deltadictum_core.events import TurnEnd
 from deltadictum_core.state.session import Session
 from deltadictum_core.store.queue import review_queue

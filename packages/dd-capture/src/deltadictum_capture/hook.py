@@ -1,6 +1,6 @@
 """The two functions through which hooks reach capture. On the fast path."""
 
-from deltadictum_capture.inbox.watch import answer_inbox
+from deltadictum_capture.inbox.watch import has_unanswered
 from deltadictum_capture.recording import recorder
 from deltadictum_core.api.events import Moment, Outcome, Prompt, SessionStart, TurnEnd
 from deltadictum_core.api.local import Session
@@ -28,9 +28,9 @@ def answer(session: Session, end: TurnEnd) -> str:
     if session.agent:
         return ""
     recorder.record_end(session, end)
-    if answers := answer_inbox(session, stopping=True):
+    if answers := _answer_inbox(session, stopping=True):
         return answers
-    if end.again or not recorder.take_note(session, recorder.EVIDENCE):
+    if end.again or not recorder.take_flag(session, recorder.EVIDENCE):
         return ""
     from deltadictum_capture.asking.ask import ask
 
@@ -43,6 +43,15 @@ def _after_call(session: Session, outcome: Outcome, cwd: str) -> str:
     if any("deltadictum" in name or ".dd/memories" in name for name in names):
         from deltadictum_capture.inbox.bypass import point_to_inbox
 
-        pointer = point_to_inbox(session, outcome)  # It dates changes by the last row, so first.
+        # Before the call is recorded, because changes are dated by the last row.
+        pointer = point_to_inbox(session, outcome)
     recorder.record_call(session, outcome, cwd)
-    return "\n".join(filter(None, [pointer, answer_inbox(session)]))
+    return "\n".join(filter(None, [pointer, _answer_inbox(session)]))
+
+
+def _answer_inbox(session: Session, *, stopping: bool = False) -> str:
+    if not has_unanswered(session.root):
+        return ""
+    from deltadictum_capture.inbox.answering import answer_files
+
+    return answer_files(session, stopping=stopping)

@@ -20,7 +20,7 @@ def redact(text: str) -> str:
 
 
 def scrub(text: str) -> str:
-    """Also without what merely looks like a key. A record can spare that; a memory may need it."""
+    """`redact`, and also remove what only looks like a key. This is too strict for a memory."""
     text = redact(text)
     words = {word for word in text.translate(_SEPARATE).split() if len(word) >= _SHORTEST_KEY}
     keys = sorted(filter(_is_opaque, words), key=len, reverse=True)
@@ -35,9 +35,9 @@ def _is_opaque(word: str) -> bool:
     """Whether digits and the two cases alternate in `word` more often than in any name."""
     if len(word) >= _SHORTEST_HEX_KEY and not word.lower().strip("0123456789abcdef"):
         return True
-    classes = [char.isdigit() + 2 * char.isupper() for char in word[:100]]
+    classes = ["9" if char.isdigit() else "A" if char.isupper() else "a" for char in word[:100]]
     changes = sum([classes[at] != classes[at - 1] for at in range(1, len(classes))])
-    return 1 in classes and changes > len(classes) * 0.42
+    return "9" in classes and changes > len(classes) * 0.42
 
 
 def find_secret(text: str) -> str | None:

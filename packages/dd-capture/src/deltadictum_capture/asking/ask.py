@@ -4,12 +4,12 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from deltadictum_capture.asking import suggestions
+from deltadictum_capture.asking import template
 from deltadictum_capture.asking.fixes import Fix, find_fixes
 from deltadictum_capture.asking.history import History
-from deltadictum_capture.inbox.template import BLANK, TEMPLATE
+from deltadictum_capture.asking.template import BLANK, TEMPLATE
 from deltadictum_capture.inbox.watch import INBOX, KEEP_ANSWER
-from deltadictum_capture.recording.recorder import EVIDENCE, leave_note
+from deltadictum_capture.recording.recorder import EVIDENCE, set_flag
 from deltadictum_core.api import footprint
 from deltadictum_core.api.delivery import estimate_tokens, printable, shortened
 from deltadictum_core.api.local import Session
@@ -42,7 +42,7 @@ def ask(session: Session, *, busy: bool) -> str:
     ids = [lesson.id for lesson in lessons]
     if busy:
         footprint.append(session, [{"type": "postponed", "evidence": ids}])
-        leave_note(session, EVIDENCE)
+        set_flag(session, EVIDENCE)
         return ""
     text = _fitting(lessons[-_MOST_LESSONS:], _inbox(session.root))
     causes = sorted({lesson.cause for lesson in lessons})
@@ -73,7 +73,7 @@ def _unasked(history: History) -> list[Lesson]:
     saved = max((at for at, row in rows if row["type"] == "proposal" and row.get("id")), default=-1)
     lessons = [_of_fix(fix) for fix in find_fixes(history.rows)]
     corrections = [(at, row) for at, row in rows if row["type"] == "correction"]
-    triggers = suggestions.for_turn(history) if corrections else []
+    triggers = template.for_turn(history) if corrections else []
     lessons += [_of_correction(at, row, triggers) for at, row in corrections]
     due = [each for each in lessons if each.at >= history.turn_start or each.id in postponed]
     return [each for each in due if each.id not in asked and each.at > saved]
@@ -89,9 +89,7 @@ def _of_fix(fix: Fix) -> Lesson:
     else:
         line += f", and passed as `{passed}`."
         evidence = {"type": "observation", "summary": BLANK}
-    return Lesson(
-        str(fix.passed.get("id")), fix.at, "fix", line, suggestions.for_fix(fix), evidence
-    )
+    return Lesson(str(fix.passed.get("id")), fix.at, "fix", line, template.for_fix(fix), evidence)
 
 
 def _of_correction(at: int, row: dict[str, Any], triggers: list[dict[str, Any]]) -> Lesson:
@@ -116,14 +114,12 @@ def _fitting(lessons: list[Lesson], inbox: str) -> str:
 
 def _text(lessons: list[Lesson], inbox: str) -> str:
     triggers = _distinct([trigger for lesson in lessons for trigger in lesson.triggers])
-    template = TEMPLATE | {
-        "triggers": triggers or suggestions.on_files([BLANK]),
+    draft = TEMPLATE | {
+        "triggers": triggers or template.on_files([BLANK]),
         "evidence": _distinct([lesson.evidence for lesson in lessons]),
     }
     lines = [f"- {lesson.line}" for lesson in lessons]
-    return "\n".join(
-        [_OPENING, *lines, _HOW.format(inbox=inbox), json.dumps(template), KEEP_ANSWER]
-    )
+    return "\n".join([_OPENING, *lines, _HOW.format(inbox=inbox), json.dumps(draft), KEEP_ANSWER])
 
 
 def _distinct(items: list[dict[str, Any]]) -> list[dict[str, Any]]:

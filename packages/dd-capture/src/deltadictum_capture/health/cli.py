@@ -1,3 +1,5 @@
+"""The `health` command."""
+
 import json
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -7,8 +9,8 @@ import click
 from deltadictum_capture.health.findings import Stale, how_ignored
 from deltadictum_capture.health.hubs import Hub
 from deltadictum_capture.health.renames import how_to_follow
-from deltadictum_capture.health.report import Report, health_report, report_data, trigger_data
-from deltadictum_capture.health.usage import Funnel, Use
+from deltadictum_capture.health.report import HealthReport, health_report, report_data, trigger_data
+from deltadictum_capture.health.usage import Funnel, MemoryUse
 from deltadictum_core.api.lint import context_of
 from deltadictum_core.api.model import Trigger
 from deltadictum_core.api.output import (
@@ -64,7 +66,7 @@ def _counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{name} {n:,}" for name, n in counts.items())
 
 
-def _print_use(report: Report, limit: int | None) -> None:
+def _print_use(report: HealthReport, limit: int | None) -> None:
     total = report.overall
     say(
         (
@@ -85,7 +87,7 @@ def _print_use(report: Report, limit: int | None) -> None:
         _print_rest(len(used), limit)
 
 
-def _use_row(use: Use) -> list[str | tuple[str, str]]:
+def _use_row(use: MemoryUse) -> list[str | tuple[str, str]]:
     numbers = [f"{n:,}" for n in (use.tokens, use.fires, use.findings)]
     share = f"{use.fired_in} of {use.sessions}"
     return [(use.topic, "cyan"), *numbers, share, _counts(use.by_field) or "-"]
@@ -107,7 +109,7 @@ def _print_section(section: _Section, limit: int | None) -> None:
     say((f"  {section.fix}", "dim"))
 
 
-def _sections(report: Report) -> Iterator[_Section]:
+def _sections(report: HealthReport) -> Iterator[_Section]:
     edit = "`deltadictum edit TOPIC`"
     yield _Section("Hubs", [_hub(hub) for hub in report.hubs], f"Narrow one with {edit}.")
     dead = [[each.topic, f"{each.field}: {each.why}"] for each in report.dead_triggers]
@@ -126,7 +128,7 @@ def _sections(report: Report) -> Iterator[_Section]:
     )
 
 
-def _clause(trigger: Trigger) -> str:
+def _as_toml(trigger: Trigger) -> str:
     pairs = trigger_data(trigger).items()
     return ", ".join(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in pairs)
 
@@ -135,12 +137,13 @@ def _hub(hub: Hub) -> list[str]:
     lines = [
         hub.topic,
         f"fired in {hub.fired_in} of {hub.sessions} sessions, mostly by triggers[{hub.clause}]",
-        f"now  {_clause(hub.trigger)}",
+        f"now  {_as_toml(hub.trigger)}",
     ]
     if hub.narrower is None:
         return [*lines, f"try  to {hub.advice}"]
     tried = f"; it would have fired in {hub.would_fire_in} of the last {hub.replayed}"
-    return [*lines, f"try  {_clause(hub.narrower)}", f"to {hub.advice}{tried * bool(hub.replayed)}"]
+    advice = hub.advice + tried if hub.replayed else hub.advice
+    return [*lines, f"try  {_as_toml(hub.narrower)}", f"to {advice}"]
 
 
 def _stale(item: Stale) -> str:
@@ -149,9 +152,9 @@ def _stale(item: Stale) -> str:
     return f"{item.path} {'is gone; cite another file' if item.state == 'gone' else 'changed'}"
 
 
-def _idle(use: Use) -> str:
+def _idle(use: MemoryUse) -> str:
     missed = f"; {use.misses:,} touched its files, which counts towards retirement"
-    return f"no fire in {count(use.sessions, 'session')}{missed * bool(use.misses)}"
+    return f"no fire in {count(use.sessions, 'session')}{missed if use.misses else ''}"
 
 
 def _print_funnel(funnel: Funnel) -> None:

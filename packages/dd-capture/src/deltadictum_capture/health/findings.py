@@ -5,7 +5,7 @@ from pathlib import Path
 from attrs import frozen
 
 from deltadictum_capture.health.renames import Renames, how_to_follow
-from deltadictum_capture.health.usage import Usage, Use
+from deltadictum_capture.health.usage import MemoryUse, Usage
 from deltadictum_capture.maintenance.retirement import Retirement, retired_by_dd
 from deltadictum_core.api import system
 from deltadictum_core.api.lint import (
@@ -69,7 +69,7 @@ def _why(entry: Entry, problem: Problem, renames: Renames) -> str:
     return problem.message
 
 
-def idle(root: Path, snapshot: Snapshot, usage: Usage) -> list[Use]:
+def idle(root: Path, snapshot: Snapshot, usage: Usage) -> list[MemoryUse]:
     """Memories silent for ten sessions or on their way to retirement, the nearest to it first."""
     muted = load_settings(root).muted
     uses = (usage.of(e.memory.id) for e in snapshot.live if e.memory.topic not in muted)
@@ -78,7 +78,7 @@ def idle(root: Path, snapshot: Snapshot, usage: Usage) -> list[Use]:
     return sorted(found, key=lambda use: (-use.misses, -use.sessions, use.topic))
 
 
-def ignored_checks(usage: Usage) -> list[Use]:
+def ignored_checks(usage: Usage) -> list[MemoryUse]:
     """Checks whose findings came again or led to no change: thrice, and at least half the time."""
     return [
         use
@@ -88,7 +88,7 @@ def ignored_checks(usage: Usage) -> list[Use]:
     ]
 
 
-def how_ignored(use: Use) -> str:
+def how_ignored(use: MemoryUse) -> str:
     ways = f"{use.repeated:,} repeated, {use.unanswered:,} followed by no change"
     return f"{count(use.findings, 'finding')}: {ways}"
 

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from deltadictum_core.api import git, system
 from deltadictum_core.api.model import Memory
-from deltadictum_core.api.store import Names, Receipt, Store, transaction
+from deltadictum_core.api.store import Store, transaction
 
 _COMMITS_SEARCHED = 2000
 _RENAMES = ("-z", "--name-status", "--find-renames", "--diff-filter=R", "--relative")
@@ -24,7 +24,7 @@ class Move:
 
 
 class Renames:
-    """Git is asked once, and only when a file is gone."""
+    """The renames that git knows of. It is asked once, and only when a file is gone."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -64,15 +64,15 @@ class Renames:
             if content := system.read_inside(self._root.as_posix(), name, longest):
                 by_content[system.sha256(content)].append(name)
         for old, content in blobs.items():
-            if len(twins := by_content[system.sha256(content)]) == 1:
-                yield old, twins[0]
+            if len(copies := by_content[system.sha256(content)]) == 1:
+                yield old, copies[0]
 
 
 def how_to_follow(old: str, new: str) -> str:
     return f"{old} moved to {new}; run `deltadictum maintain --follow-renames`"
 
 
-def moves_of(memory: Memory, renames: Renames) -> dict[str, str]:
+def _moves_of(memory: Memory, renames: Renames) -> dict[str, str]:
     """The files that the memory names one by one and that moved, with where each went."""
     named = [item.path for item in memory.evidence] + [each.path for each in memory.revisit_when]
     named += [path for trigger in memory.triggers for path in trigger.paths + trigger.not_paths]
@@ -102,20 +102,12 @@ def _pointed(memory: Memory, moves: dict[str, str]) -> Memory:
     )
 
 
-def repoint(store: Store, names: Names, renames: Renames | None = None) -> Receipt:
-    """Point memories at where their files went. Hashes stay, so changed text is still stale."""
-    renames = renames or Renames(store.root)
-    with transaction(store) as change:
-        for entry in change.each(names):
-            if moves := moves_of(entry.memory, renames):
-                change.put(entry, _pointed(entry.memory, moves))
-    return change.receipt
-
-
 def follow_renames(store: Store, *, dry_run: bool = False) -> list[Move]:
-    """`repoint` every live memory that needs it."""
+    """Point live memories at where their files went. Changed text still shows as stale."""
     renames = Renames(store.root)
-    found = [(e, moves) for e in store.load().live if (moves := moves_of(e.memory, renames))]
+    found = [(e, moves) for e in store.load().live if (moves := _moves_of(e.memory, renames))]
     if found and not dry_run:
-        repoint(store, [entry for entry, _ in found], renames)
+        with transaction(store) as change:
+            for entry in change.each([entry for entry, _ in found]):
+                change.put(entry, _pointed(entry.memory, _moves_of(entry.memory, renames)))
     return [Move(e.memory.topic, old, new) for e, moves in found for old, new in moves.items()]

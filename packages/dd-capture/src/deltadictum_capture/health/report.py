@@ -6,34 +6,34 @@ from attrs import asdict, frozen
 
 from deltadictum_capture.health import findings
 from deltadictum_capture.health.hubs import Hub, hubs
-from deltadictum_capture.health.usage import Day, Funnel, Use, read_usage
+from deltadictum_capture.health.usage import Day, Funnel, MemoryUse, read_usage
 from deltadictum_capture.maintenance.retirement import Retirement
 from deltadictum_core.api.lint import Context
 from deltadictum_core.api.model import Trigger
 
 
 @frozen
-class Report:
-    """`memories` has every live memory, the costliest first."""
+class HealthReport:
+    """What `health` shows. `memories` has every live memory, the costliest first."""
 
-    overall: Use
-    memories: list[Use]
+    overall: MemoryUse
+    memories: list[MemoryUse]
     hubs: list[Hub]
     dead_triggers: list[findings.DeadTrigger]
-    idle: list[Use]
+    idle: list[MemoryUse]
     stale: list[findings.Stale]
     due: list[findings.Due]
-    ignored_checks: list[Use]
+    ignored_checks: list[MemoryUse]
     retired: list[Retirement]
     funnel: Funnel
     per_day: list[Day]
 
 
-def health_report(context: Context) -> Report:
+def health_report(context: Context) -> HealthReport:
     root, snapshot = context.root, context.snapshot
     usage = read_usage(root, snapshot)
     uses = [usage.of(entry.memory.id) for entry in snapshot.live]
-    return Report(
+    return HealthReport(
         overall=usage.overall(),
         memories=sorted(uses, key=lambda use: (-use.tokens, use.topic)),
         hubs=hubs(root, snapshot, usage),
@@ -49,11 +49,11 @@ def health_report(context: Context) -> Report:
 
 
 def trigger_data(trigger: Trigger) -> dict[str, list[str]]:
-    """A clause with the keys that it has in a memory's file."""
+    """A trigger with the keys that it has in a memory's file."""
     return {key.rstrip("_"): list(entries) for key, entries in asdict(trigger).items() if entries}
 
 
-def report_data(report: Report) -> dict[str, Any]:
+def report_data(report: HealthReport) -> dict[str, Any]:
     return asdict(report, value_serializer=_plain)
 
 

@@ -14,15 +14,14 @@ from deltadictum_capture.maintenance.database import (
     open_database,
     save_database,
 )
-from deltadictum_capture.maintenance.rollup import SESSIONS_KEPT, roll_up
+from deltadictum_capture.maintenance.rollup import SESSIONS_KEPT, UNANSWERED, roll_up
 from deltadictum_capture.maintenance.schedule import DAY
-from deltadictum_capture.maintenance.tally import UNANSWERED
 from deltadictum_core.api.store import Snapshot
 from deltadictum_core.api.system import utc_time
 
 
 @frozen
-class Use:
+class MemoryUse:
     """One memory's use, or with no `id` the project's. `fires` are deliveries and holds.
 
     `sessions` counts the latest sessions since its triggers last changed, and `fired_in` and
@@ -56,7 +55,7 @@ class Day:
 
 
 @frozen
-class Delivery:
+class RecentDelivery:
     at: str
     id: str
     topic: str
@@ -93,8 +92,8 @@ class Usage:
         self._daily = Counter({row[:2]: row[2] for row in db.execute("SELECT * FROM daily")})
         ends = sorted(last for (last,) in db.execute("SELECT last FROM sessions"))
         self._session_ends = ends[-SESSIONS_KEPT:]
-        standing = db.execute("SELECT memory, since, misses * (NOT fired) FROM memories")
-        self._standing = {id: (since, misses) for id, since, misses in standing}
+        counters = db.execute("SELECT memory, since, fired, misses FROM memories")
+        self._counters = {id: (since, 0 if fired else n) for id, since, fired, n in counters}
         self._fired: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
         for id, session, clause in db.execute(
             "SELECT memory, session, clause FROM fired JOIN memories USING (memory) "
@@ -106,13 +105,13 @@ class Usage:
             "ORDER BY at DESC, number DESC"
         ).fetchall()
 
-    def of(self, id: str) -> Use:
+    def of(self, id: str) -> MemoryUse:
         """One memory's use, all zeros if it has had none."""
         totals, fired = self._totals.get(id, {}), self._fired.get(id, [])
-        since, misses = self._standing.get(id, (float("inf") if id else 0, 0))
+        since, misses = self._counters.get(id, (float("inf") if id else 0, 0))
         fired_in = len({session for session, _ in fired})
         sessions = len(self._session_ends) - bisect_left(self._session_ends, since)
-        return Use(
+        return MemoryUse(
             id,
             self._topic(id),
             fires=totals.get("delivery", 0) + totals.get("hold", 0),
@@ -129,12 +128,12 @@ class Usage:
             misses=misses,
         )
 
-    def overall(self) -> Use:
+    def overall(self) -> MemoryUse:
         return self.of("")
 
-    def costliest(self, limit: int | None = 10) -> list[Use]:
+    def costliest(self, limit: int | None = 10) -> list[MemoryUse]:
         """The live memories that have spent tokens, the most first."""
-        ids = [id for id in self._totals if id in self._standing]
+        ids = [id for id in self._totals if id in self._counters]
         ids.sort(key=lambda id: -self._totals[id].get("tokens", 0))
         return [self.of(id) for id in ids[:limit]]
 
@@ -152,12 +151,14 @@ class Usage:
             for day in dates
         ]
 
-    def recent(self, limit: int = 20, id: str | None = None) -> list[Delivery]:
+    def recent(self, limit: int = 20, id: str | None = None) -> list[RecentDelivery]:
         """The latest deliveries and holds, newest first: all, or those of one memory."""
         horizon = time.time() + DAY
         rows = [row for row in self._recent if id in (None, row[1]) and 0 < row[0] < horizon]
         return [
-            Delivery(utc_time(at), memory, self._topic(memory), kind, event, fields.split(), tokens)
+            RecentDelivery(
+                utc_time(at), memory, self._topic(memory), kind, event, fields.split(), tokens
+            )
             for at, memory, kind, event, fields, tokens in rows[:limit]
         ]
 
@@ -186,7 +187,7 @@ def _under(totals: dict[str, int], prefix: str) -> dict[str, int]:
 
 
 def read_usage(root: Path, snapshot: Snapshot) -> Usage:
-    """Count what is new first. That is saved if it can be at once; nothing is pruned or retired."""
+    """The counters, brought up to date. They are saved only if no other process has the lock."""
     try:
         with counters_lock(root, 0) as held:
             return _read(root, snapshot, save=held)

@@ -1,19 +1,18 @@
-"""Deciding what becomes of one inbox file."""
+"""Admission: whether an inbox file is stored as active, left for a person, or rejected."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
-from attrs import evolve
+from attrs import Factory, evolve, frozen
 
-from deltadictum_capture.inbox.conditions import unmet_conditions
+from deltadictum_capture.asking.template import unfilled
+from deltadictum_capture.inbox.context import AdmissionContext
 from deltadictum_capture.inbox.drafts import draft_of
 from deltadictum_capture.inbox.specificity import is_specific
-from deltadictum_capture.inbox.surroundings import AdmissionContext
-from deltadictum_capture.inbox.template import unfilled
-from deltadictum_capture.inbox.verdict import Reason, Verdict
 from deltadictum_capture.inbox.verification import verified
-from deltadictum_capture.redaction import find_secret
-from deltadictum_core.api import review
+from deltadictum_capture.redaction import find_secret, redact
+from deltadictum_core.api import lint, review
+from deltadictum_core.api.delivery import printable, shortened
 from deltadictum_core.api.model import (
     InvalidFile,
     Memory,
@@ -22,29 +21,83 @@ from deltadictum_core.api.model import (
     from_data,
     parse_document,
 )
-from deltadictum_core.api.review import file_request
-from deltadictum_core.api.store import REQUEST_KINDS, Entry, Transaction, transaction
+from deltadictum_core.api.store import (
+    REQUEST_KINDS,
+    Entry,
+    SearchIndex,
+    Snapshot,
+    Transaction,
+    transaction,
+)
 from deltadictum_core.api.system import MEMORY_FILE_BYTES, DDError
 
-_GENERIC = Reason(
-    "generic",
-    "generic advice: it names no path, identifier, command or figure of this project",
-)
+_GENERIC = "generic advice: it names no path, identifier, command or figure of this project"
 _MOST_DEPTH = 8
+_OPENINGS = {
+    "active": "stored as active ({topic}). Agents get it from now on, marked as unreviewed.",
+    "candidate": "stored as a candidate ({topic}). It waits for a person, because:",
+    "filed": "the request on {topic} is filed, and waits for a person.",
+    "rejected": "rejected. The file stays; correct it if it is worth keeping, or delete it.",
+}
 
 
-def judge_file(around: AdmissionContext, name: str, content: bytes | None) -> Verdict:
+class Reason(NamedTuple):
+    """Why a file was not made active. `health` counts the `code`; the agent reads the `text`."""
+
+    code: str
+    text: str
+
+
+@frozen
+class InboxAnswer:
+    """DD's answer to one inbox file.
+
+    `request` is None for a proposal, and empty for a request of no known kind.
+    """
+
+    result: Literal["active", "candidate", "filed", "rejected"]
+    reasons: list[Reason] = Factory(list)
+    memory: Memory | None = None
+    notes: list[str] = Factory(list)
+    request: str | None = None
+
+    def row(self, file: str) -> dict[str, object]:
+        row: dict[str, object] = {
+            "type": "proposal" if self.request is None else "request",
+            "file": redact(file),
+            "result": self.result,
+            "reasons": list(dict.fromkeys(reason.code for reason in self.reasons)),
+        }
+        row |= {"id": self.memory.id, "topic": self.memory.topic} if self.memory else {}
+        return row | ({"request": self.request} if self.request and self.memory else {})
+
+    def text(self, file: str, room: int) -> str:
+        """The answer in at most `room` bytes. The first reason of each code is dropped last."""
+        opening = _OPENINGS[self.result].format(topic=self.memory.topic if self.memory else "")
+        head = f"DD - {_line(file, 100)}: {opening}"
+        firsts = {reason.code: reason for reason in reversed(self.reasons)}.values()
+        ordered = sorted(self.reasons, key=lambda reason: reason not in firsts)
+        lines = [f"- {_line(reason.text, 300)}" for reason in ordered[:100]]
+        lines += [f"Note: {_line(note, 400)}" for note in self.notes]
+        for kept in range(len(lines), 0, -1):
+            more = [f"- and {len(lines) - kept} more"] if kept < len(lines) else []
+            if size(text := "\n".join([head, *lines[:kept], *more])) <= room:
+                return text
+        return head
+
+
+def judge_file(context: AdmissionContext, name: str, content: bytes | None) -> InboxAnswer:
     try:
         data = _parse(name, content)
     except DDError as error:
-        return Verdict("rejected", [Reason("bad_file", str(error))])
+        return InboxAnswer("rejected", [Reason("bad_file", str(error))])
     secrets = list(dict.fromkeys(_secrets(data, "")))
     if "request" in data:
-        return _request(around, data, secrets)
+        return _request(context, data, secrets)
     try:
-        return _proposal(around, data, secrets)
+        return _proposal(context, data, secrets)
     except DDError as error:
-        return Verdict("rejected", [Reason("not_stored", f"it could not be stored: {error}")])
+        return InboxAnswer("rejected", [Reason("not_stored", f"it could not be stored: {error}")])
 
 
 def _parse(name: str, content: bytes | None) -> dict[str, Any]:
@@ -79,7 +132,7 @@ def _secrets(value: object, field: str, depth: int = 0) -> Iterator[Reason]:
         yield Reason("secret", f"a secret: {field or 'a key'} holds {found}; take it out")
 
 
-def _request(around: AdmissionContext, data: dict[str, Any], reasons: list[Reason]) -> Verdict:
+def _request(context: AdmissionContext, data: dict[str, Any], reasons: list[Reason]) -> InboxAnswer:
     kind, target, why = (data.get(key) for key in ("request", "target", "why"))
     kind = kind.strip().lower() if isinstance(kind, str) else ""
     faults = {
@@ -90,35 +143,38 @@ def _request(around: AdmissionContext, data: dict[str, Any], reasons: list[Reaso
     reasons += [Reason("bad_field", text) for text, applies in faults.items() if applies]
     try:
         if isinstance(target, str) and target.strip():
-            entry = around.store.load().find(target.strip())
+            entry = context.store.load().find(target.strip())
         if not reasons:
-            file_request(around.store, entry.name, kind, str(why))
-            return Verdict("filed", memory=entry.memory, request=kind)
+            review.file_request(context.store, entry.name, kind, str(why))
+            return InboxAnswer("filed", memory=entry.memory, request=kind)
     except DDError as error:
         reasons.append(Reason("bad_field", str(error)))
-    return Verdict("rejected", reasons, request="")
+    return InboxAnswer("rejected", reasons, request="")
 
 
-def _proposal(around: AdmissionContext, data: dict[str, Any], reasons: list[Reason]) -> Verdict:
-    draft, notes = draft_of(around, data)
+def _proposal(
+    context: AdmissionContext, data: dict[str, Any], reasons: list[Reason]
+) -> InboxAnswer:
+    draft, notes = draft_of(context, data)
     try:
         memory = from_data(draft, "draft")
     except InvalidFile as error:
         reasons += map(_field_reason, error.problems)
     reasons += [_field_reason(Problem("", 0, key, "is not filled in")) for key in unfilled(data)]
     text = "\n".join(part for key in ("title", "body") if isinstance(part := data.get(key), str))
-    if text.strip() and not is_specific(around, text):
-        reasons.append(_GENERIC)
+    if text.strip() and not is_specific(context, text):
+        reasons.append(Reason("generic", _GENERIC))
     if reasons:
-        return Verdict("rejected", reasons)
-    memory, unverified = verified(around, memory)
-    with transaction(around.store) as change:
-        reasons = unverified + list(unmet_conditions(around, change.snapshot, memory, data))
-        memory = _standing(memory, reasons)
-        if twin := _waiting_twin(change, memory):
-            return Verdict("candidate", reasons, twin.memory, notes)
+        return InboxAnswer("rejected", reasons)
+    memory, faults = verified(context, memory)
+    with transaction(context.store) as change:
+        reasons = [Reason("unverified", fault) for fault in faults]
+        reasons += _unmet_conditions(context, change.snapshot, memory, data)
+        memory = _with_status(memory, reasons)
+        if waiting := _same_candidate(change, memory):
+            return InboxAnswer("candidate", reasons, waiting.memory, notes)
         review.add(change, memory, by="dd")
-    return Verdict(
+    return InboxAnswer(
         "candidate" if reasons else "active", reasons, change.receipt.entry.memory, notes
     )
 
@@ -130,13 +186,13 @@ def _field_reason(problem: Problem) -> Reason:
     return Reason("bad_field", str(problem))
 
 
-def _standing(memory: Memory, unmet: list[Reason]) -> Memory:
+def _with_status(memory: Memory, unmet: list[Reason]) -> Memory:
     review = {"issues": [reason.text for reason in unmet]} if unmet else {}
     status: Any = "candidate" if unmet else "active"
     return evolve(memory, status=status, origin="model_initiated", review=review)
 
 
-def _waiting_twin(change: Transaction, memory: Memory) -> Entry | None:
+def _same_candidate(change: Transaction, memory: Memory) -> Entry | None:
     """A candidate that already says just this, so that a repeat does not lengthen the queue."""
     for entry in change.having("topic", memory.topic):
         other = entry.memory
@@ -144,3 +200,50 @@ def _waiting_twin(change: Transaction, memory: Memory) -> Entry | None:
         if entry.status == "candidate" and evolve(memory, **records) == other:
             return entry
     return None
+
+
+def _unmet_conditions(
+    context: AdmissionContext, snapshot: Snapshot, memory: Memory, proposed: dict[str, Any]
+) -> Iterator[Reason]:
+    """What keeps DD from making a proposal active, apart from its evidence."""
+    if not context.settings.auto_accept:
+        yield Reason("auto_accept_off", "`auto_accept` is off in this project")
+    entry = Entry(memory, "", "candidate", "")
+    linting = lint.Context(context.root, snapshot, context.coverage)
+    for problem in (*lint.impossible_triggers(entry, linting), *_without_files(entry, linting)):
+        yield Reason("dead_trigger", f"a trigger cannot fire: {problem}")
+    for problem in lint.broad_triggers(entry, linting):
+        yield Reason("broad_trigger", str(problem))
+    if memory.check:
+        yield Reason("check", "it has a check, which a person must accept")
+    if proposed.get("hold"):
+        yield Reason("hold", "it asks for a hold, which only a person can set")
+    yield from _overlaps(snapshot, memory, bool(proposed.get("replaces")))
+
+
+def _without_files(entry: Entry, context: lint.Context) -> Iterator[Problem]:
+    """A trigger can fire as long as one of its globs covers a file."""
+    problems = list(lint.globs_without_files(entry, context))
+    for number, trigger in enumerate(entry.memory.triggers):
+        own = [problem for problem in problems if problem.field.startswith(f"triggers[{number}].")]
+        if len(own) == len(trigger.paths):
+            yield from own
+
+
+def _overlaps(snapshot: Snapshot, memory: Memory, names_another: bool) -> Iterator[Reason]:
+    if snapshot.live_on(memory.topic):
+        yield Reason("revision", f"it is a revision of the live memory {memory.topic}")
+    elif names_another:
+        yield Reason("revision", "it names `replaces`; to revise a memory, use that one's topic")
+    for found in SearchIndex(entry.memory for entry in snapshot.live).duplicates(memory):
+        if found.memory.topic != memory.topic:
+            yield Reason("duplicate", f"it duplicates the live memory {found.memory.topic}")
+
+
+def size(text: str) -> int:
+    """The length of `text` in bytes. No harness measures it as longer."""
+    return len(text.encode("utf-8", "replace"))
+
+
+def _line(text: str, length: int) -> str:
+    return shortened(printable(redact(text)), length)

@@ -1,4 +1,4 @@
-"""Answering each new content of the inbox once, whichever hooks and sessions notice it."""
+"""Answering each new or changed inbox file once, however many hooks notice it."""
 
 import json
 import time
@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from deltadictum_capture.inbox import watch
-from deltadictum_capture.inbox.admission import judge_file
-from deltadictum_capture.inbox.surroundings import AdmissionContext
-from deltadictum_capture.inbox.verdict import Verdict, size
+from deltadictum_capture.inbox.admission import InboxAnswer, judge_file, size
+from deltadictum_capture.inbox.context import AdmissionContext
 from deltadictum_capture.inbox.watch import INBOX, KEEP_ANSWER
 from deltadictum_core.api import footprint, git, local
 from deltadictum_core.api.local import Session
@@ -33,16 +32,16 @@ _MORE = "More inbox files wait, and are answered after your next call."
 
 def answer_files(session: Session, *, stopping: bool) -> str:
     with _locked(session.root) as is_ours:
-        around = AdmissionContext(session)
-        answers = _answer_new(around) if is_ours else []
-    if answers and (stopping or _was_asked(around)):
+        context = AdmissionContext(session)
+        answers = _answer_new(context) if is_ours else []
+    if answers and (stopping or _was_asked(context)):
         answers.append(KEEP_ANSWER)
     return "\n".join(answers)
 
 
 @contextmanager
 def _locked(root: str) -> Iterator[bool]:
-    """False if another hook keeps the lock; the files then wait for the next one."""
+    """Lock the inbox. Yields False if another hook keeps the lock; the files then wait."""
     descriptor = local.open_for_update(f"{local.ensure_folder(root)}/inbox.lock")
     try:
         yield wait_for_lock(descriptor, _WAIT_SECONDS)
@@ -50,18 +49,18 @@ def _locked(root: str) -> Iterator[bool]:
         os.close(descriptor)
 
 
-def _answer_new(around: AdmissionContext) -> list[str]:
-    root, answers = around.session.root, list[str]()
+def _answer_new(context: AdmissionContext) -> list[str]:
+    root, answers = context.session.root, list[str]()
     names, known = watch.inbox_names(root), watch.read_answered(root)
     answered = {key: known[key] for key in map(watch.key, names) if key in known}
-    room = min(around.settings.delivery_limit, _MOST_BYTES) - _SPARE_BYTES
-    deadline, cloned = time.monotonic() + _WORK_SECONDS, _committed(around.root)
+    room = min(context.settings.delivery_limit, _MOST_BYTES) - _SPARE_BYTES
+    deadline, cloned = time.monotonic() + _WORK_SECONDS, _committed(context.root)
     try:
         for name in watch.unanswered(root, names, answered):
             if room < _ROOM_FOR_AN_ANSWER or time.monotonic() > deadline:
                 return [*answers, _MORE]
-            if verdict := _answer(around, name, answered, is_cloned=name in cloned):
-                answers.append(verdict.text(f"{INBOX}/{name}", room))
+            if answer := _answer(context, name, answered, is_cloned=name in cloned):
+                answers.append(answer.text(f"{INBOX}/{name}", room))
                 room -= size(answers[-1]) + 1
     finally:
         state = f"{local.ensure_folder(root)}/{watch.ANSWERED}"
@@ -70,38 +69,38 @@ def _answer_new(around: AdmissionContext) -> list[str]:
 
 
 def _answer(
-    around: AdmissionContext, name: str, answered: dict[str, list[str]], *, is_cloned: bool
-) -> Verdict | None:
-    path, key = f"{around.session.root}/{INBOX}/{name}", watch.key(name)
+    context: AdmissionContext, name: str, answered: dict[str, list[str]], *, is_cloned: bool
+) -> InboxAnswer | None:
+    path, key = f"{context.session.root}/{INBOX}/{name}", watch.key(name)
     seen, content = stamp(path), read_file(path, MEMORY_FILE_BYTES)
     digest = sha256(content or b"")
     is_new = digest not in answered.get(key, ())
     answered[key] = [seen, digest]  # Before judging, so that a bug cannot slow every later hook.
     if is_cloned or not is_new or not seen:
         return None
-    verdict = judge_file(around, name, content)
-    footprint.append(around.session, [verdict.row(name)])
-    if verdict.result == "rejected":  # It stays, perhaps with a secret in it.
-        _keep_out_of_git(around.root)
+    answer = judge_file(context, name, content)
+    footprint.append(context.session, [answer.row(name)])
+    if answer.result == "rejected":  # It stays, perhaps with a secret in it.
+        _keep_out_of_git(context.root)
     elif stamp(path) == seen:
         local.remove(path)
         del answered[key]
-    return verdict
+    return answer
 
 
 def _keep_out_of_git(root: Path) -> None:
-    """`init` sees to that, but a `.dd/` may have been made by hand."""
+    """Have git ignore the inbox. `init` does so too, but a `.dd/` can be made by hand."""
     if git.run_git(root, "check-ignore", "-q", f"{INBOX}/any") is None:
         local.hide_from_git(f"{root.as_posix()}/{INBOX}")
 
 
 def _committed(root: Path) -> set[str]:
-    """The files that are as git has them: no agent wrote those here."""
+    """The inbox files that came with the repository. No agent wrote those here."""
     tracked = git.git_names(root, "ls-files", "-z", "--", INBOX)
     changed = git.git_names(root, "ls-files", "-z", "--modified", "--", INBOX) if tracked else []
     return {path.split("/")[2] for path in set(tracked) - set(changed) if path.count("/") > 1}
 
 
-def _was_asked(around: AdmissionContext) -> bool:
-    turn = around.history.rows[around.history.turn_start :]
-    return not around.session.agent and any(row["type"] == "ask" for row in turn)
+def _was_asked(context: AdmissionContext) -> bool:
+    turn = context.history.rows[context.history.turn_start :]
+    return not context.session.agent and any(row["type"] == "ask" for row in turn)

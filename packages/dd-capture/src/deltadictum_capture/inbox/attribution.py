@@ -1,16 +1,32 @@
-"""Putting what an agent's call did to the memories before a person."""
+"""Marking the memories that an agent's call changed, retired or deleted, for a person to review."""
 
 import os
 import time
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from deltadictum_capture.inbox import removals
+from attrs import evolve
+
 from deltadictum_core.api import review
 from deltadictum_core.api.events import Outcome
 from deltadictum_core.api.footprint import FOOTPRINT
 from deltadictum_core.api.local import Session
-from deltadictum_core.api.store import Entry, Snapshot, Store, Transaction, mark, noted, transaction
-from deltadictum_core.api.system import DDError, utc_time
+from deltadictum_core.api.model import RETIRED, Memory
+from deltadictum_core.api.store import (
+    Entry,
+    Snapshot,
+    Step,
+    Store,
+    Transaction,
+    detail,
+    file_path,
+    last_compiled,
+    mark,
+    noted,
+    parse_memory,
+    transaction,
+)
+from deltadictum_core.api.system import DDError, file_type, sha256, utc_time
 
 # A parallel call may have left its row after this one did its work.
 _PARALLEL_SECONDS = 10
@@ -21,16 +37,16 @@ _MAY_RETIRE = ("archive", "reject", "edit", "review")
 def mark_unreviewed(
     session: Session, outcome: Outcome, files: list[str], commands: list[list[str]]
 ) -> tuple[int, int]:
-    """Returns how many memories the call changed, and how many it deleted.
+    """Mark what the call did, and return how many memories it changed and how many it deleted.
 
-    A person's changes meanwhile stay theirs.
+    A memory that a person changed during the call is left alone.
     """
     if outcome.status and not outcome.call.command:
         return 0, 0
     store, since = Store(Path(session.root)), _last_row_time(session)
-    named_since = since - _PARALLEL_SECONDS * (outcome.status == 0)
+    named_since = since - _PARALLEL_SECONDS if outcome.status == 0 else since
     try:
-        before = removals.before_call(store.root, files)
+        before = _before_call(store.root, files)
         with transaction(store) as change:
             named = [e for e in change.snapshot.entries if e.name in files]
             written = [entry for entry in named if _changed(store.root, entry) >= named_since]
@@ -40,11 +56,11 @@ def mark_unreviewed(
                 by_agent = noted(entry.memory, accepted=mark("agent", change.now), reviewed=None)
                 change.put(entry, by_agent)
             retired = [entry for entry in saved if entry.status == "archived"]
-            retired += [e for e in written if e.name in before and removals.is_retired(e)]
+            retired += [e for e in written if e.name in before and e.memory.status in RETIRED]
             for entry in retired:
                 was = before[entry.name][0] if entry.name in before else None
-                removals.mark_retired(change, entry, was)
-            deleted = removals.bring_back_deleted(change, before)
+                _mark_retired(change, entry, was)
+            deleted = _restore_deleted(change, before)
         if deleted:
             review.archive(store, deleted, "its file was deleted", by="agent")
         return len(live + retired), len(deleted)
@@ -63,7 +79,7 @@ def _saved_by(
 
 
 def _last_row_time(session: Session) -> float:
-    """The call began after this."""
+    """The time of the session's last row. The call began after it."""
     try:
         return os.lstat(f"{session.folder()}/{FOOTPRINT}").st_mtime
     except OSError:
@@ -71,13 +87,13 @@ def _last_row_time(session: Session) -> float:
 
 
 def _changed(root: Path, entry: Entry) -> float:
-    """The inode's time also follows `mv` and `cp -p`, which keep the time of writing."""
+    """When the file last changed. `mv` and `cp -p` keep its mtime, so its ctime counts too."""
     found = (root / entry.path).lstat()
     return max(found.st_mtime, found.st_ctime)
 
 
 def _was_saved(root: Path, entry: Entry, since: float) -> bool:
-    """Whether DD itself wrote it since then. A pull or an editor leaves `updated` as it was."""
+    """Whether DD wrote the memory after `since`. A pull or an editor keeps its `updated`."""
     return (entry.memory.updated or "") >= utc_time(since) and _changed(root, entry) >= since
 
 
@@ -90,3 +106,37 @@ def _named(snapshot: Snapshot, arguments: list[str]) -> list[Entry]:
         if {entry.memory.topic, entry.memory.id, entry.name, entry.path}.intersection(words)
         or entry.memory.id.startswith(prefixes)
     ]
+
+
+def _before_call(root: Path, patterns: list[str]) -> dict[str, tuple[Memory, bytes]]:
+    """The live memories and candidates that `patterns` name, as the pre-tool hook compiled them.
+
+    Git would not do: what DD or a person saved today may be in no commit yet.
+    """
+    found = {}
+    for name, content in last_compiled(root).items() if patterns else ():
+        if any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns):
+            found[name] = parse_memory(content, name), content
+    return {name: each for name, each in found.items() if each[0].status not in RETIRED}
+
+
+def _restore_deleted(change: Transaction, before: dict[str, tuple[Memory, bytes]]) -> list[str]:
+    """Write deleted files again, and give their names. A memory that only moved was not deleted."""
+    present = {key for entry in change.snapshot.entries for key in (entry.memory.id, entry.version)}
+    steps = [
+        Step(name, None, content)
+        for name, (memory, content) in before.items()
+        if present.isdisjoint((memory.id, sha256(content)))
+        and not file_type(f"{change.root}/{file_path(name)}")
+    ]
+    change.steps += steps
+    return [step.name for step in steps]
+
+
+def _mark_retired(change: Transaction, entry: Entry, was: Memory | None) -> None:
+    """Record that it was an agent who took `entry` out of use."""
+    memory = entry.memory
+    why = detail(memory, "archived", "why") or detail(memory, "rejected", "why")
+    status = was.status if was else detail(memory, "archived", "was")
+    record = mark("agent", change.now, why) | ({"was": status} if status else {})
+    change.put(entry, evolve(noted(memory, archived=record), status="archived"))

@@ -1,4 +1,4 @@
-"""Noticing that an agent went round the inbox. On the fast path.
+"""Noticing that an agent changed a memory without using the inbox. On the fast path.
 
 The command line records every change as a person's, so only the hook can tell that it was not.
 """
@@ -32,7 +32,7 @@ def point_to_inbox(session: Session, outcome: Outcome) -> str:
     from deltadictum_capture.inbox.attribution import mark_unreviewed
 
     changed, deleted = mark_unreviewed(session, outcome, files, commands)
-    return _POINTER + _CHANGED * bool(changed) + _DELETED * bool(deleted)
+    return _POINTER + (_CHANGED if changed else "") + (_DELETED if deleted else "")
 
 
 def _written(events: list[Event], command: str) -> list[str]:

@@ -1,12 +1,12 @@
-"""A proposal's keys, less what is not an agent's to set, and with triggers where it has none."""
+"""Tidying a proposal: dropping the keys that only DD sets, and adding missing triggers."""
 
 import json
 import re
 from typing import Any
 
-from deltadictum_capture.asking import suggestions
-from deltadictum_capture.inbox.surroundings import AdmissionContext
-from deltadictum_capture.inbox.template import BLANK
+from deltadictum_capture.asking import template
+from deltadictum_capture.asking.template import BLANK
+from deltadictum_capture.inbox.context import AdmissionContext
 from deltadictum_core.api.model import listed
 
 _RECORDS = ("id", "status", "origin", "review", "hold", "replaces")
@@ -19,13 +19,13 @@ _OWN_KEYS = {
 _PLACE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:-L?(\d{1,9}))?")
 
 
-def draft_of(around: AdmissionContext, data: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+def draft_of(context: AdmissionContext, data: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
     """The keys to store, and notes for the agent on what DD did to them."""
     draft = {key: value for key, value in data.items() if key not in _RECORDS + _SILENT_RECORDS}
     notes = []
     if ignored := [key for key in _RECORDS if data.get(key)]:
         notes.append(f"a proposal cannot set {', '.join(ignored)}; DD left that out.")
-    root = around.session.root
+    root = context.session.root
     if draft.get("evidence"):
         draft["evidence"] = [_as_evidence(item) for item in listed(draft["evidence"])]
     for name, keys in _OWN_KEYS.items():
@@ -33,7 +33,7 @@ def draft_of(around: AdmissionContext, data: dict[str, Any]) -> tuple[dict[str, 
             draft[name] = [_from_root(_only(item, keys), root) for item in listed(draft[name])]
     if draft.get("triggers"):
         draft["triggers"] = [_from_root(item, root) for item in listed(draft["triggers"])]
-    elif suggested := _suggested(around, draft):
+    elif suggested := _suggested(context, draft):
         draft["triggers"] = suggested
         notes.append(f"it had no triggers, so DD took the session's: {json.dumps(suggested)}")
     return draft, notes
@@ -69,10 +69,10 @@ def _relative(value: object, root: str) -> object:
     return value.replace("\\", "/").removeprefix(f"{root}/") if isinstance(value, str) else value
 
 
-def _suggested(around: AdmissionContext, draft: dict[str, Any]) -> list[dict[str, Any]]:
-    """The files that it cites or names; else what the turn was about."""
+def _suggested(context: AdmissionContext, draft: dict[str, Any]) -> list[dict[str, Any]]:
+    """Triggers on the files that the draft cites or names, or else on what the turn was about."""
     items = listed(draft.get("evidence") or [])
     cited = [str(item.get("path")) for item in items if isinstance(item, dict)]
     named = re.findall(r"[\w./-]*\w", f"{draft.get('title')} {draft.get('body')}")
-    files = [path for path in cited + named if path in around.coverage.files]
-    return suggestions.on_files(files) or suggestions.for_turn(around.history)
+    files = [path for path in cited + named if path in context.coverage.files]
+    return template.on_files(files) or template.for_turn(context.history)

@@ -1,11 +1,12 @@
 """Whether advice names a path, identifier, command or figure of this project."""
 
+import builtins
+import keyword
 import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from deltadictum_capture.inbox.commonplaces import is_everyday, without_everyday_figures
-from deltadictum_capture.inbox.surroundings import AdmissionContext
+from deltadictum_capture.inbox.context import AdmissionContext
 from deltadictum_core.api import git
 from deltadictum_core.api.footprint import texts
 from deltadictum_core.api.system import file_type, inside, read_inside
@@ -29,31 +30,52 @@ _TOOLS = re.compile(
     r"|gradlew?|mvn|dotnet|rspec|rubocop|alembic|prisma|terraform|kubectl|helm|bazel|mise|protoc"
 )
 _MOST_SEARCHED = 60
+# Any project has these names and figures, so they make no advice specific.
+_EVERYDAY_NAMES = re.compile(
+    r"javascript|typescript|github|gitlab|macos|ios|camelcase|pascalcase|snake_case|utf-?8"
+    r"|node\.js|and/or|ci/cd|try/(catch|except)|read/write|true/false|input/output|if/else"
+    r"|async/await|e2e|readme(\.md)?|license|apis|\.gitignore|\.env|todo|fixme|console\.\w+"
+    r"|git (add|commit|diff|log|status)|const|let|var|null|undefined|nil|unknown|catch|throw|this"
+    r"|self|err|error|function|string|void|unwrap|main|tests?|src|docs?|utils?",
+    re.IGNORECASE,
+)
+_PYTHON_NAMES = {*keyword.kwlist, *dir(builtins)}
+_EVERYDAY_FIGURES = re.compile(
+    # Rules of style.
+    r"\d+[ -](lines?|líneas|char(acter)?s?|caracteres|spaces|parameters|arguments)\b"
+    r"|\d+ ?% (of |de )?(\w+ )?(coverage|cobertura)|(coverage|cobertura)[a-z ]{0,20}\d+ ?%|100 ?%"
+    # Standards, and the versions of languages.
+    r"|\b(pep|iso|rfc|ieee|wcag|top|python|java|node|ruby|go|php|es)[ -]?\d[\d.]*"
+    r"|\bhttp \d{3}|\b[45]\d\d for\b"
+    # Sayings and years.
+    r"|\b24/7|\b80/20|\b(in|en|since) 20\d\d\b",
+    re.IGNORECASE,
+)
 
 
-def is_specific(around: AdmissionContext, text: str) -> bool:
-    if _FIGURE.search(without_everyday_figures(text)):
+def is_specific(context: AdmissionContext, text: str) -> bool:
+    if _FIGURE.search(_EVERYDAY_FIGURES.sub(" ", text)):
         return True
     found = [token.removeprefix("./") for token in _TOKEN.findall(text)]
-    tokens = [token for token in found if token and not is_everyday(token)]
+    tokens = [token for token in found if token and not _is_everyday(token)]
     names = _unusual(_names(text, found))
     parts = [f"{name}/" for name in _unusual(_PART.findall(text))]
     return (
-        _names_a_path(around, [*tokens, *_unusual(_QUOTED.findall(text)), *parts])
-        or _names_a_command(around, text, found)
-        or _was_seen(around, names)
-        or _is_in_files(around, names + list(_definitions(text, tokens)))
+        _names_a_path(context, [*tokens, *_unusual(_QUOTED.findall(text)), *parts])
+        or _names_a_command(context, text, found)
+        or _was_seen(context, names)
+        or _is_in_files(context, names + list(_definitions(text, tokens)))
     )
 
 
 def _unusual(names: Iterable[str]) -> list[str]:
-    return [name for name in dict.fromkeys(names) if name and not is_everyday(name)][
+    return [name for name in dict.fromkeys(names) if name and not _is_everyday(name)][
         :_MOST_SEARCHED
     ]
 
 
 def _names(text: str, tokens: list[str]) -> Iterator[str]:
-    """What is written as code, and so worth looking for."""
+    """The words of `text` that are written as code, and so worth looking for."""
     for quoted in _QUOTED.findall(text):
         yield quoted.removesuffix("()")
         yield from [word for word in quoted.split() if "-" in word.strip("-")]
@@ -76,61 +98,66 @@ def _definitions(text: str, tokens: list[str]) -> Iterator[str]:
         yield from (f"{keyword} {name}" for keyword in ("def", "function", "func", "fn"))
 
 
-def _names_a_path(around: AdmissionContext, tokens: list[str]) -> bool:
-    files = around.coverage.files
+def _names_a_path(context: AdmissionContext, tokens: list[str]) -> bool:
+    files = context.coverage.files
     base_names = {path.rpartition("/")[2] for path in files}
     for token in dict.fromkeys(tokens[:400]):
         if token in base_names and not token.replace("-", "").isalpha():
             return True
         if token in base_names and token.endswith("file"):  # Makefile and its like.
             return True
-        if re.search(r"\w/|\.\w", token) and _exists(around, token):
+        if re.search(r"\w/|\.\w", token) and _exists(context, token):
             return True
     return False
 
 
-def _exists(around: AdmissionContext, token: str) -> bool:
-    full = inside(around.session.root, token)
-    if full and full != around.session.root and file_type(full):
+def _exists(context: AdmissionContext, token: str) -> bool:
+    full = inside(context.session.root, token)
+    if full and full != context.session.root and file_type(full):
         return True
-    return bool(around.coverage.covered([f"**/{token}", f"**/{token.rstrip('/')}/"]))
+    return bool(context.coverage.covered([f"**/{token}", f"**/{token.rstrip('/')}/"]))
 
 
-def _names_a_command(around: AdmissionContext, text: str, tokens: list[str]) -> bool:
-    """A job that the session ran, a task of the project, or a tool that its files are named for."""
+def _names_a_command(context: AdmissionContext, text: str, tokens: list[str]) -> bool:
+    """Whether `text` names a job of the session, or one of the project's tasks or tools."""
     spoken = f" {' '.join(tokens)} "
-    jobs = {str(row.get("job")) for row in around.history.of_type("outcome")}
+    jobs = {str(row.get("job")) for row in context.history.of_type("outcome")}
     if any(f" {job} " in spoken for job in _unusual(jobs) if " " in job or _TOOLS.fullmatch(job)):
         return True
     tools = tuple(token for token in tokens if _TOOLS.fullmatch(token))
-    stems = {re.split(r"[.-]", path.lstrip("."))[0] for path in around.coverage.files}
-    return bool(stems.intersection(tools) or _tasks(around).intersection(_TASK.findall(text)))
+    stems = {re.split(r"[.-]", path.lstrip("."))[0] for path in context.coverage.files}
+    return bool(stems.intersection(tools) or _tasks(context).intersection(_TASK.findall(text)))
 
 
-def _tasks(around: AdmissionContext) -> set[str]:
+def _tasks(context: AdmissionContext) -> set[str]:
     tasks = set()
     for name in ("Makefile", "justfile", "Justfile"):
-        data = read_inside(around.session.root, name, 1 << 20) or b""
+        data = read_inside(context.session.root, name, 1 << 20) or b""
         tasks |= set(re.findall(r"^([\w-]+):", data.decode("utf-8", "replace"), re.MULTILINE))
-    package = (read_inside(around.session.root, "package.json", 1 << 20) or b"").decode(
+    package = (read_inside(context.session.root, "package.json", 1 << 20) or b"").decode(
         "utf-8", "replace"
     )
     scripts = re.search(r'"scripts"\s*:\s*\{(.*?)"\s*\}', package, re.DOTALL)
     return tasks | set(re.findall(r'"([\w:-]+)"\s*:', scripts[1] if scripts else ""))
 
 
-def _was_seen(around: AdmissionContext, names: list[str]) -> bool:
-    """In what the session ran, or heard from a failure or the user; not in its own proposals."""
+def _was_seen(context: AdmissionContext, names: list[str]) -> bool:
+    """Whether the session ran, wrote or was told one of `names`, outside its own proposals."""
     seen: set[str] = set()
-    for row in around.history.of_type("outcome") + around.history.of_type("correction"):
+    for row in context.history.of_type("outcome") + context.history.of_type("correction"):
         seen.update(texts([row.get(key) for key in ("command", "summary", "preview")]))
-    seen.update(event.text for event in around.history.events if event.kind in ("edit", "write"))
+    seen.update(event.text for event in context.history.events if event.kind in ("edit", "write"))
     text = "\n".join(line for line in seen if ".dd/inbox" not in line)
     return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in names if name)
 
 
-def _is_in_files(around: AdmissionContext, names: list[str]) -> bool:
+def _is_in_files(context: AdmissionContext, names: list[str]) -> bool:
     patterns = [word for name in names if len(name) > 1 for word in ("-e", name)]
-    scope = "--untracked" if git.top_level(around.session.root) else "--no-index"
+    scope = "--untracked" if git.top_level(context.session.root) else "--no-index"
     search = ("grep", "-qIFw", scope, "--exclude-standard", *patterns, "--", ".", ":!.dd")
-    return bool(patterns) and git.run_git(around.root, *search) is not None
+    return bool(patterns) and git.run_git(context.root, *search) is not None
+
+
+def _is_everyday(name: str) -> bool:
+    name = name.removesuffix("()")
+    return name in _PYTHON_NAMES or bool(_EVERYDAY_NAMES.fullmatch(name))

@@ -1,11 +1,10 @@
-"""Evidence that DD can vouch for itself. Nothing that an agent says of it counts."""
+"""Verifying a proposal's evidence. What the agent says about it does not count."""
 
 from typing import Any
 
 from attrs import evolve
 
-from deltadictum_capture.inbox.surroundings import AdmissionContext
-from deltadictum_capture.inbox.verdict import Reason
+from deltadictum_capture.inbox.context import AdmissionContext
 from deltadictum_core.api import model
 from deltadictum_core.api.delivery import FILE_BYTES, locate
 from deltadictum_core.api.index import words
@@ -32,17 +31,17 @@ _NO_SUBJECT = """
 """
 
 
-def verified(around: AdmissionContext, memory: Memory) -> tuple[Memory, list[Reason]]:
+def verified(context: AdmissionContext, memory: Memory) -> tuple[Memory, list[str]]:
     """The memory with its evidence as DD found it, and why that is not enough, if it is not."""
-    correction = _correction_on(around, memory)
-    items, faults, vouched = [], [], correction is not None
+    correction = _correction_on(context, memory)
+    items, faults, is_verified = [], [], correction is not None
     for item in memory.evidence:
         if item.type == "file":
             try:
-                item = _hashed(around, item)
-                vouched = vouched or _bears_on(around, memory, item.path or "")
+                item = _with_hash(context, item)
+                is_verified = is_verified or _bears_on(context, memory, item.path or "")
             except DDError as error:
-                faults.append(Reason("unverified", str(error)))
+                faults.append(str(error))
                 item = Evidence("note", f"Not verified ({item.path}). {item.summary}".strip())
         elif item.type == "correction":
             note = Evidence("note", f"A correction that DD did not record. {item.summary}".strip())
@@ -50,20 +49,20 @@ def verified(around: AdmissionContext, memory: Memory) -> tuple[Memory, list[Rea
         items.append(item)
     if correction and all(item.type != "correction" for item in items):
         items.append(Evidence("correction", "The user corrected the agent.", ref=correction))
-    unmet = [] if vouched else [Reason("unverified", _UNVERIFIED), *faults]
+    unmet = [] if is_verified else [_UNVERIFIED, *faults]
     return evolve(memory, evidence=tuple(items)), unmet
 
 
-def _hashed(around: AdmissionContext, item: Evidence) -> Evidence:
-    if item.path not in around.coverage.files:
+def _with_hash(context: AdmissionContext, item: Evidence) -> Evidence:
+    if item.path not in context.coverage.files:
         raise DDError(f"the evidence {item.path} is not a file of this repository")
-    return cited(around.root, evolve(item, lines=item.lines or _edited_lines(around, item.path)))
+    return cited(context.root, evolve(item, lines=item.lines or _edited_lines(context, item.path)))
 
 
-def _edited_lines(around: AdmissionContext, path: str) -> tuple[int, int] | None:
-    """Where the session's latest edit of the file is now, of those that still stand."""
-    data = read_inside(around.session.root, path, FILE_BYTES) or b""
-    for edit, _ in zip(around.history.edits_of(path), range(20), strict=False):
+def _edited_lines(context: AdmissionContext, path: str) -> tuple[int, int] | None:
+    """The lines of the session's latest edit that is still in the file."""
+    data = read_inside(context.session.root, path, FILE_BYTES) or b""
+    for edit, _ in zip(context.history.edits_of(path), range(20), strict=False):
         try:
             lines, size = model.line_range(edit["lines"]), model.count(edit.get("size"))
         except ValueError:
@@ -73,17 +72,17 @@ def _edited_lines(around: AdmissionContext, path: str) -> tuple[int, int] | None
     return None
 
 
-def _bears_on(around: AdmissionContext, memory: Memory, path: str) -> bool:
-    covered = (around.coverage.covered(each.paths, each.not_paths) for each in memory.triggers)
-    return path in around.history.touched or any(path in files for files in covered)
+def _bears_on(context: AdmissionContext, memory: Memory, path: str) -> bool:
+    covered = (context.coverage.covered(each.paths, each.not_paths) for each in memory.triggers)
+    return path in context.history.touched or any(path in files for files in covered)
 
 
-def _correction_on(around: AdmissionContext, memory: Memory) -> str | None:
+def _correction_on(context: AdmissionContext, memory: Memory) -> str | None:
     """The id of the latest correction that shares a word with the title, or two with the rest."""
     rest = [memory.topic, memory.body]
     rest += [entry for each in memory.triggers for entry in (*each.symbols, *each.commands)]
     title, whole = _subject(memory.title), _subject(" ".join([memory.title, *rest]))
-    for row in reversed(around.history.of_type("correction")):
+    for row in reversed(context.history.of_type("correction")):
         said = _subject(row.get("preview"))
         if said & title or len(said & whole) > 1:
             return str(row.get("id"))

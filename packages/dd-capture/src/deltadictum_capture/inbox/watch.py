@@ -3,7 +3,6 @@
 `.dd/local/inbox.json` gives the stamp and the hash of each file that was answered and stays.
 """
 
-from deltadictum_core.api.local import Session
 from deltadictum_core.api.system import (
     FOLDER,
     FOOTPRINT_BYTES,
@@ -24,13 +23,9 @@ KEEP_ANSWER = (
 _LITTER = ("~", ".tmp", ".swp", ".bak", ".part", "#", "Thumbs.db", "desktop.ini")
 
 
-def answer_inbox(session: Session, *, stopping: bool = False) -> str:
-    names = inbox_names(session.root)
-    if not names or not unanswered(session.root, names, read_answered(session.root)):
-        return ""
-    from deltadictum_capture.inbox.answering import answer_files
-
-    return answer_files(session, stopping=stopping)
+def has_unanswered(root: str) -> bool:
+    names = inbox_names(root)
+    return bool(names and unanswered(root, names, read_answered(root)))
 
 
 def inbox_names(root: str) -> list[str]:
@@ -45,7 +40,7 @@ def unanswered(root: str, names: list[str], answered: dict[str, list[str]]) -> l
 
 
 def key(name: str) -> str:
-    """A file's name is the agent's text, and so is not stored."""
+    """A hash that stands for a file's name, since the name may hold a secret."""
     return sha256(encode(name))[:16]
 
 

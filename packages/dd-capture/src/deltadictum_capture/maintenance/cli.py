@@ -1,3 +1,5 @@
+"""The `maintain` command."""
+
 import click
 from attrs import asdict
 

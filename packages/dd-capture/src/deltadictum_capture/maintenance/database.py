@@ -94,7 +94,7 @@ def open_database(root: Path) -> "closing[Database]":
 
 
 def save_database(root: Path, db: Database) -> None:
-    """The caller has held the lock since before it opened `db`."""
+    """Replace the saved counters. The caller has held the lock since before it opened `db`."""
     path = local_folder(root, FOLDER) / _FILE
     db.commit()
     db.execute(f"PRAGMA application_id = {checkout_mark(root.as_posix())}")

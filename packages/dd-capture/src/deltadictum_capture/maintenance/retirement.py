@@ -1,15 +1,28 @@
-"""Archiving the memories that never fire, and leaving word of it for the person."""
+"""Archiving the memories that never fire, and telling the person.
 
+A miss is a session that touched a memory's files in a way that its triggers listen for.
+"""
+
+from collections import defaultdict
 from pathlib import Path
 
 from attrs import frozen
 
 from deltadictum_capture.maintenance.database import Database
-from deltadictum_capture.maintenance.misses import may_retire
 from deltadictum_capture.maintenance.schedule import FOLDER, NEWS, checkout_mark
+from deltadictum_capture.maintenance.sessions import Recording
 from deltadictum_core.api import local, review
-from deltadictum_core.api.model import load_settings
-from deltadictum_core.api.store import Entry, Snapshot, Store, detail, local_folder, transaction
+from deltadictum_core.api.lint import PathFinder
+from deltadictum_core.api.model import Memory, Trigger, load_settings
+from deltadictum_core.api.store import (
+    Entry,
+    Snapshot,
+    Store,
+    detail,
+    folds_case,
+    local_folder,
+    transaction,
+)
 from deltadictum_core.api.system import FOOTPRINT_BYTES, count
 
 _PLANNED = "retiring.jsonl"
@@ -23,7 +36,7 @@ class Retirement:
 
 
 def due_to_retire(root: Path, snapshot: Snapshot, db: Database) -> dict[str, Retirement]:
-    """By file name. A memory whose file is not the version that was counted is never due."""
+    """The memories to retire, by file name. One that changed since it was counted is not due."""
     settings = load_settings(root)
     # The setting that could not be read may be the one that says "never".
     if not settings.retire_after_sessions or any(p.severity == "error" for p in settings.problems):
@@ -44,7 +57,7 @@ def _why(misses: int) -> str:
 
 
 def retire(store: Store, db: Database) -> list[Retirement]:
-    """The plan is written first, so that a run killed after archiving is still announced."""
+    """Archive what is due. The plan is written first, so a killed run is still announced."""
     _announce(store)
     if not due_to_retire(store.root, store.load(), db):
         return []
@@ -74,3 +87,42 @@ def _announce(store: Store) -> None:
     if news:
         local.append_rows(str(folder / NEWS), news, FOOTPRINT_BYTES)
     local.remove(str(folder / _PLANNED))
+
+
+def may_retire(memory: Memory) -> bool:
+    by_person = memory.reviewed or memory.origin == "user_explicit" or memory.hold
+    return not by_person and memory.check is None
+
+
+class Touches:
+    """When each of some sessions last touched each file, in each way."""
+
+    def __init__(self, root: Path) -> None:
+        self._fold_case = folds_case(root)
+        self._by_path: defaultdict[str, dict[tuple[str, str], float]] = defaultdict(dict)
+        self._muted: dict[str, frozenset[str]] = {}
+        self._finder: PathFinder | None = None
+
+    def add(self, recording: Recording) -> None:
+        self._muted[recording.key], self._finder = recording.muted, None
+        for at, event in recording.events():
+            if event.path:
+                self._by_path[event.path][recording.key, event.kind] = at
+
+    def sessions_missing(self, memory: Memory, since: float) -> set[str]:
+        return {
+            session
+            for trigger in memory.triggers
+            for path in self._files(memory, trigger)
+            for (session, kind), at in self._by_path[path].items()
+            if kind in trigger.on and at > since and memory.topic not in self._muted[session]
+        }
+
+    def _files(self, memory: Memory, trigger: Trigger) -> frozenset[str]:
+        # Paths alone always fire at a touch. If they did not, the memory was not there to fire.
+        if not (trigger.symbols or trigger.commands or trigger.keywords or trigger.not_):
+            return frozenset()
+        self._finder = self._finder or PathFinder(self._by_path, self._fold_case)
+        cited = [item.path for item in memory.evidence if item.type == "file" and item.path]
+        found = self._finder.covered(trigger.paths or cited)
+        return found - self._finder.covered(trigger.not_paths) if trigger.not_paths else found

@@ -43,7 +43,7 @@ def checkout_mark(root: str) -> int:
 
 
 def _claim_today(folder: str) -> bool:
-    """True for one caller a day. The file's time is the last claim's; its lock settles a race."""
+    """True for one caller a day. The file's time dates the claim; its lock settles a race."""
     descriptor = local.open_for_update(f"{folder}/{STARTED}")
     try:
         if not _is_due(descriptor) or not try_lock(descriptor) or not _is_due(descriptor):
@@ -76,7 +76,7 @@ def _take_news(root: str, folder: str) -> str:
 
 
 def _is_archived(root: str, file: str) -> bool:
-    """Whether it has not been restored meanwhile, as far as can be told without parsing TOML."""
+    """Whether the memory is still archived, as far as can be told without parsing TOML."""
     return b'"archived"' in (read_inside(root, file, MEMORY_FILE_BYTES) or b"")
 
 
@@ -94,7 +94,7 @@ def _news_line(topics: list[str]) -> str:
 
 
 def _note_muted(session: Session) -> None:
-    """A muted memory cannot fire, and may be unmuted before maintenance reads this session."""
+    """Record the muted topics, which may be unmuted before maintenance reads this session."""
     for name in ("local/settings.json", "config.json"):
         try:
             data = parse_json(read_inside(session.root, f".dd/{name}", MEMORY_FILE_BYTES) or b"{}")

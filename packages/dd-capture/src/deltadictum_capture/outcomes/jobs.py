@@ -2,7 +2,7 @@
 
 from deltadictum_core.api.shell import UNKNOWN, Step, is_assignment, listed, split_options
 
-# Each program's kind, and the family of signs that its output holds (see `signs`).
+# Each program's kind, and the family of its output (see `output_patterns`).
 _PROGRAMS = (
     ("test", "pytest", " pytest "),
     ("test", "unittest", " unittest "),
@@ -75,8 +75,8 @@ _VALUED = (
 )
 
 
-class Job:
-    """`family` is empty when any tool may be behind the job, as with `make test`."""
+class CommandJob:
+    """What a command runs. `family` is empty when any tool may be behind it, as with `make`."""
 
     __slots__ = ("family", "kind", "name")
 
@@ -84,7 +84,7 @@ class Job:
         self.name, self.kind, self.family = name, kind, family
 
 
-def job_of(step: Step) -> Job | None:
+def job_of(step: Step) -> CommandJob | None:
     """The job of a step: none if it only looks at things, moves files or asks for help."""
     program, *arguments = [word.replace(UNKNOWN, "") for word in step.words]
     program = _ALIASES.get(program, program)
@@ -98,26 +98,26 @@ def job_of(step: Step) -> Job | None:
     return None if listed(program, _NO_JOBS) else _plain_job(program, arguments, outer)
 
 
-def _plain_job(program: str, arguments: list[str], outer: list[str]) -> Job:
+def _plain_job(program: str, arguments: list[str], outer: list[str]) -> CommandJob:
     """A script is named by its file, and another program by its subcommand."""
     operands = split_options(arguments, "Cc")[1]
     if "." in program or outer[0].startswith(("python", "ruby", "node")):
         throwaway = program.startswith(("check_", "verify_"))
-        return Job(program, "other" if throwaway else _kind_of([program.rpartition(".")[0]]))
+        return CommandJob(program, "other" if throwaway else _kind_of([program.rpartition(".")[0]]))
     if operands[:1] in (["run"], ["compose"], ["pip"]):
-        return Job(" ".join([program, *filter(_is_task, operands[:2])]), "other")
+        return CommandJob(" ".join([program, *filter(_is_task, operands[:2])]), "other")
     tasks = [word for word in operands[:1] if _is_task(word)]
     if listed(program, _NODE) and tasks in (["t"], ["test"]):
-        return Job("npm test", "test")
+        return CommandJob("npm test", "test")
     kind = _kind_of(tasks) if tasks in (["test"], ["build"], ["lint"], ["fmt"]) else "other"
-    return Job(" ".join([program, *tasks]), kind if tasks else _kind_of([program]))
+    return CommandJob(" ".join([program, *tasks]), kind if tasks else _kind_of([program]))
 
 
-def _tool(program: str, arguments: list[str], outer: list[str]) -> Job | None:
+def _tool(program: str, arguments: list[str], outer: list[str]) -> CommandJob | None:
     for kind, family, programs in _PROGRAMS:
         if listed(program, programs):
-            suffix = " format" * (program == "ruff" and "format" in arguments[:1])
-            return Job(program + suffix, kind, family + suffix)
+            suffix = " format" if program == "ruff" and arguments[:1] == ["format"] else ""
+            return CommandJob(program + suffix, kind, family + suffix)
     if program in _TASK_RUNNERS:
         return _task_job(program, arguments)
     if program in _SUBCOMMANDS:
@@ -126,13 +126,13 @@ def _tool(program: str, arguments: list[str], outer: list[str]) -> Job | None:
         job.kind = "build" if job.name == "cargo check" else job.kind
         return job
     if "--test" in outer + arguments and "node" in (program, outer[0]):
-        return Job("node test", "test", "node")
+        return CommandJob("node test", "test", "node")
     if outer[0] == "ruby" and _kind_of([program]) == "test":
-        return Job("minitest", "test", "minitest")
+        return CommandJob("minitest", "test", "minitest")
     return None
 
 
-def _task_job(program: str, arguments: list[str]) -> Job:
+def _task_job(program: str, arguments: list[str]) -> CommandJob:
     family, short, long = _TASK_RUNNERS[program]
     words = ["--projects" if word == "-pl" else word for word in arguments]
     tasks = [word for word in split_options(words, short, long)[1] if _is_task(word)]
@@ -142,8 +142,8 @@ def _task_job(program: str, arguments: list[str]) -> Job:
     return _named(program, tasks[: 1 if program == "just" else 4], family)
 
 
-def _named(runner: str, tasks: list[str], family: str = "") -> Job:
-    return Job(" ".join([runner, *tasks]), _kind_of(tasks) if tasks else "build", family)
+def _named(runner: str, tasks: list[str], family: str = "") -> CommandJob:
+    return CommandJob(" ".join([runner, *tasks]), _kind_of(tasks) if tasks else "build", family)
 
 
 def _is_task(word: str) -> bool:

@@ -4,7 +4,7 @@ The exit status is believed only where it is the job's own. Elsewhere the output
 pass needs more proof than a failure does.
 """
 
-from deltadictum_capture.outcomes.jobs import Job, job_of, targets_of
+from deltadictum_capture.outcomes.jobs import CommandJob, job_of, targets_of
 from deltadictum_core.api.shell import simple_commands
 
 
@@ -29,9 +29,9 @@ def read_outcome(command: str, cwd: str, status: int | None, output: str) -> lis
     jobs = {at: job for at, step in enumerate(steps[:200]) if (job := job_of(step))}
     if not jobs:
         return []
-    from deltadictum_capture.outcomes.verdicts import Run
+    from deltadictum_capture.outcomes.verdicts import FinishedCommand
 
-    run = Run(command, steps, jobs, status, output)
+    run = FinishedCommand(command, steps, jobs, status, output)
     results: dict[str, JobResult] = {}
     for at, job in jobs.items():
         result = JobResult(job.name, job.kind, targets_of(steps[at]), run.verdict(at))
@@ -41,7 +41,7 @@ def read_outcome(command: str, cwd: str, status: int | None, output: str) -> lis
     return list(results.values())
 
 
-def _merge(results: dict[str, JobResult], job: Job, result: JobResult) -> None:
+def _merge(results: dict[str, JobResult], job: CommandJob, result: JobResult) -> None:
     """A job that ran several times has the worst of its results."""
     earlier = results.get(job.name, result)
     worst = min(earlier, result, key=lambda each: ("fail", "unknown", "pass").index(each.result))

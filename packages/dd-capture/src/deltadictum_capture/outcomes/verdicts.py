@@ -1,7 +1,7 @@
-"""Weighing a job's status against its output. On the fast path."""
+"""Deciding from its status and its output whether a job passed. On the fast path."""
 
 from deltadictum_capture.outcomes import output_patterns, pipelines
-from deltadictum_capture.outcomes.jobs import Job
+from deltadictum_capture.outcomes.jobs import CommandJob
 from deltadictum_capture.outcomes.output import Output
 from deltadictum_core.api.shell import Step, listed
 
@@ -11,17 +11,22 @@ _STOPPED = (124, 130, 137, 141, 143)
 _SET_UP = ("cd", "set", "export", "true", "echo")
 
 
-class Run:
+class FinishedCommand:
     """A finished command line. `jobs` are keyed by their place among its `steps`."""
 
     def __init__(
-        self, command: str, steps: list[Step], jobs: dict[int, Job], status: int | None, text: str
+        self,
+        command: str,
+        steps: list[Step],
+        jobs: dict[int, CommandJob],
+        status: int | None,
+        text: str,
     ) -> None:
         self.command, self.steps, self.jobs = command, steps, jobs
         self.status = None if status in _STOPPED else status
         self.text, self.output = text, Output(text)
 
-    def lines(self, job: Job, role: int) -> list[int]:
+    def lines(self, job: CommandJob, role: int) -> list[int]:
         """The lines that play `role` for the job's family, or for any if it has none."""
         names = [job.family] if job.family else list(output_patterns.FAMILIES)
         for_tests = role == PASSED and job.kind == "test"
@@ -43,9 +48,9 @@ class Run:
         if job.kind == "other":
             if status != 0 and self.has_crashed(job):
                 return "fail"
-            return "pass" if status == 0 or self.make_ends_well(at) else "unknown"
+            return "pass" if status == 0 or self.make_succeeded(at) else "unknown"
         failed = self.lines(job, VERDICT)
-        if status == 0 and (not failed or self.ends_well(job, failed)):
+        if status == 0 and (not failed or self.ends_in_a_pass(job, failed)):
             return "pass"
         if failed:
             return "fail" if job.family or self.is_alone(job) else "unknown"
@@ -56,9 +61,9 @@ class Run:
             return None if echoed in _STOPPED else echoed
         if self.status is None or not pipelines.status_shows(self.command, self.steps, at):
             return None
-        return self.status if self.status == 0 or self.takes_the_blame(at) else None
+        return self.status if self.status == 0 or self.owns_the_failure(at) else None
 
-    def takes_the_blame(self, at: int) -> bool:
+    def owns_the_failure(self, at: int) -> bool:
         """In `a && b && c`, a failure is b's only if a is seen to pass and c cannot fail."""
         if not all(_cannot_fail(step) for step in self.steps[at + 1 :]):
             return False
@@ -70,11 +75,11 @@ class Run:
             for job in earlier
         )
 
-    def is_alone(self, job: Job) -> bool:
+    def is_alone(self, job: CommandJob) -> bool:
         """Whether no other test, build or lint job could have printed the output."""
         return all(other.name == job.name or other.kind == "other" for other in self.jobs.values())
 
-    def has_crashed(self, job: Job) -> bool:
+    def has_crashed(self, job: CommandJob) -> bool:
         """Whether the output is the job's own and ends in an error."""
         readers = [step for step in self.steps if not (step.fed or step.runs)]
         if len(self.jobs) > 1 or any(step.words[0] not in _SET_UP for step in readers):
@@ -85,8 +90,8 @@ class Run:
         )
         return max(endings, default=-9) >= len(self.output.lines) - 1 - echoes
 
-    def ends_well(self, job: Job, failed: list[int]) -> bool:
-        """The tests of a pytest plugin print failures, and then their own pass."""
+    def ends_in_a_pass(self, job: CommandJob, failed: list[int]) -> bool:
+        """Whether a pass follows the failures, as when a pytest plugin's tests print some."""
         once = sum(other.name == job.name for other in self.jobs.values()) == 1
         last = max(self.lines(job, PASSED), default=0) > max(failed)
         return job.family == "pytest" and once and last
@@ -110,13 +115,13 @@ class Run:
             )
         if passed:
             doubtful = trouble and job.family in output_patterns.FORGIVING
-            return "pass" if not doubtful and self.is_proof(at, view) else "unknown"
+            return "pass" if not doubtful and self.pass_is_complete(at, view) else "unknown"
         silent = listed(job.name.replace(" ", "-"), output_patterns.SILENT) and len(self.jobs) == 1
         quiet = view == pipelines.WHOLE and not self.output.lines and not self.status
-        return "pass" if (silent and quiet) or self.make_ends_well(at) else "unknown"
+        return "pass" if (silent and quiet) or self.make_succeeded(at) else "unknown"
 
-    def make_ends_well(self, at: int) -> bool:
-        """When make fails, it always has the last word, on standard error."""
+    def make_succeeded(self, at: int) -> bool:
+        """Whether make succeeded. When it fails, the last line on standard error is its own."""
         if [job.name.partition(" ")[0] for job in self.jobs.values()] != ["make"]:
             return False
         view = pipelines.view_of(self.command, self.steps, at, self.text)
@@ -126,7 +131,7 @@ class Run:
         cannot_stop = "timeout" not in self.command and "***" not in self.text
         return bool(last_lines) and cannot_stop and not any("make" in s for s in last_lines)
 
-    def is_proof(self, at: int, view: str) -> bool:
+    def pass_is_complete(self, at: int, view: str) -> bool:
         """Whether the lines that report a pass speak for the whole job."""
         job = self.jobs[at]
         repeats = sum(other.name == job.name for other in self.jobs.values())
@@ -138,7 +143,7 @@ class Run:
             return view == pipelines.END and any(mark in self.text for mark in ("TOTAL ", " | "))
         return view != pipelines.PART or listed(job.family, output_patterns.ONE_VERDICT)
 
-    def blame(self, job: Job) -> tuple[list[str], str]:
+    def blame(self, job: CommandJob) -> tuple[list[str], str]:
         """The files and tests that the output blames, and its most telling line."""
         from deltadictum_capture.outcomes.blame import blamed, summary
 

@@ -7,7 +7,7 @@ _PROSE_SIGNS = ("echo", "printf", "<<", "#", "'", '"')
 
 
 def stored_command(command: str) -> str:
-    """Without heredoc bodies, printed text, messages, comments or secrets."""
+    """`command` without heredoc bodies, printed text, messages, comments or secrets."""
     command = _without_heredocs(command) if "<<" in command else command
     if len(command) > _LONGEST:
         return "[a very long command]"
@@ -20,7 +20,7 @@ def stored_command(command: str) -> str:
 
 
 def redacted_output(command: str, output: str) -> str:
-    """Also without the command's own secrets, which an error may repeat with no name beside."""
+    """`output` without secrets, including the command's own, which an error may repeat bare."""
     output, safe = redact(output), scrub(command[:_LONGEST])
     if MARK in safe:
         words = command[:_LONGEST].translate(str.maketrans("=:@'\";", " " * 6)).split()
@@ -30,7 +30,7 @@ def redacted_output(command: str, output: str) -> str:
 
 
 def _without_heredocs(command: str) -> str:
-    """Even those that are code, and in a line that cannot be parsed. When in doubt, more goes."""
+    """`command` without its heredocs. This works on any text, and removes more when in doubt."""
     kept: list[str] = []
     awaited: list[str] = []
     for line in command.split("\n"):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from deltadictum_capture.outcomes.reading import JobResult
     from deltadictum_core.api.footprint import Row
 
-# Empty files in the session's folder. They spare most turns' ends from reading the footprint.
+# Flags are empty files in the session's folder. They spare reading the footprint.
 FAILED, EVIDENCE = "has-failed", "has-evidence"
 QUESTION = "has-question"  # The agent's last message put one to the person.
 _MOST_EVENTS, _MOST_ITEMS, _MOST_WORDS = 100, 20, 30
@@ -28,22 +28,22 @@ def record_start(session: Session) -> None:
 def record_prompt(session: Session, prompt: Prompt) -> None:
     if session.agent or not prompt.from_person:
         return
-    from deltadictum_capture.corrections.detect import is_correction, preview
+    from deltadictum_capture.prompts.corrections import is_correction, preview
 
     mentions = [_event(session, event, "") for event in prompt.events[:_MOST_EVENTS] if event.path]
     rows: list[Row] = [{"type": "turn", "harness": session.harness, "events": mentions}]
-    answers = take_note(session, QUESTION)
+    answers = take_flag(session, QUESTION)
     if is_correction(prompt.text, answers=answers) and footprint.has_row(session, "call"):
         rows.append({"type": "correction", "id": _new_id(), "preview": preview(prompt.text)})
-        leave_note(session, EVIDENCE)
+        set_flag(session, EVIDENCE)
     footprint.append(session, rows)
 
 
 def record_end(session: Session, end: TurnEnd) -> None:
     if end.reply[-20:].rstrip(" \n*_`)").endswith("?"):
-        leave_note(session, QUESTION)
+        set_flag(session, QUESTION)
     else:
-        take_note(session, QUESTION)
+        take_flag(session, QUESTION)
 
 
 def record_call(session: Session, outcome: Outcome, cwd: str) -> None:
@@ -66,9 +66,9 @@ def record_call(session: Session, outcome: Outcome, cwd: str) -> None:
     footprint.append(session, [row, *[_outcome(row, result, command) for result in results]])
     verdicts = [result.result for result in results]
     if "pass" in verdicts and file_type(f"{session.folder()}/{FAILED}"):
-        leave_note(session, EVIDENCE)
+        set_flag(session, EVIDENCE)
     if "fail" in verdicts:
-        leave_note(session, FAILED)
+        set_flag(session, FAILED)
 
 
 def _results(outcome: Outcome, cwd: str) -> "list[JobResult]":
@@ -85,12 +85,12 @@ def _results(outcome: Outcome, cwd: str) -> "list[JobResult]":
     return results
 
 
-def leave_note(session: Session, name: str) -> None:
+def set_flag(session: Session, name: str) -> None:
     os.close(local.open_for_update(f"{session.folder()}/{name}"))
 
 
-def take_note(session: Session, name: str) -> bool:
-    """Remove the note. Of parallel hooks, only one is told that it was there."""
+def take_flag(session: Session, name: str) -> bool:
+    """Clear a flag, and return whether it was set. Of parallel hooks, only one gets True."""
     folder = session.existing_folder()
     try:
         if folder:
@@ -125,7 +125,7 @@ def _event(session: Session, event: Event, command: str) -> "Row":
 
 
 def _words(words: list[str], command: str) -> list[str]:
-    """Those that the redacted command still holds: alone, a word does not show what it is."""
+    """The `words` that the redacted command still holds. A word alone does not look secret."""
     return [word for word in words if len(word) <= 80 and word in command]
 
 
@@ -145,7 +145,7 @@ def _outcome(call: "Row", result: "JobResult", command: str) -> "Row":
 
 
 def _job(name: str, command: str) -> str:
-    """The runner, and those of its tasks that are no secret."""
+    """A job's name, without any task that was redacted from the command."""
     runner, *tasks = name.split(" ")
     return _clean(" ".join([runner, *[t for t in tasks if t == "test" or t in command]]))
 

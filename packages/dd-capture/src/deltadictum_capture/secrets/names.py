@@ -1,6 +1,5 @@
 """Secrets known by the name before them: assignments, flags, headers, queries. On the fast path."""
 
-from deltadictum_capture.secrets.separators import separator
 from deltadictum_capture.secrets.shapes import Span
 from deltadictum_capture.secrets.values import (
     ALPHANUMERIC,
@@ -34,6 +33,9 @@ _ABOUT = (
 _VARIANTS = " prod production staging stage dev test local base old new admin root ro rw value "
 _SCHEMES = ("bearer", "basic", "token", "bot", "apikey", "api-key", "negotiate", "ntlm", "key")
 _SURE, _LIKELY, _POSSIBLE = 3, 2, 1
+_ANNOTATIONS = (": str =", ": string =", ": String =", ": &str =")
+_SETTERS = ("ENV ", "setenv ", "setx ", "set -x ", "set -gx ")
+_SETTER_CALLS = ("setdefault(", "setenv(", "putenv(", "setproperty(", "variable(", "header(")
 
 
 def named_secrets(text: str, lowered: str) -> list[Span]:
@@ -43,7 +45,7 @@ def named_secrets(text: str, lowered: str) -> list[Span]:
         if at < done:
             continue
         start = at - len(before := lowered[max(at - 64, 0) : at]) + len(before.rstrip(_NAME))
-        done = run_end(lowered, at + 9 * lowered.startswith("contrase?", at), _NAME)
+        done = run_end(lowered, at + (9 if lowered.startswith("contrase?", at) else 0), _NAME)
         name = text[start:done].replace("ñ", "n").replace("Ñ", "N")
         if lowered[start - 1 : start + 1] == "\\n":
             name = name[1:]
@@ -108,7 +110,7 @@ def _key_sensitivity(name: str, last: str, qualifier: str) -> int:
 def _value_of(text: str, name: str, after: int) -> Span | None:
     """The value that follows a name. Its kind is empty if it is no secret."""
     lead = text[max(after - len(name) - 16, 0) : after - len(name)]
-    sign, at = separator(text, lead, name, after)
+    sign, at = _separator(text, lead, name, after)
     if not sign or not (sensitivity := _sensitivity(name)) or (lead + name).endswith("--- PASS"):
         return None
     if name.lower().endswith(("authorization", "cookie")):
@@ -196,11 +198,11 @@ def _cookie(text: str, at: int) -> Span:
     values = [pair.partition("=")[2] for pair in text[at:end].split(";")]
     if len(values) == 1 and values[0]:
         at = end - len(values[0])
-    return at, end, "a cookie" * any(not is_placeholder(value) for value in values)
+    return at, end, "a cookie" if any(not is_placeholder(value) for value in values) else ""
 
 
 def _authorization(text: str, at: int) -> Span:
-    at += 2 * text.startswith("\\ ", at)
+    at += 2 if text.startswith("\\ ", at) else 0
     end = word_end(text, at, "\"'`")
     scheme, escaped, _ = text[at:end].partition("\\ ")
     at += len(scheme + escaped) if escaped else 0
@@ -209,7 +211,8 @@ def _authorization(text: str, at: int) -> Span:
         at, end = end + 1, word_end(text, end + 1, "\"'`")
     value = _bare(text[at:end])
     plain = is_placeholder(value) or is_prose(value) or value[:1] in "<+"
-    return at, end, "an authorization header" * (not plain and (known or looks_random(value)))
+    is_secret = not plain and (known or looks_random(value))
+    return at, end, "an authorization header" if is_secret else ""
 
 
 def _kind(name: str) -> str:
@@ -218,3 +221,48 @@ def _kind(name: str) -> str:
         if word in lowered:
             return kind
     return "a secret value"
+
+
+def _separator(text: str, lead: str, name: str, after: int) -> tuple[str, int]:
+    """The sign that follows `name`, or nothing, and where the value starts.
+
+    `lead` is the text just before the name, and `after` the place just after it. The signs are
+    `=`, ` = ` (any assignment of a programming language), `:`, `>` (XML) and a space (flags).
+    """
+    ahead = text[after : after + 80]
+    sign, rest = _assignment(ahead) or _argument(lead, name, ahead) or _record(lead, ahead)
+    return sign, after + len(ahead) - len(rest)
+
+
+def _assignment(ahead: str) -> tuple[str, str] | None:
+    rest = ahead.lstrip("\\\"']").lstrip(" \t")
+    if rest.startswith(("==", "::", "://")):
+        return None
+    if ahead[:1] == "=" and ahead[:2] != "=>":
+        return "=", ahead[1:]
+    for sign in (*_ANNOTATIONS, ":=", "=>", "?=", "=", ":"):
+        if rest.startswith(sign):
+            return ":" if sign == ":" else " = ", rest[len(sign) :].lstrip(" \t")
+    return None
+
+
+def _argument(lead: str, name: str, ahead: str) -> tuple[str, str] | None:
+    if ahead[:2] in ('",', "',"):
+        rest = ahead[2:].lstrip()
+        sets = name[0] == "-" or lead[:-1].lower().endswith(_SETTER_CALLS)
+        return (" ", rest) if sets and rest[:1] in ("'", '"') and rest[1:2] != "-" else None
+    rest = ahead.lstrip(" \t")
+    rest = rest[2:].lstrip() if rest.startswith("\\\n") else rest
+    sets = lead.endswith(_SETTERS) or (lead.endswith(("set ", ":")) and not name.isalpha())
+    return (" ", rest) if (sets or name[0] == "-") and rest != ahead and rest[:1] != "-" else None
+
+
+def _record(lead: str, ahead: str) -> tuple[str, str]:
+    """An XML element, or a name with a `value` beside it, as Kubernetes and .NET write them."""
+    if ahead[:1] == ">" and lead[-1:] == "<":
+        return ">", ahead[1:]
+    rest = ahead.lstrip("\"', \r\n")
+    for label in ("value:", 'value":', "value="):
+        if rest.startswith(label):
+            return ":", rest[len(label) :].lstrip(" ")
+    return "", ahead

@@ -3,11 +3,9 @@
 A false correction costs the user a turn, so a doubtful prompt is not one.
 """
 
-from deltadictum_capture.corrections.languages import LANGUAGES
-from deltadictum_capture.corrections.phrases import Sentence
-from deltadictum_capture.corrections.speech import own_sentences
+from deltadictum_capture.prompts.correction_phrases import LANGUAGES
+from deltadictum_capture.prompts.sentences import Sentence, as_preview, in_languages, own_sentences
 
-MAX_PREVIEW = 200
 # A correction comes early. Further on, such phrases belong to a brief or a pasted text.
 _MAX_SENTENCES = 6
 
@@ -25,14 +23,13 @@ def preview(prompt: str) -> str:
     from deltadictum_capture.redaction import scrub
 
     # Redacted first: a secret that is split or cut can no longer be recognised.
-    text = " ".join(_correcting(scrub(prompt)))
-    return text if len(text) <= MAX_PREVIEW else text[: MAX_PREVIEW - 1].rstrip() + "…"
+    return as_preview(_correcting(scrub(prompt)))
 
 
 def _correcting(prompt: str, answers: bool = False) -> list[str]:
     """The first sentence that corrects, and those right after it that say what is right."""
     texts = own_sentences(prompt)[:_MAX_SENTENCES]
-    spoken = [[Sentence(text, language) for text in texts] for language in LANGUAGES]
+    spoken = in_languages(texts, LANGUAGES)
     if any(sentence.has("retractions") for sentences in spoken for sentence in sentences):
         return []
     consents = any(sentence.has("consents") for sentences in spoken for sentence in sentences)
@@ -53,16 +50,16 @@ def _rebukes(sentence: Sentence) -> bool:
 
 def _objects(sentence: Sentence, following: list[Sentence], opens: bool) -> bool:
     """Whether the sentence objects more mildly, and the prompt says what is right."""
-    if opens and not sentence.asks and sentence.opens("contrasts"):
+    if opens and not sentence.asks and sentence.starts_with("contrasts"):
         objects = True
     else:
-        objects = (opens and sentence.opens("refusals")) or sentence.has("faults")
+        objects = (opens and sentence.starts_with("refusals")) or sentence.has("faults")
         objects = objects and any(_guides(each) for each in [sentence, *following[:1]])
     return objects and not _is_excused(sentence)
 
 
 def _is_excused(sentence: Sentence) -> bool:
-    return sentence.opens("tasks") or sentence.has("excuses")
+    return sentence.starts_with("tasks") or sentence.has("excuses")
 
 
 def _guides(sentence: Sentence) -> bool:

@@ -1,4 +1,4 @@
-"""What a proposal is judged against, each part read when it is first needed."""
+"""What a proposal is judged against. Each part is read when it is first needed."""
 
 from functools import cached_property
 from pathlib import Path

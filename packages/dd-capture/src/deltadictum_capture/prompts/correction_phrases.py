@@ -1,7 +1,6 @@
 """The phrases of a correction, by language. On the fast path.
 
-Phrases are separated by `|` and written in lower case without accents or apostrophes. In one,
-`a/b` is either word, `~` is up to six words, `^` is the start of a clause and `$` its end.
+`sentences` explains the notation. Each language has these tables:
 
 - `rebukes` are corrections on their own.
 - `reproaches` are corrections even as questions.
@@ -12,7 +11,6 @@ Phrases are separated by `|` and written in lower case without accents or apostr
 - `tasks` open a sentence that asks for new work. They and `excuses` clear their sentence.
 - `retractions` clear the whole prompt.
 - `consents` clear all but rebukes and reproaches.
-- `fillers` are skipped at the start of a clause, and `questions` open a question.
 """
 
 ENGLISH = {
@@ -29,7 +27,6 @@ ENGLISH = {
         "|^ not that one/file/way|^ not there $"
         "|i/ive told/asked you not/to/already/before/twice/earlier/that"
         "|i/ive already told/said/asked|^ i told you|^ i said ~ not/dont/never/no|^ i said to/use"
-        ""
         "|^ i asked for ~ , not|^ i meant ~ not|i didnt/never ask/asked/tell/told you"
         "|i didnt/never ask/asked for that/this/it/them/those/these/any/a/an/_"
         "|i did not ask/tell you/for|i didnt/never say/said to|^ i only asked/wanted|nobody asked"

@@ -1,4 +1,4 @@
-"""Triggers that a session suggests."""
+"""The proposal that an ask offers, with the triggers that the session suggests."""
 
 from typing import Any
 
@@ -6,6 +6,15 @@ from deltadictum_capture.asking.fixes import Fix, find_fixes
 from deltadictum_capture.asking.history import History, changes_in
 
 _MOST_PATHS = 3
+BLANK = "..."
+TEMPLATE = {
+    "topic": "area/subject",
+    "kind": "trap|decision|failed_approach|procedure|fact",
+    "title": BLANK,
+    "body": "what to do, and why",
+    "not_derivable": "why reading the code would not teach this",
+}
+_NO_ANSWERS = ("", "n/a", "na", "none", "todo", "tbd", "unknown")
 
 
 def on_files(paths: list[str]) -> list[dict[str, Any]]:
@@ -30,3 +39,14 @@ def for_turn(history: History) -> list[dict[str, Any]]:
         if jobs := [str(row.get("job")) for row in rows if row["type"] == "outcome"]:
             return [{"on": ["run"], "commands": jobs[-1:]}]
     return []
+
+
+def unfilled(data: dict[str, Any]) -> list[str]:
+    """The keys whose text is still the template's, or says nothing."""
+    texts = {key: text for key in TEMPLATE if isinstance(text := data.get(key), str)}
+    return [
+        key
+        for key, text in texts.items()
+        if key != "kind" and text.strip()  # The model has its own words for those.
+        if text == TEMPLATE[key] or text.lower().strip(" .-…") in _NO_ANSWERS
+    ]

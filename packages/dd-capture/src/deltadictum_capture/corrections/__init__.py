@@ -1,1 +1,0 @@
-"""Telling a prompt that corrects the agent from any other."""
