@@ -7,7 +7,7 @@ import pytest
 import tomli_w
 
 from deltadictum_capture.hook import answer
-from deltadictum_capture.inbox.context import Surroundings
+from deltadictum_capture.inbox.context import AdmissionContext
 from deltadictum_capture.inbox.specificity import is_specific
 from deltadictum_core.events import TurnEnd
 from deltadictum_core.state.session import Session
@@ -110,7 +110,7 @@ def test_what_counts_as_specific(worker, project):
     project.write("web/app.ts", "const x: any = 1; console.log(await x) // then git commit\n")
     project.write("package.json", '{"scripts": {"gen:api": "true"}}')
     project.write(".gitignore", ".env\n")
-    around = Surroundings(Session(project.root.as_posix(), "one"))
+    around = AdmissionContext(Session(project.root.as_posix(), "one"))
     specific = [
         "Call open_store once.",
         "Leave store.py alone.",

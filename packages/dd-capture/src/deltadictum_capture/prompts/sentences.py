@@ -189,12 +189,8 @@ def _sentences(line: str) -> list[str]:
     for word in line.removeprefix("- ").translate(_FULL_STOPS).split():
         words.append(word)
         quoted ^= sum(word.count(mark) for mark in '"`“”«»') % 2 == 1
-        if (
-            word[-1] in ".!?。！？"
-            and not quoted
-            and word not in ("e.g.", "i.e.")
-            and word[-2:] != ".."
-        ):
+        goes_on = quoted or word in ("e.g.", "i.e.") or word.endswith("..")
+        if word[-1] in ".!?。！？" and not goes_on:
             sentences.append(" ".join(words))
             words = []
     return [*sentences, " ".join(words)] if words else sentences
