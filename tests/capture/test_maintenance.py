@@ -13,7 +13,6 @@ from deltadictum_capture.health.usage import read_usage
 from deltadictum_capture.maintenance import retirement, run
 from deltadictum_capture.maintenance.run import maintain
 from deltadictum_capture.maintenance.schedule import DAY, at_session_start
-from deltadictum_core.machine import detach
 from deltadictum_core.settings import set_muted
 from deltadictum_core.state.session import Session
 from deltadictum_core.store.store import Store
@@ -31,7 +30,7 @@ CHECK = {"paths": ["src/**"], "also_change": ["CHANGES"], "say": "Note it."}
 def starts(monkeypatch):
     """The detached runs that were asked for, none of which is started."""
     asked = []
-    monkeypatch.setattr(detach, "start_detached", lambda *job: asked.append(job))
+    monkeypatch.setattr("deltadictum_core.api.git.start_detached", lambda *job: asked.append(job))
     return asked
 
 
