@@ -6,8 +6,9 @@ A rule file knows only paths. It errs towards being shown, and states the exact 
 import json
 from collections.abc import Callable, Iterable, Iterator
 
-from deltadictum_core.export.names import file_stem, marker
-from deltadictum_core.export.prose import (
+from deltadictum_core.export.guide import (
+    Export,
+    Unexpressed,
     applies,
     describe,
     live_by_topic,
@@ -15,7 +16,7 @@ from deltadictum_core.export.prose import (
     title_of,
     unenforced,
 )
-from deltadictum_core.export.result import Export, Unexpressed
+from deltadictum_core.export.names import file_stem, marker
 from deltadictum_core.matching.globs import compile_globs
 from deltadictum_core.model.memory import Memory, Trigger
 

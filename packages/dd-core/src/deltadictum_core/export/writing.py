@@ -13,16 +13,16 @@ from deltadictum_core.store.disk import replace_file
 
 
 @frozen
-class Plan:
-    """Paths as the export gives them. `foreign` ones are taken by files that DD did not write."""
+class ExportPlan:
+    """The files that an export would write and remove. `foreign` files are not DD's own."""
 
     write: list[str]
     remove: list[str]
     foreign: list[str]
 
 
-def plan_export(root: Path, files: dict[str, str], format: str, folder: str | None) -> Plan:
-    """What differs from `files`. Files of this format in `folder` that it lacks are outdated."""
+def plan_export(root: Path, files: dict[str, str], format: str, folder: str | None) -> ExportPlan:
+    """Compare `files` with the disk. Other exports of this format in `folder` are removed."""
     present = {path: _text(root / path) for path in files}
     write = [path for path, text in files.items() if present[path] != text]
     foreign = [
@@ -31,11 +31,11 @@ def plan_export(root: Path, files: dict[str, str], format: str, folder: str | No
     listed = sorted((root / folder).glob("*.md*")) if folder else []
     others = [path for file in listed if (path := f"{folder}/{file.name}") not in files]
     remove = [path for path in others if is_exported(_text(root / path) or "", format)]
-    return Plan(write, remove, foreign)
+    return ExportPlan(write, remove, foreign)
 
 
 def _text(file: Path) -> str | None:
-    """None where there is no file, and empty for a link or anything else that is not text."""
+    """The file's text: None if there is no file, and empty if it is a link or is not text."""
     if not (file.is_symlink() or file.exists()):
         return None
     try:
@@ -44,9 +44,9 @@ def _text(file: Path) -> str | None:
         return ""
 
 
-def apply_plan(root: Path, files: dict[str, str], plan: Plan) -> None:
+def apply_plan(root: Path, files: dict[str, str], plan: ExportPlan) -> None:
     if plan.foreign:
-        more = f" (and {len(plan.foreign) - 1} more)" * (len(plan.foreign) > 1)
+        more = f" (and {len(plan.foreign) - 1} more)" if len(plan.foreign) > 1 else ""
         raise DDError(
             f"{plan.foreign[0]}{more} was not written by this export, so nothing was changed: "
             "move it away, or choose another place with --out."

@@ -1,4 +1,4 @@
-"""A rule file's front matter, which is YAML two times in three."""
+"""Reading a rule file's front matter, which is often not valid YAML."""
 
 import re
 
@@ -22,8 +22,8 @@ Fields = dict[str, list[str]]
 
 
 @frozen
-class Document:
-    """`head` is all the text before `body`."""
+class RuleText:
+    """A rule file's text: `head` is its front matter as written, and `body` is the rest."""
 
     fields: Fields
     head: str
@@ -35,7 +35,7 @@ class _Loader(yaml.SafeLoader):
         """Merge keys are left to fail, since each line of them can double the work."""
 
 
-def parse(text: str) -> Document:
+def parse(text: str) -> RuleText:
     fields: Fields = {}
     end = 0
     # Cursor puts a blank front matter above one that was pasted in.
@@ -57,7 +57,7 @@ def parse(text: str) -> Document:
         end = closing.start() if doubled else closing.end()
     if not end and _starts_with_key(text, GLOB_KEYS):
         raise DDError("its front matter is never opened; add a line of --- before the keys")
-    return Document(fields, text[:end], text[end:])
+    return RuleText(fields, text[:end], text[end:])
 
 
 def _has_globs(fields: Fields) -> bool:
@@ -74,7 +74,7 @@ def _plain(key: object) -> str:
 
 
 def _as_yaml(block: str) -> Fields | None:
-    """None where YAML fails, or would take a glob for an escape, a mapping or a number."""
+    """The fields as YAML reads them; None if it fails, or misreads a glob as other syntax."""
     try:
         data = None if "\\" in block else yaml.load(block, _Loader)
     except Exception:  # A value that does not fit its tag fails with whatever Python raises.
@@ -92,7 +92,7 @@ def _as_yaml(block: str) -> Fields | None:
 
 
 def _repeats_a_glob_key(block: str) -> bool:
-    """YAML would keep only the last."""
+    """Whether a key for globs is given twice, in which case YAML keeps only the last."""
     keys = [_plain(found[1]) for line in block.split("\n") if (found := _KEY.match(line))]
     return any(keys.count(key) > 1 for key in GLOB_KEYS)
 

@@ -10,9 +10,10 @@ from deltadictum_core.store.marks import noted
 
 
 @frozen
-class Record:
-    """`section` is shared by a memory and its revisions, of which the last has the top `version`.
+class ImportRecord:
+    """Which section of which file a memory came from.
 
+    `section` is shared by a memory and its revisions, and the newest has the highest `version`.
     `text` hashes the body as imported, and `digest` its title and triggers too. `head` keeps
     the front matter of a file that was `moved`. A section that is `gone` has been dealt with.
     """
@@ -28,16 +29,16 @@ class Record:
     head: str = ""
 
 
-def record_of(memory: Memory) -> Record:
+def record_of(memory: Memory) -> ImportRecord:
     """A blank record if the memory was not imported. `review` may hold anything."""
     found = memory.review.get("imported")
     if not isinstance(found, dict):
-        return Record()
-    usable = [each.name for each in fields(Record) if type(found.get(each.name)) is each.type]
-    return Record(**{name: found[name] for name in usable})
+        return ImportRecord()
+    usable = [each.name for each in fields(ImportRecord) if type(found.get(each.name)) is each.type]
+    return ImportRecord(**{name: found[name] for name in usable})
 
 
-def with_record(memory: Memory, record: Record) -> Memory:
+def with_record(memory: Memory, record: ImportRecord) -> Memory:
     return noted(memory, imported=asdict(record, filter=lambda key, value: value != key.default))
 
 
@@ -55,7 +56,7 @@ def is_edited(memory: Memory) -> bool:
 
 
 def source_of(memory: Memory) -> str:
-    """The rule file that gave the memory its body; empty once either went its own way."""
+    """The rule file that gave the memory its body; empty if the body was edited or moved."""
     record = record_of(memory)
     in_step = record.source and not (record.moved or record.gone)
     return record.source if in_step and record.text == short_hash(memory.body) else ""

@@ -7,8 +7,8 @@ from attrs import frozen
 from deltadictum_core.errors import DDError
 from deltadictum_core.export.names import is_exported
 from deltadictum_core.importing import front_matter
-from deltadictum_core.importing.front_matter import GLOB_KEYS, Document, Fields
-from deltadictum_core.importing.records import Record, digest_of, short_hash, with_record
+from deltadictum_core.importing.front_matter import GLOB_KEYS, Fields, RuleText
+from deltadictum_core.importing.records import ImportRecord, digest_of, short_hash, with_record
 from deltadictum_core.importing.scope import Scope, scope_of, split_globs
 from deltadictum_core.importing.sources import FOLDER_GUIDES, Source, read_source
 from deltadictum_core.importing.splitting import Piece, split
@@ -34,8 +34,11 @@ _LONGEST_NAME = 90
 
 
 @frozen
-class Rule:
-    """Without `drafts`, `why_not` says why. A `broken` file says nothing of its sections."""
+class RuleFile:
+    """A rule file as read. It has `drafts`, or `why_not` says why it has none.
+
+    A `broken` file could not be read, so the memories that it gave earlier are left alone.
+    """
 
     source: Source
     content: bytes = b""
@@ -46,36 +49,37 @@ class Rule:
     broken: bool = False
 
 
-def read_rule(source: Source, files: PathFinder) -> Rule:
+def read_rule(source: Source, files: PathFinder) -> RuleFile:
     if source.refusal:
-        return Rule(source, why_not=source.refusal, broken=True)
+        return RuleFile(source, why_not=source.refusal, broken=True)
     try:
         return _rule(source, read_source(source), files)
     except InvalidFile as error:
         [problem] = error.problems
-        return Rule(source, why_not=f"line {problem.line} {problem.message}", broken=True)
+        return RuleFile(source, why_not=f"line {problem.line} {problem.message}", broken=True)
     except DDError as error:
-        return Rule(source, why_not=str(error), broken=True)
+        return RuleFile(source, why_not=str(error), broken=True)
 
 
-def _rule(source: Source, content: bytes, files: PathFinder) -> Rule:
+def _rule(source: Source, content: bytes, files: PathFinder) -> RuleFile:
     text = decode_text(content)
     if "\0" in text:
         raise DDError("is not text; save it as UTF-8")
     if is_exported(text):
-        return Rule(source, why_not=EXPORTED)
+        return RuleFile(source, why_not=EXPORTED)
     document = front_matter.parse(text)
     globs = split_globs([value for key in GLOB_KEYS for value in document.fields.get(key, ())])
-    globs = globs or ["**"] * (source.kind in FOLDER_GUIDES)
+    if not globs and source.kind in FOLDER_GUIDES:
+        globs = ["**"]
     scope = scope_of(globs, source.package, files)
     if why_not := _why_not(source, document, globs, scope):
-        return Rule(source, why_not=why_not)
+        return RuleFile(source, why_not=why_not)
     pieces = split(document.body)
     drafts = tuple(_draft(source, content, document, scope, piece) for piece in pieces)
-    return Rule(source, content, document.head, drafts, scope.unmatched)
+    return RuleFile(source, content, document.head, drafts, scope.unmatched)
 
 
-def _why_not(source: Source, document: Document, globs: list[str], scope: Scope) -> str:
+def _why_not(source: Source, document: RuleText, globs: list[str], scope: Scope) -> str:
     if not document.body.strip():
         return "empty"
     if source.kind in FOLDER_GUIDES and all(word[0] == "@" for word in document.body.split()):
@@ -97,7 +101,7 @@ def _mode(fields: Fields) -> str:
 
 
 def stem_of(source: Source) -> str:
-    """What the rule is called, from its file's name."""
+    """The rule's name, taken from its file or folder."""
     if source.kind in FOLDER_GUIDES:
         return source.package
     name = PurePosixPath(source.name).with_suffix("").as_posix().removesuffix(".instructions")
@@ -105,9 +109,9 @@ def stem_of(source: Source) -> str:
 
 
 def _draft(
-    source: Source, content: bytes, document: Document, scope: Scope, piece: Piece
+    source: Source, content: bytes, document: RuleText, scope: Scope, piece: Piece
 ) -> Memory:
-    """The topic is left for `topics` to choose, among those that the store has."""
+    """A piece as a memory. Its topic is chosen later, when the taken ones are known."""
     memory = Memory(
         id="",
         topic="",
@@ -119,11 +123,13 @@ def _draft(
         evidence=(_evidence(source, content, document, piece),),
         status="candidate" if source.kind in FOLDER_GUIDES else "active",
     )
-    record = Record(source.path, "", piece.heading[:200], short_hash(piece.text), digest_of(memory))
+    record = ImportRecord(
+        source.path, "", piece.heading[:200], short_hash(piece.text), digest_of(memory)
+    )
     return with_record(memory, record)
 
 
-def _title(source: Source, document: Document, piece: Piece) -> str:
+def _title(source: Source, document: RuleText, piece: Piece) -> str:
     described = " ".join(" ".join(document.fields.get("description", ())).split()).strip("\"'")
     name = described if 0 < len(described) <= _LONGEST_NAME else stem_of(source)[-_LONGEST_NAME:]
     names = dict.fromkeys(filter(None, [name, piece.heading[:_LONGEST_NAME]]))
@@ -131,7 +137,7 @@ def _title(source: Source, document: Document, piece: Piece) -> str:
     return " ".join(title.split()) or "Rule"
 
 
-def _evidence(source: Source, content: bytes, document: Document, piece: Piece) -> Evidence:
+def _evidence(source: Source, content: bytes, document: RuleText, piece: Piece) -> Evidence:
     if source.outside:
         return as_note(source.path)
     above = document.head.count("\n")

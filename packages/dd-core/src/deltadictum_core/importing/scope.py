@@ -1,4 +1,4 @@
-"""Other tools' globs as DD's."""
+"""Translating the globs of other tools' rule files into DD's."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _ONE_CHOICE = re.compile(r"\{([\w.*-]+)\}")
 
 @frozen
 class Scope:
-    """`unmatched` has the globs, as their author wrote them, that cover no file."""
+    """The files that a rule applies to. `unmatched` has its globs that cover none, as written."""
 
     paths: tuple[str, ...]
     not_paths: tuple[str, ...] = ()
@@ -45,7 +45,7 @@ def split_globs(values: list[str]) -> list[str]:
 
 
 def _is_spaced(part: str) -> bool:
-    """Spaces part globs only if each has a star, since a folder's name may hold a space."""
+    """Whether spaces separate globs here. Each must have a star, as a name may hold a space."""
     words = part.split()
     return len(words) > 1 and all("*" in word for word in words) and ", " not in part
 
@@ -112,15 +112,21 @@ def _tidied(glob: str) -> str:
     if "\\]" in glob or "\\)" in glob:
         glob = re.sub(r"\\+([][()])", r"\1", glob)
     glob = re.sub(r"\[([][])\]", r"\1", re.sub(r"\\+", "/", glob))
-    glob = _EXTENDED.sub(lambda m: f"{{{m[2].replace('|', ',')}{',' * (m[1] == '?')}}}", glob)
+    glob = _EXTENDED.sub(_alternatives_as_braces, glob)
     glob = _ONE_CHOICE.sub(r"\1", glob)
     return re.sub(r"(^|/)\*\*+(?=[^/*])", r"\1**/*", glob)
 
 
-def _readings(path: str) -> list[str]:
-    """Brackets are a route's name or a class of letters, and a name may be a folder's.
+def _alternatives_as_braces(found: re.Match[str]) -> str:
+    alternatives = found[2].replace("|", ",")
+    return f"{{{alternatives},}}" if found[1] == "?" else f"{{{alternatives}}}"
 
-    `.py` is a file's whole name or its suffix.
+
+def _readings(path: str) -> list[str]:
+    """What a glob may mean, the likeliest first.
+
+    `[id]` may be a route's name or a class of letters, `docs` a file or a folder, and `.py` a
+    whole name or a suffix.
     """
     classes = _CLASS.sub(_as_braces, path)
     in_suffix = "[" in PurePosixPath(path).suffix

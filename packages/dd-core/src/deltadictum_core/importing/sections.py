@@ -1,13 +1,15 @@
-"""Bringing one section's memories in step with its rule file, without undoing what a person did.
+"""Keeping a section's memories in step with its rule file, without undoing what a person did."""
 
-A section's `members` are the memory that it first became and the revisions since, oldest first.
-"""
-
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
 from typing import Literal
+from unicodedata import normalize
 
 from attrs import evolve
 
-from deltadictum_core.importing.records import is_edited, record_of, with_record
+from deltadictum_core.importing.records import is_edited, record_of, short_hash, with_record
 from deltadictum_core.importing.rules import as_note
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.store import editing, review
@@ -15,11 +17,43 @@ from deltadictum_core.store.marks import Request, detail, noted, requests_of, wi
 from deltadictum_core.store.store import Entry
 from deltadictum_core.store.transaction import Transaction
 
+# The memory that a section first became and its revisions since, oldest first.
+Members = list[Entry]
 Effect = Literal["new", "updated", "unchanged", "to review", "archived", "left archived"]
 
 _GONE = "its section is no longer in the rule file, or the rule no longer has a scope"
 _REVISED = "the rule file changed, and this memory had been edited or moved out of it"
 _GUIDE = "from a guide for a whole folder; accept what an agent should hear there"
+# An edited section is recognised by its heading alone, or by half of its words.
+_ENOUGH = 0.5
+
+
+def known_sections(change: Transaction) -> dict[str, list[Members]]:
+    """The sections that the store has of each source file."""
+    found: dict[str, dict[str, Members]] = defaultdict(lambda: defaultdict(list))
+    for entry in sorted(change.snapshot.entries, key=lambda e: record_of(e.memory).version):
+        if (record := record_of(entry.memory)).source:
+            found[record.source][record.section].append(entry)
+    return {source: list(members.values()) for source, members in found.items()}
+
+
+def taken_topics(change: Transaction) -> set[str]:
+    memories = [entry.memory for entry in change.snapshot.entries]
+    return {topic for memory in memories for topic in (memory.topic, record_of(memory).section)}
+
+
+def new_topic(stem: str, heading: str, taken: set[str]) -> str:
+    """Choose `rules/<file>` or `rules/<file>/<heading>`, numbered if taken; `taken` gains it."""
+    wish = "/".join(["rules", _slug(stem), *([_slug(heading)] if heading else [])])
+    numbered = (f"{wish}-{number}" if number > 1 else wish for number in count(1))
+    topic = next(topic for topic in numbered if topic not in taken)
+    taken.add(topic)
+    return topic
+
+
+def _slug(text: str) -> str:
+    words = re.sub(r"[\W_]+", "-", normalize("NFC", text).lower())
+    return words.strip("-")[:40].rstrip("-") or short_hash(text)[:6]
 
 
 def create(change: Transaction, draft: Memory, topic: str) -> Effect:
@@ -28,10 +62,10 @@ def create(change: Transaction, draft: Memory, topic: str) -> Effect:
     return "new"
 
 
-def update(change: Transaction, members: list[Entry], draft: Memory) -> Effect:
-    came_back = _bring_back(change, members)
-    members = current(change, members)
-    holder = _holder(change, members)
+def update(change: Transaction, members: Members, draft: Memory) -> Effect:
+    came_back = _restore_returned(change, members)
+    members = _reloaded(change, members)
+    holder = _current_memory(change, members)
     last = record_of(members[-1].memory)
     effect: Effect = "updated" if came_back else "unchanged"
     if holder is None:
@@ -39,20 +73,20 @@ def update(change: Transaction, members: list[Entry], draft: Memory) -> Effect:
     elif last.digest != record_of(draft).digest:
         record = evolve(record_of(draft), section=last.section, version=last.version + 1)
         effect = _follow(change, members, holder, with_record(draft, record))
-    for entry in current(change, members):
+    for entry in _reloaded(change, members):
         _cite(change, entry, draft, last.source)
     return effect
 
 
-def current(change: Transaction, members: list[Entry]) -> list[Entry]:
+def _reloaded(change: Transaction, members: Members) -> list[Entry]:
     return list(change.each([entry.name for entry in members]))
 
 
-def stands(change: Transaction, entry: Entry) -> bool:
+def is_in_use(change: Transaction, entry: Entry) -> bool:
     return entry.memory.status == "candidate" or change.is_live(entry)
 
 
-def _bring_back(change: Transaction, members: list[Entry]) -> bool:
+def _restore_returned(change: Transaction, members: Members) -> bool:
     """Restore what an import archived, unless a person has given its topic to another since."""
     ours = [
         entry
@@ -66,18 +100,22 @@ def _bring_back(change: Transaction, members: list[Entry]) -> bool:
     return bool(ours)
 
 
-def _holder(change: Transaction, members: list[Entry]) -> Entry | None:
-    """What speaks for the section: its live memory, a person's replacement, or a candidate."""
-    heirs = list(members)
-    for entry in heirs:
-        heirs += [heir for heir in change.having("replaces", entry.memory.id) if heir not in heirs]
-    live = [entry for entry in heirs if change.is_live(entry)]
+def _current_memory(change: Transaction, members: Members) -> Entry | None:
+    """The section's live memory, or a person's replacement of it, or else its candidate."""
+    successors = list(members)
+    for entry in successors:
+        successors += [
+            successor
+            for successor in change.having("replaces", entry.memory.id)
+            if successor not in successors
+        ]
+    live = [entry for entry in successors if change.is_live(entry)]
     # A revision that waits is no reason to go on once a person has archived what it revises.
     waiting = [e for e in members if e.memory.status == "candidate" and not e.memory.replaces]
     return next(iter(live + waiting), None)
 
 
-def _follow(change: Transaction, members: list[Entry], holder: Entry, draft: Memory) -> Effect:
+def _follow(change: Transaction, members: Members, holder: Entry, draft: Memory) -> Effect:
     waiting = [
         entry
         for entry in members
@@ -119,12 +157,12 @@ def _cite(change: Transaction, entry: Entry, draft: Memory, old_source: str) -> 
     change.put(entry, with_record(memory, record))
 
 
-def retire(change: Transaction, members: list[Entry]) -> Effect | None:
+def retire(change: Transaction, members: Members) -> Effect | None:
     """Archive what a vanished section became, once. An edited memory asks a person instead."""
     effect: Effect | None = None
     for entry in members:
         record = record_of(entry.memory)
-        if record.gone or record.moved or not stands(change, entry):
+        if record.gone or record.moved or not is_in_use(change, entry):
             continue
         memory = with_record(entry.memory, evolve(record, gone=True))
         if is_edited(memory):
@@ -138,7 +176,7 @@ def retire(change: Transaction, members: list[Entry]) -> Effect | None:
     return effect
 
 
-def cut_loose(change: Transaction, entry: Entry, head: str) -> None:
+def detach_from_source(change: Transaction, entry: Entry, head: str) -> None:
     """Make the memory independent of a rule file that is about to be removed."""
     record = record_of(entry.memory)
     items = [
@@ -146,3 +184,38 @@ def cut_loose(change: Transaction, entry: Entry, head: str) -> None:
     ]
     memory = evolve(entry.memory, evidence=tuple(items))
     change.put(entry, with_record(memory, evolve(record, moved=True, head=head)))
+
+
+def pair(drafts: Sequence[Memory], known: Sequence[Memory]) -> dict[int, int]:
+    """Map the position of each draft to that of its memory in `known`, if it has one."""
+    with_text = defaultdict(list)
+    for at, memory in enumerate(known):
+        with_text[record_of(memory).text].append(at)
+    pairs = {}
+    for at, draft in enumerate(drafts):
+        if same := with_text[record_of(draft).text]:
+            digest = record_of(draft).digest
+            pairs[at] = next(
+                (old for old in same if record_of(known[old]).digest == digest), same[0]
+            )
+            same.remove(pairs[at])
+    new = {at: _heading_and_words(draft) for at, draft in enumerate(drafts) if at not in pairs}
+    old = {at: _heading_and_words(known[at]) for left in with_text.values() for at in left}
+    # A rule that is one memory has no other to be mistaken for.
+    enough = 0 if len(drafts) == len(known) == 1 else _ENOUGH
+    for distance, at, other in sorted(
+        (-_similarity(new[a], old[b]), a, b) for a in new for b in old
+    ):
+        if -distance >= enough and at not in pairs and other in old:
+            del old[other]
+            pairs[at] = other
+    return pairs
+
+
+def _heading_and_words(memory: Memory) -> tuple[str, set[str]]:
+    return record_of(memory).heading, set(memory.body.lower().split())
+
+
+def _similarity(first: tuple[str, set[str]], second: tuple[str, set[str]]) -> float:
+    shared = len(first[1] & second[1]) / max(min(len(first[1]), len(second[1])), 1)
+    return shared + _ENOUGH * (first[0] == second[0])

@@ -24,7 +24,7 @@ MOST_BYTES = 1024 * 1024
 
 _KINDS = (*FOLDERS, *FOLDER_GUIDES, "")
 _SUFFIXES = (".md", ".mdc", ".markdown", ".txt")
-_NOT_OURS = {"node_modules", ".git", ".dd", ".venv", "site-packages"}
+_SKIPPED_FOLDERS = {"node_modules", ".git", ".dd", ".venv", "site-packages"}
 _IN_FOLDER = re.compile(rf"(?:(.*?)/)??({'|'.join(map(re.escape, FOLDERS))})(?:/(.*))?", re.DOTALL)
 
 
@@ -32,7 +32,7 @@ _IN_FOLDER = re.compile(rf"(?:(.*?)/)??({'|'.join(map(re.escape, FOLDERS))})(?:/
 class Source:
     """A rule file. `path` is as seen from the project's root, and `name` from its rules folder.
 
-    `kind` is that folder or the guide's file name, and `package` the folder that it speaks for.
+    `kind` is that folder or the guide's file name, and `package` the folder that it applies to.
     `real` is where its bytes are; None if it is not to be read, for the reason in `refusal`.
     """
 
@@ -58,7 +58,7 @@ def find_sources(root: Path, files: list[str], folder: Path | None = None) -> li
 
 
 def _unless_private(source: Source, shared: set[str]) -> Source:
-    """A committed link to `.env` must not turn that into a memory."""
+    """Refuse a link to an ignored file, so that a link to `.env` cannot make it a memory."""
     if source.real and source.real not in shared and os.path.isfile(source.real):
         return evolve(source, real=None, refusal="a link to a file that git ignores; copy the file")
     return source
@@ -69,7 +69,9 @@ def _in_folder(root: Path, folder: Path) -> list[Source]:
     files = [(folder / name).relative_to(top).as_posix() for name in git.project_files(folder)]
     found = list(_known(top, files, root))
     if not found and folder != root:
-        loose = [name for name in files if _is_ours(name) and name.lower().endswith(_SUFFIXES)]
+        loose = [
+            name for name in files if _is_project_file(name) and name.lower().endswith(_SUFFIXES)
+        ]
         found = [_placed(Source(name, "", "", Path(name).name), top, root) for name in loose]
     return found
 
@@ -83,7 +85,7 @@ def _top_of(folder: Path) -> Path:
 
 
 def _known(top: Path, files: list[str], root: Path) -> Iterator[Source]:
-    for path in _through_folder_links(top, filter(_is_ours, files), files):
+    for path in _through_folder_links(top, filter(_is_project_file, files), files):
         package, _, name = path.rpartition("/")
         if within := _IN_FOLDER.fullmatch(path):
             if not within[3] or name.lower().endswith(_SUFFIXES) or (top / path).is_dir():
@@ -105,8 +107,8 @@ def _through_folder_links(top: Path, paths: Iterable[str], files: list[str]) -> 
             yield path
 
 
-def _is_ours(path: str) -> bool:
-    return _NOT_OURS.isdisjoint(path.split("/"))
+def _is_project_file(path: str) -> bool:
+    return _SKIPPED_FOLDERS.isdisjoint(path.split("/"))
 
 
 def _placed(source: Source, top: Path, root: Path) -> Source:
@@ -120,7 +122,7 @@ def _placed(source: Source, top: Path, root: Path) -> Source:
 
 
 def _ignored(root: Path, files: list[str]) -> Iterator[Source]:
-    """Rules that git ignores are one person's, and memories are shared: name them, no more."""
+    """The rule folders that git ignores. They are one person's, so they are only reported."""
     for kind in FOLDERS:
         listed = any(
             f"{name}/".startswith(f"{kind}/") or kind.startswith(f"{name}/") for name in files

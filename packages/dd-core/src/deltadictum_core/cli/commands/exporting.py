@@ -8,8 +8,8 @@ from deltadictum_core.cli.options import examples, json_option, project_root, wo
 from deltadictum_core.cli.output import done, print_json, print_table, say, warn
 from deltadictum_core.errors import DDError
 from deltadictum_core.export import guide, rule_files
-from deltadictum_core.export.result import Export
-from deltadictum_core.export.writing import Plan, apply_plan, plan_export
+from deltadictum_core.export.guide import Export
+from deltadictum_core.export.writing import ExportPlan, apply_plan, plan_export
 from deltadictum_core.machine import paths
 from deltadictum_core.store.store import Store
 from deltadictum_core.wording import count
@@ -78,7 +78,7 @@ def _place(root: Path, format: str, out: str | None) -> str:
     return paths.relative(full, root.as_posix()) or full
 
 
-def _print_check(plan: Plan, place: str) -> None:
+def _print_check(plan: ExportPlan, place: str) -> None:
     for path in plan.write:
         state = "was not written by this export" if path in plan.foreign else "is out of date"
         say(f"{path} {state}")
@@ -90,7 +90,7 @@ def _print_check(plan: Plan, place: str) -> None:
         done(f"{place} is up to date")
 
 
-def _print_export(export: Export, plan: Plan, place: str, live: int) -> None:
+def _print_export(export: Export, plan: ExportPlan, place: str, live: int) -> None:
     changes = f" ({count(len(plan.write), 'file')} written, {len(plan.remove):,} removed)"
     done(f"Exported {count(live, 'memory')} to {place}", (changes, "dim"))
     if export.unexpressed:

@@ -17,8 +17,7 @@ from deltadictum_core.cli.output import (
     warn,
 )
 from deltadictum_core.errors import DDError
-from deltadictum_core.importing.importer import import_rules, read_rules
-from deltadictum_core.importing.outcome import Outcome
+from deltadictum_core.importing.importer import FileResult, import_rules, read_rules
 from deltadictum_core.importing.rules import EXPORTED
 from deltadictum_core.importing.sources import FOLDERS
 from deltadictum_core.store.store import Store
@@ -55,19 +54,19 @@ def import_command(folder: Path | None, dry_run: bool, move: bool, as_json: bool
     with ExitStack() as bars:
         rules = read_rules(root, folder, lambda n: bars.enter_context(progress("Reading rules", n)))
     with progress("Storing memories"):
-        outcomes = import_rules(store, rules, everything=not folder, move=move, dry_run=dry_run)
+        results = import_rules(store, rules, everything=not folder, move=move, dry_run=dry_run)
     if as_json:
-        print_json([asdict(outcome) for outcome in outcomes])
+        print_json([asdict(result) for result in results])
     # An export has a file for each memory, which would bury the rules.
-    elif outcomes := [each for each in outcomes if each.effects or each.why_not != EXPORTED]:
-        print_table([_row(outcome, dry_run) for outcome in outcomes], ["file", "tokens", "result"])
+    elif results := [each for each in results if each.effects or each.why_not != EXPORTED]:
+        print_table([_row(result, dry_run) for result in results], ["file", "tokens", "result"])
     else:
         usual = f"{', '.join(FOLDERS)}, and no AGENTS.md or CLAUDE.md below the root"
         say(f"No rule files in {folder or usual}.")
-    for outcome in outcomes:
-        _print_warnings(outcome)
-    if outcomes and not as_json:
-        _print_summary(outcomes, dry_run)
+    for result in results:
+        _print_warnings(result)
+    if results and not as_json:
+        _print_summary(results, dry_run)
 
 
 def _refuse_unreadable_imports(store: Store) -> None:
@@ -77,43 +76,43 @@ def _refuse_unreadable_imports(store: Store) -> None:
             raise DDError(f"{problem}. Repair or delete that memory, then import again.")
 
 
-def _row(outcome: Outcome, dry_run: bool) -> list[Part]:
-    results = [f"not imported: {outcome.why_not}"] if outcome.why_not else []
-    if outcome.effects:
-        effects = ", ".join(f"{number} {effect}" for effect, number in outcome.effects.items())
-        noun = "candidate" if outcome.candidates >= len(outcome.topics) > 0 else "memory"
-        results.append(f"{count(len(outcome.topics), noun)} ({effects})")
-    if outcome.removed:
-        results.append("file would be removed" if dry_run else "file removed")
-    tokens = f"{outcome.tokens:,}" if outcome.tokens else "-"
-    style = "red" if outcome.broken else "dim" if outcome.why_not else ""
-    heavy = "yellow" if outcome.tokens > _HEAVY_TOKENS else ""
-    return [outcome.path, (tokens, heavy), ("; ".join(results), style)]
+def _row(result: FileResult, dry_run: bool) -> list[Part]:
+    remarks = [f"not imported: {result.why_not}"] if result.why_not else []
+    if result.effects:
+        effects = ", ".join(f"{number} {effect}" for effect, number in result.effects.items())
+        noun = "candidate" if result.candidates >= len(result.topics) > 0 else "memory"
+        remarks.append(f"{count(len(result.topics), noun)} ({effects})")
+    if result.removed:
+        remarks.append("file would be removed" if dry_run else "file removed")
+    tokens = f"{result.tokens:,}" if result.tokens else "-"
+    style = "red" if result.broken else "dim" if result.why_not else ""
+    heavy = "yellow" if result.tokens > _HEAVY_TOKENS else ""
+    return [result.path, (tokens, heavy), ("; ".join(remarks), style)]
 
 
-def _print_warnings(outcome: Outcome) -> None:
-    if outcome.broken:
-        warn(f"{outcome.path}: {outcome.why_not}")
-    if outcome.unmatched:
-        warn(f"{outcome.path}: no file matches {', '.join(outcome.unmatched)}")
-    if outcome.tokens > _HEAVY_TOKENS:
+def _print_warnings(result: FileResult) -> None:
+    if result.broken:
+        warn(f"{result.path}: {result.why_not}")
+    if result.unmatched:
+        warn(f"{result.path}: no file matches {', '.join(result.unmatched)}")
+    if result.tokens > _HEAVY_TOKENS:
         warn(
-            f"{outcome.path} is heavy: {outcome.tokens:,} tokens when it fires. "
+            f"{result.path} is heavy: {result.tokens:,} tokens when it fires. "
             "Narrow its globs, or archive the sections that an agent does not need."
         )
-    if outcome.kept_because:
-        warn(f"{outcome.path} was kept: {outcome.kept_because}")
+    if result.kept_because:
+        warn(f"{result.path} was kept: {result.kept_because}")
 
 
-def _print_summary(outcomes: list[Outcome], dry_run: bool) -> None:
-    totals = sum((Counter(outcome.effects) for outcome in outcomes), Counter[str]())
+def _print_summary(results: list[FileResult], dry_run: bool) -> None:
+    totals = sum((Counter(result.effects) for result in results), Counter[str]())
     changes = [f"{n:,} {effect}" for effect, n in totals.items() if effect != "unchanged"]
-    files = count(len(outcomes), "file")
+    files = count(len(results), "file")
     summary = f"Read {files}. Memories: {', '.join(changes) or 'no change'}."
     say()
     if dry_run:
         say(f"{summary} This was a dry run: nothing was written.")
         return
     done(summary)
-    if totals["to review"] or any(outcome.candidates for outcome in outcomes):
+    if totals["to review"] or any(result.candidates for result in results):
         next_step("Some wait for you", "deltadictum review")
