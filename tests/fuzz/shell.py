@@ -35,8 +35,8 @@ def _is_read_without_the_safety_net(command):
     shell = Shell("/p", TREE)
     with suppress(Unreadable):
         shell.read(command)
-    assert len(shell.findings.events) <= MAX_EVENTS
-    for event in shell.findings.events.values():
+    assert len(shell.effects.events) <= MAX_EVENTS
+    for event in shell.effects.events.values():
         assert event.kind in ("read", "search", "edit", "write")
         assert event.path == absolute(event.path, "/elsewhere")
         assert UNKNOWN not in event.path + event.text

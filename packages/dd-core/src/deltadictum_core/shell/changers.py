@@ -1,4 +1,4 @@
-"""Programs that write, move and remove files. On the fast path, loaded only for them."""
+"""Programs that write, move and remove files."""
 
 from deltadictum_core.shell.steps import UNKNOWN, Step, split_options, values
 
@@ -21,26 +21,26 @@ def _tee(step: Step, name: str, arguments: list[str]) -> None:
 
 
 def _remove(step: Step, name: str, arguments: list[str]) -> None:
-    files = split_options(arguments, "ns" * (name == "shred"))[1]
-    step.note("edit", files)
-    step.findings.files.update(dict.fromkeys(map(step.path, files)))
+    files = split_options(arguments, "ns" if name == "shred" else "")[1]
+    step.add_events("edit", files)
+    step.effects.files.update(dict.fromkeys(map(step.path, files)))
 
 
 def _alter(step: Step, name: str, arguments: list[str]) -> None:
-    step.note("edit", split_options(arguments, "sr", "size reference")[1])
+    step.add_events("edit", split_options(arguments, "sr", "size reference")[1])
 
 
 def _touch(step: Step, name: str, arguments: list[str]) -> None:
     options, files = split_options(arguments, "drt", "date reference")
     for file in files:
         if step.is_file(file):
-            step.note("edit", [file])
+            step.add_events("edit", [file])
         elif not (step.is_folder(file) or values(options, "c", "no-create")):
             step.write(file)
 
 
 def _make_folder(step: Step, name: str, arguments: list[str]) -> None:
-    step.findings.folders.update(map(step.path, split_options(arguments, "m", "mode")[1]))
+    step.effects.folders.update(map(step.path, split_options(arguments, "m", "mode")[1]))
 
 
 def _transfer(step: Step, name: str, arguments: list[str]) -> None:
@@ -67,12 +67,12 @@ def _transfer(step: Step, name: str, arguments: list[str]) -> None:
 
 def _arrive(step: Step, source: str, target: str) -> None:
     if step.is_folder(source):
-        step.findings.folders.add(step.path(target))
+        step.effects.folders.add(step.path(target))
     step.write(target, step.text_of(source))
 
 
 def _dd(step: Step, name: str, arguments: list[str]) -> None:
-    step.note("read", [word[3:] for word in arguments if word.startswith("if=")])
+    step.add_events("read", [word[3:] for word in arguments if word.startswith("if=")])
     for word in arguments:
         if word.startswith("of="):
             step.write(word[3:], UNKNOWN + step.input)
@@ -101,7 +101,7 @@ def _download(step: Step, name: str, arguments: list[str]) -> None:
 def _sd(step: Step, name: str, arguments: list[str]) -> None:
     options, operands = split_options(arguments, "fn", "flags max-replacements")
     kind = "read" if values(options, "p", "preview") else "edit"
-    step.note(kind, operands[2:], "\n".join(operands[:2]))
+    step.add_events(kind, operands[2:], "\n".join(operands[:2]))
 
 
 def interpret_sed_writes(step: Step, scripts: list[str]) -> None:
@@ -109,13 +109,14 @@ def interpret_sed_writes(step: Step, scripts: list[str]) -> None:
     for line in "\n".join(scripts).splitlines():
         before, found, file = line.rpartition("w ")
         end = before.rstrip(" gpiI0123456789,$" if "/" in before else " 0123456789,$")
-        whole = end.count("/") == 2 + end.startswith("s") and end[0] in "s/" and end[-1] == "/"
+        slashes = 3 if end.startswith("s") else 2
+        whole = end.count("/") == slashes and end[0] in "s/" and end[-1] == "/"
         if found and (whole or not end):
             step.write(file.strip())
 
 
 def _perl(step: Step, name: str, arguments: list[str]) -> None:
-    """Also Ruby. In a bundle, `i`, `M` and `F` take the rest of the word, and `e` the next word."""
+    """Perl's or Ruby's options. In a bundle, `i`, `M` and `F` take the rest of the word."""
     scripts, files = [], []
     in_place = loops = False
     rest = iter(arguments)
@@ -130,9 +131,9 @@ def _perl(step: Step, name: str, arguments: list[str]) -> None:
             scripts.append(tail[1:] or next(rest, ""))
     files = files if scripts else files[1:]
     if in_place:
-        step.note("edit", files, "\n".join(scripts))
+        step.add_events("edit", files, "\n".join(scripts))
     elif loops:
-        step.note("read", files)
+        step.add_events("read", files)
 
 
 _CHANGERS = {

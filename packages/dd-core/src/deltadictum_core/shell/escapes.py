@@ -1,25 +1,10 @@
-"""Backslash escapes, in `$'...'`, `echo -e` and `printf`. On the fast path, loaded on demand."""
+"""Backslash escapes, in `$'...'`, `echo -e` and `printf`."""
 
 from deltadictum_core.shell.steps import UNKNOWN
-from deltadictum_core.shell.syntax import Parser, Unreadable
 
 _LETTERS = dict(zip("abefnrtv'\"", "\a\b\x1b\f\n\r\t\v'\"", strict=True))
 _HEX_DIGITS = {"x": 2, "u": 4, "U": 8}
 _MAX_ESCAPES = 100_000
-
-
-def read_escaped_string(parser: Parser) -> str:
-    """The value of the `$'...'` at which `parser` stands."""
-    text = parser.text
-    start = at = parser.at + 2
-    while (end := text.find("'", at)) >= 0:
-        parser.spend()
-        piece = text[at:end]
-        at = end + 1
-        if (len(piece) - len(piece.rstrip("\\"))) % 2 == 0:
-            parser.at = at
-            return unescape(text[start:end])
-    raise Unreadable
 
 
 def unescape(text: str) -> str:
@@ -37,7 +22,7 @@ def _decode(piece: str) -> str:
     if letter in _HEX_DIGITS:
         skip, size, base, alphabet = 1, _HEX_DIGITS[letter], 16, "0123456789abcdefABCDEF"
     else:
-        skip, size, base, alphabet = 0, 3 + (letter == "0"), 8, "01234567"
+        skip, size, base, alphabet = 0, 4 if letter == "0" else 3, 8, "01234567"
     digits = piece[skip : skip + size]
     digits = digits[: len(digits) - len(digits.lstrip(alphabet))]
     if not digits or int(digits, base) > 0x10FFFF:
@@ -47,7 +32,7 @@ def _decode(piece: str) -> str:
 
 def printf(arguments: list[str]) -> str:
     """What `printf` prints; marked UNKNOWN for any conversion but `%s`, `%d` and `%b`."""
-    template, *values = arguments[arguments[0] == "--" :] or [""]
+    template, *values = (arguments[1:] if arguments[0] == "--" else arguments) or [""]
     vague = UNKNOWN + " ".join(arguments)
     if template.count("%") > 1000 or len(template) * len(values) > 1 << 24:
         return vague
@@ -61,7 +46,8 @@ def printf(arguments: list[str]) -> str:
     while True:
         printed.append(first)
         for piece in conversions:
-            value = values.pop() if values else "0" * (piece[0] == "d")
+            default = "0" if piece[0] == "d" else ""
+            value = values.pop() if values else default
             printed += [unescape(value) if piece[0] == "b" else value, piece[1:]]
         if not (values and conversions):
             return "".join(printed)

@@ -1,8 +1,8 @@
-"""Braces, word splitting and globs, all bounded. On the fast path, loaded only for them."""
+"""Braces, word splitting and globs, all bounded."""
 
 from deltadictum_core.machine.paths import absolute, has_drive
 from deltadictum_core.shell import syntax
-from deltadictum_core.shell.reader import Shell
+from deltadictum_core.shell.state import ShellState
 from deltadictum_core.shell.steps import UNKNOWN
 
 MAX_WORDS = 1000
@@ -19,7 +19,7 @@ _ACTIVE = {
 _LITERAL = str.maketrans("\1\2\3\4\5\6", "*?[{,}")
 
 
-def expand_pieces(shell: Shell, pieces: list[tuple[int, str]]) -> list[str]:
+def expand_pieces(shell: ShellState, pieces: list[tuple[int, str]]) -> list[str]:
     whole = "".join([text for _, text in pieces])
     if len(whole) > _MAX_LENGTH:
         return [whole]
@@ -38,7 +38,7 @@ def expand_pieces(shell: Shell, pieces: list[tuple[int, str]]) -> list[str]:
     return words
 
 
-def _expand_braces(shell: Shell, word: str) -> list[str]:
+def _expand_braces(shell: ShellState, word: str) -> list[str]:
     done: dict[str, None] = {}
     waiting = [word]
     for _ in range(3 * MAX_WORDS):
@@ -52,7 +52,7 @@ def _expand_braces(shell: Shell, word: str) -> list[str]:
         elif opened and (choices := _choices(inside)):
             waiting += [head + choice + after for choice in reversed(choices)]
         else:
-            waiting.append(head + "{" * len(opened) + inside + "}" + after)
+            waiting.append(head + ("{" if opened else "") + inside + "}" + after)
     return list(done) or [UNKNOWN + word.translate(_LITERAL)]
 
 
@@ -77,7 +77,7 @@ def _is_pattern(text: str) -> bool:
     return _STAR in text or _ANY in text or (_SET in text and "]" in text)
 
 
-def _glob(shell: Shell, pattern: str) -> list[str]:
+def _glob(shell: ShellState, pattern: str) -> list[str]:
     """The paths that match, written as the pattern is. `**` crosses folders, as in zsh."""
     rooted = pattern.startswith("/") or has_drive(pattern)
     if not _is_pattern(pattern) or UNKNOWN in pattern or shell.remote or not (rooted or shell.cwd):
@@ -95,23 +95,23 @@ def _glob(shell: Shell, pattern: str) -> list[str]:
     return sorted(_children(shell, found, last) if last else found)[:MAX_WORDS]
 
 
-def _children(shell: Shell, folders: list[str], pattern: str) -> list[str]:
+def _children(shell: ShellState, folders: list[str], pattern: str) -> list[str]:
     found = []
     for folder in folders[:_MAX_FOLDERS]:
-        names = shell.findings.tree.names(absolute(folder or ".", shell.cwd))[:20_000]
+        names = shell.effects.tree.names(absolute(folder or ".", shell.cwd))[:20_000]
         shell.spend(10 + (len(names) * (1 + len(pattern) // 16) >> 2))
         visible = [name for name in names if name[0] != "." or pattern[0] == "."]
         found += [folder + name for name in visible if _fits(name, pattern)]
     return sorted(found)
 
 
-def _subfolders(shell: Shell, folders: list[str], pattern: str) -> list[str]:
-    is_folder = shell.findings.tree.is_folder
+def _subfolders(shell: ShellState, folders: list[str], pattern: str) -> list[str]:
+    is_folder = shell.effects.tree.is_folder
     children = _children(shell, folders, pattern)[:MAX_WORDS]
     return [f"{child}/" for child in children if is_folder(absolute(child, shell.cwd))]
 
 
-def _with_subfolders(shell: Shell, folders: list[str]) -> list[str]:
+def _with_subfolders(shell: ShellState, folders: list[str]) -> list[str]:
     found: list[str] = []
     while folders and len(found) < _MAX_FOLDERS:
         found += folders
@@ -143,16 +143,17 @@ def _fit_one(char: str, pattern: str, at: int) -> int:
     wanted = pattern[at : at + 1]
     end = pattern.find("]", at + 2) if wanted == _SET else -1
     if end < 0:
-        return wanted in (char, _ANY) or wanted.translate(_LITERAL) == char
+        return 1 if wanted in (char, _ANY) or wanted.translate(_LITERAL) == char else 0
     members = pattern[at + 1 : end].translate(_LITERAL)
     negated = members[0] in "!^"
-    members = members[negated:]
+    if negated:
+        members = members[1:]
     ranges = [i for i in range(1, len(members) - 1) if members[i] == "-"]
     inside = char in members or any(members[i - 1] <= char <= members[i + 1] for i in ranges)
     return end + 1 - at if inside != negated else 0
 
 
-def modified_variable(shell: Shell, expression: str) -> str:
+def modified_variable(shell: ShellState, expression: str) -> str:
     """The value of `${name:-default}`, `${name%suffix}` and their like; empty if unknown."""
     size = next((at for at, char in enumerate(expression[:128]) if char in ":-%#/"), 0)
     value, change = shell.variables.get(expression[:size], UNKNOWN), expression[size:]

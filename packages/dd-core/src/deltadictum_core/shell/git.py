@@ -1,4 +1,4 @@
-"""The files that a git command names. On the fast path, loaded only for git."""
+"""The files that a git command names."""
 
 from deltadictum_core.machine.paths import ancestors
 from deltadictum_core.shell.messages import git_subcommand
@@ -68,7 +68,9 @@ def _read_history(step: Step, arguments: list[str]) -> None:
         if path and not word.startswith((":(", ":/", ":^")):
             paths.append(path if path.startswith(("./", "../")) else f"{_top(step) or '.'}/{path}")
     folders = [path for path in paths if step.is_folder(path) or "*" in path]
-    step.note("read", [path for path in paths if not step.is_folder(path) and "*" not in path])
+    step.add_events(
+        "read", [path for path in paths if not step.is_folder(path) and "*" not in path]
+    )
     patterns = values(options, "S", "G")
     if folders or patterns:
         search(step, paths if patterns else folders, patterns)
@@ -87,4 +89,4 @@ def _restore(step: Step, name: str, arguments: list[str]) -> None:
     elif name == "checkout":
         operands = _paths(step, arguments, operands)
     if not only_index:
-        step.note("edit", operands)
+        step.add_events("edit", operands)

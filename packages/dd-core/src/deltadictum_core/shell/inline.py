@@ -1,4 +1,4 @@
-"""Files that inline Python opens by a literal name. On the fast path, loaded only for such code.
+"""Files that inline Python opens by a literal name.
 
 The code is parsed, never run. `_ast` is built in, where `ast` would import `enum` and more.
 """
@@ -74,6 +74,6 @@ def _note(step: Step, path: str, mode: str, code: str) -> None:
     if "w" in mode or "x" in mode or "a" in mode:
         step.write(path, UNKNOWN + code, append="a" in mode)
     elif "+" in mode:
-        step.note("edit", [path], code)
+        step.add_events("edit", [path], code)
     else:
-        step.note("read", [path])
+        step.add_events("read", [path])

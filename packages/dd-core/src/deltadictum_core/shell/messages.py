@@ -1,4 +1,4 @@
-"""Which arguments of git, gh and their like are messages for people. On the fast path."""
+"""Which arguments of git, gh and their like are messages for people."""
 
 _GIT_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 _GIT_SPEAKING = ("commit", "tag", "merge", "stash", "notes", "commit-tree")

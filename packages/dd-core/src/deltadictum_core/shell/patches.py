@@ -1,4 +1,4 @@
-"""The files that a patch changes. On the fast path, loaded only for one."""
+"""The files that a patch changes."""
 
 from deltadictum_core.shell.steps import UNKNOWN, Step, split_options, values
 
@@ -19,10 +19,10 @@ def interpret_patch(step: Step, name: str, arguments: list[str]) -> None:
     sources = values(options, "i", "input") + [
         word for word in operands[len(targets) :] if word != "-"
     ]
-    step.note("read", sources)
+    step.add_events("read", sources)
     text = "\n".join(map(step.text_of, sources[:8])) if sources else step.input
     if targets:
-        step.note("edit", targets, text)
+        step.add_events("edit", targets, text)
         return
     strip = "".join(values(options, "p", "strip")[:1])[:3]
     _note_sections(step, _diff_sections(_lines(text), int(strip) if strip.isdecimal() else None))
@@ -34,7 +34,7 @@ def _lines(text: str) -> list[str]:
 
 def _note_sections(step: Step, sections: list[tuple[str, str, list[str]]]) -> None:
     for kind, path, changed in sections:
-        step.note(kind, [path], "\n".join(changed))
+        step.add_events(kind, [path], "\n".join(changed))
 
 
 def _envelope_sections(lines: list[str]) -> list[tuple[str, str, list[str]]]:

@@ -1,4 +1,4 @@
-"""Blanking the parts of a command line that are only text. On the fast path, loaded on demand."""
+"""Blanking the parts of a command line that are only text."""
 
 from deltadictum_core.shell.messages import find_messages, git_subcommand
 from deltadictum_core.shell.steps import is_assignment, program_name, split_options, values

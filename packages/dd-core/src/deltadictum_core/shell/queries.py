@@ -1,4 +1,4 @@
-"""Programs that list folders or query files. On the fast path, loaded only for them."""
+"""Programs that list folders or query files."""
 
 from deltadictum_core.shell.steps import UNKNOWN, Step, is_assignment, split_options, values
 from deltadictum_core.shell.tools import search
@@ -64,7 +64,7 @@ def _jq(step: Step, name: str, arguments: list[str]) -> None:
     for word in rest:
         if word in _JQ_PAIRS:
             _, value = next(rest, ""), next(rest, "")
-            step.note("read", [value] if word.endswith("file") else [])
+            step.add_events("read", [value] if word.endswith("file") else [])
         elif word in ("--args", "--jsonargs"):
             break
         elif kept or word not in ("e", "eval"):
@@ -74,9 +74,9 @@ def _jq(step: Step, name: str, arguments: list[str]) -> None:
     only_file = name == "yq" and len(operands) == 1 and step.is_file(operands[0])
     files = operands if programs or only_file else operands[1:]
     if values(options, "i", "inplace", "in-place"):
-        step.note("edit", files, "".join(operands[:1]))
+        step.add_events("edit", files, "".join(operands[:1]))
     else:
-        step.note("read", programs + files)
+        step.add_events("read", programs + files)
 
 
 def _awk(step: Step, arguments: list[str]) -> None:
@@ -85,11 +85,11 @@ def _awk(step: Step, arguments: list[str]) -> None:
     if not values(options, "f", "file", "e"):
         program, files = "".join(files[:1]), files[1:]
     files = [file for file in files if not is_assignment(file)]
-    step.note("read", values(options, "f", "file"))
+    step.add_events("read", values(options, "f", "file"))
     if "inplace" in values(options, "i", "include"):
-        step.note("edit", files, program)
+        step.add_events("edit", files, program)
     else:
-        step.note("read", files)
+        step.add_events("read", files)
     packed = program.replace(" ", "")
     step.runs = step.runs or "system(" in packed or ("print" in packed and '>"' in packed)
 
@@ -99,6 +99,6 @@ def _filter(step: Step, name: str, arguments: list[str]) -> None:
     short = {"sort": "koStT", "uniq": "fsw", "xxd": "cglos"}[name]
     options, files = split_options(arguments, short, "key output field-separator buffer-size")
     outputs = values(options, "o", "output") if name == "sort" else files[1:2]
-    step.note("read", files if name == "sort" else files[:1])
+    step.add_events("read", files if name == "sort" else files[:1])
     for output in outputs:
         step.write(output)

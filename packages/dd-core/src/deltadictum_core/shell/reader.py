@@ -1,4 +1,4 @@
-"""What a command line would read, search, change and run. On the fast path.
+"""What a command line would read, search, change and run.
 
 Other modules of this package are imported where a command first needs them, since each import
 costs more than parsing does.
@@ -7,17 +7,18 @@ costs more than parsing does.
 from deltadictum_core.events import Event
 from deltadictum_core.machine.system import getenv
 from deltadictum_core.shell import syntax
-from deltadictum_core.shell.steps import (
-    DISK,
-    UNKNOWN,
-    FileEffects,
-    Step,
-    Tree,
-    is_assignment,
-    program_name,
-)
+from deltadictum_core.shell.state import ShellState
+from deltadictum_core.shell.steps import DISK, UNKNOWN, Step, Tree, is_assignment, program_name
 from deltadictum_core.shell.syntax import Command, Parser, Unreadable, Word
-from deltadictum_core.shell.tools import BUILTINS, SPEAKERS, WRAPPERS, interpret, listed
+from deltadictum_core.shell.tools import (
+    BUILTINS,
+    CHANGERS,
+    SEARCHERS,
+    SPEAKERS,
+    WRAPPERS,
+    interpret_tool,
+    listed,
+)
 
 MAX_ROUNDS = 200
 
@@ -25,7 +26,7 @@ MAX_ROUNDS = 200
 def read_command(command: str, cwd: str, tree: Tree = DISK) -> list[Event]:
     """The events of a command line run in `cwd`, with absolute paths. Never raises."""
     shell = _read_safely(command, cwd, tree)
-    events = list(shell.findings.events.values())
+    events = list(shell.effects.events.values())
     if shell.runs or any(step.runs for step in shell.steps):
         layers = [layer for step in shell.steps for layer in step.layers]
         events.append(Event("run", "", command, layers))
@@ -46,26 +47,11 @@ def _read_safely(command: str, cwd: str, tree: Tree) -> "Shell":
     return shell
 
 
-class Shell:
+class Shell(ShellState):
     """Follows commands as a shell would, taking every branch and running nothing."""
 
-    def __init__(self, cwd: str, tree: Tree) -> None:
-        self.findings = FileEffects(tree)
-        self.steps: list[Step] = []
-        self.cwd = cwd
-        self.folders: tuple[str, ...] = ()
-        self.variables: dict[str, str] = {}
-        self.functions: dict[str, list[Command]] = {}
-        self.runs = self.remote = False
-        self.work, self.depth = syntax.MAX_WORK, 0
-
-    def spend(self, work: int) -> None:
-        self.work -= work
-        if self.work < 0 or self.depth > syntax.MAX_DEPTH:
-            raise Unreadable
-
     def read(self, text: str, outer: Step | None = None) -> str:
-        """Follow a script. Of one that cannot be parsed, only the commands are kept."""
+        """A script that cannot be parsed still gives its commands, but no file events."""
         self.spend(len(text) >> 10)
         parser = Parser(text, self.work // 2, self.depth)
         try:
@@ -76,20 +62,13 @@ class Shell:
         self.spend(self.work // 2 - parser.work)
         return self.follow(commands, outer)
 
-    def save(self) -> tuple[str, tuple[str, ...], dict[str, str], bool]:
-        self.spend(len(self.variables) >> 6)
-        return self.cwd, self.folders, dict(self.variables), self.remote
-
-    def restore(self, saved: tuple[str, tuple[str, ...], dict[str, str], bool]) -> None:
-        self.cwd, self.folders, self.variables, self.remote = saved
-
     def follow(self, commands: list[Command], outer: Step | None = None) -> str:
         """Follow a list of commands inside `outer`, and give what they print."""
         printed: list[str] = []
         pipe = None
         self.depth += 1
         for command in commands:
-            step = Step(self.findings, self.cwd, self.remote)
+            step = Step(self.effects, self.cwd, self.remote)
             step.then, pipes = command.then, command.then in ("|", "|&")
             step.piped = pipes or bool(outer and outer.piped)
             step.fed = pipe is not None or bool(outer and outer.fed)
@@ -103,7 +82,9 @@ class Shell:
             if saved:
                 self.restore(saved)
             pipe = step.output if pipes else None
-            printed += ["" if pipes else step.output, UNKNOWN * (command.then == "||")]
+            if not pipes:
+                printed.append(step.output)
+            printed.append(UNKNOWN if command.then == "||" else "")
         self.depth -= 1
         return "".join(printed)
 
@@ -116,8 +97,9 @@ class Shell:
         for _, operator, target in targets:
             if operator[0] == "<":
                 step.fed, step.input = True, target if operator[:2] == "<<" else UNKNOWN
-                step.input += "\n" * (operator == "<<<")
-                step.source = target * (operator == "<")
+                step.source = target if operator == "<" else ""
+                if operator == "<<<":
+                    step.input += "\n"
         self.steps.append(step)
         outside = step.cwd, step.remote  # Redirections are not moved by `git -C` or `ssh`.
         if command.kind:
@@ -140,19 +122,13 @@ class Shell:
             self.assign(assignments)
         return words
 
-    def assign(self, assignments: list[str]) -> None:
-        for assignment in assignments:
-            name, _, value = assignment.partition("=")
-            if name.endswith("+"):
-                name, value = name[:-1], self.variables.get(name[:-1], UNKNOWN) + value
-            self.variables[name] = value
-
     def compound(self, command: Command, words: list[str], step: Step) -> str:
         if command.kind == "function":
             self.functions["".join(words)] = command.body
             return ""
         if command.kind != "for" or not words:
-            return UNKNOWN * (command.kind == "if") + self.follow(command.body, step)
+            output = self.follow(command.body, step)
+            return UNKNOWN + output if command.kind == "if" else output
         printed = [UNKNOWN]
         for value in words[1 : MAX_ROUNDS + 1] or [UNKNOWN]:
             self.variables[words[0]] = value
@@ -172,10 +148,10 @@ class Shell:
 
             spoken = without_messages(step.words)
         step.layers.append([word.replace(UNKNOWN, "") for word in spoken if word != UNKNOWN])
-        if name in self.functions or listed(name, BUILTINS):
-            from deltadictum_core.shell.builtins import call_builtin
-
-            call_builtin(self, step)
+        if name in self.functions:
+            self.call_function(step)
+        elif listed(name, BUILTINS):
+            self.call_builtin(step)
         elif name == "cd":
             self.change_folder(step)
         elif listed(name.rstrip("0123456789.") or name, WRAPPERS):
@@ -183,11 +159,38 @@ class Shell:
 
             call_wrapped(self, step)
         else:
-            for inner in interpret(step):
+            for inner in _interpret(step):
                 self.call_inside(inner, step)
 
+    def call_function(self, step: Step) -> None:
+        """While a function runs it is undefined, so one that calls itself is followed once."""
+        name, *arguments = step.words
+        body = self.functions.pop(name)
+        outer = {key: self.variables.get(key, UNKNOWN) for key in "123456789@"}
+        self.set_arguments(arguments)
+        step.output = self.follow(body, step)
+        self.variables.update(outer)
+        self.functions[name] = body
+
+    def call_builtin(self, step: Step) -> None:
+        name, *arguments = step.words
+        if name == "eval":
+            del step.layers[-1][1:]
+            step.output = self.read(" ".join(arguments), step)
+        elif name == "pushd":
+            self.folders = (*self.folders[-100:], self.cwd)
+            self.change_folder(step)
+            step.output = UNKNOWN
+        elif name == "popd":
+            self.cwd = self.folders[-1] if self.folders else self.cwd
+            self.folders = self.folders[:-1]
+        elif name in ("read", "unset"):
+            for variable in arguments:
+                self.variables.pop(variable, None)
+        else:
+            self.assign([word for word in arguments if is_assignment(word)])
+
     def call_inside(self, words: list[str], step: Step) -> None:
-        """Follow the command that `step` starts, as one more layer of it."""
         self.depth += 1
         self.spend(len(words))
         self.call(words, step)
@@ -249,10 +252,30 @@ class Shell:
         return UNKNOWN + "$()" if not printed.strip(UNKNOWN) and printed else printed
 
 
+def _interpret(step: Step) -> list[list[str]]:
+    """Make a program's events, and return the commands that it starts, as `find -exec` does."""
+    name, arguments = step.words[0], step.words[1:]
+    if name == "git":
+        from deltadictum_core.shell.git import interpret_git
+
+        interpret_git(step, arguments)
+    elif listed(name, CHANGERS):
+        from deltadictum_core.shell.changers import interpret_changer
+
+        interpret_changer(step, name, arguments)
+    elif listed(name, SEARCHERS):
+        from deltadictum_core.shell.queries import interpret_query
+
+        return interpret_query(step, name, arguments)
+    else:
+        interpret_tool(step, name, arguments)
+    return []
+
+
 def _redirect(step: Step, targets: list[tuple[str, str, str]]) -> None:
     for descriptor, operator, target in targets:
         if operator in ("<", "<>"):
-            step.note("read", [target])
+            step.add_events("read", [target])
         elif operator[0] != "<":
             takes_output = descriptor in ("", "1")
             if operator != ">&" or target.strip("-0123456789"):

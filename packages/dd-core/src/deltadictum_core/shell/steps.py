@@ -1,4 +1,4 @@
-"""A simple command as it would run, and the file events it makes. On the fast path."""
+"""A simple command as it would run, and the file events it makes."""
 
 from deltadictum_core.events import Change, Event
 from deltadictum_core.machine.paths import LONGEST_PATH, absolute, has_drive
@@ -50,7 +50,7 @@ class FileEffects:
         self.text_left = MAX_TEXT
 
     def afford(self, text: str) -> str:
-        """`text`, until so much was handled that copying it to many files would stall the hook."""
+        """Return `text`, or UNKNOWN once the command has copied enough to stall the hook."""
         self.text_left -= len(text)
         return text if self.text_left >= 0 else UNKNOWN
 
@@ -66,8 +66,8 @@ class Step:
     runs on another machine or in a container.
     """
 
-    def __init__(self, findings: FileEffects, cwd: str, remote: bool = False) -> None:
-        self.findings, self.cwd, self.remote = findings, cwd, remote
+    def __init__(self, effects: FileEffects, cwd: str, remote: bool = False) -> None:
+        self.effects, self.cwd, self.remote = effects, cwd, remote
         self.words: list[str] = []
         self.layers: list[list[str]] = []
         self.then = self.source = ""
@@ -85,25 +85,29 @@ class Step:
 
     def is_file(self, word: str) -> bool:
         path = self.path(word)
-        if path in self.findings.files:
-            return self.findings.files[path] is not None
-        return bool(path) and self.findings.tree.is_file(path)
+        if path in self.effects.files:
+            return self.effects.files[path] is not None
+        return bool(path) and self.effects.tree.is_file(path)
 
     def text_of(self, word: str) -> str:
-        """What an earlier command of the same line wrote to a file."""
-        return self.findings.afford(self.findings.files.get(self.path(word)) or UNKNOWN)
+        """The text that an earlier command of the same line wrote to a file."""
+        return self.effects.afford(self.effects.files.get(self.path(word)) or UNKNOWN)
 
     def is_folder(self, word: str) -> bool:
         path = self.path(word)
-        return bool(path) and (path in self.findings.folders or self.findings.tree.is_folder(path))
+        return bool(path) and (path in self.effects.folders or self.effects.tree.is_folder(path))
 
-    def note(self, kind: str, words: list[str], text: str = "", to: Change | None = None) -> None:
+    def add_events(
+        self, kind: str, words: list[str], text: str = "", change: Change | None = None
+    ) -> None:
         """Make an event of `kind` for the file that each of `words` names."""
-        events, text = self.findings.events, text.replace(UNKNOWN, "")
+        events, text = self.effects.events, text.replace(UNKNOWN, "")
         self.runs = self.runs or kind in ("edit", "write")
         for word in words:
             if len(events) < MAX_EVENTS and (path := self.path(word)):
-                event = events.setdefault((kind, path, text, to), Event(kind, path, text, None, to))
+                event = events.setdefault(
+                    (kind, path, text, change), Event(kind, path, text, None, change)
+                )
                 event.commands += [
                     layer for layer in self.layers if layer not in event.commands[-8:]
                 ]
@@ -113,14 +117,14 @@ class Step:
         if not (path := self.path(word)):
             self.runs = self.runs or not word.startswith(("/dev/", "-"))
             return
-        text = self.findings.afford(text)
+        text = self.effects.afford(text)
         change = None if UNKNOWN in text else Change(text, append=append)
         exists = self.is_file(word)
         if not (append and exists):
-            self.note("write", [word], text, change)
+            self.add_events("write", [word], text, change)
         if append or exists:
-            self.note("edit", [word], text, change)
-        self.findings.files[path] = UNKNOWN if append else text
+            self.add_events("edit", [word], text, change)
+        self.effects.files[path] = UNKNOWN if append else text
 
 
 def program_name(word: str) -> str:

@@ -1,4 +1,4 @@
-"""Parsing a command line into commands and words. On the fast path.
+"""Parsing a command line into commands and words.
 
 Without `re`, the way to cross long text quickly is a mask: one byte for each character, 1 where
 the character is special, so that `find` jumps from one special character to the next.
@@ -7,6 +7,7 @@ the character is special, so that `find` jumps from one special character to the
 BARE, QUOTED, VARIABLE, QUOTED_VARIABLE, SUBSTITUTION, QUOTED_SUBSTITUTION, OPAQUE = range(7)
 MAX_DEPTH = 40
 MAX_WORK = 200_000
+_MAX_NEAR_MISSES = 5000
 
 _SEPARATORS = ("&&", "||", "|&", ";;&", ";;", ";&", "|", ";", "&")
 _REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "&>", ">&", "<&", ">|", "<>", "<", ">")
@@ -89,7 +90,7 @@ class Parser:
                 commands.append(command := self.command())
                 command.then = self.take(_SEPARATORS) if self.peek() in ";&|" else ""
                 if command.then in (";;", ";&", ";;&"):
-                    self.at -= 1 + command.then.endswith("&")
+                    self.at -= 2 if command.then.endswith("&") else 1
 
     def spend(self) -> None:
         self.work -= 1
@@ -136,9 +137,7 @@ class Parser:
             command.kind = token if token in "({" else "if"
             command.body = self.script(_CLOSERS.get(token, ")"))
         elif token in ("for", "select", "case", "function", "[[", "(", "time"):
-            from deltadictum_core.shell.compounds import parse_compound
-
-            parse_compound(self, command, token)
+            _parse_compound(self, command, token)
         else:
             self.simple.append(command)
         self.arguments(command)
@@ -181,11 +180,9 @@ class Parser:
         return True
 
     def read_heredocs(self) -> None:
-        from deltadictum_core.shell.heredocs import read_heredoc
-
         waiting, self.heredocs = self.heredocs, []
         for word, indented in waiting:
-            read_heredoc(self, word, indented)
+            _read_heredoc(self, word, indented)
 
     def word(self) -> Word:
         text, word = self.text, Word(self.offset + self.at)
@@ -254,18 +251,18 @@ class Parser:
     def expansion(self, word: Word, quoted: bool) -> None:
         text, at = self.text, self.at
         ahead = text[at : at + 2]
+        variable = QUOTED_VARIABLE if quoted else VARIABLE
+        substitution = QUOTED_SUBSTITUTION if quoted else SUBSTITUTION
         if text.startswith("$((", at):
             word.parts.append((OPAQUE, self.balanced("(", ")")))
         elif ahead[0] == "`":
-            self.substitution(word, "`", "`", SUBSTITUTION + quoted)
+            self.substitution(word, "`", "`", substitution)
         elif ahead == "$(":
-            self.substitution(word, "$(", ")", SUBSTITUTION + quoted)
+            self.substitution(word, "$(", ")", substitution)
         elif ahead == "${":
-            word.parts.append((VARIABLE + quoted, self.balanced("{", "}")))
+            word.parts.append((variable, self.balanced("{", "}")))
         elif ahead == "$'" and not quoted:
-            from deltadictum_core.shell.escapes import read_escaped_string
-
-            word.parts.append((QUOTED, read_escaped_string(self)))
+            word.parts.append((QUOTED, _read_escaped_string(self)))
         elif ahead == '$"' and not quoted:
             self.at += 1
         else:
@@ -274,7 +271,7 @@ class Parser:
             if rest and rest[0] in "0123456789@*#?$!-":
                 size = 1
             self.at += 1 + size
-            word.parts.append((VARIABLE + quoted if size else QUOTED, text[at : self.at]))
+            word.parts.append((variable if size else QUOTED, text[at : self.at]))
 
     def substitution(self, word: Word, opener: str, closer: str, kind: int) -> None:
         start, outer = self.at, (self.in_backticks, self.heredocs, self.quoted_stops)
@@ -301,3 +298,142 @@ class Parser:
             self.at = end
             if level <= 0:
                 return self.text[start:end]
+
+
+def _read_escaped_string(parser: Parser) -> str:
+    """The value of the `$'...'` at which `parser` stands."""
+    from deltadictum_core.shell.escapes import unescape
+
+    text = parser.text
+    start = at = parser.at + 2
+    while (end := text.find("'", at)) >= 0:
+        parser.spend()
+        piece = text[at:end]
+        at = end + 1
+        if (len(piece) - len(piece.rstrip("\\"))) % 2 == 0:
+            parser.at = at
+            return unescape(text[start:end])
+    raise Unreadable
+
+
+def _parse_compound(parser: Parser, command: Command, keyword: str) -> None:
+    command.kind = "if"
+    if keyword == "(":
+        parser.balanced("(", ")")
+        return
+    parser.at += len(keyword)
+    parsers = {"case": _case, "function": _function, "[[": _test, "time": _timed}
+    parsers.get(keyword, _loop)(parser, command)
+
+
+def _loop(parser: Parser, command: Command) -> None:
+    if parser.peek() == "(":
+        parser.balanced("(", ")")
+    else:
+        command.kind, command.words = "for", [parser.word()]
+        if parser.peek(skip_lines=True) == "in":
+            parser.at += 2
+            while parser.peek() not in (";", "\n"):
+                command.words.append(parser.word())
+    parser.peek()
+    parser.take((";",))
+    command.body = parser.script("done")
+
+
+def _case(parser: Parser, command: Command) -> None:
+    parser.peek()
+    command.words.append(parser.word())
+    if parser.peek(skip_lines=True) != "in":
+        raise Unreadable
+    parser.at += 2
+    while parser.peek(skip_lines=True) != "esac":
+        while parser.peek() != ")":
+            if not parser.take(("(", "|")):
+                parser.word()
+        parser.at += 1
+        command.body += parser.script("esac")
+        parser.take((";;&", ";;", ";&", ";"))
+    parser.at += 4
+
+
+def _function(parser: Parser, command: Command) -> None:
+    parser.peek()
+    command.kind, command.words = "function", [parser.word()]
+    parser.peek()
+    parser.take(("()", "( )"))
+    command.body = [parser.command()]
+
+
+def _test(parser: Parser, command: Command) -> None:
+    """Inside `[[ ]]`, operators compare: they neither redirect nor separate."""
+    while parser.peek(skip_lines=True) != "]]":
+        if not parser.take(("&", "|", "<", ">", "(", ")")):
+            command.words.append(parser.word())
+    parser.at += 2
+
+
+def _timed(parser: Parser, command: Command) -> None:
+    while parser.peek() in ("-p", "-v"):
+        parser.at += 2
+    command.body = [parser.command()]
+
+
+def _read_heredoc(parser: Parser, word: Word, indented: bool) -> None:
+    """Turn `word`, which holds the delimiter, into the body that starts where `parser` is."""
+    start, expands = parser.at, all(kind == BARE for kind, _ in word.parts)
+    end, parser.at = _find_end(parser, word.text(), indented)
+    body = parser.text[start:end]
+    word.start, word.end = parser.offset + start, parser.offset + end
+    word.parts, word.scripts = [(QUOTED, body)], []
+    if expands and ("$" in body or "`" in body or "\\" in body):
+        _parse_expansions(parser, word, body)
+    if indented:
+        _strip_tabs(word)
+
+
+def _find_end(parser: Parser, delimiter: str, indented: bool) -> tuple[int, int]:
+    """Where the body ends, and where the commands go on. An unclosed body takes all the rest."""
+    text, at = parser.text, parser.at
+    for _ in range(_MAX_NEAR_MISSES):
+        if at >= len(text) or (found := text.find(delimiter, at)) < 0:
+            return len(text), len(text)
+        start, end = text.rfind("\n", 0, found) + 1, parser.find("\n", found)
+        after = found + len(delimiter)
+        if start == found or (indented and not text[start:found].strip("\t")):
+            if text[after:end] in ("", "\r"):
+                return start, min(end + 1, len(text))
+            if parser.depth and text[after:end].rstrip() in (")", ')"'):
+                return start, after
+        at = end + 1
+    parser.work -= _MAX_NEAR_MISSES
+    return _find_exact_end(text, at - 1, delimiter, indented)
+
+
+def _find_exact_end(text: str, at: int, delimiter: str, indented: bool) -> tuple[int, int]:
+    """For a body so full of its delimiter that looking at each such line would take seconds."""
+    lines = ["\n" + "\t" * tabs + delimiter + "\n" for tabs in range(8 if indented else 1)]
+    text += "\n"
+    ends = [(found + 1, found + len(line)) for line in lines if (found := text.find(line, at)) >= 0]
+    start, end = min(ends, default=(len(text), len(text)))
+    return min(start, len(text) - 1), min(end, len(text) - 1)
+
+
+def _parse_expansions(parser: Parser, word: Word, body: str) -> None:
+    """A body that cannot be followed is still a heredoc, only its exact text is unknown."""
+    allowance = parser.work // 2
+    inner = Parser(body, allowance, parser.depth + 1, word.start)
+    word.parts = []
+    try:
+        inner.quoted(word, "")
+    except Unreadable:
+        word.parts, word.scripts = [(OPAQUE, body)], []
+    parser.work -= allowance - inner.work
+
+
+def _strip_tabs(word: Word) -> None:
+    """Long runs go first, so that even the deepest indent takes few passes."""
+    for index, (kind, text) in enumerate(word.parts):
+        for tabs in (1 << 20, 1 << 16, 4096, 256, 16, 4, 1):
+            while tabs < len(text) and (indent := "\n" + "\t" * tabs) in text:
+                text = text.replace(indent, "\n")
+        word.parts[index] = (kind, text if index else text.lstrip("\t"))

@@ -1,4 +1,4 @@
-"""What the common programs do with their arguments. On the fast path.
+"""What the common programs do with their arguments.
 
 Lists of names are single strings, which cost nothing to load.
 """
@@ -21,11 +21,11 @@ _HARMLESS = (
     " false test [ set shopt exit return break continue shift wait which type whereis basename"
     " dirname realpath readlink tr seq whoami uname printenv "
 )
-_CHANGERS = (
+CHANGERS = (
     " tee cp mv rm rmdir unlink shred touch truncate ln install rsync mkdir dd curl wget patch"
     " perl sponge dos2unix unix2dos apply_patch sd "
 )
-_SEARCHERS = " find fd fdfind tree du jq yq awk gawk mawk sort uniq xxd "
+SEARCHERS = " find fd fdfind tree du jq yq awk gawk mawk sort uniq xxd "
 
 # For programs that read their operands: the short and the long options that take a value.
 _READERS = {
@@ -68,9 +68,8 @@ def listed(name: str, names: str) -> bool:
     return f" {name} " in names and " " not in name
 
 
-def interpret(step: Step) -> list[list[str]]:
-    """Note what a program does. Gives the commands that it starts, as `find -exec` does."""
-    name, arguments = step.words[0], step.words[1:]
+def interpret_tool(step: Step, name: str, arguments: list[str]) -> None:
+    """Make the events of a reader, a grep or a printer. An unknown program only runs."""
     if name in _READERS or listed(name, _PLAIN_READERS):
         _read(step, name, arguments)
     elif listed(name, GREPS):
@@ -79,28 +78,15 @@ def interpret(step: Step) -> list[list[str]]:
         _TOOLS[name](step, arguments)
     elif name in ("true", ":"):
         step.output = ""
-    elif name == "git":
-        from deltadictum_core.shell.git import interpret_git
-
-        interpret_git(step, arguments)
-    elif listed(name, _CHANGERS):
-        from deltadictum_core.shell.changers import interpret_changer
-
-        interpret_changer(step, name, arguments)
-    elif listed(name, _SEARCHERS):
-        from deltadictum_core.shell.queries import interpret_query
-
-        return interpret_query(step, name, arguments)
     elif not listed(name, _HARMLESS):
         step.runs = True
-    return []
 
 
 def _read(step: Step, name: str, arguments: list[str]) -> None:
     options, files = split_options(arguments, *_READERS.get(name, ("", "")))
     if name in ("less", "more", "tail"):
         files = [file for file in files if file[:1] != "+"]
-    step.note("read", files)
+    step.add_events("read", files)
     if name == "cat" and not options and files in ([], ["-"]):
         step.output = step.input
     elif name == "cat" and "-" in files:
@@ -113,11 +99,11 @@ def search(step: Step, places: list[str], patterns: list[str], *, reads: bool = 
     Unknown places mostly come from the search before, as in `find src | xargs grep x`.
     """
     known = [place for place in places if UNKNOWN not in place]
-    looked_in = known or (places and step.findings.searched) or ["."]
-    step.note("search", looked_in, "\n".join(patterns))
-    step.findings.searched = [step.path(place) for place in looked_in[:100]]
+    looked_in = known or (places and step.effects.searched) or ["."]
+    step.add_events("search", looked_in, "\n".join(patterns))
+    step.effects.searched = [step.path(place) for place in looked_in[:100]]
     if reads:
-        step.note("read", [place for place in known if looks_like_file(step, place)])
+        step.add_events("read", [place for place in known if looks_like_file(step, place)])
 
 
 def looks_like_file(step: Step, word: str) -> bool:
@@ -130,7 +116,8 @@ def looks_like_file(step: Step, word: str) -> bool:
 def split_grep(name: str, arguments: list[str]) -> tuple[Options, list[str], list[str]]:
     """The options, patterns and places of one of the GREPS."""
     short = {"rg": "efABCmdgtTjMrE", "ag": "ABCGmp", "ack": "ABCmtT"}.get(name, "efABCmdD")
-    options, places = split_options(arguments, short, _GREP_LONG + " color" * (name == "rg"))
+    long = f"{_GREP_LONG} color" if name == "rg" else _GREP_LONG
+    options, places = split_options(arguments, short, long)
     if values(options, "e", "regexp", "f", "file", "files"):
         return options, values(options, "e", "regexp"), places
     return options, places[:1], places[1:]
@@ -138,13 +125,13 @@ def split_grep(name: str, arguments: list[str]) -> tuple[Options, list[str], lis
 
 def _grep(step: Step, name: str, arguments: list[str]) -> None:
     options, patterns, places = split_grep(name, arguments)
-    step.note("read", values(options, "f", "file"))
+    step.add_events("read", values(options, "f", "file"))
     places = places or ([step.source] if step.source else [])
     recursive = name.endswith("grep") and values(options, "r", "R", "recursive")
     if places != ["-"] and (places or recursive or not step.fed):
         search(step, places, patterns, reads=True)
     if name.endswith("grep") and not recursive:
-        step.note("read", [place for place in places if not step.is_folder(place)])
+        step.add_events("read", [place for place in places if not step.is_folder(place)])
 
 
 def _list(step: Step, arguments: list[str]) -> None:
@@ -167,14 +154,14 @@ def _sed(step: Step, arguments: list[str]) -> None:
     scripts, script_files = values(options, "e", "expression"), values(options, "f", "file")
     if not (scripts or script_files):
         scripts, files = files[:1], files[1:]
-    step.note("read", script_files if in_place else script_files + files)
+    step.add_events("read", script_files if in_place else script_files + files)
     step.output += "\n".join(scripts)
     if "w " in step.output:
         from deltadictum_core.shell.changers import interpret_sed_writes
 
         interpret_sed_writes(step, scripts)
     if in_place:
-        step.note("edit", files, "\n".join(scripts))
+        step.add_events("edit", files, "\n".join(scripts))
         step.output = ""
 
 
@@ -184,7 +171,7 @@ def _echo(step: Step, arguments: list[str]) -> None:
         if word[:1] != "-" or word == "-" or word[1:].strip("neE"):
             break
         flags += word
-    step.output = " ".join(arguments[flags.count("-") :]) + "\n" * ("n" not in flags)
+    step.output = " ".join(arguments[flags.count("-") :]) + ("" if "n" in flags else "\n")
     if "e" in flags and "\\" in step.output:
         from deltadictum_core.shell.escapes import unescape
 

@@ -1,6 +1,6 @@
-"""Programs that run another command or a script. On the fast path, loaded only for them."""
+"""Programs that run another command or a script."""
 
-from deltadictum_core.shell.reader import Shell
+from deltadictum_core.shell.state import ShellState
 from deltadictum_core.shell.steps import (
     UNKNOWN,
     Options,
@@ -165,7 +165,7 @@ def _unwrap_python(arguments: list[str]) -> tuple[Options, list[str]]:
     return {}, [] if arguments[at : at + 1] == ["-"] else arguments[at:]
 
 
-def call_wrapped(shell: Shell, step: Step) -> None:
+def call_wrapped(shell: ShellState, step: Step) -> None:
     words, layer = step.words, step.layers[-1]
     name = _family(words[0])
     options, inner = unwrap(words)
@@ -199,7 +199,7 @@ def call_wrapped(shell: Shell, step: Step) -> None:
     layer += [first, *step.layers[count][1:]]
 
 
-def _call_inner(shell: Shell, step: Step, name: str, inner: list[str]) -> None:
+def _call_inner(shell: ShellState, step: Step, name: str, inner: list[str]) -> None:
     """A script or module of the project may share a tool's name, so it makes no file events."""
     remote = step.remote
     if listed(name, _SCRIPT_RUNNERS + _PYTHONS + SHELLS + _INTERPRETERS):
@@ -218,14 +218,16 @@ def _with_input(step: Step, options: Options, inner: list[str]) -> list[str]:
     """The command that xargs runs."""
     items = [UNKNOWN] if UNKNOWN in step.input else step.input[:65536].split()
     step.input, step.fed = UNKNOWN, False
-    marker = "".join(values(options, "I", "J")[:1]) or "{}" * bool(values(options, "i", "replace"))
+    marker = "".join(values(options, "I", "J")[:1])
+    if not marker and values(options, "i", "replace"):
+        marker = "{}"
     if not marker:
         return inner + items
     item = items[0] if len(items) == 1 and len(items[0]) < 256 else UNKNOWN + marker[:8]
     return [word.replace(marker, item, 16) for word in inner]
 
 
-def _follow_shell(shell: Shell, step: Step, options: Options, inner: list[str]) -> None:
+def _follow_shell(shell: ShellState, step: Step, options: Options, inner: list[str]) -> None:
     if "c" not in options:
         step.runs = True
         script = step.text_of(inner[0]) if inner else step.input
@@ -239,7 +241,7 @@ def _follow_shell(shell: Shell, step: Step, options: Options, inner: list[str]) 
 
 
 def _follow_script(
-    shell: Shell, step: Step, script: str, arguments: list[str] | None = None
+    shell: ShellState, step: Step, script: str, arguments: list[str] | None = None
 ) -> None:
     if script == UNKNOWN:
         step.runs = True
@@ -247,14 +249,12 @@ def _follow_script(
     saved = shell.save()
     shell.cwd, shell.remote = step.cwd, step.remote
     if arguments:
-        from deltadictum_core.shell.builtins import set_arguments
-
-        set_arguments(shell, arguments)
+        shell.set_arguments(arguments)
     step.output = shell.read(script, step)
     shell.restore(saved)
 
 
-def _follow_python(shell: Shell, step: Step, code: str, inner: list[str]) -> None:
+def _follow_python(shell: ShellState, step: Step, code: str, inner: list[str]) -> None:
     code = step.text_of(inner[0]) if inner else code
     if "open(" in code or "Path(" in code:
         from deltadictum_core.shell.inline import interpret_python
