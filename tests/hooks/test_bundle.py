@@ -1,6 +1,5 @@
 """The bundle only ever makes a hook quicker. These tests spoil it in a copy of the packages."""
 
-import ast
 import json
 import shutil
 import sys
@@ -10,7 +9,8 @@ import pytest
 
 import deltadictum_core
 import deltadictum_hooks
-from deltadictum_hooks.bundle import fast_path_modules
+from deltadictum_hooks.entry import refresh_bundle
+from tests.support.hook import hook_argv
 
 
 @pytest.fixture
@@ -49,14 +49,57 @@ def test_an_upgraded_module_is_used_at_once_and_bundled_at_the_next_start(projec
         assert "upgraded words" in read(agent, copy)
 
 
-def test_fast_path_modules_import_only_each_other_and_built_ins():
-    modules = fast_path_modules()
-    assert "deltadictum_hooks.engine" in modules
-    allowed = {*modules, "deltadictum_core", "_json", *sys.builtin_module_names}
-    for name, file in modules.items():
-        for node in ast.parse(file.read_bytes()).body:
-            if isinstance(node, ast.Import):
-                assert {alias.name for alias in node.names} <= allowed, name
-            elif isinstance(node, ast.ImportFrom):
-                named = {f"{node.module}.{alias.name}" for alias in node.names}
-                assert node.module in allowed or named <= allowed, (name, node.module)
+def test_a_name_that_core_moved_is_found_through_its_api(project, agent, copy):
+    project.remember()
+    send(agent, copy, "SessionStart", source="startup")
+    core = copy / "deltadictum_core"
+    (core / "shell/reader.py").rename(core / "shell/moved.py")
+    api = core / "api/shell.py"
+    api.write_text(api.read_text().replace("shell.reader", "shell.moved"))
+
+    said = send(
+        agent, copy, "PreToolUse", tool_name="Bash", tool_input={"command": "cat tests/a.py"}
+    )
+
+    assert "Body of" in said
+
+
+# The hook ends with `_exit`. A module that Python imported by itself has a spec.
+REPORT_UNBUNDLED = """\
+import sys
+before, system = set(sys.modules), sys.modules["nt" if sys.platform == "win32" else "posix"]
+def report(status, leave=system._exit):
+    print(*[n for n in set(sys.modules) - before if sys.modules[n].__spec__], file=sys.stderr)
+    sys.stderr.flush()
+    leave(status)
+system._exit = report
+"""
+
+
+def test_the_usual_calls_load_only_the_bundle_and_built_ins(project, agent):
+    project.remember(paths=["src/**"])
+    refresh_bundle("deltadictum_capture.hook")
+    agent.start(), agent.prompt()
+    *python, program, host = hook_argv()
+    file = {"file_path": str(project.root / "src/a.py")}
+    shell = "cd src && for f in *.py; do cat $f; done; git diff | head; uv run pytest <<END\nx\nEND"
+    calls = {
+        "Read": file,
+        "Write": file | {"content": "x = 1"},
+        "Edit": file | {"old_string": "x", "new_string": "y"},
+        "Bash": {"command": shell},
+    }
+    output = {"stdout": "FAILED tests/test_a.py::test_it\n1 failed in 0.12s"}
+    said, loaded = "", set()
+
+    for tool, given in calls.items():
+        for event in ("PreToolUse", "PostToolUse"):
+            payload = agent.payload(event, tool_name=tool, tool_input=given, tool_response=output)
+            argv = [*python, REPORT_UNBUNDLED + program, host]
+            done = project.run(argv, input=json.dumps(payload))
+            said, loaded = said + done.stdout, loaded | set(done.stderr.split())
+
+    assert "Body of" in said
+    assert agent.failures() == []
+    packages = {f"deltadictum_{name}" for name in ("core", "hooks", "capture")}
+    assert loaded - {*sys.builtin_module_names, "_json"} <= {*packages, "deltadictum_hooks.entry"}

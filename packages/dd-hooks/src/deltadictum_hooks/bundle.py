@@ -1,64 +1,146 @@
 """Compiling the fast path's modules into the one file that `entry` loads them from.
 
-A module belongs to it by saying "on the fast path" in its docstring. Its annotations and
-docstrings are left out, since a hook would build them at every call and never look at them.
+The fast path is worked out from imports. It is each module that the hook can reach, also through
+an import in a function, and whose top-level imports lead only to such modules and built-in ones.
 """
 
 import ast
 import marshal
 import os
+import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 
 from deltadictum_core.api.local import replace_file
-from deltadictum_hooks.entry import BUNDLE, close_bundle, source_stamp
 
-_PACKAGES = ("deltadictum_core", "deltadictum_hooks", "deltadictum_capture")
+_API = "deltadictum_core.api."
+_BUILT_IN = {*sys.builtin_module_names, "_json"}
 
-
-def fast_path_modules() -> dict[str, Path]:
-    """Each module's source by its name, the packages between it and its top one included."""
-    modules = {}
-    for top in _PACKAGES:
-        spec = find_spec(top)
-        for folder in map(Path, (spec and spec.submodule_search_locations) or ()):
-            for file in filter(_says_fast_path, folder.rglob("*.py")):
-                parts = [top, *file.relative_to(folder).with_suffix("").parts]
-                modules[".".join(parts)] = file
-                for depth in range(2, len(parts)):
-                    modules[".".join(parts[:depth])] = folder.joinpath(
-                        *parts[1:depth], "__init__.py"
-                    )
-    return modules
+_Stamp = Callable[[str], object]
 
 
-def _says_fast_path(file: Path) -> bool:
-    docstring = "".join(file.read_text("utf-8").split('"""')[1:2])
-    return file.name != "__init__.py" and "On the fast path" in " ".join(docstring.split())
-
-
-def _without_annotations(tree: ast.Module) -> ast.Module:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef):
-            node.returns = None
-        elif isinstance(node, ast.arg):
-            node.annotation = None
-    return tree
-
-
-def write_bundle() -> None:
-    """Where the installation cannot be written to, hooks do without."""
-    if not os.access(Path(BUNDLE).parents[1], os.W_OK):
-        return
-    table, codes = {}, b""
-    for name, file in fast_path_modules().items():
-        stamp, tree = source_stamp(str(file)), _without_annotations(ast.parse(file.read_bytes()))
-        code = marshal.dumps(compile(tree, file, "exec", optimize=2))
-        table[name] = (str(file), stamp, len(codes), len(code))
-        codes += code
-    head = marshal.dumps((BUNDLE, table))
-    close_bundle()
+def write_bundle(path: str, stamp: _Stamp) -> None:
+    """`stamp` gives what `entry` compares to tell whether a source file has changed."""
+    table, records = {}, b""
+    for name, module in fast_path_modules(stamp).items():
+        code = compile(module.tree, module.file, "exec", optimize=2)
+        record = marshal.dumps((tuple(module.sources), code))
+        table[name] = (len(records), len(record))
+        records += record
+    head = marshal.dumps((path, table))
     with suppress(OSError):
-        os.makedirs(os.path.dirname(BUNDLE), exist_ok=True)
-        replace_file(BUNDLE, len(head).to_bytes(4, "little") + head + codes)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        replace_file(path, len(head).to_bytes(4, "little") + head + records)
+
+
+def fast_path_modules(stamp: _Stamp) -> "dict[str, LinkedModule]":
+    """The fast path's modules by name, with the subpackages that hold them."""
+    link = cache(partial(LinkedModule, stamp))
+
+    @cache
+    def is_fast(name: str) -> bool:
+        if not _source_file(name):
+            return name in _BUILT_IN
+        return all(map(is_fast, link(name).top_level_imports))
+
+    # The hook imports its adapter, and capture if that is installed, by a computed name.
+    adapters = sorted(Path(__file__).parent.glob("adapters/[!_]*.py"))
+    waiting = [f"deltadictum_hooks.adapters.{file.stem}" for file in adapters]
+    waiting += ["deltadictum_capture.hook", "deltadictum_hooks.process"]
+    found = {}
+    while waiting:
+        name = waiting.pop()
+        if "." in name and name not in found and _source_file(name) and is_fast(name):
+            found[name] = link(name)
+            waiting += [name.rpartition(".")[0], *link(name).imports]
+    return found
+
+
+@cache
+def _source_file(name: str) -> Path | None:
+    """The file of one of DD's modules, found without importing it."""
+    top, *parts = name.split(".")
+    spec = find_spec(top) if top.startswith("deltadictum_") else None
+    if not spec or not spec.origin:
+        return None
+    path = Path(spec.origin).parent.joinpath(*parts)
+    return next(filter(Path.is_file, [path / "__init__.py", path.with_suffix(".py")]), None)
+
+
+@cache
+def _origins(api_module: str) -> dict[str, tuple[str, str]]:
+    """For each name that a module of core's `api` passes on, its own module and its name there."""
+    file = _source_file(api_module) if api_module.startswith(_API) else None
+    return {
+        alias.asname or alias.name: (node.module or "", alias.name)
+        for node in (ast.parse(file.read_bytes()).body if file else ())
+        if isinstance(node, ast.ImportFrom)
+        for alias in node.names
+    }
+
+
+class LinkedModule(ast.NodeTransformer):
+    """A module's syntax tree, rewritten so that it loads quickly.
+
+    A name from core's `api` is imported from the module that defines it, so a hook loads no more
+    of core than it uses. Annotations and `if TYPE_CHECKING:` blocks are left out.
+    `sources` has the stamp of each file that the tree was made from, its own first.
+    """
+
+    def __init__(self, stamp: _Stamp, name: str) -> None:
+        self.stamp, self.file = stamp, str(_source_file(name))
+        self.sources = {stamp(self.file): None}
+        self.imports: list[str] = []
+        self.tree: ast.Module = self.visit(ast.parse(Path(self.file).read_bytes()))
+        ast.fix_missing_locations(self.tree)
+        self.top_level_imports = [each for node in self.tree.body for each in _imported_by(node)]
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.returns = None
+        return self.generic_visit(node)
+
+    def visit_arg(self, node: ast.arg) -> ast.AST:
+        node.annotation = None
+        return node
+
+    def visit_If(self, node: ast.If) -> ast.AST:
+        if isinstance(node.test, ast.Name) and node.test.id == "TYPE_CHECKING":
+            node.test, node.body = ast.Constant(False), [ast.Pass()]
+        return self.generic_visit(node)
+
+    def visit_Import(self, node: ast.Import) -> ast.AST:
+        self.imports += _imported_by(node)
+        return node
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> list[ast.stmt]:
+        statements: dict[str, ast.Import | ast.ImportFrom] = {}
+        given = node.module or ""
+        for alias in node.names:
+            module, name = _origins(given).get(alias.name, (given, alias.name))
+            if module != given:
+                self.sources[self.stamp(str(_source_file(given)))] = None
+            local_name = alias.asname or alias.name
+            if _is_submodule(module, name):  # Python would import it without asking `entry`.
+                module = name = f"{module}.{name}"
+                statements[module] = ast.Import([])
+            statement = statements.setdefault(module, ast.ImportFrom(module, [], 0))
+            statement.names.append(ast.alias(name, local_name))
+        self.imports += statements
+        return [ast.copy_location(each, node) for each in statements.values()]
+
+
+def _is_submodule(package: str, name: str) -> bool:
+    """Listed by its exact name, since a file system may ignore case."""
+    file = _source_file(package)
+    if not file or file.name != "__init__.py":
+        return False
+    return name in {each.stem for each in file.parent.iterdir()}
+
+
+def _imported_by(node: ast.stmt) -> list[str]:
+    if isinstance(node, ast.Import):
+        return [alias.name for alias in node.names]
+    return [node.module or ""] if isinstance(node, ast.ImportFrom) else []

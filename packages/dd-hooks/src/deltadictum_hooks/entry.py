@@ -1,8 +1,9 @@
 """Where an installed hook command starts.
 
 A call loads some thirty small modules, and Python spends longer finding, locking and opening each
-one than running it. So, in this process only, they come from the one file that `bundle` keeps
-among this package's bytecode. Whatever is missing or out of date there is imported as usual.
+one than running it. So, in this process only, they come from the one file that is kept
+among this package's bytecode: the bundle. Whatever is missing or out of date there is imported
+as usual.
 """
 
 import builtins
@@ -14,12 +15,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
+# On Windows, Python adds backslashes to the forward slashes that `install` recorded.
+_FOLDER = __file__.removesuffix("entry.py").replace("\\", "/")
 # Named for the exact Python, since bytecode changes even between its pre-releases.
-BUNDLE = f"{__file__.removesuffix('entry.py')}__pycache__/fast-path.{sys.hexversion:x}.bin"
+BUNDLE = f"{_FOLDER}__pycache__/fast-path.{sys.hexversion:x}.bin"
 
 _os = sys.modules["nt" if sys.platform == "win32" else "posix"]
 _ordinary_import = builtins.__import__
-_UNUSABLE = (OSError, EOFError, ValueError, TypeError)
+_UNUSABLE = (OSError, EOFError, ValueError, TypeError, KeyError)
 _descriptors: list[int] = []
 
 
@@ -32,22 +35,32 @@ def main() -> "NoReturn":
         pass
     from deltadictum_hooks.process import run
 
-    run()
+    run(at_session_start=refresh_bundle)  # DD or Python may have been upgraded.
 
 
-def source_stamp(path: str) -> tuple[int, int]:
+def source_stamp(path: str) -> tuple[str, int, int]:
     found = _os.stat(path)
-    return found.st_mtime_ns, found.st_size
+    return path, found.st_mtime_ns, found.st_size
 
 
-def bundle_is_current() -> bool:
+def refresh_bundle(*needed: str) -> None:
+    """Write the bundle if it is out of date or lacks a `needed` module, and can be written."""
+    if _os.access(_FOLDER, _os.W_OK) and not _bundle_is_current(needed):
+        from deltadictum_hooks.bundle import write_bundle
+
+        _close_bundle()
+        write_bundle(BUNDLE, source_stamp)
+
+
+def _bundle_is_current(needed: tuple[str, ...]) -> bool:
     try:
-        return Bundle().is_current()
+        bundle = Bundle()
+        return all(map(bundle.read, [*needed, *bundle.table]))
     except _UNUSABLE:
         return False
 
 
-def close_bundle() -> None:
+def _close_bundle() -> None:
     """Import as usual from here on, since Windows cannot replace a file that is open."""
     if isinstance(getattr(builtins.__import__, "__self__", None), Bundle):
         builtins.__import__ = _ordinary_import
@@ -56,45 +69,52 @@ def close_bundle() -> None:
 
 
 class Bundle:
-    """The length of a table, that table, then each module's code.
+    """The bundle's file: the length of a table, that table, then a record for each module.
 
-    The table gives a module's source file, that file's stamp, and where its code is.
+    The table says where each record is. A record has the stamps of its sources, and the code.
     """
 
     def __init__(self) -> None:
         self.file = _os.open(BUNDLE, getattr(_os, "O_BINARY", 0))
         _descriptors.append(self.file)
         size = int.from_bytes(_os.read(self.file, 4), "little")
-        place, self.table = marshal.loads(_os.read(self.file, min(size, 1 << 20)))
+        written_at, self.table = marshal.loads(_os.read(self.file, min(size, 1 << 20)))
         self.start = 4 + size
-        if place != BUNDLE:
+        self.unchanged: set[object] = set()
+        if written_at != BUNDLE:
             raise ValueError("the bundle was copied from another installation")
 
-    def is_current(self) -> bool:
-        return all(source_stamp(path) == stamp for path, stamp, _, _ in self.table.values())
+    def read(self, name: str) -> "tuple[str, Any] | None":
+        """A module's file and its code; None if one of its sources has changed."""
+        offset, size = self.table[name]
+        _os.lseek(self.file, self.start + offset, 0)
+        stamps, code = marshal.loads(_os.read(self.file, size))
+        for stamp in stamps:
+            if stamp not in self.unchanged and source_stamp(stamp[0]) != stamp:
+                return None
+        self.unchanged.update(stamps)
+        return stamps[0][0], code
 
     def import_module(self, name: str, *args: "Any", **named: "Any") -> "Any":
-        if name in self.table and name not in sys.modules:
+        if name not in sys.modules and name in self.table:
             self.load(name)
         return _ordinary_import(name, *args, **named)
 
     def load(self, name: str) -> None:
         package, _, last = name.rpartition(".")
-        self.import_module(package)
-        path, stamp, offset, size = self.table[name]
+        if package not in sys.modules:
+            self.import_module(package)
         try:
-            # On Windows, Python adds backslashes to the forward slashes that `install` recorded.
-            folder = sys.modules[package].__path__[0].replace("\\", "/")
-            if not path.replace("\\", "/").startswith(folder) or source_stamp(path) != stamp:
-                return
-            _os.lseek(self.file, self.start + offset, 0)
-            code = marshal.loads(_os.read(self.file, size))
+            found = self.read(name)
         except _UNUSABLE:
             return
+        folder = sys.modules[package].__path__[0].replace("\\", "/")
+        if not found or not found[0].replace("\\", "/").startswith(folder):
+            return
         module = sys.modules[name] = type(sys)(name)
-        module.__file__ = path
-        if path.endswith("__init__.py"):
-            module.__path__ = [path[: -len("/__init__.py")]]
+        module.__file__, code = found
+        if found[0].endswith("__init__.py"):
+            module.__path__ = [found[0][: -len("/__init__.py")]]
         try:
             exec(code, module.__dict__)
         except BaseException:

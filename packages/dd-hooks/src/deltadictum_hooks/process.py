@@ -1,7 +1,8 @@
-"""The hook process: a payload in, an answer out, and exit status 0. On the fast path."""
+"""The hook process: a payload in, an answer out, and exit status 0."""
 
 import sys
 
+from deltadictum_core.api.events import SessionStart
 from deltadictum_core.api.system import (
     PAYLOAD_BYTES,
     absolute,
@@ -17,12 +18,13 @@ from deltadictum_hooks.engine import respond
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, NoReturn
 
     from deltadictum_hooks.protocol import Adapter
 
 
-def run() -> "NoReturn":
+def run(at_session_start: "Callable[[], None]") -> "NoReturn":
     """Answer the payload on standard input, for the harness that the first argument names."""
     payload = None
     try:
@@ -33,18 +35,22 @@ def run() -> "NoReturn":
                 from deltadictum_hooks.diagnosis.recording import record
 
                 record(root, sys.argv[1], payload)
-            write_all(1, answer(sys.argv[1], payload).encode())
+            write_all(1, answer(sys.argv[1], payload, at_session_start).encode())
     except BaseException as error:
         _log(error, payload)
     finally:
         os._exit(0)  # An orderly shutdown would add a tenth to the hook's time.
 
 
-def answer(host: str, payload: "dict[str, Any]") -> str:
+def answer(
+    host: str, payload: "dict[str, Any]", at_session_start: "Callable[[], None]" = lambda: None
+) -> str:
     name = f"deltadictum_hooks.adapters.{host.replace('-', '_')}"
     __import__(name)
     adapter: Adapter = sys.modules[name]
     received = adapter.read(payload)
+    if received and isinstance(received.moment, SessionStart) and not received.moment.mid_turn:
+        at_session_start()
     reply = received and respond(adapter, received)
     output = reply and adapter.write(payload, reply)
     return to_json(output) + "\n" if output else ""

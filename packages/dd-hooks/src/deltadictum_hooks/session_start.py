@@ -12,7 +12,6 @@ from deltadictum_core.api.system import FOLDER, count, file_type, os
 from deltadictum_hooks.capture import observe
 from deltadictum_hooks.delivery.ledger import rearm
 from deltadictum_hooks.diagnosis.last_run import note_run
-from deltadictum_hooks.entry import bundle_is_current
 from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.protocol import Answer
 
@@ -27,10 +26,6 @@ def at_session_start(run: HookRun, start: SessionStart) -> Answer | None:
             rearm(run.session(root))
     if not run.home or start.mid_turn:
         return None
-    if not bundle_is_current():  # DD or Python was upgraded.
-        from deltadictum_hooks.bundle import write_bundle
-
-        write_bundle()
     state_root = run.state_root(run.home)
     local.hide_from_git(local.ensure_folder(state_root))
     _prune_sessions(state_root)

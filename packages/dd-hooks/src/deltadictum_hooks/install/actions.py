@@ -11,7 +11,7 @@ from attrs import Factory, define, frozen
 
 from deltadictum_core.api.extensions import Json, replace_text, set_handlers
 from deltadictum_core.api.system import DDError
-from deltadictum_hooks.bundle import write_bundle
+from deltadictum_hooks.entry import refresh_bundle
 from deltadictum_hooks.install import exclude, launcher, shared_file
 from deltadictum_hooks.install.permission import set_inbox_rule
 from deltadictum_hooks.install.places import Place
@@ -52,7 +52,7 @@ def install(
     for folder in launcher.package_folders():
         if os.access(folder, os.W_OK):
             compileall.compile_dir(folder, quiet=2)
-    write_bundle()
+    refresh_bundle(*(["deltadictum_capture.hook"] if launcher.has_capture() else []))
     return report
 
 
