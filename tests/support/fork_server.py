@@ -85,7 +85,16 @@ def run_and_exit(job, streams, import_log):
         os._exit(status)
 
 
-def answer(job):
+def wait_for_a_line(child, output):
+    """The first line that the child prints, or what it had printed when it ended."""
+    while b"\n" not in os.pread(output, 4096, 0):
+        if os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            break
+        time.sleep(0.005)
+    return os.pread(output, 4096, 0).decode().partition("\n")[0]
+
+
+def answer(job, requests):
     """The job's exit status, output, errors and seconds, and the modules that it imported."""
     files = [os.memfd_create(name) for name in ("input", "output", "errors", "imports")]
     os.pwrite(files[0], job["input"].encode("latin-1"), 0)
@@ -96,6 +105,10 @@ def answer(job):
         run_and_exit(job, files[:3], files[3])
     if "kill_after" in job:
         time.sleep(job["kill_after"])
+        os.kill(child, signal.SIGKILL)
+    if "until_told" in job:
+        print(json.dumps(wait_for_a_line(child, files[1])), flush=True)
+        requests.readline()
         os.kill(child, signal.SIGKILL)
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     seconds = time.monotonic() - began
@@ -111,9 +124,9 @@ def read_and_close(file):
 
 def serve():
     imported = set()
-    with open(os.dup(0), "rb") as jobs:
-        for line in jobs:
-            result, imports = answer(json.loads(line))
+    with open(os.dup(0), "rb") as requests:
+        for line in requests:
+            result, imports = answer(json.loads(line), requests)
             print(json.dumps(result), flush=True)
             for name in imports:
                 if name not in imported:

@@ -36,16 +36,38 @@ class ForkServer:
 
         `fate` kills it: before its `step`th change to the disk, or `kill_after` some seconds.
         """
-        job = {"argv": list(map(str, argv)), "cwd": str(cwd), "timeout": timeout, **fate}
-        job |= {"env": {k: str(v) for k, v in env.items()}, "input": input.decode("latin-1")}
-        print(json.dumps(job), file=self.process.stdin, flush=True)
-        status, out, err, seconds = json.loads(self.process.stdout.readline())
-        return Done(status, out.encode("latin-1"), err.encode("latin-1"), seconds)
+        return _done(self._ask(_job(argv, cwd, env, input, timeout) | fate))
+
+    def start(self, argv, cwd, env):
+        """Start a command that runs until `stop`, and return the first line that it prints."""
+        return self._ask(_job(argv, cwd, env, b"", 600) | {"until_told": True})
+
+    def stop(self):
+        return _done(self._ask("stop"))
+
+    def _ask(self, request):
+        print(json.dumps(request), file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())
 
     def close(self):
         self.process.kill()
         self.process.communicate()
         self.home.cleanup()
+
+
+def _job(argv, cwd, env, input, timeout):
+    return {
+        "argv": list(map(str, argv)),
+        "cwd": str(cwd),
+        "env": {name: str(value) for name, value in env.items()},
+        "input": input.decode("latin-1"),
+        "timeout": timeout,
+    }
+
+
+def _done(answer):
+    status, out, err, seconds = answer
+    return Done(status, out.encode("latin-1"), err.encode("latin-1"), seconds)
 
 
 def can_fork(env):

@@ -2,25 +2,44 @@
 
 import subprocess
 from contextlib import contextmanager
+from types import SimpleNamespace
 
+from tests.support.forking import can_fork, shared_server
 from tests.support.project import DELTADICTUM
 
 
 @contextmanager
-def running_ui(project, *args, env=None):
-    """The process, with the address that it printed as `address` and its start as `origin`."""
-    process = subprocess.Popen(
-        [*DELTADICTUM, "ui", *(args or ("--port", "0", "--no-browser"))],
-        cwd=project.root,
-        env=project.env | (env or {}),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-    )
+def running_ui(project, *args, env=None, cold=False):
+    """The running UI, with the address that it printed as `address` and its start as `origin`.
+
+    With `cold` it is a new Python, and a `Popen` that the test can signal.
+    """
+    words, env = ["ui", *(args or ("--port", "0", "--no-browser"))], project.env | (env or {})
+    start = _forked if can_fork(env) and not cold else _cold
+    with start(words, project.root, env) as ui:
+        ui.origin = ui.address.partition("/?")[0]
+        yield ui
+
+
+@contextmanager
+def _forked(words, folder, env):
+    with shared_server() as server:
+        address = server.start(["deltadictum", *words], folder, env)
+        try:
+            assert address.startswith("http://127.0.0.1:")
+            yield SimpleNamespace(address=address)
+        finally:
+            errors = server.stop().err.decode()
+            assert address and "Traceback" not in errors, errors
+
+
+@contextmanager
+def _cold(words, folder, env):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    process = subprocess.Popen([*DELTADICTUM, *words], cwd=folder, env=env, **pipes)
     try:
         process.address = process.stdout.readline().strip()
         assert process.address.startswith("http://127.0.0.1:"), process.stderr.read()
-        process.origin = process.address.partition("/?")[0]
         yield process
     finally:
         process.kill()

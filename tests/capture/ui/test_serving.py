@@ -91,11 +91,12 @@ def test_a_busy_port_that_was_asked_for_is_an_error(project):
 
 
 @posix_only
-def test_ctrl_c_ends_it_cleanly(ui, person):
-    person.open("/")
-    ui.send_signal(signal.SIGINT)
+def test_ctrl_c_ends_it_cleanly(project):
+    with running_ui(project, cold=True) as ui, httpx.Client(trust_env=False) as client:
+        assert client.get(ui.address, follow_redirects=True, timeout=60).status_code == 200
+        ui.send_signal(signal.SIGINT)
 
-    output, errors = ui.communicate(timeout=60)
+        output, errors = ui.communicate(timeout=60)
 
     assert (ui.returncode, output, len(errors.splitlines())) == (0, "", 1)
 
