@@ -30,7 +30,10 @@ from tests.support.project import REPOSITORY, Project
         ({"correct": {"files": {".git/config": ""}}}, "must be a path inside"),
         ({"correct": {"commit": "main"}}, "must be a commit's hash"),
         ({"correct": {"commit": "0" * 40}}, "needs a project with a `repository`"),
-        ({"requirements": [{"text": "x", "decided_by": "me"}]}, "must be one of"),
+        (
+            {"requirements": [{"text": "x", "decided_by": "me"}]},
+            "is not one of check, memory_check, judge",
+        ),
     ],
 )
 def test_a_bad_field_is_named_with_its_file(project, changes, fault):

@@ -95,7 +95,7 @@ def test_unusual_layouts_can_be_changed(project, store, rest):
     before = store.load().find("m").memory
     after = review.archive(store, "m").entry.memory
     assert (after.status, after.triggers) == ("archived", before.triggers)
-    assert after.review.items() > before.review.items()
+    assert to_data(after)["review"].items() > to_data(before).get("review", {}).items()
     assert "# kept" in file.read_text("utf-8")
 
 
@@ -109,7 +109,7 @@ def test_a_json_memory_becomes_toml_and_loses_nothing(project, store):
     after = receipt.entry.memory
     assert list(files(project)) == ["m.toml"]
     assert after.check.dialect == "javascript"
-    assert after.review.items() > data["review"].items()
+    assert to_data(after)["review"].items() > data["review"].items()
     assert evolve(after, review=before.review, updated=before.updated) == before
     for key in ("evidence", "revisit_when", "triggers", "project_id", "id", "created"):
         assert to_data(after)[key] == data[key]

@@ -136,7 +136,7 @@ def test_a_request_waits_for_a_person(project, store, kind, answer, status):
     assert queued(store) == {"requests": [(f"{kind}: Outdated",)]}
     entry = answer(store, "a/b").entry
     assert entry.status == status
-    assert "requests" not in entry.memory.review
+    assert not entry.memory.review.requests
 
 
 def test_verify_follows_moved_lines_and_takes_changed_ones(project, store):

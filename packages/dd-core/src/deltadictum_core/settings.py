@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from attrs import frozen
 
@@ -13,22 +13,33 @@ from deltadictum_core.errors import DDError
 from deltadictum_core.machine import system
 from deltadictum_core.machine.paths import read_inside
 from deltadictum_core.model import values
+from deltadictum_core.model.converter import good_keys
 from deltadictum_core.model.documents import decode_text, parse_document, placed
+from deltadictum_core.model.keys import NOT_IN_FILE, Key, Read, keys_of
 from deltadictum_core.model.problems import InvalidFile, Problem, did_you_mean, shown
 
 CONFIG, LOCAL_SETTINGS = ".dd/config.json", ".dd/local/settings.json"
 
 
+def _version(value: object) -> str:
+    if isinstance(value, str) and re.fullmatch(r"v?\d{1,9}(\.\d{1,9}){0,2}", value.strip()):
+        return value.strip().removeprefix("v")
+    raise ValueError(f'must be a version in quotes, such as "0.1.0", not {shown(value)}')
+
+
+_AnyCaseTopic = Annotated[str, Read(lambda value: values.word(value).lower())]
+
+
 @frozen
 class Settings:
-    project_id: str | None = None
+    project_id: values.Name | None = None
     auto_accept: bool = True
-    delivery_limit: int = 10_000
-    retire_after_sessions: int = 20
-    capture_ask: bool = True
-    min_version: str | None = None
-    muted: tuple[str, ...] = ()
-    problems: tuple[Problem, ...] = ()
+    delivery_limit: Annotated[int, values.between(2_000, 50_000)] = 10_000
+    retire_after_sessions: Annotated[int, Key(name="retire.after_sessions")] = 20
+    capture_ask: Annotated[bool, Key(name="capture.ask")] = True
+    min_version: Annotated[str | None, Read(_version)] = None
+    muted: Annotated[tuple[_AnyCaseTopic, ...], Read(values.unjoined)] = ()
+    problems: Annotated[tuple[Problem, ...], NOT_IN_FILE] = ()
 
     @property
     def outdated(self) -> bool:
@@ -39,33 +50,6 @@ class Settings:
 def _is_newer(version: str) -> bool:
     wanted, ours = ([*map(int, re.findall(r"\d+", v)), 0, 0][:3] for v in (version, __version__))
     return wanted > ours
-
-
-def _delivery_limit(value: object) -> int:
-    if 2_000 <= (limit := values.count(value)) <= 50_000:
-        return limit
-    raise ValueError(f"must be from 2000 to 50000, not {shown(value)}")
-
-
-def _version(value: object) -> str:
-    if isinstance(value, str) and re.fullmatch(r"v?\d{1,9}(\.\d{1,9}){0,2}", value.strip()):
-        return value.strip().removeprefix("v")
-    raise ValueError(f'must be a version in quotes, such as "0.1.0", not {shown(value)}')
-
-
-def _topics(value: object) -> tuple[str, ...]:
-    return tuple(values.word(topic).lower() for topic in values.unjoined(value))
-
-
-_READERS: dict[str, Callable[[object], Any]] = {
-    "project_id": values.one_line,
-    "auto_accept": values.flag,
-    "delivery_limit": _delivery_limit,
-    "retire.after_sessions": values.count,
-    "capture.ask": values.flag,
-    "min_version": _version,
-    "muted": _topics,
-}
 
 
 def load_settings(root: Path) -> Settings:
@@ -99,23 +83,23 @@ def _read(root: Path, file: str) -> tuple[str, dict[str, Any]]:
 
 def _choose(data: dict[str, Any], chosen: dict[str, Any]) -> Iterator[Problem]:
     """Put the good values of `data` in `chosen`, and yield what is wrong with the others."""
-    for key, value in _flattened(data):
-        if key not in _READERS:
-            hint = did_you_mean(key, _READERS) or f"; the settings are {', '.join(_READERS)}"
+    given, known = dict(_flattened(data)), keys_of(Settings)
+    good, faults = good_keys(Settings, given)
+    chosen |= good
+    for key in given:
+        if key in faults:
+            yield Problem("", 1, key, faults[key])
+        elif key not in known:
+            hint = did_you_mean(key, known) or f"; the settings are {', '.join(known)}"
             yield Problem("", 1, key, f"is not a known setting{hint}", "warning")
-            continue
-        try:
-            chosen[key.replace(".", "_")] = value = _READERS[key](value)
-        except ValueError as error:
-            yield Problem("", 1, key, str(error))
-            continue
-        if key == "min_version" and _is_newer(value):
-            yield Problem("", 1, key, f"asks for DD {value} and this is {__version__}; upgrade DD")
+    if _is_newer(wanted := good.get("min_version", "0")):
+        message = f"asks for DD {wanted} and this is {__version__}; upgrade DD"
+        yield Problem("", 1, "min_version", message)
 
 
 def _flattened(data: dict[str, Any]) -> Iterator[tuple[str, object]]:
     for key, value in data.items():
-        if isinstance(value, dict) and key not in _READERS:
+        if isinstance(value, dict) and key not in keys_of(Settings):
             yield from ((f"{key}.{k}", item) for k, item in value.items() if item is not None)
         elif value is not None and key not in ("$schema", "schema_version"):
             yield key, value
@@ -127,10 +111,10 @@ def set_muted(root: Path, topic: str, muted: bool = True) -> bool:
 
     with locked(root):
         data = _read(root, LOCAL_SETTINGS)[1]
-        try:
-            topics = set(_topics(data.get("muted") or []))
-        except ValueError as error:
-            raise DDError(f"{LOCAL_SETTINGS}: muted: {error}") from None
+        good, faults = good_keys(Settings, {"muted": data.get("muted") or []})
+        if faults:
+            raise DDError(f"{LOCAL_SETTINGS}: muted: {faults['muted']}")
+        topics = set(good["muted"])
         if (topic in topics) == muted:
             return False
         data["muted"] = sorted(topics ^ {topic})

@@ -1,23 +1,28 @@
 """A memory file's JSON Schema, made from the model: `python -m deltadictum_lsp.schema`."""
 
 import json
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
-from attrs import NOTHING, fields
+from attrs import fields_dict
 
 from deltadictum_core.api import model
 from deltadictum_core.api.model import (
+    FILE_KEYS,
+    FORM_KEYS,
     JAVASCRIPT_SCHEMA,
+    NEEDS,
     SCHEMA_VERSION,
     Check,
     Evidence,
     Examples,
     Memory,
+    Review,
     Revisit,
     Trigger,
+    is_list,
+    keys_of,
+    unwrap,
 )
-from deltadictum_lsp.memory_files.descriptions import DESCRIPTIONS
 
 Schema = dict[str, Any]
 
@@ -29,26 +34,6 @@ _SCALARS: dict[type, Schema] = {
 }
 _FILLED = {"pattern": r"\S"}
 _LINE = {"type": "integer", "minimum": 1}
-_DATE = {"pattern": r"^\d{4}-?\d\d-?\d\d"}
-# Outside ASCII every character is let through, since validators disagree on what a letter is.
-_START = r"[^\x00-/:-`{-\x7f]"
-_SEGMENT = rf"{_START}(?:{_START}|[._-])*"
-
-# What the model's readers ask of a value beyond its type. For a list it holds of each item.
-_VALUES: dict[tuple[type, str], Schema] = {
-    (Memory, "topic"): {"pattern": f"^{_SEGMENT}(?:/{_SEGMENT}){{1,3}}$", "maxLength": 200},
-    (Memory, "title"): _FILLED | {"maxLength": model.TITLE_LIMIT},
-    (Check, "say"): _FILLED | {"maxLength": model.BODY_LIMIT},
-    (Revisit, "kind"): _FILLED | {"examples": list(model.REVISIT_KINDS)},
-    (Revisit, "date"): _DATE,
-    **{(Memory, key): _DATE for key in ("created", "updated")},
-    **{(Memory, key): _FILLED for key in ("id", "body", "replaces", "project_id")},
-    **{(Trigger, key): _FILLED for key in model.file_keys(Trigger) if key != "on"},
-    **{(Check, key): _FILLED for key in ("paths", "not_paths", "also_change")},
-    **{(Check, key): {"minLength": 1} for key in ("if_content", "unless_content")},
-    **{(Check, key): {"minLength": 1} for key in ("if_command", "unless_command")},
-    **{(part, "path"): _FILLED for part in (Evidence, Revisit)},
-}
 
 
 def _has(*keys: str) -> Schema:
@@ -65,14 +50,13 @@ def _when(condition: Schema, *demands: Schema) -> Schema:
 
 
 _EXAMPLES = _is("examples", {"type": "object"} | _has("violates", "passes"))
-_FILE_KEYS = ("paths", "not_paths", "if_content", "also_change")
 _RUNS = {"anyOf": [{"enum": ["run", None, []]}, {"type": "array", "contains": {"const": "run"}}]}
 _MIGRATED = _is("review", {"type": "object"} | _is("migrated", {"const": True}))
 _TEXT_LIMITS = {
     "body": {"maxLength": model.BODY_LIMIT},
     "not_derivable": {"type": "string", "maxLength": model.NOT_DERIVABLE_LIMIT} | _FILLED,
 }
-# Which keys need or exclude each other, as in the model's `rules`.
+# Which keys need or exclude each other, as in the model's `constraints`.
 _RULES: dict[type, list[Schema]] = {
     Memory: [
         _has("triggers"),
@@ -80,13 +64,12 @@ _RULES: dict[type, list[Schema]] = {
     ],
     Trigger: [_has("on")],
     Check: [
-        {"anyOf": [_has(key) for key in ("if_content", "if_command", "also_change")]},
-        _when(_has("unless_content"), _has("if_content")),
-        _when(_has("unless_command"), _has("if_command")),
+        {"anyOf": [_has(key) for keys in FORM_KEYS.values() for key in keys]},
+        *(_when(_has(key), _has(needed)) for key, needed in NEEDS.items()),
         _when({"not": _has("also_change")}, _EXAMPLES),
         _when(
             _has("if_command"),
-            {"not": {"anyOf": [_has(key) for key in _FILE_KEYS]}},
+            {"not": {"anyOf": [_has(key) for key in FILE_KEYS]}},
             {"properties": {"on": _RUNS}},
         ),
         _when(
@@ -103,52 +86,51 @@ _RULES: dict[type, list[Schema]] = {
 }
 # An id comes from the file's name, and `_RULES` says when the other is needed.
 _MAY_BE_ABSENT = ("id", "not_derivable")
+# The types of these keys in a migrated memory. `_RULES` adds the limits for all others.
+_UNLIMITED = {"body": model.Word, "not_derivable": str}
 
 
 def memory_schema() -> Schema:
     memory = _table(Memory)
     memory["definitions"] = {part.__name__: _table(part) for part in _PARTS}
-    version = {"description": DESCRIPTIONS[Memory]["schema_version"]}
+    version = {"description": "The version of the file's format. DD fills this in."}
     memory["properties"]["schema_version"] = version | {"enum": [SCHEMA_VERSION, JAVASCRIPT_SCHEMA]}
     return {"$schema": "http://json-schema.org/draft-07/schema#", "title": "A DD memory"} | memory
 
 
 def _table(cls: type) -> Schema:
     properties, required = {}, []
-    for key, field in zip(model.file_keys(cls), fields(cls), strict=False):
-        forms = _forms(field.type, _VALUES.get((cls, key), {}))
-        if field.default is NOTHING and key not in _MAY_BE_ABSENT:
-            required.append(key)
+    for name, key in keys_of(cls).items():
+        forms = _forms(_UNLIMITED.get(name, key.type))
+        if key.required and name not in _MAY_BE_ABSENT:
+            required.append(name)
         else:
             forms.append({"type": "null"})  # In JSON, null is the same as leaving the key out.
         value = {"anyOf": forms} if forms[1:] else forms[0]
-        properties[key] = {"description": DESCRIPTIONS[cls][key]} | value
+        properties[name] = {"description": key.help} | value
     table = {"type": "object", "properties": properties, "required": required}
-    keeps_unknown_keys = hasattr(fields(cls), "extra")
+    keeps_unknown_keys = "extra" in fields_dict(cls)
     rules = {"allOf": _RULES[cls]} if cls in _RULES else {}
     return table | {"additionalProperties": keeps_unknown_keys} | rules
 
 
-def _forms(annotation: Any, demands: Schema) -> list[Schema]:
+def _forms(declared: Any) -> list[Schema]:
     """The ways in which a value of this type may be written."""
+    annotation, reader = unwrap(declared)
     origin, arguments = get_origin(annotation), get_args(annotation)
-    if origin in (Union, UnionType):
-        return [
-            form for each in arguments if each is not NoneType for form in _forms(each, demands)
-        ]
     if arguments == (int, int):
         span = {"type": "string", "pattern": r"^[1-9]\d*( ?- ?\d+)?$"}
         return [{"type": "array", "items": _LINE, "minItems": 1, "maxItems": 2}, _LINE, span]
-    if origin is tuple:
-        [item] = _forms(arguments[0], demands)
+    if is_list(annotation):
+        [item] = _forms(arguments[0])
         return [{"type": "array", "items": item}, item]  # One item may stand for a list.
     if origin is Literal:
         return [{"enum": list(arguments)}]
-    if origin is dict:
+    if origin is dict or annotation is Review:
         return [{"type": "object"}]
     if annotation in _PARTS:
         return [{"$ref": f"#/definitions/{annotation.__name__}"}]
-    return [_SCALARS[annotation] | demands]
+    return [_SCALARS[annotation] | dict(reader.schema if reader else {})]
 
 
 if __name__ == "__main__":

@@ -1,59 +1,90 @@
 """Memories and settings as typed data, and the files that hold them."""
 
-from deltadictum_core.model.convert import JAVASCRIPT_SCHEMA, from_data, to_data
+from deltadictum_core.model.constraints import FILE_KEYS, NEEDS
+from deltadictum_core.model.convert import from_data, to_data
+from deltadictum_core.model.converter import BadFields, Faults, FileConverter, good_keys
 from deltadictum_core.model.documents import decode_text, parse_document, placed
+from deltadictum_core.model.keys import NOT_IN_FILE, Key, Read, filled, is_list, keys_of, unwrap
 from deltadictum_core.model.memory import (
+    BODY_LIMIT,
+    FORM_KEYS,
+    JAVASCRIPT_SCHEMA,
+    NOT_DERIVABLE_LIMIT,
     SCHEMA_VERSION,
+    TITLE_LIMIT,
     Check,
     EventKind,
     Evidence,
     Examples,
     Kind,
+    Mark,
     Memory,
+    Review,
     Revisit,
     Status,
     Trigger,
+    glob_keys,
 )
 from deltadictum_core.model.problems import InvalidFile, InvalidMemory, Problem, did_you_mean, shown
 from deltadictum_core.model.status import RETIRED, live_memories
-from deltadictum_core.model.structure import (
-    BODY_LIMIT,
-    NOT_DERIVABLE_LIMIT,
-    REVISIT_KINDS,
-    TITLE_LIMIT,
-    file_keys,
+from deltadictum_core.model.values import (
+    Pattern,
+    Word,
+    between,
+    count,
+    flag,
+    line_range,
+    listed,
+    path,
+    text,
 )
-from deltadictum_core.model.values import count, flag, line_range, listed, path
 from deltadictum_core.settings import Settings, load_settings
 from deltadictum_core.store.layout import to_toml, toml_value
 
 __all__ = [
     "BODY_LIMIT",
+    "FILE_KEYS",
+    "FORM_KEYS",
     "JAVASCRIPT_SCHEMA",
+    "NEEDS",
     "NOT_DERIVABLE_LIMIT",
+    "NOT_IN_FILE",
     "RETIRED",
-    "REVISIT_KINDS",
     "SCHEMA_VERSION",
     "TITLE_LIMIT",
+    "BadFields",
     "Check",
     "EventKind",
     "Evidence",
     "Examples",
+    "Faults",
+    "FileConverter",
     "InvalidFile",
     "InvalidMemory",
+    "Key",
     "Kind",
+    "Mark",
     "Memory",
+    "Pattern",
     "Problem",
+    "Read",
+    "Review",
     "Revisit",
     "Settings",
     "Status",
     "Trigger",
+    "Word",
+    "between",
     "count",
     "decode_text",
     "did_you_mean",
-    "file_keys",
+    "filled",
     "flag",
     "from_data",
+    "glob_keys",
+    "good_keys",
+    "is_list",
+    "keys_of",
     "line_range",
     "listed",
     "live_memories",
@@ -62,7 +93,9 @@ __all__ = [
     "path",
     "placed",
     "shown",
+    "text",
     "to_data",
     "to_toml",
     "toml_value",
+    "unwrap",
 ]

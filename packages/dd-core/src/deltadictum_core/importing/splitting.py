@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from attrs import frozen
 
-from deltadictum_core.model.structure import BODY_LIMIT
+from deltadictum_core.model.memory import BODY_LIMIT
 
 _FENCE = re.compile(r"\s*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")

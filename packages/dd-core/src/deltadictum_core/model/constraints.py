@@ -1,21 +1,34 @@
 """Which keys of a table need or exclude each other. Each rule yields (key, message)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from deltadictum_core.matching.globs import MOST_ALTERNATIVES
+from deltadictum_core.model.converter import Faults
+from deltadictum_core.model.keys import keys_of
+from deltadictum_core.model.memory import (
+    FORM_KEYS,
+    Check,
+    Evidence,
+    Examples,
+    Memory,
+    Revisit,
+    Trigger,
+    form_of,
+    glob_keys,
+)
 from deltadictum_core.model.values import listed
 
-Faults = Iterator[tuple[str, str]]
-
-_NEEDS = {"unless_content": "if_content", "unless_command": "if_command"}
-_FILE_KEYS = ("paths", "not_paths", "if_content", "also_change")
-_GLOB_KEYS = ("paths", "not_paths", "also_change")
+NEEDS = {"unless_content": "if_content", "unless_command": "if_command"}
+FILE_KEYS = ("paths", "not_paths", "if_content", "also_change")
+_GLOB_KEYS = {key.name for part in (Trigger, Check) for key in glob_keys(part)}
 # Every hook that considers a trigger reads all that its braces expand to.
 _MOST_GLOB_CHARACTERS = 1_000_000
 
 
 def memory_faults(data: dict[str, Any]) -> Faults:
+    for key in sorted(data.keys() & keys_of(Trigger)):
+        yield key, "belongs to a trigger; move it below a [[triggers]] line"
     if data.get("triggers") in ([], ()):
         yield "triggers", "needs at least one trigger, or the memory reaches nobody"
     if sum(map(_expanded_length, _globs(data))) > _MOST_GLOB_CHARACTERS:
@@ -42,25 +55,36 @@ def _expanded_length(glob: str) -> int:
     return count * len(glob)
 
 
+def _keys_of_the_memory(data: dict[str, Any]) -> Faults:
+    """A line added at the end of a TOML file lands in its last table."""
+    for key in data:
+        if key in keys_of(Memory):
+            yield key, "belongs to the memory itself; move it above the first [table]"
+
+
 def trigger_faults(data: dict[str, Any]) -> Faults:
+    yield from _keys_of_the_memory(data)
     if data.get("on") in ([], ()):
         yield "on", 'needs at least one kind of event, such as ["read", "edit"]'
 
 
 def check_faults(data: dict[str, Any]) -> Faults:
-    for key, needed in _NEEDS.items():
+    yield from _keys_of_the_memory(data)
+    for key, needed in NEEDS.items():
         if key in data and needed not in data:
             yield key, f"has no effect without `{needed}`"
-    if "if_command" in data:
+    form = form_of(data)
+    if form == "command":
         yield from _command_check_faults(data)
-    elif "if_content" in data or data.get("also_change"):
+    elif form:
         yield from _file_check_faults(data)
     else:
-        yield "", "needs `if_content`, `if_command` or `also_change`"
+        *others, last = (f"`{key}`" for keys in reversed(FORM_KEYS.values()) for key in keys)
+        yield "", f"needs {', '.join(others)} or {last}"
 
 
 def _command_check_faults(data: dict[str, Any]) -> Faults:
-    for key in _FILE_KEYS:
+    for key in FILE_KEYS:
         if data.get(key):
             yield key, "is for checks on files, and cannot go with `if_command`"
     if data.get("on") and "run" not in _words(data["on"]):
@@ -73,7 +97,7 @@ def _file_check_faults(data: dict[str, Any]) -> Faults:
         yield "paths", "is missing; name the files that this check judges"
     if _words(data.get("on")) == {"run"}:
         yield "on", 'must be ["edit", "write"] in a check on files; for commands use `if_command`'
-    if not data.get("also_change"):
+    if form_of(data) != "companion":
         yield from _example_faults(data)
 
 
@@ -98,3 +122,13 @@ def revisit_faults(data: dict[str, Any]) -> Faults:
     for kind, key in (("date", "date"), ("file_changed", "path")):
         if _words(data.get("kind")) == {kind} and key not in data:
             yield key, f'is missing; kind = "{kind}" needs it'
+
+
+RULES: dict[type, Callable[[dict[str, Any]], Faults]] = {
+    Memory: memory_faults,
+    Trigger: trigger_faults,
+    Check: check_faults,
+    Examples: _keys_of_the_memory,
+    Evidence: evidence_faults,
+    Revisit: revisit_faults,
+}

@@ -1,19 +1,29 @@
 """Between a memory and the keys of its file."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
-from attrs import NOTHING, evolve, fields, has
+from attrs import evolve
 
-from deltadictum_core.model.memory import SCHEMA_VERSION, Evidence, Memory, Revisit
+from deltadictum_core.model import values
+from deltadictum_core.model.constraints import RULES
+from deltadictum_core.model.converter import BadFields, FileConverter
+from deltadictum_core.model.keys import keys_of
+from deltadictum_core.model.memory import (
+    JAVASCRIPT_SCHEMA,
+    REVISIT_KINDS,
+    SCHEMA_VERSION,
+    Body,
+    Evidence,
+    Memory,
+    NotDerivable,
+    Revisit,
+)
 from deltadictum_core.model.problems import InvalidMemory, Problem, closest, shown
-from deltadictum_core.model.structure import REVISIT_KINDS, BadFields, file_keys, memory_reader
-from deltadictum_core.model.values import free_form
 
-JAVASCRIPT_SCHEMA = 8
-
-_reader = cache(memory_reader)
+CONVERTER = FileConverter(RULES)
+# A memory that was migrated from before the limits on its text is not held to them.
+_WITHOUT_LIMITS = FileConverter(RULES, {Body: values.word, NotDerivable: values.text})
 
 
 def from_data(data: object, default_id: str) -> Memory:
@@ -28,7 +38,7 @@ def from_data(data: object, default_id: str) -> Memory:
     if migrated and keys.get("not_derivable") is None:
         keys["not_derivable"] = ""
     try:
-        memory: Memory = _reader(migrated=migrated)(keys)
+        memory = (_WITHOUT_LIMITS if migrated else CONVERTER).read(keys, Memory)
     except BadFields as error:
         raise _invalid(error.faults) from None
     if version == JAVASCRIPT_SCHEMA and memory.check:
@@ -51,27 +61,10 @@ def _invalid(faults: list[tuple[str, str]]) -> InvalidMemory:
 
 
 def to_data(memory: Memory) -> dict[str, Any]:
-    """The keys of a memory's file, in JSON's types. Defaults are left out, but for its standing."""
-    standing = {"status": memory.status, "origin": memory.origin}
-    return {"schema_version": SCHEMA_VERSION} | _unstructure(memory) | standing
-
-
-def _unstructure(part: Any) -> dict[str, Any]:
-    data = {}
-    for field in fields(type(part)):
-        value = getattr(part, field.name)
-        if field.default is NOTHING or value not in (field.default, {}):
-            data[field.name.rstrip("_")] = _plain(value)
-    extra: dict[str, Any] = data.pop("extra", {})
-    return data | extra
-
-
-def _plain(value: object) -> Any:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, tuple | list):
-        return [_plain(item) for item in value]
-    return _unstructure(value) if has(type(value)) else free_form(value)
+    """The keys of a memory's file, in JSON's types. Of defaults, only status and origin stay."""
+    keys: dict[str, Any] = CONVERTER.unstructure(memory)
+    always = {"status": memory.status, "origin": memory.origin}
+    return {"schema_version": SCHEMA_VERSION} | keys | always
 
 
 def doubts(memory: Memory) -> Iterator[Problem]:
@@ -91,7 +84,7 @@ def _slips(item: Evidence | Revisit) -> Iterator[tuple[str, str]]:
         if key in ("hold", "status", "origin", "replaces"):
             # A line added at the end of a TOML file lands in its last table.
             yield key, "has no effect here; move it above the first [table]"
-        elif meant := closest(key, file_keys(type(item)), 0.8):
+        elif meant := closest(key, keys_of(type(item)), 0.8):
             yield key, f"is kept but has no effect; did you mean `{meant}`?"
     foreign = item.kind if isinstance(item, Revisit) and item.kind not in REVISIT_KINDS else ""
     if foreign and (meant := closest(foreign, REVISIT_KINDS, 0.8)):

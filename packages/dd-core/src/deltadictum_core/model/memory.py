@@ -1,111 +1,290 @@
-"""The memory and its parts. These classes know nothing of files."""
+"""The memory and its parts. Each field is a key of the memory's file, and is declared only here."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from attrs import Factory, frozen
+from attrs import Factory, evolve, field, frozen
+
+from deltadictum_core.model import values
+from deltadictum_core.model.keys import NOT_IN_FILE, Key, Lenient, Read, filled, keys_of
+from deltadictum_core.model.values import Glob, Globs, Moment, Name, Pattern, Words
 
 SCHEMA_VERSION = 9
+JAVASCRIPT_SCHEMA = 8
+TITLE_LIMIT, BODY_LIMIT, NOT_DERIVABLE_LIMIT = 200, 1500, 300
+REVISIT_KINDS = ("manual", "date", "file_changed")
 
 Kind = Literal["trap", "decision", "failed_approach", "procedure", "fact"]
 Status = Literal["active", "contested", "candidate", "superseded", "archived"]
 Origin = Literal["user_explicit", "model_initiated"]
 EventKind = Literal["prompt", "read", "search", "edit", "write", "run"]
+CheckForm = Literal["command", "companion", "content"]
+
+# The keys that give a check its form. The first form that has one of its keys wins.
+FORM_KEYS: dict[CheckForm, tuple[str, ...]] = {
+    "command": ("if_command",),
+    "companion": ("also_change",),
+    "content": ("if_content",),
+}
+
+EventKinds = Annotated[tuple[EventKind, ...], Read(values.comma_separated)]
+Title = Annotated[str, values.prose(TITLE_LIMIT)]
+Message = Annotated[str, values.prose(BODY_LIMIT)]
+Body = Annotated[str, values.prose(BODY_LIMIT)]
+NotDerivable = Annotated[str, values.prose(NOT_DERIVABLE_LIMIT)]
+RevisitKind = Annotated[str, values.open_choice(REVISIT_KINDS)]
+# The keys that DD does not know, which it keeps.
+Extra = Annotated[dict[str, Any], Read(values.free_table), NOT_IN_FILE]
+
+_FILLED_IN = "DD fills this in."
 
 
 @frozen
 class Trigger:
-    """A clause: it fires when the event's kind is in `on` and every field it has matches."""
+    """Fires when the event's kind is in `on`, every condition matches, and no exclusion does."""
 
-    on: tuple[EventKind, ...]
-    paths: tuple[str, ...] = ()
-    symbols: tuple[str, ...] = ()
-    commands: tuple[str, ...] = ()
-    keywords: tuple[str, ...] = ()
-    not_: tuple[str, ...] = ()
-    not_paths: tuple[str, ...] = ()
+    on: Annotated[EventKinds, Key("The kinds of event that can fire this trigger.")]
+    paths: Annotated[
+        Globs,
+        Key("Globs over whole paths from the root, such as tests/**/*.py.", "Paths", "of"),
+    ] = ()
+    symbols: Annotated[
+        Words,
+        Key(
+            "Whole identifiers in the text that is written, removed, searched for or run.",
+            "Symbols",
+            "involving",
+        ),
+    ] = ()
+    commands: Annotated[
+        Words, Key("A program and some of its words in order, such as git push.", "Commands", "of")
+    ] = ()
+    keywords: Annotated[
+        Words, Key("Phrases in a prompt or a search.", "Keywords", "mentioning")
+    ] = ()
+    not_: Annotated[
+        Words, Key("Phrases that cancel the trigger.", "Except phrases", "unless it says")
+    ] = ()
+    not_paths: Annotated[
+        Globs, Key("Globs for the files to leave out.", "Except paths", "except")
+    ] = ()
+
+    @property
+    def entries(self) -> dict[str, tuple[str, ...]]:
+        """The conditions and exclusions that it has, by their keys."""
+        return {key.name: value for key, value in filled(self).items() if key.name != "on"}
+
+    @property
+    def conditions(self) -> dict[str, tuple[str, ...]]:
+        """The fields that an event must match. Without any, every event of its kinds fires it."""
+        return {name: value for name, value in self.entries.items() if not name.startswith("not")}
+
+    @property
+    def narrowed_by(self) -> list[str]:
+        """The keys that keep it from firing at every file that its globs cover."""
+        return [name for name in self.entries if name not in ("paths", "not_paths")]
 
 
 @frozen
 class Examples:
-    violates: tuple[str, ...] = ()
-    passes: tuple[str, ...] = ()
+    violates: Annotated[tuple[str, ...], Key("Texts that are findings.")] = ()
+    passes: Annotated[tuple[str, ...], Key("Texts that are not.")] = ()
 
 
 @frozen
 class Check:
     """A declarative test of file content, of a command, or of what changes together."""
 
-    say: str
-    on: tuple[EventKind, ...] = ()
-    paths: tuple[str, ...] = ()
-    not_paths: tuple[str, ...] = ()
-    if_content: str | None = None
-    unless_content: str | None = None
-    if_command: str | None = None
-    unless_command: str | None = None
-    also_change: tuple[str, ...] = ()
-    when: Literal["turn", "edit", "run"] | None = None
-    severity: Literal["warning", "error"] = "warning"
-    examples: Examples = Examples()
+    say: Annotated[Message, Key("The message of a finding.", "Message")]
+    on: Annotated[
+        EventKinds, Key("edit and write for a check on files; run for one on commands.")
+    ] = ()
+    paths: Annotated[
+        Globs, Key("Globs for the files that the check judges.", "Files to judge")
+    ] = ()
+    not_paths: Annotated[Globs, Key("Globs for the files to leave out.", "Files to leave out")] = ()
+    if_content: Annotated[
+        Pattern | None,
+        Key("A regular expression. Each match in a file is a finding.", "If content matches"),
+    ] = None
+    unless_content: Annotated[
+        Pattern | None,
+        Key("A regular expression that excuses any file it matches.", "Unless content matches"),
+    ] = None
+    if_command: Annotated[
+        Pattern | None,
+        Key("A regular expression. A match in a command is a finding.", "If command matches"),
+    ] = None
+    unless_command: Annotated[
+        Pattern | None,
+        Key("A regular expression that excuses any command it matches.", "Unless command matches"),
+    ] = None
+    also_change: Annotated[
+        Globs,
+        Key(
+            "Globs for files of which one must change whenever those in paths do.",
+            "Must change with them",
+        ),
+    ] = ()
+    when: Annotated[
+        Literal["turn", "edit", "run"] | None,
+        Key("When an agent hears of a finding: at the turn's end, or at the call.", "When"),
+    ] = None
+    severity: Annotated[Literal["warning", "error"], Key("How grave a finding is.", "Severity")] = (
+        "warning"
+    )
+    examples: Annotated[
+        Examples, Key("Texts that must behave as named, or the check is left out.")
+    ] = Examples()
     # Patterns read from a schema-8 file keep JavaScript's meaning, also once it becomes TOML.
-    dialect: Literal["python", "javascript"] = "python"
+    dialect: Annotated[Literal["python", "javascript"], Key("The syntax of the patterns.")] = (
+        "python"
+    )
+
+    @property
+    def form(self) -> CheckForm:
+        """What it tests. A companion check may also have `if_content`, to pick the changes."""
+        return form_of({key.name: value for key, value in filled(self).items()}) or "content"
+
+
+def form_of(check: dict[str, Any]) -> CheckForm | None:
+    """The form of the check that has these keys."""
+    given = {name for name, value in check.items() if value not in (None, [], ())}
+    return next((form for form, names in FORM_KEYS.items() if given.intersection(names)), None)
 
 
 @frozen
 class Evidence:
     """Why a memory is believed. With `lines`, `sha256` and `size` describe the cited text."""
 
-    type: Literal["file", "observation", "correction", "note"]
-    summary: str = ""
-    path: str | None = None
-    lines: tuple[int, int] | None = None
-    sha256: str | None = None
-    size: int | None = None
-    ref: str | None = None
-    extra: dict[str, Any] = Factory(dict)
+    type: Annotated[
+        Literal["file", "observation", "correction", "note"], Key("What sort of evidence this is.")
+    ]
+    summary: Annotated[str, Key("What it shows.")] = ""
+    path: Annotated[Glob | None, Key("The cited file, from the project's root.")] = None
+    lines: Annotated[values.Lines | None, Key("The first and last cited line, counted from 1.")] = (
+        None
+    )
+    sha256: Annotated[str | None, Key(f"The hash of the cited text. {_FILLED_IN}")] = None
+    size: Annotated[int | None, Key(f"The size of the cited text. {_FILLED_IN}")] = None
+    ref: Annotated[str | None, Key("The recorded observation or correction.")] = None
+    extra: Extra = Factory(dict)
 
 
 @frozen
 class Revisit:
     """A reason to look at a memory again: `manual`, `date`, `file_changed` or a foreign kind."""
 
-    kind: str
-    description: str = ""
-    date: str | None = None
-    path: str | None = None
-    sha256: str | None = None
-    extra: dict[str, Any] = Factory(dict)
+    kind: Annotated[RevisitKind, Key("manual, date or file_changed.")]
+    description: Annotated[str, Key("What to look at.")] = ""
+    date: Annotated[Moment | None, Key("The day it comes due, as YYYY-MM-DD.")] = None
+    path: Annotated[Glob | None, Key("The file whose change makes it due.")] = None
+    sha256: Annotated[str | None, Key(f"The hash of that file. {_FILLED_IN}")] = None
+    extra: Extra = Factory(dict)
+
+
+@frozen
+class Mark(Lenient):
+    """One decision about a memory: who took it (`person`, `dd` or `agent`), when and why."""
+
+    by: str = ""
+    at: str = ""
+    why: str = ""
+    # Of an archiving: the status before it, and when a person agreed with an agent's.
+    was: str = ""
+    agreed: str = ""
+    extra: Extra = Factory(dict)
+
+    def __or__(self, parts: dict[str, Any]) -> "Mark":
+        return evolve(self, **parts)
+
+
+@frozen
+class Request(Lenient):
+    """What an agent asks a person to do with a memory."""
+
+    request: str = ""
+    why: str = ""
+    at: str = ""
+    extra: Extra = Factory(dict)
+
+
+@frozen
+class Review(Lenient):
+    """DD's record of who decided what. Other tools write here too, so nothing in it is refused."""
+
+    accepted: Mark | None = None
+    reviewed: Mark | None = None
+    disputed: Mark | None = None
+    rejected: Mark | None = None
+    archived: Mark | None = None
+    # Why DD did not accept a candidate.
+    issues: tuple[str, ...] = ()
+    requests: tuple[Request, ...] = ()
+    # Whether the memory is from before the limits on its text.
+    migrated: bool = False
+    extra: Extra = Factory(dict)
+
+    def get(self, key: str) -> Any:
+        return self.extra.get(key)
+
+    def __or__(self, foreign: dict[str, Any]) -> "Review":
+        return evolve(self, extra=self.extra | foreign)
+
+    @property
+    def marks(self) -> dict[str, Mark]:
+        return {key.name: value for key, value in filled(self).items() if isinstance(value, Mark)}
+
+
+def _as_review(given: Review | dict[str, Any]) -> Review:
+    return Review(extra=given) if isinstance(given, dict) else given
 
 
 @frozen
 class Memory:
     """One piece of knowledge, and the actions at which an agent should hear of it."""
 
-    id: str
-    topic: str
-    kind: Kind
-    title: str
-    body: str
-    not_derivable: str
-    triggers: tuple[Trigger, ...]
-    hold: bool = False
-    check: Check | None = None
-    evidence: tuple[Evidence, ...] = ()
-    status: Status = "active"
-    origin: Origin = "user_explicit"
-    replaces: str | None = None
-    revisit_when: tuple[Revisit, ...] = ()
-    review: dict[str, Any] = Factory(dict)
-    project_id: str | None = None
-    created: str | None = None
-    updated: str | None = None
+    id: Annotated[
+        Name, Key("Unique in the project. The default is the file's name without its extension.")
+    ]
+    topic: Annotated[values.Topic, Key("2 to 4 lower-case segments, such as testing/close-stores.")]
+    kind: Annotated[Kind, Key("What sort of knowledge this is.")]
+    title: Annotated[Title, Key("The point in one line.")]
+    body: Annotated[Body, Key("What the agent should know.")]
+    not_derivable: Annotated[NotDerivable, Key("Why reading the code would not teach this.")]
+    triggers: Annotated[
+        tuple[Trigger, ...],
+        Key("The actions at which the memory arrives. Any one of them fires it."),
+    ]
+    hold: Annotated[
+        bool, Key("Deny the first matching call, so that the agent reads this before it acts.")
+    ] = False
+    check: Annotated[
+        Check | None, Key("A test of file content, of a command, or of what must change together.")
+    ] = None
+    evidence: Annotated[tuple[Evidence, ...], Key("Why the memory is believed.")] = ()
+    status: Annotated[Status, Key("Only active and contested memories are delivered.")] = "active"
+    origin: Annotated[Origin, Key("Whether a person or a model proposed it.")] = "user_explicit"
+    replaces: Annotated[Name | None, Key("The id of the memory that this one revises.")] = None
+    revisit_when: Annotated[
+        tuple[Revisit, ...], Key("Reasons to put the memory in the review queue.")
+    ] = ()
+    review: Annotated[Review, Key(f"Who accepted, disputed or reviewed it. {_FILLED_IN}")] = field(
+        default=Review(), converter=_as_review
+    )
+    project_id: Annotated[Name | None, Key("The project that a schema-8 memory came from.")] = None
+    created: Annotated[Moment | None, Key(f"An ISO 8601 time. {_FILLED_IN}")] = None
+    updated: Annotated[Moment | None, Key(f"An ISO 8601 time. {_FILLED_IN}")] = None
 
     @property
     def reviewed(self) -> bool:
         """Whether a person wrote this memory, accepted it, or marked it reviewed since."""
-        if self.review.get("reviewed"):
+        if self.review.reviewed or self.review.extra.get("reviewed"):
             return True
-        accepted = self.review.get("accepted")
-        if isinstance(accepted, dict) and "by" in accepted:
-            return bool(accepted["by"] == "person")
+        if self.review.accepted and self.review.accepted.by:
+            return self.review.accepted.by == "person"
         return self.origin == "user_explicit"
+
+
+def glob_keys(cls: type) -> list[Key]:
+    """The keys of a trigger or a check that hold globs over files."""
+    return [key for key in keys_of(cls).values() if key.is_list and key.item == Glob]

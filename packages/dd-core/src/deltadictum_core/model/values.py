@@ -1,10 +1,14 @@
-"""Single values as people write them. Each reader returns the clean value or raises ValueError."""
+"""Single values as people write them, and the types that name their readers.
+
+Each reader returns the clean value or raises ValueError.
+"""
 
 import datetime
 import re
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Annotated, Any
 
+from deltadictum_core.model.keys import Read
 from deltadictum_core.model.problems import did_you_mean, shown
 
 # TOML has no null, so one that came from a JSON memory is written as this table.
@@ -14,6 +18,10 @@ MAX_DEPTH = 20
 _TOPIC = re.compile(r"[^\W_][\w.-]*(/[^\W_][\w.-]*){1,3}")
 _CONTROL = re.compile(r"[\x00-\x1f]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+_FILLED = {"pattern": r"\S"}
+# Outside ASCII every character is let through, since validators disagree on what a letter is.
+_SCHEMA_LETTER = r"[^\x00-/:-`{-\x7f]"
+_SCHEMA_SEGMENT = rf"{_SCHEMA_LETTER}(?:{_SCHEMA_LETTER}|[._-])*"
 _LOST_BACKSLASH = "write it in 'single quotes' (TOML), or double each backslash"
 
 
@@ -32,14 +40,23 @@ def word(value: object) -> str:
     raise ValueError("must not be empty")
 
 
-def prose(limit: int) -> Callable[[object], str]:
+def prose(limit: int) -> Read:
     def read(value: object) -> str:
         found = word(value)
         if len(found) > limit:
             raise ValueError(f"has {len(found):,} characters; shorten it to {limit:,}")
         return found
 
-    return read
+    return Read(read, _FILLED | {"maxLength": limit})
+
+
+def between(least: int, most: int) -> Read:
+    def read(value: object) -> int:
+        if least <= (number := count(value)) <= most:
+            return number
+        raise ValueError(f"must be from {least} to {most}, not {shown(value)}")
+
+    return Read(read, {"minimum": least, "maximum": most})
 
 
 def one_line(value: object) -> str:
@@ -78,6 +95,18 @@ def choice(value: object, choices: Sequence[str]) -> str:
     raise ValueError(f"{shown(value)} is not one of {', '.join(choices)}{hint}")
 
 
+def open_choice(choices: Sequence[str]) -> Read:
+    """Reads one of `choices` however it is spelt, and any other word as it stands."""
+
+    def read(value: object) -> str:
+        try:
+            return choice(value, choices)
+        except ValueError:
+            return word(value)
+
+    return Read(read, _FILLED | {"examples": list(choices)})
+
+
 def path(value: object) -> str:
     """A path or glob with forward slashes and no leading `./`."""
     found = one_line(value)
@@ -101,6 +130,10 @@ def pattern(value: object) -> str:
 def listed(value: object) -> Sequence[object]:
     """A list, of which a single item may stand alone."""
     return value if isinstance(value, list | tuple) else [value]
+
+
+def comma_separated(value: object) -> Sequence[object]:
+    return value.split(",") if isinstance(value, str) else listed(value)
 
 
 def unjoined(value: object) -> Sequence[object]:
@@ -157,4 +190,22 @@ def free_form(value: object, depth: int = 0) -> Any:
 def table(value: object) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ValueError(f"must be a table of keys and values, not {shown(value)}")
-    return free_form(value) or {}
+    return value
+
+
+def free_table(value: object) -> dict[str, Any]:
+    return free_form(table(value)) or {}
+
+
+Word = Annotated[str, Read(word, _FILLED)]
+Words = Annotated[tuple[Word, ...], Read(unjoined)]
+Name = Annotated[str, Read(one_line, _FILLED)]
+Glob = Annotated[str, Read(path, _FILLED)]
+Globs = Annotated[tuple[Glob, ...], Read(unjoined)]
+Pattern = Annotated[str, Read(pattern, {"minLength": 1})]
+Moment = Annotated[str, Read(moment, {"pattern": r"^\d{4}-?\d\d-?\d\d"})]
+Lines = Annotated[tuple[int, int], Read(line_range)]
+Topic = Annotated[
+    str,
+    Read(topic, {"pattern": f"^{_SCHEMA_SEGMENT}(?:/{_SCHEMA_SEGMENT}){{1,3}}$", "maxLength": 200}),
+]

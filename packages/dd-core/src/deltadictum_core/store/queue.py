@@ -66,7 +66,8 @@ def _candidate(snapshot: Snapshot, entry: Entry) -> Item:
     memory = entry.memory
     others = snapshot.with_id(memory.replaces) + snapshot.live_on(memory.topic)
     live = {other.name: other for other in others if other.is_live}
-    reasons = tuple(str(issue) for issue in listed(memory.review.get("issues") or []))
+    foreign = listed(memory.review.extra.get("issues") or [])
+    reasons = (*memory.review.issues, *map(str, foreign))
     return Item(entry, reasons, tuple(live.values()))
 
 

@@ -8,21 +8,19 @@ from attrs import evolve
 
 from deltadictum_core.errors import DDError
 from deltadictum_core.model import values
-from deltadictum_core.model.memory import Memory
+from deltadictum_core.model.memory import Mark, Memory, Request
 from deltadictum_core.store.citations import cited, watching
 from deltadictum_core.store.files import parse_memory
 from deltadictum_core.store.journal import Step
 from deltadictum_core.store.marks import (
     REQUEST_KINDS,
     Actor,
-    Request,
     answered,
     detail,
     mark,
     noted,
     removed_by_agent,
     requests_of,
-    with_requests,
 )
 from deltadictum_core.store.store import Entry, Store
 from deltadictum_core.store.supersession import (
@@ -67,8 +65,8 @@ def _accept(change: Transaction, entry: Entry, by: Actor) -> None:
         memory = evolve(memory, replaces=holders[0].memory.id)
     if memory.status != "active" or (by == "person" and not memory.reviewed):
         memory = noted(memory, accepted=mark(by, change.now), disputed=None)
-        if memory.review.get("issues"):
-            memory = noted(memory, issues=None)
+        if memory.review.issues:
+            memory = noted(memory, issues=())
     change.put(entry, evolve(memory, status="active"))
     displace(change, replaced + holders)
 
@@ -94,7 +92,7 @@ def archive(
         for entry in change.each(names):
             if entry.memory.status != "archived":
                 record_superseded(change, entry)
-                record = mark(by, change.now, why) | {"was": entry.memory.status}
+                record = mark(by, change.now, why, was=entry.memory.status)
                 memory = answered(noted(entry.memory, archived=record), *REQUEST_KINDS)
                 change.put(entry, evolve(memory, status="archived"))
     return change.receipt
@@ -114,7 +112,7 @@ def _restored(change: Transaction, entry: Entry, by: Actor) -> Memory:
     memory = noted(entry.memory, archived=None, rejected=None)
     was = (
         "candidate"
-        if entry.memory.review.get("rejected")
+        if entry.memory.review.rejected or entry.memory.review.extra.get("rejected")
         else detail(entry.memory, "archived", "was")
     )
     if was == "candidate":
@@ -158,7 +156,8 @@ def mark_reviewed(store: Store | Transaction, names: Names) -> Receipt:
         for entry in change.each(names):
             memory = noted(entry.memory, reviewed=mark("person", change.now))
             if removed_by_agent(memory):
-                memory = noted(memory, archived=memory.review["archived"] | {"agreed": change.now})
+                agreed = evolve(memory.review.archived or Mark(), agreed=change.now)
+                memory = noted(memory, archived=agreed)
             change.put(entry, watching(change.root, memory, afresh=True))
     return change.receipt
 
@@ -188,7 +187,7 @@ def file_request(store: Store | Transaction, target: str, request: str, why: str
     except ValueError as error:
         raise DDError(f"request: {error}") from None
     try:
-        why = values.prose(WHY_LIMIT)(why)
+        why = values.prose(WHY_LIMIT).read(why)
     except ValueError as error:
         raise DDError(f"why: {error}") from None
     with transaction(store) as change:
@@ -199,8 +198,8 @@ def file_request(store: Store | Transaction, target: str, request: str, why: str
         if all((each.request, each.why) != (request, why) for each in waiting):
             if len(waiting) >= WAITING_LIMIT:
                 raise DDError(f"{len(waiting)} requests already wait there; leave it to a person")
-            waiting.append(Request(request, why, change.now))
-            change.put(entry, with_requests(entry.memory, waiting))
+            requests = (*entry.memory.review.requests, Request(request, why, change.now))
+            change.put(entry, noted(entry.memory, requests=requests))
     return change.receipt
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal, NewType
+from typing import Annotated, Literal, NewType
 
 from attrs import field, frozen
 
-from deltadictum_core.api.model import Memory, did_you_mean, shown
+from deltadictum_core.api.model import NOT_IN_FILE, Memory, did_you_mean, shown
 from deltadictum_core.api.system import DDError
 
 # Strings that loading holds to a form.
@@ -20,7 +20,7 @@ Commit = NewType("Commit", str)
 class Project:
     """A `folder`, or a `repository` at a `commit`. Loading makes local paths absolute."""
 
-    name: str
+    name: Annotated[str, NOT_IN_FILE] = ""
     suite: Text
     lint: str = ""
     folder: str = ""
@@ -35,7 +35,7 @@ class Project:
     hide: tuple[InnerPath, ...] = ()
     memories_folder: str = "memories"
     # Of every status: a superseded memory is part of what a trial tests.
-    memories: tuple[Memory, ...] = field(default=(), hash=False, repr=False)
+    memories: Annotated[tuple[Memory, ...], NOT_IN_FILE] = field(default=(), hash=False, repr=False)
 
 
 @frozen
@@ -98,7 +98,7 @@ class Task:
     `key_memories` holds topics of live memories, and `absent_memories` holds ids.
     """
 
-    id: str
+    id: Annotated[str, NOT_IN_FILE] = ""
     project: Project
     situation: Text
     prompt: Text
@@ -118,9 +118,9 @@ class Suite:
     name: Text
     description: str = ""
     written_by: str = ""
-    folder: Path = Path()
-    projects: tuple[Project, ...] = ()
-    tasks: tuple[Task, ...] = ()
+    folder: Annotated[Path, NOT_IN_FILE] = Path()
+    projects: Annotated[tuple[Project, ...], NOT_IN_FILE] = ()
+    tasks: Annotated[tuple[Task, ...], NOT_IN_FILE] = ()
 
     def task(self, id: str) -> Task:
         found = {task.id: task for task in self.tasks}

@@ -3,9 +3,8 @@
 import re
 from pathlib import Path
 
-from deltadictum_core.api.model import did_you_mean, live_memories, shown
+from deltadictum_core.api.model import Faults, did_you_mean, live_memories, shown
 from deltadictum_eval.suite.model import Changes, Check, Project, Task
-from deltadictum_eval.suite.structure import Faults
 
 _DECIDERS = ("command", "python", "node", "answer", "not_answer", "ran", "not_ran", "unchanged")
 
@@ -15,8 +14,9 @@ def project_faults(project: Project, home: Path) -> Faults:
         yield "folder", "give either `folder` or `repository`"
     elif bool(project.repository) != bool(project.commit):
         yield "commit", "goes with `repository`; give both or neither"
-    for key in ("folder", "memories_folder", *["repository"] * (not is_url(project.repository))):
-        if not (home / getattr(project, key)).is_dir():
+    for key in ("folder", "memories_folder", "repository"):
+        is_remote = key == "repository" and is_url(project.repository)
+        if not is_remote and not (home / getattr(project, key)).is_dir():
             yield key, f"{shown(getattr(project, key))} is not a folder, seen from this file"
     if project.failure_pattern and not re.compile(project.failure_pattern).groups:
         yield "failure_pattern", "needs a (group) around the test's name"

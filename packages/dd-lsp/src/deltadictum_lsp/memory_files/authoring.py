@@ -7,14 +7,14 @@ from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Kind
 
 from deltadictum_core.api import model
-from deltadictum_core.api.model import toml_value
+from deltadictum_core.api.model import Check, Trigger, glob_keys, toml_value
 from deltadictum_core.api.system import count
 from deltadictum_lsp.code.markup import paragraphs, plain
 from deltadictum_lsp.memory_files.cursor import Cursor, cursor_at
 from deltadictum_lsp.schema import Schema, memory_schema
 from deltadictum_lsp.workspace.document import Document
 
-_GLOB_KEYS = ("paths", "not_paths", "also_change")
+_GLOB_KEYS = {key.name for part in (Trigger, Check) for key in glob_keys(part)}
 _HEADERS = {
     "triggers": "[[triggers]]",
     "check": "[check]",
