@@ -5,7 +5,6 @@ converter, the JSON Schema, the editor's help, the UI's form, `show` and the exp
 """
 
 from collections.abc import Callable, Mapping
-from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
@@ -58,9 +57,17 @@ class Lenient:
     __slots__ = ()
 
 
-@cache
+_KEYS: dict[type, dict[str, Key]] = {}
+
+
 def keys_of(cls: type) -> dict[str, Key]:
     """The keys that a file may use for `cls`, by name. A trailing underscore dodges a keyword."""
+    if cls not in _KEYS:
+        _KEYS[cls] = _declared_keys(cls)
+    return _KEYS[cls]
+
+
+def _declared_keys(cls: type) -> dict[str, Key]:
     keys = {}
     for field in fields(cls):
         marks = getattr(field.type, "__metadata__", ())

@@ -1,5 +1,6 @@
 """What the operations record in a memory's `review` table."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from attrs import evolve
@@ -37,7 +38,10 @@ def requests_of(memory: Memory) -> list[Request]:
     return [each for each in memory.review.requests if each.request in REQUEST_KINDS]
 
 
+def with_requests(memory: Memory, requests: Iterable[Request]) -> Memory:
+    return evolve(memory, review=evolve(memory.review, requests=tuple(requests)))
+
+
 def answered(memory: Memory, *kinds: str) -> Memory:
     """`memory` without its requests of these kinds."""
-    left = tuple(each for each in memory.review.requests if each.request not in kinds)
-    return evolve(memory, review=evolve(memory.review, requests=left))
+    return with_requests(memory, (r for r in memory.review.requests if r.request not in kinds))
