@@ -8,9 +8,11 @@ from attrs import asdict, frozen
 
 from deltadictum_core import delivery
 from deltadictum_core.checks.compiling import BadCheck, compile_check
-from deltadictum_core.checks.preview import Preview, preview_checks
-from deltadictum_core.events import HELD_KINDS, Event
+from deltadictum_core.checks.runner import CheckRunner, Finding
+from deltadictum_core.decision import Scope, decide
+from deltadictum_core.events import Call, Event
 from deltadictum_core.index.build import folds_case, index_of
+from deltadictum_core.index.reader import CompiledCheck, CompiledMemory
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.guesses import Guesser
 from deltadictum_core.machine import git, paths
@@ -28,11 +30,44 @@ _NOT_LIVE = {
 
 
 @frozen
-class Verdict:
+class MemoryExplanation:
+    """Why one memory fires or does not."""
+
     topic: str
     id: str
     fires: bool
     reasons: list[str]
+
+
+@frozen
+class CheckPreview:
+    """One check on one file, or on the command if `path` is empty.
+
+    `findings` is None when they depend on more than the action says.
+    """
+
+    memory: CompiledMemory
+    check: CompiledCheck
+    path: str
+    findings: list[Finding] | None
+    timed_out: bool
+    holds: bool
+
+    @property
+    def outcome(self) -> str:
+        subject = self.path or "the command"
+        if self.timed_out:
+            return f"times out on {subject}"
+        if self.check.also_change:
+            companions = " or ".join(self.check.also_change)
+            return f"wants a change to {subject} to come with one to {companions}"
+        when = {"turn": " at the end of the turn", "edit": " at the call"}.get(self.check.when, "")
+        if self.findings is None:
+            return f"judges {subject}{when}"
+        if not self.findings:
+            return f"passes {subject}"
+        lines = ", ".join(dict.fromkeys(str(finding.line) for finding in self.findings))
+        return f"objects to {subject}:{lines}{when}" if self.path else f"objects to {subject}"
 
 
 @frozen
@@ -43,8 +78,8 @@ class Explanation:
     outside: list[Event]
     hits: list[Hit]
     muted: list[Hit]
-    verdict: Verdict | None
-    checks: Sequence[Preview] = ()
+    verdict: MemoryExplanation | None
+    checks: Sequence[CheckPreview] = ()
     held_by: Sequence[str] = ()
 
     def to_data(self) -> dict[str, Any]:
@@ -74,7 +109,7 @@ def _hit_data(hit: Hit) -> dict[str, Any]:
     }
 
 
-def _check_data(preview: Preview) -> dict[str, Any]:
+def _check_data(preview: CheckPreview) -> dict[str, Any]:
     places = [{"line": found.line, "column": found.column} for found in preview.findings or ()]
     return {
         "topic": preview.memory.topic,
@@ -99,33 +134,44 @@ def explain(
     """
     places = [(event, event.path and from_root(event.path, root)) for event in events]
     inside = [event.at(path) for event, path in places if path is not None]
-    index = index_of([entry.memory for entry in snapshot.live], root)
-    every_hit, muted = match(index, inside), load_settings(root).muted
-    first: dict[str, Hit] = {}
-    for hit in every_hit:
-        first.setdefault(hit.memory.id, hit)
-    hits = [hit for hit in first.values() if hit.memory.topic not in muted]
-    checks = [p for p in preview_checks(index, inside, command) if p.memory.topic not in muted]
+    live, muted = [entry.memory for entry in snapshot.live], load_settings(root).muted
+    index = index_of([memory for memory in live if memory.topic not in muted], root)
+    runner = CheckRunner(per_text=True)
+    decision = decide([Scope(index, Call(inside, command))], runner, turn_checks=True)
+    hits, by_check = _first_hits(decision.hits), decision.holding_by_check()
+    checks = [
+        CheckPreview(
+            memory,
+            memory.check,
+            path,
+            found,
+            runner.failed_on(memory, path),
+            bool(found) and memory in by_check,
+        )
+        for (memory, path), found in decision.judged.items()
+        if memory.check
+    ]
     verdict = None
     if named:
         fires = any(hit.memory.id == named.memory.id for hit in hits)
         reasons = list(_reasons(root, named, inside, muted))
         if named.is_live and named.memory.topic not in muted:
             reasons += [f"check: {reason}" for reason in _check_reasons(named.memory, checks)]
-        verdict = Verdict(named.memory.topic, named.memory.id, fires, reasons)
+        verdict = MemoryExplanation(named.memory.topic, named.memory.id, fires, reasons)
     outside = [event for event, path in places if path is None]
-    silenced = [hit for hit in first.values() if hit not in hits]
-    held_by = [topic for topic in _holders(every_hit, checks) if topic not in muted]
-    return Explanation(inside, outside, hits, silenced, verdict, checks, held_by)
+    silenced = match(index_of([memory for memory in live if memory.topic in muted], root), inside)
+    held_by = dict.fromkeys(memory.topic for memory in decision.holding_by_trigger() + by_check)
+    return Explanation(inside, outside, hits, _first_hits(silenced), verdict, checks, list(held_by))
 
 
-def _holders(hits: list[Hit], checks: list[Preview]) -> list[str]:
-    acting = [hit.memory for hit in hits if hit.memory.hold and hit.event.kind in HELD_KINDS]
-    violated = [preview.memory for preview in checks if preview.holds]
-    return list(dict.fromkeys(note.topic for note in acting + violated))
+def _first_hits(hits: list[Hit]) -> list[Hit]:
+    first: dict[CompiledMemory, Hit] = {}
+    for hit in hits:
+        first.setdefault(hit.memory, hit)
+    return list(first.values())
 
 
-def _check_reasons(memory: Memory, checks: list[Preview]) -> list[str]:
+def _check_reasons(memory: Memory, checks: list[CheckPreview]) -> list[str]:
     if (check := memory.check) is None:
         return []
     try:
@@ -133,7 +179,8 @@ def _check_reasons(memory: Memory, checks: list[Preview]) -> list[str]:
     except BadCheck as error:
         return [f"it is left out, since {error}"]
     subject = f"changes to {', '.join(check.paths)}" if check.paths else "commands"
-    subject += f", but not to {', '.join(check.not_paths)}" * bool(check.not_paths)
+    if check.not_paths:
+        subject += f", but not to {', '.join(check.not_paths)}"
     outcomes = [f"it {preview.outcome}" for preview in checks if preview.memory.id == memory.id]
     return outcomes or [f"it does not apply here: it judges {subject}"]
 

@@ -7,25 +7,22 @@ import sys
 
 from deltadictum_core.api.events import Call, Moment, Outcome, Prompt
 from deltadictum_core.api.system import FOLDER, ancestors, file_type, os, read_file, relative
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from deltadictum_hooks.hook_run import HookRun
+from deltadictum_hooks.hook_run import HookRun
 
 _PACKAGE = "deltadictum_capture"
 
 
-def observe(run: "HookRun") -> str:
+def observe(run: HookRun) -> str:
     """What capture says to the agent after a call, or to the person at a session's start."""
     return _call("observe", run)
 
 
-def answer(run: "HookRun") -> str:
+def answer(run: HookRun) -> str:
     """What capture says to the agent at the turn's end."""
     return _call("answer", run)
 
 
-def _call(function: str, run: "HookRun") -> str:
+def _call(function: str, run: HookRun) -> str:
     if not is_installed() or run.state_root(run.home) != run.home:  # It could save nothing.
         return ""
     try:
@@ -38,7 +35,7 @@ def _call(function: str, run: "HookRun") -> str:
         return ""
 
 
-def _at_home(run: "HookRun") -> tuple[Moment] | tuple[Moment, str]:
+def _at_home(run: HookRun) -> tuple[Moment] | tuple[Moment, str]:
     """The moment with the events of the home project only, their paths relative to it.
 
     A call's outcome is followed by the folder in which it began.
@@ -59,10 +56,12 @@ def _at_home(run: "HookRun") -> tuple[Moment] | tuple[Moment, str]:
 
 
 def _starting_folder(command: str, cwd: str, home: str) -> str:
-    """After a call, a harness may give the folder that its `cd` led to instead."""
+    """The folder in which a command began. A harness may give the one that its `cd` led to."""
     from deltadictum_core.api.shell import simple_commands
 
-    for folder in [each for each in ancestors(cwd) if len(each) >= len(home)] * (cwd != home):
+    if cwd == home:
+        return cwd
+    for folder in [each for each in ancestors(cwd) if len(each) >= len(home)]:
         steps = simple_commands(f"{command}\ntrue", folder)
         if steps and steps[-1].cwd == cwd:
             return folder

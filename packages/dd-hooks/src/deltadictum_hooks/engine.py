@@ -12,18 +12,12 @@ from deltadictum_core.api.events import (
     ReplyEnd,
     SessionStart,
 )
-from deltadictum_core.api.index import (
-    AT_PROMPT,
-    DamagedIndex,
-    discard,
-    open_compiled,
-)
+from deltadictum_core.api.index import AT_PROMPT, DamagedIndex, decide, discard, open_compiled
 from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.protocol import Answer, HookInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from deltadictum_core.api.checks import CheckRunner, Finding
     from deltadictum_hooks.protocol import Adapter
 
 
@@ -41,9 +35,9 @@ def respond(adapter: "Adapter", received: HookInput) -> Answer | None:
         answer = _respond(run := HookRun(adapter, received))
     if not run.home or (adapter.HEARS_AT_PROMPT and adapter.HOLD_LIMIT >= adapter.LIMIT):
         return answer
-    from deltadictum_hooks.delivery.deferred import carry
+    from deltadictum_hooks.delivery.deferred import defer
 
-    return carry(run, answer)
+    return defer(run, answer)
 
 
 def _respond(run: HookRun) -> Answer | None:
@@ -66,9 +60,9 @@ def _respond(run: HookRun) -> Answer | None:
 
         return Answer(observe(run))
     if isinstance(moment, AgentStart):
-        from deltadictum_hooks.subagents import note_parent
+        from deltadictum_hooks.subagents import record_parent
 
-        note_parent(run.state_root(run.home), moment.agent, run.received.session)
+        record_parent(run.state_root(run.home), moment.agent, run.received.session)
         return None
     from deltadictum_hooks.turn.ending import at_turn_end
 
@@ -76,42 +70,26 @@ def _respond(run: HookRun) -> Answer | None:
 
 
 def _before_call(run: HookRun, call: Call) -> Answer | None:
-    if call.command:
-        run.events.setdefault(run.home, [])  # Command checks also judge what only reads.
-    hits = run.hits()
-    findings, runner = _judge_call(run, call)
-    if not hits and not findings and not (runner and (runner.timed_out or runner.skipped)):
+    decision = decide(run.scopes(call.command))
+    changes = [event for event in run.events.get(run.home, ()) if event.kind in CHANGES]
+    index = run.indexes.get(run.home)
+    if changes and index and index.header["file_checks"] and decision.runner:
+        from deltadictum_hooks.turn.named import remember_named
+
+        remember_named(run.session(), index, changes, decision.runner)
+    if not (decision.hits or decision.findings or decision.has_unfinished_checks()):
         return None
     from deltadictum_hooks.delivery.compose import tell
 
-    return tell(run, hits, findings, runner)
-
-
-def _judge_call(run: HookRun, call: Call) -> "tuple[list[Finding], CheckRunner | None]":
-    findings, runner = [], None
-    for root, events in run.events.items():
-        index = run.index(root)
-        command = call.command if root == run.home else ""
-        changes = [event for event in events if event.kind in CHANGES]
-        changes_files = index and changes and index.header["file_checks"]
-        if index and (changes_files or (command and index.header["command_checks"])):
-            from deltadictum_core.api.checks import CheckRunner, judge_call
-
-            runner = runner or CheckRunner()
-            findings += judge_call(index, changes, command, runner)
-        if index and runner and changes_files and root == run.home:
-            from deltadictum_hooks.turn.named import remember_named
-
-            remember_named(run.session(), index, changes, runner)
-    return findings, runner
+    return tell(run, decision)
 
 
 def _after_reply(run: HookRun) -> None:
     index = open_compiled(run.home) or open_compiled(run.state_root(run.home))
     if index and index.header["holds"]:
-        from deltadictum_hooks.delivery.ledger import Ledger
+        from deltadictum_hooks.delivery.ledger import LedgerFile
 
-        with Ledger(run.session()) as ledger:
+        with LedgerFile(run.session()) as ledger:
             ledger.end_reply(marked=True)
 
 
@@ -122,12 +100,12 @@ def _at_prompt(run: HookRun, prompt: Prompt) -> Answer | None:
 
     note_run(run.home, run.adapter.NAME)
     index = run.index(run.home, AT_PROMPT)
-    hits = run.hits()
+    decision = decide(run.scopes())
     # A notification, or a subagent's task, goes on with the turn that a person began.
     if index and prompt.from_person and not run.received.agent:
         from deltadictum_hooks.turn.start import begin_turn
 
         begin_turn(run.session(), index)
-    answer = tell(run, hits, [], None) if hits or (index and index.header["holds"]) else None
+    answer = tell(run, decision) if decision.hits or (index and index.header["holds"]) else None
     observe(run)
     return answer

@@ -1,7 +1,7 @@
 """One run of the hook: its input, and the projects that the input touches. On the fast path."""
 
 from deltadictum_core.api.events import Call, Event, Outcome, Prompt
-from deltadictum_core.api.index import AT_CALL, Hit, Index, match, open_index
+from deltadictum_core.api.index import AT_CALL, Index, Scope, open_index
 from deltadictum_core.api.system import find_root, is_same_file, relative
 from deltadictum_hooks.protocol import HookInput
 
@@ -52,9 +52,19 @@ class HookRun:
             self._state_roots[root] = writable_root(root)
         return self._state_roots[root]
 
-    def hits(self) -> list[Hit]:
-        indexed = [(self.index(root), events) for root, events in self.events.items()]
-        return [hit for index, events in indexed if index for hit in match(index, events)]
+    def limit(self) -> int:
+        """The longest message that the harness and every project opened so far allow."""
+        limits = [index.header["limit"] for index in self.indexes.values() if index]
+        return int(min([self.adapter.LIMIT, *limits]))
+
+    def scopes(self, command: str = "") -> list[Scope]:
+        """The memories that bear on this run. Only those of `home` judge the command line."""
+        roots = dict.fromkeys([*self.events, self.home] if command else self.events)
+        return [
+            Scope(index, Call(self.events.get(root, []), command if root == self.home else ""))
+            for root in roots
+            if (index := self.index(root))
+        ]
 
 
 def _by_project(events: list[Event], around: str | None) -> dict[str, list[Event]]:

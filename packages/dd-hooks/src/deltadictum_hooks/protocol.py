@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 class HookInput:
     """A payload in DD's words. Paths are absolute, and `agent` is empty for the main agent.
 
-    `session` is empty for a subagent whose payload does not name it; see `parentage`.
+    `session` is empty for a subagent whose payload does not name it; see `subagents`.
     """
 
     __slots__ = ("agent", "cwd", "moment", "session")

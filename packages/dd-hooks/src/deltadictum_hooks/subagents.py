@@ -1,4 +1,4 @@
-"""Whose subagent an agent is, where a harness says so only at its start. On the fast path."""
+"""Each subagent's session, where a harness names it only at the start. On the fast path."""
 
 from deltadictum_core.api import local
 from deltadictum_core.api.local import Session, file_name
@@ -7,15 +7,15 @@ from deltadictum_core.api.system import read_file
 _FILE = "parent"
 
 
-def note_parent(root: str, agent: str, parent: str) -> None:
-    """A subagent's own subagents belong to the same session as it does."""
+def record_parent(root: str, agent: str, parent: str) -> None:
+    """Record an agent's session. A subagent's own subagents belong to the same one."""
     local.replace_file(
         f"{Session(root, agent).folder()}/{_FILE}", session_of(root, parent).encode()
     )
 
 
 def session_of(root: str, agent: str) -> str:
-    """An agent whose start DD missed is a session of its own."""
+    """The session recorded for an agent. One whose start DD missed is a session of its own."""
     folder = Session(root, agent).existing_folder()
     parent = read_file(f"{folder}/{_FILE}", 200) if folder else None
     return file_name(parent.decode("ascii", "replace") if parent else agent)

@@ -1,7 +1,6 @@
-"""Running checks on one call or one text. On the fast path."""
+"""Running checks on one text. On the fast path."""
 
-from deltadictum_core.checks.calls import judge_call
 from deltadictum_core.checks.runner import MARKER, CheckRunner, Finding, ignored_topics
 from deltadictum_core.checks.versions import Version
 
-__all__ = ["MARKER", "CheckRunner", "Finding", "Version", "ignored_topics", "judge_call"]
+__all__ = ["MARKER", "CheckRunner", "Finding", "Version", "ignored_topics"]

@@ -1,13 +1,13 @@
-"""The compiled index, and the matcher that reads it. On the fast path."""
+"""The compiled index, the matcher, and the decision for a call. On the fast path."""
 
+from deltadictum_core.decision import Decision, Scope, decide
 from deltadictum_core.index.freshness import (
     AT_CALL,
     AT_PROMPT,
     AT_START,
-    discard,
     open_compiled,
-    open_index,
 )
+from deltadictum_core.index.opening import discard, open_index
 from deltadictum_core.index.reader import CompiledMemory, DamagedIndex, Index
 from deltadictum_core.matching.globs import GlobSet, covers, expand
 from deltadictum_core.matching.matcher import FIELDS, KINDS_WITH, Hit, Subject, match
@@ -21,11 +21,14 @@ __all__ = [
     "KINDS_WITH",
     "CompiledMemory",
     "DamagedIndex",
+    "Decision",
     "GlobSet",
     "Hit",
     "Index",
+    "Scope",
     "Subject",
     "covers",
+    "decide",
     "discard",
     "expand",
     "has_symbol",

@@ -1,13 +1,4 @@
-"""The findings that a change to many files introduced: a turn's, a commit's or a branch's.
-
-Which checks judge each of thousands of files, without trying every glob on every one.
-
-Which vanished file each new one used to be. Git cannot say: it has not seen untracked files.
-
-Judging files as they stand, with no earlier version to excuse anything.
-"""
-
-from collections.abc import Callable, Iterable
+"""Running checks on many files: those that a turn, commit or branch changed, or a whole tree."""
 
 from deltadictum_core.checks.runner import CheckRunner, Finding, ignored_topics
 from deltadictum_core.checks.versions import Version, new_findings, similarity
@@ -20,6 +11,12 @@ from deltadictum_core.matching.globs import comparable, covers
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
+
+# Below this many files, reading every check from the index costs more than it saves.
+_MANY = 100
+_LEAST_SIMILARITY = 0.5
+# Bounds the work for each new file, so that renaming a folder of thousands stays linear.
+_MOST_CANDIDATES = 50
 
 
 class ChangeSet:
@@ -44,7 +41,7 @@ class ChangeSet:
         return []
 
 
-class _Suspect:
+class _ChangedFile:
     """A file that has findings, or that an `also_change` check watches."""
 
     def __init__(
@@ -71,23 +68,56 @@ def judge_changes(
     """The new findings, in the order of paths and lines. `track` can show progress."""
     judged = checks_by_path(index, changes.paths)
     changes.prepare(list(judged))
-    suspects = []
+    files = []
     for path in track(list(judged)):
-        suspect = _Suspect(path, Version(changes.current(path)), judged[path], runner)
-        if suspect.findings or suspect.watchers or not suspect.now.exists:
-            suspects.append(suspect)
-    if not any(suspect.findings or suspect.watchers for suspect in suspects):
+        file = _ChangedFile(path, Version(changes.current(path)), judged[path], runner)
+        if file.findings or file.watchers or not file.now.exists:
+            files.append(file)
+    if not any(file.findings or file.watchers for file in files):
         return []
-    earlier = changes.earlier([suspect.path for suspect in suspects])
-    origins = _origins(suspects, earlier)
-    findings, lonely = [], []
-    for suspect in suspects:
-        origin = origins.get(suspect.path, suspect)
-        findings += _introduced(suspect, origin.memories, earlier.get(origin.path, []), runner)
-        lonely += _watched_changes(suspect, earlier.get(suspect.path, []), runner)
-    if lonely := _without_companion(index, changes.paths, lonely):
-        findings += _without_companion(index, changes.changed_before(), lonely)
+    earlier = changes.earlier([file.path for file in files])
+    origins = _origins(files, earlier)
+    findings, unmet = [], []
+    for file in files:
+        origin = origins.get(file.path, file)
+        findings += _introduced(file, origin.memories, earlier.get(origin.path, []), runner)
+        unmet += _watched_changes(file, earlier.get(file.path, []), runner)
+    if unmet := _without_companion(index, changes.paths, unmet):
+        findings += _without_companion(index, changes.changed_before(), unmet)
     return in_order(findings)
+
+
+def read_judged(root: str, path: str) -> bytes | None:
+    """A file's bytes. A link gives None, since its target is judged under its own name."""
+    if file_type(f"{root}/{path}") == LINK:
+        return None
+    return read_inside(root, path, JUDGED_FILE_BYTES)
+
+
+def judge_files(
+    index: Index,
+    paths: "Iterable[str]",
+    runner: CheckRunner,
+    track: "Callable[[list[str]], Iterable[str]]" = iter,
+) -> list[Finding]:
+    """Every finding, old or new. An `also_change` check is about a change, and so has none."""
+    judged, findings = checks_by_path(index, list(paths)), []
+    for path in track(list(judged)):
+        if memories := [
+            memory for memory in judged[path] if memory.check and not memory.check.also_change
+        ]:
+            findings += _judge_file(Version(read_judged(index.root, path)), path, memories, runner)
+    return in_order(findings)
+
+
+def _judge_file(
+    file: Version, path: str, memories: list[CompiledMemory], runner: CheckRunner
+) -> list[Finding]:
+    if file.skipped:
+        runner.skipped[path] = file.skipped
+    if file.text is None:
+        return []
+    return [finding for memory in memories for finding in runner.in_text(memory, path, file.text)]
 
 
 def in_order(findings: list[Finding]) -> list[Finding]:
@@ -98,11 +128,13 @@ def _existed(versions: list[Version]) -> bool:
     return any(version.exists for version in versions)
 
 
-def _origins(suspects: list[_Suspect], earlier: dict[str, list[Version]]) -> dict[str, _Suspect]:
+def _origins(
+    files: list[_ChangedFile], earlier: dict[str, list[Version]]
+) -> dict[str, _ChangedFile]:
     """For each new file with findings, the vanished one that it was renamed from."""
     existed = {path for path, versions in earlier.items() if _existed(versions)}
-    new = {s.path: s.now for s in suspects if s.findings and s.path not in existed}
-    gone = {s.path: s for s in suspects if not s.now.exists and s.path in existed}
+    new = {s.path: s.now for s in files if s.findings and s.path not in existed}
+    gone = {s.path: s for s in files if not s.now.exists and s.path in existed}
     if not (new and gone):
         return {}
 
@@ -111,34 +143,34 @@ def _origins(suspects: list[_Suspect], earlier: dict[str, list[Version]]) -> dic
 
 
 def _introduced(
-    suspect: _Suspect,
+    file: _ChangedFile,
     judged_then: list[CompiledMemory],
     versions: list[Version],
     runner: CheckRunner,
 ) -> list[Finding]:
     introduced = []
-    for findings in suspect.findings:
+    for findings in file.findings:
         memory, new = findings[0].memory, findings
         for version in versions if memory in judged_then else ():
-            old = version.marks(runner, memory, suspect.path)
+            old = version.marks(runner, memory, file.path)
             # Each version excuses by itself: a finding that two of them share is still one.
             unexcused = set() if old is None else set(new_findings(findings, old))
             new = [finding for finding in new if finding in unexcused]
-        if not (_existed(versions) and runner.failed_on(memory, suspect.path)):
+        if not (_existed(versions) and runner.failed_on(memory, file.path)):
             introduced += new
     return introduced
 
 
 def _watched_changes(
-    suspect: _Suspect, versions: list[Version], runner: CheckRunner
+    file: _ChangedFile, versions: list[Version], runner: CheckRunner
 ) -> list[Finding]:
     """A finding for each `also_change` check whose subject changed, companion or not."""
-    path, now, before = suspect.path, suspect.now, versions or [Version(None)]
-    if not suspect.watchers or any(version.digest() == now.digest() for version in before):
+    path, now, before = file.path, file.now, versions or [Version(None)]
+    if not file.watchers or any(version.digest() == now.digest() for version in before):
         return []
     first_line = (now.text or "").partition("\n")[0]
     findings = []
-    for memory in suspect.watchers:
+    for memory in file.watchers:
         if memory.check is None or memory.topic in ignored_topics(first_line):
             continue
         marks = sorted(now.marks(runner, memory, path) or [])
@@ -149,15 +181,11 @@ def _watched_changes(
     return findings
 
 
-def _without_companion(index: Index, changed: list[str], lonely: list[Finding]) -> list[Finding]:
+def _without_companion(index: Index, changed: list[str], unmet: list[Finding]) -> list[Finding]:
     paths = [comparable(path, index.fold_case) for path in changed]
-    rules = {finding.check for finding in lonely}
-    met = {check for check in rules if any(covers(check.also_change, path) for path in paths)}
-    return [finding for finding in lonely if finding.check not in met]
-
-
-# Below this many files, reading every check from the index costs more than it saves.
-_MANY = 100
+    checks = {finding.check for finding in unmet}
+    met = {check for check in checks if any(covers(check.also_change, path) for path in paths)}
+    return [finding for finding in unmet if finding.check not in met]
 
 
 def checks_by_path(index: Index, paths: list[str]) -> dict[str, list[CompiledMemory]]:
@@ -175,7 +203,11 @@ def checks_by_path(index: Index, paths: list[str]) -> dict[str, list[CompiledMem
     for path in paths:
         folder, _, name = path.rpartition("/")
         name = comparable(name, index.fold_case)
-        key = (folder, name * (name in endings), *[end for end in wild if covers([end], name)])
+        key = (
+            folder,
+            name if name in endings else "",
+            *[end for end in wild if covers([end], name)],
+        )
         if key not in answers:
             answers[key] = index.checks_on(path)
         if answers[key]:
@@ -184,18 +216,17 @@ def checks_by_path(index: Index, paths: list[str]) -> dict[str, list[CompiledMem
 
 
 def _endings(index: Index) -> set[str]:
-    rules = [memory.check for memory in index.checks(FILE_CHECKS) if memory.check]
-    globs = [glob.split("/") for check in rules for glob in (*check.paths, *check.not_paths)]
+    checks = [memory.check for memory in index.checks(FILE_CHECKS) if memory.check]
+    globs = [glob.split("/") for check in checks for glob in (*check.paths, *check.not_paths)]
     return {next((name for name in reversed(names) if name != "**"), "") for names in globs}
 
 
-_LEAST_SIMILARITY = 0.5
-# Bounds the work for each new file, so that renaming a folder of thousands stays linear.
-_MOST_CANDIDATES = 50
-
-
 def pair_renames(new: dict[str, Version], gone: dict[str, list[Version]]) -> dict[str, str]:
-    """New path -> old path. The likest pairs go first, so a near copy takes no file's past."""
+    """Map each new file to the vanished one that it was renamed from.
+
+    Git cannot say, since it has not seen untracked files. The most similar pairs go first, so that
+    a near copy does not take the place of the real one.
+    """
     holders: dict[int | str, list[str]] = {}
     for path, versions in gone.items():
         for trait in {trait for version in versions for trait in _traits(path, version)}:
@@ -211,13 +242,13 @@ def pair_renames(new: dict[str, Version], gone: dict[str, list[Version]]) -> dic
         if -likeness >= _LEAST_SIMILARITY and path not in pairs and old not in taken:
             pairs[path] = old
             taken.add(old)
-    return pairs | _twins(
+    return pairs | _identical_pairs(
         {path: now for path, now in new.items() if path not in pairs},
         {path: versions for path, versions in gone.items() if path not in taken},
     )
 
 
-def _twins(new: dict[str, Version], gone: dict[str, list[Version]]) -> dict[str, str]:
+def _identical_pairs(new: dict[str, Version], gone: dict[str, list[Version]]) -> dict[str, str]:
     """Equal files pair off in any order, however many more there are than candidates."""
     by_digest: dict[str, list[str]] = {}
     for path, versions in gone.items():
@@ -244,38 +275,5 @@ def _candidates(sharers: list[list[str]]) -> set[str]:
 
 
 def _likeness(now: Version, versions: list[Version]) -> float:
-    """Above 1 for the very same content, which a sample of lines cannot tell from a near copy."""
+    """The best similarity. Equal content scores 2, since a near copy can score 1."""
     return max(2 if old.digest() == now.digest() else similarity(now, old) for old in versions)
-
-
-def read_judged(root: str, path: str) -> bytes | None:
-    """None for a link too: its target is judged under its own name."""
-    if file_type(f"{root}/{path}") == LINK:
-        return None
-    return read_inside(root, path, JUDGED_FILE_BYTES)
-
-
-def judge_files(
-    index: Index,
-    paths: Iterable[str],
-    runner: CheckRunner,
-    track: Callable[[list[str]], Iterable[str]] = iter,
-) -> list[Finding]:
-    """Every finding, old or new. An `also_change` check is about a change, and so has none."""
-    judged, findings = checks_by_path(index, list(paths)), []
-    for path in track(list(judged)):
-        if memories := [
-            memory for memory in judged[path] if memory.check and not memory.check.also_change
-        ]:
-            findings += _judge_file(Version(read_judged(index.root, path)), path, memories, runner)
-    return in_order(findings)
-
-
-def _judge_file(
-    file: Version, path: str, memories: list[CompiledMemory], runner: CheckRunner
-) -> list[Finding]:
-    if file.skipped:
-        runner.skipped[path] = file.skipped
-    if file.text is None:
-        return []
-    return [finding for memory in memories for finding in runner.in_text(memory, path, file.text)]

@@ -1,9 +1,7 @@
-"""A check turned into the plain data that the engine runs, once its examples have behaved.
+"""Compiling a check into the plain data that the runner takes, and testing it on its examples.
 
-What can be learned of a pattern without running it.
-
-This reads the standard library's parse tree. A pattern that only the `regex` library understands
-yields nothing, which costs speed and never a finding.
+A pattern's required text and size come from the standard library's parse tree. A pattern that only
+the `regex` library understands yields neither, which costs speed and never a finding.
 """
 
 import importlib
@@ -23,6 +21,17 @@ from deltadictum_core.model.problems import shown
 
 _MOST_COPIES = 10_000
 _EXAMPLE_SECONDS = 0.1
+
+_parser: Any = importlib.import_module("re._parser")
+
+_REPEATS = ("MAX_REPEAT", "MIN_REPEAT", "POSSESSIVE_REPEAT")
+# Syntax to which `regex` gives a meaning where `re` sees plain text: [[:alpha:]], {e<=1}, and in
+# a verbose pattern {1, 2} and any space beyond ASCII.
+_READ_DIFFERENTLY = re.compile(
+    r"\[:|\{[^}]*[deis][^}]*\}|\(\?[a-z]*x.*(?:\{[^}]*[\s#]|[^\t-\r -~])", re.DOTALL
+)
+_NAMED_GROUP = re.compile(r"\(\?<(?=\w)")
+_COUNT = re.compile(r"\{(\d+)")
 
 
 class BadCheck(DDError):
@@ -74,14 +83,14 @@ def _pattern(check: Check, field: str) -> str | None:
     return pattern
 
 
-def _verify_examples(check: Check, rule: CompiledCheck) -> None:
-    note = CompiledMemory.__new__(CompiledMemory)
-    note.check, note.topic, note.key = rule, "", ""
+def _verify_examples(check: Check, compiled: CompiledCheck) -> None:
+    memory = CompiledMemory.__new__(CompiledMemory)
+    memory.check, memory.topic, memory.key = compiled, "", ""
     for name, should_match in (("violates", True), ("passes", False)):
         for example in getattr(check.examples, name):
             runner, text = CheckRunner(_EXAMPLE_SECONDS), example.replace("\r\n", "\n")
-            run = rule.when == "run"
-            found = runner.in_command(note, text) if run else runner.in_text(note, "", text)
+            run = compiled.when == "run"
+            found = runner.in_command(memory, text) if run else runner.in_text(memory, "", text)
             if runner.timed_out:
                 raise BadCheck(
                     f"examples.{name}", f"{shown(example)} times out; simplify the pattern"
@@ -91,18 +100,6 @@ def _verify_examples(check: Check, rule: CompiledCheck) -> None:
                 raise BadCheck(
                     f"examples.{name}", f"{shown(example)} {verdict}; fix it or the pattern"
                 )
-
-
-_parser: Any = importlib.import_module("re._parser")
-
-_REPEATS = ("MAX_REPEAT", "MIN_REPEAT", "POSSESSIVE_REPEAT")
-# Syntax to which `regex` gives a meaning where `re` sees plain text: [[:alpha:]], {e<=1}, and in
-# a verbose pattern {1, 2} and any space beyond ASCII.
-_READ_DIFFERENTLY = re.compile(
-    r"\[:|\{[^}]*[deis][^}]*\}|\(\?[a-z]*x.*(?:\{[^}]*[\s#]|[^\t-\r -~])", re.DOTALL
-)
-_NAMED_GROUP = re.compile(r"\(\?<(?=\w)")
-_COUNT = re.compile(r"\{(\d+)")
 
 
 def _parse(pattern: str) -> Any:

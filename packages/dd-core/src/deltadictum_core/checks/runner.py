@@ -1,12 +1,4 @@
-r"""Running one check over one text. On the fast path until a pattern has to run.
-
-`dd-ignore: <topic>` comments. On the fast path.
-
-Walking away from a search that overruns its time limit.
-
-`regex` looks at the clock only every few hundred steps, and one step can cross the whole text.
-So `\w+;` overruns by seconds on a long run of letters, and a signal would wait just as long.
-"""
+"""Running one check over one text, within a time limit. On the fast path until a pattern runs."""
 
 import _thread
 import time
@@ -16,10 +8,7 @@ from deltadictum_core.machine.system import checksum, encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from regex import Pattern
-
 
 HOOK_SECONDS = 0.06
 PATIENT_SECONDS = 1.0  # For each file, where no agent is waiting.
@@ -27,8 +16,15 @@ PATIENT_SECONDS = 1.0  # For each file, where no agent is waiting.
 _SECONDS_PER_CHARACTER, _MOST_FOR_LENGTH = 100e-9, 0.06
 # In a shorter text, `regex` overruns its time limit by too little to be worth a thread.
 _LONG_TEXT = 10_000
+_POLL_SECONDS = 0.005
 # The only other letters that match an ASCII one when case is ignored.
 _FOLD_TO_ASCII = "\u0130\u0131\u017f\u212a"
+
+MARKER = "dd-ignore:"
+_COMMENT_OPENERS = ("#", "//", "/*", "--", ";", "%", "(*", "{-", "<!", "{{!", "::")
+# These open a comment only at the start of a line: VB, Vim, Fortran, batch, reST, block comments.
+_LINE_OPENERS = ("'", '"', "!", "rem", "@rem", "..", "*")
+
 _patterns: "dict[str, Pattern[str]]" = {}
 _last_lowered: tuple[str, str | None] = ("", "")
 _last_split = ("", ["", "", ""])
@@ -75,8 +71,8 @@ class Finding:
 class CheckRunner:
     """Runs checks under a time limit, and keeps what people should be told.
 
-    Each check has `seconds` for all the texts that this judge sees, or with `per_text` for each
-    of them. `timed_out` lists (note, path); `skipped` maps a path to why it was not judged.
+    Each check has `seconds` for all the texts that this runner sees, or with `per_text` for each
+    of them. `timed_out` lists (memory, path); `skipped` maps a path to why it was not judged.
     """
 
     __slots__ = ("_left", "_per_text", "_seconds", "skipped", "timed_out")
@@ -130,7 +126,7 @@ class CheckRunner:
         deadline = time.process_time() + left + for_length
         try:
             in_hook = not self._per_text and self._seconds == HOOK_SECONDS
-            search = _search_aside if in_hook and len(text) > _LONG_TEXT else _search
+            search = _search_in_thread if in_hook and len(text) > _LONG_TEXT else _search
             spans = search(pattern, unless or None, text, deadline)
         except (TimeoutError, MemoryError):
             self.timed_out.append((memory, path))
@@ -156,7 +152,7 @@ def could_match(check: CompiledCheck, text: str) -> bool:
 
 
 def _lower_case(text: str) -> str | None:
-    """None if that would hide a match. The last answer is kept, as many checks ask in a row."""
+    """The text in lower case, or None if that would hide a match. Many checks ask in a row."""
     global _last_lowered
     last = _last_lowered
     if last[0] is not text:
@@ -174,11 +170,32 @@ def _search(
     return [] if excused else spans
 
 
-def _search_aside(
+def _search_in_thread(
     pattern: "Pattern[str]", unless: "Pattern[str] | None", text: str, deadline: float
 ) -> list[tuple[int, int]]:
+    r"""Search in a thread, and stop waiting for it once the processor time reaches `deadline`.
 
-    return finished_by(deadline, lambda: _search(pattern, unless, text, deadline))
+    `regex` looks at the clock only every few hundred steps, and one step can cross the whole text.
+    So `\w+;` overruns by seconds on a long run of letters, and a signal would wait just as long.
+    """
+    results: list[list[tuple[int, int]] | Exception] = []
+    running = _thread.allocate_lock()
+
+    def work() -> None:
+        try:
+            results.append(_search(pattern, unless, text, deadline))
+        except Exception as error:  # Raised again in the thread that waits.
+            results.append(error)
+        running.release()
+
+    running.acquire()
+    _thread.start_new_thread(work, ())
+    while not running.acquire(timeout=_POLL_SECONDS):
+        if time.process_time() > deadline:
+            raise TimeoutError
+    if isinstance(results[0], Exception):
+        raise results[0]
+    return results[0]
 
 
 def _until(deadline: float) -> float:
@@ -223,7 +240,7 @@ def _placed(
 
 
 def _mark(topic: str, line: str, above: str, below: str) -> list[int]:
-    """Empty for a line that a comment silences."""
+    """A finding's `mark`. It is empty if a `dd-ignore` comment silences the line."""
     if any(MARKER in near and topic in ignored_topics(near) for near in (line, above)):
         return []
     return [line_checksum(line), line_checksum(above), line_checksum(below)]
@@ -231,12 +248,6 @@ def _mark(topic: str, line: str, above: str, below: str) -> list[int]:
 
 def line_checksum(line: str) -> int:
     return checksum(encode(line.strip()))
-
-
-MARKER = "dd-ignore:"
-_COMMENT_OPENERS = ("#", "//", "/*", "--", ";", "%", "(*", "{-", "<!", "{{!", "::")
-# These open a comment only at the start of a line: VB, Vim, Fortran, batch, reST, block comments.
-_LINE_OPENERS = ("'", '"', "!", "rem", "@rem", "..", "*")
 
 
 def ignored_topics(line: str) -> list[str]:
@@ -264,33 +275,3 @@ def _leading_topics(comment: str) -> list[str]:
         if rest:
             break
     return topics
-
-
-Spans = list[tuple[int, int]]
-
-_GLANCE_SECONDS = 0.005
-
-
-def finished_by(deadline: float, search: "Callable[[], Spans]") -> Spans:
-    """The result of `search`, or TimeoutError once the processor time reaches `deadline`.
-
-    The search must release the interpreter's lock. Left behind, it ends at its own time limit.
-    """
-    results: list[Spans | Exception] = []
-    running = _thread.allocate_lock()
-
-    def work() -> None:
-        try:
-            results.append(search())
-        except Exception as error:  # Raised again in the thread that waits.
-            results.append(error)
-        running.release()
-
-    running.acquire()
-    _thread.start_new_thread(work, ())
-    while not running.acquire(timeout=_GLANCE_SECONDS):
-        if time.process_time() > deadline:
-            raise TimeoutError
-    if isinstance(results[0], Exception):
-        raise results[0]
-    return results[0]

@@ -1,7 +1,4 @@
-"""A file as it was, and which of today's findings it already had. On the fast path.
-
-A file's bytes as the text that checks judge. On the fast path.
-"""
+"""One version of a file as checks see it, and which findings it already had. On the fast path."""
 
 from deltadictum_core.checks.runner import CheckRunner, Finding, line_checksum
 from deltadictum_core.index.reader import CompiledMemory
@@ -16,6 +13,22 @@ if TYPE_CHECKING:
 Mark = list[int]
 
 _SKETCH_LINES = 32
+_BINARY_SAMPLE = 8000  # As much as git looks at.
+
+
+class NotText(Exception):
+    """A file that checks skip. The message says why."""
+
+
+def judged_text(data: bytes) -> str:
+    """The text with LF line ends and no byte-order mark, so columns are those an editor shows."""
+    if len(data) > JUDGED_FILE_BYTES:
+        raise NotText(f"larger than {JUDGED_FILE_BYTES >> 20} MB")
+    wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
+    if not wide and b"\0" in data[:_BINARY_SAMPLE]:
+        raise NotText("binary")
+    text = data.decode("utf-16" if wide else "utf-8", "replace")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 class Version:
@@ -90,10 +103,11 @@ def similarity(first: Version, second: Version) -> float:
 
 
 def new_findings(findings: list[Finding], old: list[Mark]) -> list[Finding]:
-    """Those left when each old mark has excused one finding whose line has the same text.
+    """The findings that an earlier version did not have.
 
-    Among equal lines, the ones whose neighbours also stayed are excused first, so that what is
-    reported is the line that was added.
+    Findings are compared by the text of their line. If that text had two findings before and has
+    three now, one is new. Those whose neighbours also stayed count as old first, so that the line
+    reported is the one that was added.
     """
     for parts in ((0, 1, 2), (0, 1), (0, 2), (0,)):
         unused: dict[tuple[int, ...], list[Mark]] = {}
@@ -101,27 +115,9 @@ def new_findings(findings: list[Finding], old: list[Mark]) -> list[Finding]:
             unused.setdefault(tuple([mark[part] for part in parts]), []).append(mark)
         left = []
         for finding in findings:
-            if twins := unused.get(tuple([finding.mark[part] for part in parts])):
-                twins.pop()
+            if same := unused.get(tuple([finding.mark[part] for part in parts])):
+                same.pop()
             else:
                 left.append(finding)
         findings, old = left, [mark for marks in unused.values() for mark in marks]
     return findings
-
-
-_BINARY_SAMPLE = 8000  # As much as git looks at.
-
-
-class NotText(Exception):
-    """A file that checks skip. The message says why."""
-
-
-def judged_text(data: bytes) -> str:
-    """The text with LF line ends and no byte-order mark, so columns are those an editor shows."""
-    if len(data) > JUDGED_FILE_BYTES:
-        raise NotText(f"larger than {JUDGED_FILE_BYTES >> 20} MB")
-    wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-    if not wide and b"\0" in data[:_BINARY_SAMPLE]:
-        raise NotText("binary")
-    text = data.decode("utf-16" if wide else "utf-8", "replace")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")

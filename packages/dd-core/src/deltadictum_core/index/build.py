@@ -1,4 +1,4 @@
-"""From memories to an index, for the hook's file and for any tool that holds them in memory."""
+"""Turning memories into an index's records, for the hook's file and for an index in memory."""
 
 import os
 from collections.abc import Iterable
@@ -55,7 +55,7 @@ def index_record(memory: Memory, name: str = "", fold_case: bool = False) -> tup
             if item.type == "file" and item.path
         ],
         "check": check,
-        "clauses": [compile_trigger(trigger, fold_case) for trigger in memory.triggers],
+        "triggers": [compile_trigger(trigger, fold_case) for trigger in memory.triggers],
     }
     if source := source_of(memory):
         record["source"] = source

@@ -16,12 +16,12 @@ from deltadictum_core import __version__
 from deltadictum_core.errors import DDError
 from deltadictum_core.index import freshness
 from deltadictum_core.index.build import folds_case, index_record
+from deltadictum_core.index.freshness import COMPILE_LOCK
 from deltadictum_core.index.reader import FORMAT
-from deltadictum_core.index.refresh import COMPILE_LOCK
 from deltadictum_core.index.writer import Record, write_index
 from deltadictum_core.machine.paths import read_file
 from deltadictum_core.machine.system import try_lock
-from deltadictum_core.model.problems import InvalidMemory, Problem
+from deltadictum_core.model.problems import Problem
 from deltadictum_core.model.status import LIVE, effective_statuses
 from deltadictum_core.settings import Settings, load_settings
 from deltadictum_core.state import local
@@ -31,15 +31,16 @@ from deltadictum_core.store.files import (
     file_path,
     is_plain_name,
     memory_files,
-    parse_memory,
-    read_content,
 )
 from deltadictum_core.store.marks import removed_by_agent
+from deltadictum_core.store.reading import MemoryFile, read_changed
 from deltadictum_core.store.transaction import recover
 
-# For each file: its `stamp`, its `record` (None if it is skipped), its `problems`, and the
-# `content` of a good one, a character for each byte.
-Compiled = dict[str, dict[str, Any]]
+# A file's `record` (None if it is skipped), its `problems`, and the `content` of a good one, with
+# a character for each byte.
+CompiledFile = dict[str, Any]
+# Each file's stamp and its compiled form, by its name.
+Cache = dict[str, tuple[str, CompiledFile]]
 
 _CACHE_BYTES = 1 << 30
 # File times move in ticks. A write in the tick of our stamp, but after our read, would be missed.
@@ -71,7 +72,7 @@ def compile_detached(root: str) -> None:
 
 
 def compile_elsewhere(root: str, fallback_root: str) -> None:
-    """Compile into the stand-in for a `.dd/` that cannot be written to."""
+    """Compile into the fallback folder, for a `.dd/` that cannot be written to."""
     with _compile_lock(fallback_root) as folder:
         _compile(Path(root), folder, fallback_root)
 
@@ -81,7 +82,9 @@ def last_compiled(root: Path) -> dict[str, bytes]:
     folder = local.existing_folder(root.as_posix())
     entries = _read_cache(folder).items() if folder else ()
     # A clone could guess the seal, and these names are written to.
-    good = [(name, each) for name, each in entries if "content" in each and is_plain_name(name)]
+    good = [
+        (name, each) for name, (_, each) in entries if "content" in each and is_plain_name(name)
+    ]
     return {name: each["content"].encode("latin-1") for name, each in good}
 
 
@@ -105,7 +108,9 @@ def _compile(root: Path, folder: str, state_root: str) -> CompileReport:
     sources["files"] = freshness.digest(stamps)
     time.sleep(_CLOCK_TICK)
     settings, cached = load_settings(root), _read_cache(folder)
-    compiled, read = _compile_files(root, stamps, cached, fold_case)
+    cache = _compile_files(root, stamps, cached, fold_case)
+    read = sum(pair is not cached.get(name) for name, pair in cache.items() if name)
+    compiled = {name: file for name, (_, file) in cache.items()}
     live = _live_records(compiled, settings)
     problems = [Problem(*row) for entry in compiled.values() for row in entry["problems"]]
     written = not _is_current(state_root, sources)
@@ -114,45 +119,35 @@ def _compile(root: Path, folder: str, state_root: str) -> CompileReport:
         index = write_index(live, header | {"owner": freshness.owner(state_root)})
         local.replace_file(f"{folder}/index", index)
     if read or len(compiled) != len(cached):
-        _write_cache(folder, compiled)
+        _write_cache(folder, cache)
     return CompileReport(len(live), read, written, (*settings.problems, *problems))
 
 
-def _compile_files(
-    root: Path, stamps: dict[str, str], cached: Compiled, fold_case: bool
-) -> tuple[Compiled, int]:
+def _compile_files(root: Path, stamps: dict[str, str], cached: Cache, fold_case: bool) -> Cache:
     try:
-        names = memory_files(root)
+        listed = {name: stamps.get(name, "") for name in memory_files(root)}
     except DDError as error:
         # An empty index that says why spares every later hook from trying again.
         local.log_failure(root.as_posix(), str(error))
-        return {"": _entry("", None, [Problem(MEMORIES, 1, "", str(error))])}, 0
-    kept = {n: cached[n] for n in names if n in cached and cached[n]["stamp"] == stamps.get(n)}
-    compiled = {
-        name: kept.get(name) or _compile_file(root, name, stamps.get(name, ""), fold_case)
-        for name in names
-    }
-    return compiled, len(names) - len(kept)
+        return {"": ("", _entry(None, [Problem(MEMORIES, 1, "", str(error))]))}
+    return read_changed(root, listed, cached, lambda file: _compile_file(file, fold_case))
 
 
-def _compile_file(root: Path, name: str, stamp: str, fold_case: bool) -> dict[str, Any]:
-    try:
-        content = read_content(root, name)
-        memory = parse_memory(content, name)
-    except InvalidMemory as error:
-        return _entry(stamp, None, list(error.problems))
-    record, fault = index_record(memory, name, fold_case)
-    reported = fault and memory.status in LIVE
-    problems = [Problem(file_path(name), 1, "check", f"left out: {fault}")] if reported else []
-    kept = {"content": content.decode("latin-1"), "removed": removed_by_agent(memory)}
-    return _entry(stamp, record | {"replaces": memory.replaces}, problems) | kept
+def _compile_file(file: MemoryFile, fold_case: bool) -> CompiledFile:
+    if (memory := file.memory) is None:
+        return _entry(None, list(file.problems))
+    record, fault = index_record(memory, file.name, fold_case)
+    problem = Problem(file_path(file.name), 1, "check", f"left out: {fault}")
+    problems = [problem] if fault and memory.status in LIVE else []
+    kept = {"content": file.content.decode("latin-1"), "removed": removed_by_agent(memory)}
+    return _entry(record | {"replaces": memory.replaces}, problems) | kept
 
 
-def _entry(stamp: str, record: Record | None, problems: list[Problem]) -> dict[str, Any]:
-    return {"stamp": stamp, "record": record, "problems": [astuple(p) for p in problems]}
+def _entry(record: Record | None, problems: list[Problem]) -> CompiledFile:
+    return {"record": record, "problems": [astuple(problem) for problem in problems]}
 
 
-def _live_records(compiled: Compiled, settings: Settings) -> list[Record]:
+def _live_records(compiled: dict[str, CompiledFile], settings: Settings) -> list[Record]:
     records = [entry["record"] for entry in compiled.values() if entry["record"]]
     statuses = effective_statuses([SimpleNamespace(**record) for record in records])
     return [
@@ -162,8 +157,8 @@ def _live_records(compiled: Compiled, settings: Settings) -> list[Record]:
     ]
 
 
-def _summary(compiled: Compiled, settings: Settings) -> Record:
-    """What hooks need of the settings, and what the session's opening line says."""
+def _summary(compiled: dict[str, CompiledFile], settings: Settings) -> Record:
+    """The part of the index's header that holds settings and the figures for a session's start."""
     skipped = [name or MEMORIES for name, entry in compiled.items() if not entry["record"]]
     records = [entry["record"] for entry in compiled.values() if entry["record"]]
     waiting = [
@@ -193,15 +188,15 @@ def _is_current(root: str, sources: dict[str, str]) -> bool:
 
 
 def _seal(body: bytes, folder: str) -> bytes:
-    """Ties the cache to its content, to this DD and to this checkout."""
+    """A first line that ties the cache to its content, to this DD and to this checkout."""
     return f"{__version__} {FORMAT} {os.lstat(folder).st_ino} {zlib.crc32(body)}".encode()
 
 
-def _read_cache(folder: str) -> Compiled:
+def _read_cache(folder: str) -> Cache:
     seal, _, body = (read_file(f"{folder}/compiled", _CACHE_BYTES) or b"").partition(b"\n")
     return json.loads(body) if seal == _seal(body, folder) else {}
 
 
-def _write_cache(folder: str, compiled: Compiled) -> None:
-    body = json.dumps(compiled, separators=(",", ":")).encode()
+def _write_cache(folder: str, cache: Cache) -> None:
+    body = json.dumps(cache, separators=(",", ":")).encode()
     local.replace_file(f"{folder}/compiled", _seal(body, folder) + b"\n" + body)

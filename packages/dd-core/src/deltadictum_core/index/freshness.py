@@ -1,4 +1,4 @@
-"""Opening a project's index, and telling whether it still matches the store. On the fast path."""
+"""Telling whether a compiled index still matches the store. On the fast path."""
 
 from deltadictum_core import __version__
 from deltadictum_core.index.reader import DamagedIndex, Index
@@ -6,6 +6,7 @@ from deltadictum_core.machine.system import FOLDER, encode, file_type, open_file
 
 # How much is verified before an index is used, and so how long a hook may take over it.
 AT_CALL, AT_PROMPT, AT_START = 0, 1, 2
+COMPILE_LOCK = "compile.lock"
 
 
 def owner(root: str) -> str:
@@ -56,30 +57,5 @@ def is_intact(index: Index) -> bool:
     return bool(crc32(index.read(4, end - 4)) == index.header["crc"])
 
 
-def open_index(root: str, verify_level: int = AT_CALL) -> Index | None:
-    """The project's index, recompiled first if it must be and that is quick enough."""
-    index = open_compiled(root)
-    if index and verify_level == AT_START and not is_intact(index):
-        discard(index)
-        index = None
-    wanted = {"folder": folder_stamp(root)}
-    if verify_level != AT_CALL:
-        wanted["files"] = digest(file_stamps(root))
-    if index and is_fresh(index, wanted):
-        return index
-    if index:
-        index.close()  # Windows cannot replace a file that is open.
-    from deltadictum_core.index.refresh import refresh
-
-    return refresh(root, wanted, verify_level)
-
-
 def is_fresh(index: Index, wanted: dict[str, str]) -> bool:
     return all(index.header[name] == value for name, value in wanted.items())
-
-
-def discard(index: Index) -> None:
-    from deltadictum_core.state.local import remove
-
-    index.close()
-    remove(f"{index.root}/.dd/local/index")

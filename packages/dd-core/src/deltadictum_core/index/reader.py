@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FORMAT = 3
+FORMAT = 4
 ANY_PATH, COMMAND_CHECKS, FILE_CHECKS = "*", "k$", "k."
 SLOT, EMPTY = "", 0xC0000000  # No offset is near that.
 _FIRST_READ = 1024
@@ -187,8 +187,8 @@ class Index:
             raise DamagedIndex("a slot of the index is damaged")
         return bucket
 
-    def clauses(self, offsets: set[int]) -> "list[dict[str, Any]]":
-        """In the order of the store."""
+    def triggers(self, offsets: set[int]) -> "list[dict[str, Any]]":
+        """The compiled triggers at these offsets, in the order of the store."""
         return [self._record(offset) for offset in sorted(offsets)]
 
     def memory(self, offset: int) -> CompiledMemory:

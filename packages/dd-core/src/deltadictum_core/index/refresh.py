@@ -7,6 +7,7 @@ from deltadictum_core.index.freshness import (
     AT_CALL,
     AT_PROMPT,
     AT_START,
+    COMPILE_LOCK,
     is_fresh,
     is_intact,
     open_compiled,
@@ -17,8 +18,6 @@ from deltadictum_core.machine.system import try_lock
 from deltadictum_core.state.fallback_dir import can_write, fallback_root
 from deltadictum_core.state.local import ensure_folder, open_for_update
 
-COMPILE_LOCK = "compile.lock"
-
 _PATIENCE = {AT_CALL: 0.9, AT_PROMPT: 3.0, AT_START: 3.0}
 # With no old index to serve, giving up means silence. Harnesses abandon a hook from five seconds.
 _PATIENCE_WITHOUT_INDEX = 4.5
@@ -27,11 +26,11 @@ _PATIENCE_WITHOUT_INDEX = 4.5
 def refresh(root: str, wanted: dict[str, str], verify_level: int) -> Index | None:
     """The new index, or the old one while a detached process finishes compiling."""
     return (
-        _in_place(root, wanted, verify_level) if can_write(root) else _from_stand_in(root, wanted)
+        _in_place(root, wanted, verify_level) if can_write(root) else _from_fallback(root, wanted)
     )
 
 
-def _from_stand_in(root: str, wanted: dict[str, str]) -> Index | None:
+def _from_fallback(root: str, wanted: dict[str, str]) -> Index | None:
     state_root = fallback_root(root)
     index = open_compiled(state_root)
     if not (index and is_fresh(index, wanted) and is_intact(index)):

@@ -1,8 +1,6 @@
-"""Laying compiled memories out in the format that `reader` describes.
+"""Writing the index, in the format that `reader` describes.
 
-The keys under which the index files a clause or a check.
-
-A clause fires only if each of its fields matches, so it need be filed under one field alone, and
+A trigger fires only if each of its fields matches, so it need be filed under one field alone, and
 each entry of that field under one of the keys that it implies. Choosing the least crowded keys
 is what keeps a lookup as quick at 10,000 memories as at 100.
 """
@@ -13,7 +11,6 @@ import zlib
 from collections import Counter, defaultdict
 from typing import Any
 
-from deltadictum_core.index import writer
 from deltadictum_core.index.reader import (
     ANY_PATH,
     COMMAND_CHECKS,
@@ -27,6 +24,10 @@ from deltadictum_core.machine.system import checksum, encode
 from deltadictum_core.matching.words import identifiers
 
 Record = dict[str, Any]
+# The keys that go together: the forms of one word, or a single key.
+Choice = tuple[str, ...]
+# For each entry of a field, the choices of which any one would find it.
+FieldChoices = list[list[Choice]]
 
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -41,17 +42,17 @@ def write_index(records: list[Record], header: Record) -> bytes:
     """The index of live memories, each a record from `build.index_record`."""
     data = bytearray(4)
     filed: dict[str, list[int]] = defaultdict(list)
-    clauses = []
+    triggers = []
     for record in records:
-        memory = _append(data, {key: value for key, value in record.items() if key != "clauses"})
-        clauses += [c | {"memory": memory, "number": n} for n, c in enumerate(record["clauses"])]
+        memory = _append(data, {key: value for key, value in record.items() if key != "triggers"})
+        triggers += [c | {"memory": memory, "number": n} for n, c in enumerate(record["triggers"])]
         for key in _check_keys(record["check"]):
             filed[key].append(memory)
-    choices = [writer.clause_choices(clause) for clause in clauses]
-    crowds = writer.count_choices(choices)
-    for clause, fields in zip(clauses, choices, strict=True):
-        offset, chosen = _append(data, clause), writer.least_crowded(fields, crowds)
-        for key in [f"*{kind}" for kind in clause["on"]] if chosen is None else chosen:
+    choices = [_trigger_choices(trigger) for trigger in triggers]
+    crowds = Counter(c for fields in choices for field in fields for entry in field for c in entry)
+    for trigger, fields in zip(triggers, choices, strict=True):
+        offset, chosen = _append(data, trigger), _least_crowded(fields, crowds)
+        for key in [f"*{kind}" for kind in trigger["on"]] if chosen is None else chosen:
             filed[key].append(offset)
     table, slots = _append_table(data, filed)
     summary = {
@@ -74,7 +75,7 @@ def _check_keys(check: Record | None) -> set[str]:
         return set()
     if check["when"] == "run":
         return {COMMAND_CHECKS}
-    return {FILE_CHECKS, *writer.check_keys(check["paths"])}
+    return {FILE_CHECKS, *map(_check_key, check["paths"])}
 
 
 def _append_table(data: bytearray, filed: dict[str, list[int]]) -> tuple[int, int]:
@@ -90,17 +91,11 @@ def _append_table(data: bytearray, filed: dict[str, list[int]]) -> tuple[int, in
     return len(data) - slots * 4, slots
 
 
-# The keys that go together: the forms of one word, or a single key.
-Choice = tuple[str, ...]
-# For each entry of a field, the choices of which any one would find it.
-FieldChoices = list[list[Choice]]
-
-
 def _is_literal(text: str) -> bool:
     return "*" not in text and "?" not in text
 
 
-def glob_choices(glob: str) -> list[Choice]:
+def _glob_choices(glob: str) -> list[Choice]:
     names = glob.split("/")
     literal = next((at for at, name in enumerate(names) if not _is_literal(name)), len(names))
     folder: list[Choice] = [(f"p{'/'.join(names[:literal])}",)] if literal else []
@@ -108,27 +103,21 @@ def glob_choices(glob: str) -> list[Choice]:
     return folder + [(f"n{word}",) for word in words]
 
 
-def clause_choices(clause: dict[str, Any]) -> list[FieldChoices]:
+def _trigger_choices(trigger: dict[str, Any]) -> list[FieldChoices]:
     ways: dict[str, Any] = {
-        "paths": glob_choices,
+        "paths": _glob_choices,
         "commands": lambda words: [(f"c{word.partition('=')[0]}",) for word in reversed(words)],
         "symbols": lambda symbol: [(f"s{name}",) for name in sorted(identifiers(symbol))],
         "keywords": lambda phrase: [tuple(f"w{form}" for form in forms) for forms in phrase],
     }
     fields = [
-        [way(entry) for entry in clause[name]] for name, way in ways.items() if name in clause
+        [way(entry) for entry in trigger[name]] for name, way in ways.items() if name in trigger
     ]
     return [field for field in fields if all(field)]
 
 
-def count_choices(clauses: list[list[FieldChoices]]) -> Counter[Choice]:
-    return Counter(
-        choice for fields in clauses for field in fields for entry in field for choice in entry
-    )
-
-
-def least_crowded(fields: list[FieldChoices], crowds: Counter[Choice]) -> set[str] | None:
-    """The keys to file a clause under; None if nothing in it can serve as a key."""
+def _least_crowded(fields: list[FieldChoices], crowds: Counter[Choice]) -> set[str] | None:
+    """The keys to file a trigger under; None if nothing in it can serve as a key."""
     picks = [[min(entry, key=crowds.__getitem__) for entry in field] for field in fields]
     if not picks:
         return None
@@ -136,5 +125,5 @@ def least_crowded(fields: list[FieldChoices], crowds: Counter[Choice]) -> set[st
     return {key for choice in best for key in choice}
 
 
-def check_keys(globs: list[str]) -> set[str]:
-    return {f"k{next(iter(glob_choices(glob)), (ANY_PATH,))[0]}" for glob in globs}
+def _check_key(glob: str) -> str:
+    return f"k{next(iter(_glob_choices(glob)), (ANY_PATH,))[0]}"

@@ -11,9 +11,9 @@ def mismatches(trigger: Trigger, event: Event, fold_case: bool = False) -> list[
     """Each reason why the trigger does not fire at the event; none if it does."""
     if event.kind not in trigger.on:
         return [f"it is on {', '.join(trigger.on)}, not {event.kind}"]
-    clause, subject = compile_trigger(trigger, fold_case), Subject(event, fold_case)
-    missed = [f for f in FIELDS if f in clause and not subject.has(f, clause[f])]
-    vetoes = [f for f in VETOES if f in clause and subject.has(f, clause[f])]
+    compiled, subject = compile_trigger(trigger, fold_case), Subject(event, fold_case)
+    missed = [f for f in FIELDS if f in compiled and not subject.has(f, compiled[f])]
+    vetoes = [f for f in VETOES if f in compiled and subject.has(f, compiled[f])]
     return [f"none of its {field} match ({_entries(trigger, field)})" for field in missed] + [
         f"`{field}` cancels it ({_entries(trigger, field)})" for field in vetoes
     ]
@@ -25,17 +25,17 @@ def _entries(trigger: Trigger, field: str) -> str:
 
 def why_never(trigger: Trigger) -> str | None:
     """Why no event at all could fire the trigger, whatever files the project has."""
-    clause = compile_trigger(trigger)
-    fields = [field for field in FIELDS if field in clause]
+    compiled = compile_trigger(trigger)
+    fields = [field for field in FIELDS if field in compiled]
     if any(not expand(pattern) for pattern in trigger.paths):
         return f"a pattern in its paths has over {MOST_ALTERNATIVES:,} alternatives"
     for field in fields:
-        if not clause[field]:
+        if not compiled[field]:
             return f"its {field} hold nothing to match"
         if not set(trigger.on) & set(KINDS_WITH[field]):
             return f"{field} match only on {', '.join(KINDS_WITH[field])}"
     if not any(all(kind in KINDS_WITH[field] for field in fields) for kind in trigger.on):
         return f"no event that it is on has {' and '.join(fields)} at once; use two triggers"
-    if "paths" in clause and set(clause["paths"]) <= set(clause.get("not_paths", ())):
+    if "paths" in compiled and set(compiled["paths"]) <= set(compiled.get("not_paths", ())):
         return "not_paths leaves out all of its paths"
     return None

@@ -177,7 +177,7 @@ def match(index: Index, events: list[Event]) -> list[Hit]:
     for event in events:
         subject = Subject(event, index.fold_case, shared)
         fired = set()
-        for trigger in index.clauses(_candidates(index, subject)):
+        for trigger in index.triggers(_candidates(index, subject)):
             if trigger["memory"] not in fired and subject.fires(trigger):
                 fired.add(trigger["memory"])
                 fields = [field for field in FIELDS if field in trigger]

@@ -1,7 +1,9 @@
-"""A trigger turned into the plain data that the matcher reads, with the slow work done."""
+"""Compiling a trigger into the plain data that the matcher reads, with the slow work done."""
 
 import shlex
 from typing import Any
+
+from attrs import asdict
 
 from deltadictum_core.matching.globs import compile_globs
 from deltadictum_core.matching.words import words
@@ -28,16 +30,25 @@ _NOT_PLURALS = ("news", "https", "ftps", "its", "has", "does", "was", "his", "ca
 
 def compile_trigger(trigger: Trigger, fold_case: bool = False) -> dict[str, Any]:
     """A field is present exactly when the trigger has it, even if none of its entries can match."""
-    fields: dict[str, tuple[tuple[str, ...], list[Any]]] = {
-        "paths": (trigger.paths, compile_globs(trigger.paths, fold_case)),
-        "symbols": (trigger.symbols, [symbol.strip() for symbol in trigger.symbols]),
-        "commands": (trigger.commands, [command_words(entry) for entry in trigger.commands]),
-        "keywords": (trigger.keywords, [phrase_forms(entry) for entry in trigger.keywords]),
-        "not": (trigger.not_, [phrase_forms(entry) for entry in trigger.not_]),
-        "not_paths": (trigger.not_paths, compile_globs(trigger.not_paths, fold_case)),
-    }
-    present = {name: list(filter(None, ready)) for name, (given, ready) in fields.items() if given}
-    return {"on": list(trigger.on)} | present
+    compiled: dict[str, Any] = {"on": list(trigger.on)}
+    for name, entries in asdict(trigger, recurse=False).items():
+        if entries and name != "on":
+            ready = _compile_field(name, entries, fold_case)
+            compiled[name.removesuffix("_")] = list(filter(None, ready))
+    return compiled
+
+
+def _compile_field(name: str, entries: tuple[str, ...], fold_case: bool) -> list[Any]:
+    match name:
+        case "paths" | "not_paths":
+            return compile_globs(entries, fold_case)
+        case "symbols":
+            return [symbol.strip() for symbol in entries]
+        case "commands":
+            return [command_words(entry) for entry in entries]
+        case "keywords" | "not_":
+            return [phrase_forms(entry) for entry in entries]
+    raise NotImplementedError(f"the matcher does not know the field {name}")
 
 
 def command_words(entry: str) -> list[str]:

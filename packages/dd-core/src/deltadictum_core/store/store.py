@@ -12,20 +12,17 @@ from deltadictum_core.machine import system
 from deltadictum_core.model.convert import doubts
 from deltadictum_core.model.documents import decode_text, placed
 from deltadictum_core.model.memory import Memory, Status
-from deltadictum_core.model.problems import InvalidMemory, Problem, did_you_mean, shown
+from deltadictum_core.model.problems import Problem, did_you_mean, shown
 from deltadictum_core.model.status import LIVE, effective_statuses
 from deltadictum_core.store.files import (
     MEMORIES,
     file_path,
     list_folder,
-    parse_memory,
     read_content,
 )
+from deltadictum_core.store.reading import MemoryFile, Parsed, read_changed
 
 _STRAY = "is ignored; a memory is a .toml file directly in this folder"
-
-# Memories by their file's name and content, which so need not be parsed again.
-Parsed = dict[tuple[str, bytes], Memory]
 
 
 @frozen
@@ -109,7 +106,7 @@ class _Reading:
 class _Cache:
     stamps: dict[str, str]
     strays: list[str]
-    readings: dict[str, _Reading]
+    readings: dict[str, tuple[str, _Reading]]
     snapshot: Snapshot
 
 
@@ -128,25 +125,10 @@ class Store:
         stamps = {name: system.stamp(folder + name) for name in names}
         if stamps == old.stamps and strays == old.strays:
             return old.snapshot
-        readings = {
-            name: old.readings[name] if old.stamps.get(name) == stamp else self._read(name, parsed)
-            for name, stamp in stamps.items()
-            if stamp
-        }
-        stamps = {name: stamps[name] for name in readings}
-        snapshot = self._assemble(list(readings.values()), strays)
+        readings = read_changed(self.root, stamps, old.readings, _reading, parsed)
+        snapshot = self._assemble([reading for _, reading in readings.values()], strays)
         self._cache = _Cache(stamps, strays, readings, snapshot)
         return snapshot
-
-    def _read(self, name: str, parsed: Parsed | None) -> _Reading:
-        try:
-            content = read_content(self.root, name)
-            memory = (parsed or {}).get((name, content)) or parse_memory(content, name)
-        except InvalidMemory as error:
-            return _Reading(None, error.problems)
-        if warnings := list(doubts(memory)):
-            warnings = placed(warnings, decode_text(content), file_path(name))
-        return _Reading(Entry(memory, name, memory.status, system.sha256(content)), tuple(warnings))
 
     def _assemble(self, readings: list[_Reading], strays: list[str]) -> Snapshot:
         entries = [reading.entry for reading in readings if reading.entry]
@@ -168,6 +150,15 @@ class Store:
                 except DDError:
                     text = ""
                 yield from placed([problem], text, entry.path)
+
+
+def _reading(file: MemoryFile) -> _Reading:
+    if file.memory is None:
+        return _Reading(None, file.problems)
+    if warnings := list(doubts(file.memory)):
+        warnings = placed(warnings, decode_text(file.content), file_path(file.name))
+    entry = Entry(file.memory, file.name, file.memory.status, system.sha256(file.content))
+    return _Reading(entry, tuple(warnings))
 
 
 def with_statuses(entries: list[Entry]) -> tuple[Entry, ...]:

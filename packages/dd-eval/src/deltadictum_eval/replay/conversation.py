@@ -149,4 +149,4 @@ def _call_step(made: _Call, ground: RecordedTree, cwd: str) -> Step:
     except (AttributeError, TypeError):  # An input of the wrong shape, at which a hook is silent.
         events = []
     ran = not made.call.failed or made.error.startswith("Exit code")
-    return Step(events, made.call.reply, made.agent, ran)
+    return Step(events, made.call.reply, made.agent, ran, made.call.command)

@@ -5,19 +5,22 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from deltadictum_core.api.delivery import estimate_tokens, place_of
-from deltadictum_core.api.events import HELD_KINDS
-from deltadictum_core.api.index import CompiledMemory, Hit, match
+from deltadictum_core.api.delivery import estimate_tokens
+from deltadictum_core.api.events import Call
+from deltadictum_core.api.index import Scope, decide
+from deltadictum_core.api.message import Ledger, Message, Told, hold_call
+from deltadictum_core.api.system import JUDGED_FILE_BYTES, read_inside
 from deltadictum_eval.replay.recording import Compaction, Recording, Source, Step
 from deltadictum_eval.replay.stores import Compiled
 from deltadictum_hooks.adapters import claude_code
-from deltadictum_hooks.delivery.holding import OPENING
-from deltadictum_hooks.delivery.message import Message
 
 
 @frozen
 class Delivery:
-    """A memory's arrival. `step` counts prompts and calls from 1, and `clause` from 0."""
+    """A memory's arrival. `step` counts prompts and calls from 1.
+
+    `clause` is the number of its trigger, from 0, or None if its check brought it.
+    """
 
     id: str
     topic: str
@@ -25,7 +28,7 @@ class Delivery:
     step: int
     event: str
     place: str
-    clause: int
+    clause: int | None
     held: bool
     tokens: int
 
@@ -67,46 +70,55 @@ def play(recording: Recording, store: Compiled) -> Played:
     return Played(recording.name, recording.source, recording.events, tokens, deliveries, keys)
 
 
+class RecordedScope(Scope):
+    """A recorded call. A recording does not hold whole files, so checks see today's."""
+
+    def __init__(self, store: Compiled, step: Step) -> None:
+        super().__init__(store.index, Call(step.events, step.command))
+        self._root = store.root
+
+    def read(self, path: str) -> bytes | None:
+        return read_inside(self._root.as_posix(), path, JUDGED_FILE_BYTES) if self._root else None
+
+
 def _messages(recording: Recording, store: Compiled) -> Iterator[tuple[str, list[Delivery]]]:
-    ledgers: dict[str, set[str]] = defaultdict(set)
+    """Each message as the hook words it in Claude Code, with the memories that it brings."""
+    ledgers: dict[str, Ledger] = defaultdict(Ledger)
+    replies: dict[str, int] = {}
     number = 0
     for step in recording.steps:
-        told = ledgers[step.agent]
         if isinstance(step, Compaction):
-            told.clear()
+            ledgers.pop(step.agent, None)
             continue
         number += 1
-        if hits := [hit for hit in match(store.index, step.events) if hit.memory.id not in told]:
-            text, delivered = _message(hits, store.limit, step.agent, number)
-            told.update(delivery.id for delivery in delivered)
-            yield text, delivered
+        scope = RecordedScope(store, step)
+        decision = decide([scope])
+        if not (decision.hits or decision.findings):
+            continue
+        if store.index.header["holds"] and replies.get(step.agent) != step.reply:
+            replies[step.agent] = step.reply
+            with ledgers[step.agent] as ledger:
+                ledger.end_reply(marked=True)
+        message = Message(store.limit, claude_code.measure)
+        with ledgers[step.agent] as ledger:
+            held = hold_call(ledger, scope.call, decision)
+            message.fill(ledger, decision.hits, decision.findings, held)
+        memories = [part for part in message.told if part.type != "finding"]
+        yield message.text(), [_delivery(part, step, number, bool(held)) for part in memories]
 
 
-def _message(hits: list[Hit], limit: int, agent: str, step: int) -> tuple[str, list[Delivery]]:
-    """As the hook words it. A memory that does not fit is left for its next event."""
-    message = Message(limit, claude_code.measure)
-    holding = [hit for hit in hits if hit.memory.hold and hit.event.kind in HELD_KINDS]
-    if held := bool(holding):
-        message.add(OPENING)
-    first: dict[CompiledMemory, Hit] = {}
-    for hit in holding + hits:
-        first.setdefault(hit.memory, hit)
-    places = {memory: place_of(hit.event) for memory, hit in first.items()}
-    delivered = [
-        Delivery(
-            id=memory.id,
-            topic=memory.topic,
-            agent=agent,
-            step=step,
-            event=first[memory].event.kind,
-            place=places[memory],
-            clause=first[memory].trigger,
-            held=held,
-            tokens=estimate_tokens(text),
-        )
-        for memory, text in message.add_memories(places).items()
-    ]
-    return message.finish(), delivered
+def _delivery(part: Told, step: Step, number: int, held: bool) -> Delivery:
+    return Delivery(
+        id=part.memory.id,
+        topic=part.memory.topic,
+        agent=step.agent,
+        step=number,
+        event=part.hit.event.kind if part.hit else "",
+        place=part.place,
+        clause=part.hit.trigger if part.hit else None,
+        held=held,
+        tokens=estimate_tokens(part.text),
+    )
 
 
 def _key_memory(

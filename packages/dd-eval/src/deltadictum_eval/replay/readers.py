@@ -66,11 +66,11 @@ class Reader:
         then = self.recorded_root or (self.root if here else _SWE_BENCH_ROOT)
         changed = frozenset(footprint.texts(entry.get("changed")))
         ground = RecordedTree(then, self.root, changed)
-        events = [ground.prompt_events(prompt, then)] if prompt else []
-        events += [ground.command_events(command, then) for command in commands]
+        acts = [(ground.prompt_events(prompt, then), "")] if prompt else []
+        acts += [(ground.command_events(command, then), command) for command in commands]
         keys = tuple(footprint.texts(entry.get("key_memories")))
         recording = Recording(name, "commands", key_memories=keys, changed=changed)
-        recording.steps += [Step(it, number) for number, it in enumerate(events)]
+        recording.steps += [Step(events, n, command=line) for n, (events, line) in enumerate(acts)]
         return recording
 
     def _footprint(self, file: Path, rows: Iterator[Json]) -> Recording:
@@ -85,7 +85,13 @@ class Reader:
 
 def _footprint_step(number: int, row: Json) -> Step:
     ran = bool(row.get("command") or not row.get("status"))
-    return Step(footprint.events_of(row), number, text_of(row.get("agent")), ran)
+    return Step(
+        footprint.events_of(row),
+        number,
+        text_of(row.get("agent")),
+        ran,
+        text_of(row.get("command")),
+    )
 
 
 def _source_of(entry: Json) -> Source | None:

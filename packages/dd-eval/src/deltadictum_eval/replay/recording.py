@@ -27,6 +27,7 @@ class Step:
     reply: int
     agent: str = ""
     ran: bool = True
+    command: str = ""
 
     @property
     def edited(self) -> set[str]:

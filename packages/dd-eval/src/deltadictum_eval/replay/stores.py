@@ -20,6 +20,7 @@ class Compiled:
     index: Index
     topics: dict[str, str]
     limit: int
+    root: Path | None
 
 
 def compile_memories(memories: Iterable[Memory], root: Path | None, settings: Settings) -> Compiled:
@@ -27,7 +28,7 @@ def compile_memories(memories: Iterable[Memory], root: Path | None, settings: Se
     index = index_of(live, root)
     index.root = ""  # Today's files cannot say whether evidence was stale then.
     limit = min(settings.delivery_limit, claude_code.LIMIT)
-    return Compiled(index, {memory.id: memory.topic for memory in live}, limit)
+    return Compiled(index, {memory.id: memory.topic for memory in live}, limit, root)
 
 
 def read_draft(folder: Path, problems: list[Problem]) -> tuple[Memory, ...]:

@@ -1,80 +1,52 @@
 """Deciding, under the ledger's lock, what the agent and the person are told. On the fast path."""
 
-from deltadictum_core.api.delivery import estimate_tokens, place_of
+from deltadictum_core.api.delivery import estimate_tokens, printable
 from deltadictum_core.api.events import Call, Prompt
-from deltadictum_core.api.index import CompiledMemory, Hit
+from deltadictum_core.api.index import CompiledMemory, Decision, Hit
+from deltadictum_core.api.local import log_failure
+from deltadictum_core.api.message import Ledger, Message, Told, hold_call, short_key
 from deltadictum_core.api.system import file_type
-from deltadictum_hooks.delivery.ledger import Ledger
-from deltadictum_hooks.delivery.message import Message
+from deltadictum_hooks.delivery.ledger import LedgerFile
+from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.protocol import Answer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from deltadictum_core.api.checks import CheckRunner, Finding
-    from deltadictum_hooks.hook_run import HookRun
-
-    Rows = list[tuple[CompiledMemory, dict[str, Any]]]
+    from deltadictum_core.api.checks import CheckRunner
 
 
-def tell(
-    run: "HookRun",
-    hits: list[Hit],
-    findings: "list[Finding]",
-    runner: "CheckRunner | None",
-    last: str = "",
-) -> Answer:
-    """The answer for what fired and what was found, less what this agent has heard enough of.
+def tell(run: HookRun, decision: Decision, last: str = "") -> Answer:
+    """The answer for a decision, less what this agent has heard enough of.
 
     `last` goes before the closing line, if there is anything else to say.
     """
-    moment, message = run.received.moment, Message(limit_of(run), run.adapter.measure)
-    message.reserve(last)
-    with Ledger(run.session()) as ledger:
-        held = _held(run, ledger, message, hits, findings)
-        if not held:  # A call that does not run loads nothing.
-            hits = _without_native(run, ledger, hits)
-        spare = 400 if findings else 0
-        rows = _tell_memories(ledger, message, hits, held, spare)
-        notice = ""
-        if runner is not None and (findings or runner.timed_out or runner.skipped):
-            from deltadictum_hooks.delivery.findings import notice_of, tell_findings
-
-            rows += tell_findings(ledger, message, findings, held)
-            notice = notice_of(ledger, runner, run.home)
-        if isinstance(moment, Prompt):
+    message = Message(run.limit(), run.adapter.measure, last)
+    with LedgerFile(run.session()) as ledger:
+        held = _held(run, ledger, decision)
+        # A call that does not run makes the harness load no rule file.
+        hits = decision.hits if held else _without_native(run, ledger, decision.hits)
+        message.fill(ledger, hits, decision.findings, held)
+        notice = _notice(ledger, decision.runner, run.home) if decision.runner else ""
+        if isinstance(run.received.moment, Prompt):
             ledger.end_reply(marked=False)
-    _record(run, rows)
-    return Answer(message.finish(last), held=held, notice=notice)
+    _record(run, message.told)
+    return Answer(message.text(), held=held, notice=notice)
 
 
-def limit_of(run: "HookRun") -> int:
-    limits = [index.header["limit"] for index in run.indexes.values() if index]
-    return int(min([run.adapter.LIMIT, *limits]))
-
-
-def _held(
-    run: "HookRun", ledger: Ledger, message: Message, hits: list[Hit], findings: "list[Finding]"
-) -> list[CompiledMemory]:
-    call = run.received.moment
-    memories = [hit.memory for hit in hits] + [finding.memory for finding in findings]
-    if not isinstance(call, Call) or not any(memory.hold for memory in memories):
+def _held(run: HookRun, ledger: Ledger, decision: Decision) -> list[CompiledMemory]:
+    call, unsent = run.received.moment, ""
+    if not isinstance(call, Call):
         return []
-    from deltadictum_hooks.delivery.holding import OPENING, hold_call
-
-    unsent = ""
     if not run.adapter.HEARS_AT_PROMPT:
         from deltadictum_hooks.delivery.deferred import waiting_text
 
         unsent = waiting_text(run.session())
-    held = hold_call(ledger, call, hits, findings, run.adapter.MARKS_REPLIES, unsent)
-    if held:
-        message.add(OPENING)
-    return held
+    return hold_call(ledger, call, decision, run.adapter.MARKS_REPLIES, unsent)
 
 
-def _without_native(run: "HookRun", ledger: Ledger, hits: list[Hit]) -> list[Hit]:
+def _without_native(run: HookRun, ledger: Ledger, hits: list[Hit]) -> list[Hit]:
     """Count as told what the harness is about to load from a rule file of its own."""
     adapter, known = run.adapter, ledger.keys("told")
     fresh = [
@@ -98,39 +70,42 @@ def _without_native(run: "HookRun", ledger: Ledger, hits: list[Hit]) -> list[Hit
     return [hit for hit in hits if hit.memory.key not in left]
 
 
-def _tell_memories(
-    ledger: Ledger, message: Message, hits: list[Hit], held: list[CompiledMemory], spare: int
-) -> "Rows":
-    known = ledger.keys("told")
-    first_hits: dict[CompiledMemory, Hit] = {}
-    for hit in hits:
-        if hit.memory in held or hit.memory.key not in known:
-            known.add(hit.memory.key)
-            first_hits.setdefault(hit.memory, hit)
-    places = dict.fromkeys(held, "this call")
-    places |= {memory: place_of(hit.event) for memory, hit in first_hits.items()}
-    rows = []
-    for memory, text in message.add_memories(places, spare).items():
-        ledger.add("told", memory.key)
-        row = {"type": "hold" if memory in held else "delivery", "tokens": estimate_tokens(text)}
-        rows.append((memory, row | _cause(first_hits.get(memory))))
-    return rows
+def _notice(ledger: Ledger, runner: "CheckRunner", root: str) -> str:
+    """Tell the person of checks that could not finish, each once a session."""
+    slow = {memory.topic: path or "a command" for memory, path in runner.timed_out}
+    troubles = {
+        topic: f"the check of {topic} timed out on {place}; simplify its pattern"
+        for topic, place in slow.items()
+    } | {path: f"{path} was not checked ({why})" for path, why in runner.skipped.items()}
+    new = [name for name in troubles if not ledger.has("noticed", short_key(name))]
+    for name in new:
+        ledger.add("noticed", short_key(name))
+        if name in slow:
+            log_failure(root, f"the check of {name} timed out; `deltadictum lint` says where")
+    shown = [printable(troubles[name]) for name in new[:3]]
+    more = f"; and {len(new) - 3} more" if new[3:] else ""
+    return f"DD: {'; '.join(shown)}{more}." if new else ""
 
 
-def _cause(hit: Hit | None) -> "dict[str, Any]":
-    if hit is None:
-        return {"event": "", "clause": None, "fields": ["check"]}
-    return {"event": hit.event.kind, "clause": hit.trigger, "fields": hit.fields}
-
-
-def _record(run: "HookRun", rows: "Rows") -> None:
-    by_project: dict[str, list[dict[str, Any]]] = {}
-    for memory, row in rows:
-        by_project.setdefault(memory.root, []).append(
-            {"id": memory.id, "topic": memory.topic} | row
-        )
-    for root, project_rows in by_project.items():
+def _record(run: HookRun, told: list[Told]) -> None:
+    """Add a row for each part of the message to its own project's activity."""
+    for root in dict.fromkeys([part.memory.root for part in told]):
         try:
-            run.session(root).record(project_rows)
+            run.session(root).record([_row(part) for part in told if part.memory.root == root])
         except OSError:
             pass  # The ledger already says that the agent was told, so it must be.
+
+
+def _row(part: Told) -> "dict[str, Any]":
+    memory, hit = part.memory, part.hit
+    row = {
+        "id": memory.id,
+        "topic": memory.topic,
+        "type": part.type,
+        "tokens": estimate_tokens(part.text),
+    }
+    if part.type == "finding":
+        return row | {"repeated": part.repeated}
+    if hit is None:
+        return row | {"event": "", "clause": None, "fields": ["check"]}
+    return row | {"event": hit.event.kind, "clause": hit.trigger, "fields": hit.fields}

@@ -1,7 +1,6 @@
-"""Keeping what a harness would drop or cut until a moment at which it arrives whole.
+"""A queue for text that a harness would drop or cut at this moment. On the fast path.
 
-On the fast path. What waits is a file of rows, each a finished message, changed only under the
-ledger's lock.
+The queue is a file of rows, each a finished message, changed only under the ledger's lock.
 """
 
 from deltadictum_core.api import local
@@ -9,13 +8,12 @@ from deltadictum_core.api.delivery import CLOSING, printable, render, shortened,
 from deltadictum_core.api.events import Call, Outcome, Prompt, TurnEnd
 from deltadictum_core.api.local import Session
 from deltadictum_core.api.system import FOOTPRINT_BYTES, file_type
+from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.protocol import Answer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-    from deltadictum_hooks.hook_run import HookRun
 
 _HELD = (
     'DD - held, not run, for the note "{}". Its text comes with your next tool call: make that a '
@@ -26,8 +24,8 @@ _GIVEN = "The note above."
 _EARLIER = "DD - an earlier call was held for the following. A repeat of that call passes."
 
 
-def carry(run: "HookRun", answer: Answer | None) -> Answer | None:
-    """`answer` less what cannot be said at this moment, and with what has been waiting."""
+def defer(run: HookRun, answer: Answer | None) -> Answer | None:
+    """Queue text that this harness would drop or cut, and send it with the next tool call."""
     adapter, moment, session = run.adapter, run.received.moment, run.session()
     if answer and answer.held and adapter.measure(answer.text) > adapter.HOLD_LIMIT:
         return _short_hold(run, answer)
@@ -42,7 +40,7 @@ def carry(run: "HookRun", answer: Answer | None) -> Answer | None:
 
 
 def waiting_text(session: Session) -> str:
-    """What the ledger counts as told, although the model has yet to see it."""
+    """The queued text. The ledger counts it as told, although the model has yet to see it."""
     return "\n".join([row["text"] for row in _rows(session)])
 
 
@@ -58,19 +56,19 @@ def _rows(session: Session) -> "list[dict[str, Any]]":
 
 
 def _postpone(session: Session, text: str, *, hold: bool) -> None:
-    from deltadictum_hooks.delivery.ledger import Ledger
+    from deltadictum_hooks.delivery.ledger import LedgerFile
 
-    with Ledger(session):
+    with LedgerFile(session):
         path = f"{session.folder()}/{_file_name(session)}"
         local.append_rows(path, [{"text": text, "hold": hold}], FOOTPRINT_BYTES)
 
 
-def _short_hold(run: "HookRun", answer: Answer) -> Answer:
+def _short_hold(run: HookRun, answer: Answer) -> Answer:
     """The denial has the first memory whole if that fits, and otherwise its title."""
-    from deltadictum_hooks.delivery.holding import OPENING
+    from deltadictum_core.api.message import OPENING
 
     adapter, session, first = run.adapter, run.session(), answer.held[0]
-    waiting, wholes = waiting_text(session), [render(note) for note in answer.held]
+    waiting, wholes = waiting_text(session), [render(memory) for memory in answer.held]
     reason = _HELD_FOR.format(wholes[0])
     if adapter.measure(reason) > adapter.HOLD_LIMIT or wholes[0] in waiting:
         title, room = printable(first.title), adapter.HOLD_LIMIT - len(_HELD)
@@ -83,25 +81,24 @@ def _short_hold(run: "HookRun", answer: Answer) -> Answer:
     return Answer(reason, held=answer.held, notice=answer.notice)
 
 
-def _with_waiting(run: "HookRun", text: str) -> str:
-    """As many messages as fit in one, oldest first. The others wait for the next moment."""
-    from deltadictum_hooks.delivery.compose import limit_of
-    from deltadictum_hooks.delivery.ledger import Ledger
+def _with_waiting(run: HookRun, text: str) -> str:
+    """Join as many queued messages as fit, oldest first. The others wait for the next moment."""
+    from deltadictum_hooks.delivery.ledger import LedgerFile
 
     session, said = run.session(), ""
     run.index(run.home)  # For the project's own limit.
-    with Ledger(session):
+    with LedgerFile(session):
         rows = _rows(session)
         if isinstance(run.received.moment, TurnEnd):
             # Only a hold is worth sending the agent back for, and this answer cannot wait.
             rows.sort(key=lambda row: not row.get("hold"))
             said, due = text, [row for row in rows if row.get("hold")]
         else:
-            due = rows = rows + [{"text": text}] * bool(text)
+            due = rows = [*rows, {"text": text}] if text else rows
         for row in due[:]:
             start = said.removesuffix(CLOSING) if row["text"].endswith(CLOSING) else said
             both = f"{start.rstrip()}\n{row['text']}".lstrip()
-            if said and run.adapter.measure(both) > limit_of(run):
+            if said and run.adapter.measure(both) > run.limit():
                 break
             said, rows = both, rows[1:]
         path = f"{session.folder()}/{_file_name(session)}"

@@ -2,6 +2,7 @@
 
 from deltadictum_core.api import local
 from deltadictum_core.api.events import TurnEnd
+from deltadictum_core.api.index import Decision
 from deltadictum_core.api.system import read_file
 from deltadictum_hooks import capture
 from deltadictum_hooks.hook_run import HookRun
@@ -44,6 +45,6 @@ def _answer(run: HookRun, end: TurnEnd) -> Answer:
         return Answer(asked)
     from deltadictum_hooks.delivery.compose import tell
 
-    answer = tell(run, [], findings, runner, asked or _KEEP_ANSWER)
+    answer = tell(run, Decision([], findings, runner), asked or _KEEP_ANSWER)
     answer.text = answer.text or asked
     return answer

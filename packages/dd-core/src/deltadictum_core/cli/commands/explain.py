@@ -7,7 +7,7 @@ from deltadictum_core.cli.memories import topics, warn_of_skipped
 from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
 from deltadictum_core.cli.output import print_json, print_paragraph, print_table, say, symbol
 from deltadictum_core.events import Change, Event
-from deltadictum_core.explanation import Explanation, Verdict, explain
+from deltadictum_core.explanation import Explanation, MemoryExplanation, explain
 from deltadictum_core.limits import JUDGED_FILE_BYTES
 from deltadictum_core.machine import paths
 from deltadictum_core.machine.system import file_type
@@ -17,6 +17,7 @@ from deltadictum_core.store.store import Store
 from deltadictum_core.wording import count
 
 _PATH = click.Path(readable=False)
+_HOLDS = "  (holds the call)"
 
 
 @click.command(
@@ -81,7 +82,7 @@ def _events(kind: str, value: str, text: str, within: str) -> list[Event]:
     # Where an edit would put its text is not known: checks see it as the file's last lines.
     append = kind == "edit"
     ends_open = append and (paths.read_file(path, JUDGED_FILE_BYTES) or b"\n")[-1:] != b"\n"
-    change = Change("\n" * ends_open + text, append=append)
+    change = Change(f"\n{text}" if ends_open else text, append=append)
     return [Event(each, path, text, change=change) for each in kinds]
 
 
@@ -102,20 +103,14 @@ def _print_events(root: Path, result: Explanation) -> None:
 
 def _print_firings(result: Explanation) -> None:
     say()
-    say(
-        (
-            f"{count(len(result.hits), 'memory')} would arrive"
-            if result.hits
-            else "No memory fires.",
-            "bold",
-        )
-    )
+    arriving = f"{count(len(result.hits), 'memory')} would arrive"
+    say((arriving if result.hits else "No memory fires.", "bold"))
     for hit in result.hits:
         route = f"triggers[{hit.trigger}] {' and '.join(hit.fields) or 'on'}"
         print_paragraph(
             (hit.memory.topic, "cyan"),
             (f"  through {route}, at {hit.event.kind} {hit.event.path}".rstrip(), "dim"),
-            ("  (holds the call)" * (hit.memory.topic in result.held_by), "yellow"),
+            (_HOLDS if hit.memory.topic in result.held_by else "", "yellow"),
         )
         print_paragraph(delivery.render(hit.memory), indent=4)
     for hit in result.muted:
@@ -130,7 +125,7 @@ def _print_checks(result: Explanation) -> None:
         print_paragraph(
             (preview.memory.topic, "cyan"),
             (f"  {preview.outcome}", "red" if preview.findings else "dim"),
-            ("  (holds the call)" * preview.holds, "yellow"),
+            (_HOLDS if preview.holds else "", "yellow"),
         )
         if preview.findings != []:
             print_paragraph(preview.check.say, indent=4)
@@ -139,7 +134,7 @@ def _print_checks(result: Explanation) -> None:
         say(("The call would be held once", "bold"), ", and its repeat would pass.")
 
 
-def _print_verdict(verdict: Verdict) -> None:
+def _print_verdict(verdict: MemoryExplanation) -> None:
     mark = (symbol("✓", "+"), "green") if verdict.fires else (symbol("✗", "x"), "red")
     say()
     say(mark, (f" {verdict.topic} {'fires' if verdict.fires else 'does not fire'}", "bold"))

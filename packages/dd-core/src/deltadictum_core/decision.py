@@ -1,0 +1,83 @@
+"""The one decision for a call: what fires, what is found, and what would hold. On the fast path.
+
+The hook, `explain`, replay and the UI's dry run all ask `decide`. It takes no account of what an
+agent has already heard; `ledger` does that.
+"""
+
+from deltadictum_core.events import CHANGES, HELD_KINDS, Call
+from deltadictum_core.index.reader import CompiledMemory, Index
+from deltadictum_core.limits import JUDGED_FILE_BYTES
+from deltadictum_core.machine.paths import read_inside
+from deltadictum_core.matching.matcher import Hit, match
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from deltadictum_core.checks.calls import Judged
+    from deltadictum_core.checks.runner import CheckRunner, Finding
+
+
+class Scope:
+    """One set of memories, and a call as it sees it: with paths from that index's root.
+
+    Its methods give what a decision needs to know beyond the call, and are asked only when a
+    memory needs the answer. They read the disk; replay overrides them with what was recorded.
+    """
+
+    __slots__ = ("call", "index")
+
+    def __init__(self, index: Index, call: Call) -> None:
+        self.index = index
+        self.call = call
+
+    def read(self, path: str) -> bytes | None:
+        """A file as it is before the call."""
+        return read_inside(self.index.root, path, JUDGED_FILE_BYTES)
+
+
+class Decision:
+    """`runner` is None unless a check could apply. It knows which checks could not finish."""
+
+    __slots__ = ("findings", "hits", "judged", "runner")
+
+    def __init__(
+        self, hits: list[Hit], findings: "list[Finding]", runner: "CheckRunner | None"
+    ) -> None:
+        self.hits = hits
+        self.findings = findings
+        self.runner = runner
+        self.judged: Judged = {}
+
+    def has_unfinished_checks(self) -> bool:
+        return bool(self.runner and (self.runner.timed_out or self.runner.skipped))
+
+    def holding_by_trigger(self) -> list[CompiledMemory]:
+        acting = [hit.memory for hit in self.hits if hit.event.kind in HELD_KINDS]
+        return [memory for memory in dict.fromkeys(acting) if memory.hold]
+
+    def holding_by_check(self) -> list[CompiledMemory]:
+        violated = [finding.memory for finding in self.findings]
+        return [memory for memory in dict.fromkeys(violated) if memory.hold]
+
+
+def decide(
+    scopes: list[Scope], runner: "CheckRunner | None" = None, *, turn_checks: bool = False
+) -> Decision:
+    """With `turn_checks`, `judged` also tells what checks would say at the end of the turn."""
+    hits: list[Hit] = []
+    judged: Judged = {}
+    for scope in scopes:
+        index, call = scope.index, scope.call
+        hits += match(index, call.events)
+        on_command = call.command and index.header["command_checks"]
+        on_files = index.header["file_checks"] and any(e.kind in CHANGES for e in call.events)
+        if on_command or on_files:
+            from deltadictum_core.checks.calls import judge_command, judge_edits
+            from deltadictum_core.checks.runner import CheckRunner
+
+            runner = runner or CheckRunner()
+            judged |= judge_command(index, call, runner)
+            judged |= judge_edits(index, call, runner, scope.read, turn_checks)
+    found = [finding for findings in judged.values() for finding in findings or ()]
+    decision = Decision(hits, [each for each in found if each.check.when != "turn"], runner)
+    decision.judged = judged
+    return decision

@@ -1,0 +1,180 @@
+"""Wording memories and findings as one message that fits a limit. On the fast path."""
+
+from deltadictum_core.delivery import CLOSING, heading, place_of, printable, render, shortened
+from deltadictum_core.index.reader import CompiledMemory
+from deltadictum_core.ledger import Ledger, short_key
+from deltadictum_core.matching.matcher import Hit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from deltadictum_core.checks.runner import Finding
+
+OPENING = (
+    "DD - this call was held, not run, so that you can read the following first. "
+    "Repeating the call is fine: the repeat will pass."
+)
+_WAITING = "DD - no room here; these arrive at their next event: "
+_ROOM_FOR_A_COUNT = len(f"{_WAITING}50000 more") + 1
+_ROOM_FOR_FINDINGS, _ROOM_FOR_MORE_FINDINGS = 400, 90
+_TIMES_PER_FILE, _LINES_PER_FILE = 2, 5
+
+
+class Told:
+    """One part of a message. Its `type` is delivery, hold or finding.
+
+    `hit` is None for what a check brought. `repeated` marks a finding that was heard before.
+    """
+
+    __slots__ = ("hit", "memory", "place", "repeated", "text", "type")
+
+    def __init__(self, type: str, memory: CompiledMemory, text: str, place: str = "") -> None:
+        self.type = type
+        self.memory = memory
+        self.text = text
+        self.place = place
+        self.hit: Hit | None = None
+        self.repeated = False
+
+
+class Message:
+    """Lines that end with `last` and the closing line. Nothing is added in part.
+
+    `measure` gives a text's length in the units of `limit`.
+    """
+
+    __slots__ = ("_last", "_lines", "_measure", "_room", "_whole_room", "told")
+
+    def __init__(self, limit: int, measure: "Callable[[str], int]" = len, last: str = "") -> None:
+        self._measure, self._last = measure, last
+        self._whole_room = limit - measure(CLOSING)
+        self._room = self._whole_room - self._size(last)
+        self._lines: list[str] = []
+        self.told: list[Told] = []
+
+    def fill(
+        self, ledger: Ledger, hits: list[Hit], findings: "list[Finding]", held: list[CompiledMemory]
+    ) -> None:
+        """Add what the agent has not heard enough of, and note that in the ledger."""
+        if held:
+            self._add(OPENING)
+        known = ledger.keys("told")
+        first_hits: dict[CompiledMemory, Hit] = {}
+        for hit in hits:
+            if hit.memory in held or hit.memory.key not in known:
+                known.add(hit.memory.key)
+                first_hits.setdefault(hit.memory, hit)
+        places = dict.fromkeys(held, "this call")
+        places |= {memory: place_of(hit.event) for memory, hit in first_hits.items()}
+        spare = _ROOM_FOR_FINDINGS if findings else 0
+        for memory, text in self._add_memories(places, spare).items():
+            ledger.add("told", memory.key)
+            self.told.append(
+                Told("hold" if memory in held else "delivery", memory, text, places[memory])
+            )
+            self.told[-1].hit = first_hits.get(memory)
+        self._add_findings(ledger, findings, held)
+
+    def text(self) -> str:
+        return "\n".join(filter(None, [*self._lines, self._last, CLOSING])) if self._lines else ""
+
+    def _size(self, text: str) -> int:
+        return self._measure(text) + 1
+
+    def _add(self, text: str, spare: int = 0) -> bool:
+        """Add the text if it leaves `spare` room."""
+        fits = self._size(text) + spare <= self._room
+        if fits:
+            self._lines.append(text)
+            self._room -= self._size(text)
+        return fits
+
+    def _add_findings(
+        self, ledger: Ledger, findings: "list[Finding]", held: list[CompiledMemory]
+    ) -> None:
+        by_file: dict[tuple[CompiledMemory, str], list[Finding]] = {}
+        for finding in findings:
+            by_file.setdefault((finding.memory, finding.path), []).append(finding)
+        left_out = 0
+        for (memory, path), group in by_file.items():
+            key = short_key(memory.id, path)
+            times = ledger.count("heard", key)
+            if times >= _TIMES_PER_FILE and memory not in held:
+                continue
+            text = _finding_lines(group, _LINES_PER_FILE)
+            if self._add(text, _ROOM_FOR_MORE_FINDINGS) or self._add(
+                text := _finding_lines(group, 1)
+            ):
+                ledger.add("heard", key)
+                self.told.append(Told("finding", memory, text, path))
+                self.told[-1].repeated = times > 0
+            else:
+                left_out += len(group)
+        if left_out:
+            self._add(f"DD - no room for {left_out} more findings; `deltadictum check` lists them.")
+
+    def _add_memories(
+        self, places: dict[CompiledMemory, str], spare: int
+    ) -> dict[CompiledMemory, str]:
+        """Add the memories that fit, each under its place, and name the others.
+
+        Returns the text of each one that the agent has now been told.
+        """
+        memories, last_place = list(places), None
+        told: dict[CompiledMemory, str] = {}
+        names = sum([self._size(_name(memory)) + 1 for memory in memories]) + len(_WAITING)
+        waiting: list[CompiledMemory] = []
+        for number, memory in enumerate(memories, 1):
+            names -= self._size(_name(memory)) + 1
+            if len(waiting) > 20:  # The message is full: spare reading more evidence.
+                waiting.append(memory)
+                continue
+            text, head = self._text(memory, places[memory]), heading(places[memory])
+            for_names = min(names, self._whole_room // 3) if told else _ROOM_FOR_A_COUNT
+            if not waiting and number == len(memories):
+                for_names = 0
+            block = text if places[memory] == last_place else f"{head}\n{text}"
+            if self._add(block, for_names + (spare if told else 0)):
+                told[memory], last_place = text, places[memory]
+            else:
+                waiting.append(memory)
+                names += self._size(_name(memory)) + 1
+        self._name_waiting(waiting, spare)
+        return told
+
+    def _text(self, memory: CompiledMemory, place: str) -> str:
+        """The memory; or, if no message could ever hold it, where to read it."""
+        text = render(memory)
+        if self._size(f"{heading(place)}\n{text}") + _ROOM_FOR_A_COUNT <= self._whole_room:
+            return text
+        return f"{_name(memory)} is too long to show here. Read it in {memory.file}"
+
+    def _name_waiting(self, waiting: list[CompiledMemory], spare: int) -> None:
+        names: list[str] = []
+        room = self._room - spare - _ROOM_FOR_A_COUNT
+        for memory in waiting:
+            room -= self._size(_name(memory)) + 1
+            if room < 0:
+                names.append(f"{len(waiting) - len(names)} more")
+                break
+            names.append(_name(memory))
+        if names:
+            self._add(_WAITING + "; ".join(names))
+
+
+def _name(memory: CompiledMemory) -> str:
+    return f"{shortened(memory.title, 80)} ({memory.topic})"
+
+
+def _finding_lines(group: "list[Finding]", most: int) -> str:
+    """One check's findings in one file: a line for each of the first, then the others' places."""
+    first, numbers = group[0], list(dict.fromkeys([finding.line for finding in group]))
+    said = f"DD - check ({first.memory.title}): {first.check.say}"
+    if not first.path:
+        return said
+    lines = [f"{said} ({printable(first.path)}:{number})" for number in numbers[:most]]
+    if others := numbers[most:]:
+        more = f" and {len(others) - 20} more" if others[20:] else ""
+        lines[-1] += f" Also at line {', '.join(map(str, others[:20]))}{more}."
+    return "\n".join(lines)

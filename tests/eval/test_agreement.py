@@ -1,0 +1,91 @@
+"""One table of calls through the hook, `explain` and replay, which must decide alike."""
+
+import json
+
+import pytest
+
+from tests.support.hook import Agent
+from tests.support.project import Project
+
+NO_FLOATS = {
+    "paths": ["src/*.py"],
+    "if_content": r"float\(",
+    "unless_content": "Decimal",
+    "when": "edit",
+    "say": "Money is Decimal.",
+    "examples": {"violates": "float(x)", "passes": "int(x)"},
+}
+NO_FORCE = {
+    "if_command": r"push.*--force",
+    "say": "Never force.",
+    "examples": {"violates": "git push --force", "passes": "git push"},
+}
+NEVER = [{"on": ["prompt"], "keywords": ["never said"]}]
+
+# The action, what `--text` it has, the memories that arrive, and whether it is held.
+CALLS = [
+    ("read", "README.md", "", [], False),
+    ("read", "db/1.sql", "", ["db/frozen"], False),
+    ("write", "db/2.sql", "x\n", ["db/frozen"], True),
+    ("write", "src/c.py", "y = float(x)\n", ["money/floats"], True),
+    ("write", "src/old.py", "y = float(x)\nz = 1\n", [], False),
+    ("run", "cat docs/a.md", "", ["docs/style"], False),
+    ("run", "cat muted.txt", "", [], False),
+    ("run", "cat docs/a.md > db/1.sql", "", ["db/frozen", "docs/style"], True),
+    ("run", "git push --force", "", ["git/force"], True),
+    ("run", "git commit -m 'push --force'", "", [], False),
+    ("run", "echo 'x = 1' > src/a.py; echo 'y = float(x)' >> src/a.py", "", ["money/floats"], True),
+    ("run", "echo 'y = float(x)' > src/b.py; echo 'import Decimal' >> src/b.py", "", [], False),
+]
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("agreement")
+    project = Project(folder / "project", folder / "home")
+    project.remember("db/frozen", paths=["db/*.sql"], hold=True)
+    project.remember("docs/style", paths=["docs/**"])
+    project.remember("not/wanted", paths=["muted.txt"], hold=True)
+    project.remember("money/floats", triggers=NEVER, check=NO_FLOATS, hold=True)
+    project.remember("git/force", triggers=NEVER, check=NO_FORCE, hold=True)
+    for path in ("README.md", "db/1.sql", "docs/a.md", "muted.txt"):
+        project.write(path, "x\n")
+    project.write("src/old.py", "y = float(x)\n")
+    project.dd("mute", "not/wanted")
+    return project
+
+
+def tool_call(project, action, value, text):
+    if action == "run":
+        return "Bash", {"command": value}
+    given = {"file_path": str(project.root / value)}
+    return ("Read", given) if action == "read" else ("Write", given | {"content": text})
+
+
+@pytest.fixture(scope="module")
+def replayed(shop):
+    """Each call's deliveries, from a session that holds that call alone."""
+    for number, (action, value, text, *_) in enumerate(CALLS):
+        tool, given = tool_call(shop, action, value, text)
+        block = {"type": "tool_use", "id": "1", "name": tool, "input": given}
+        entry = {"type": "assistant", "cwd": str(shop.root), "message": {"content": [block]}}
+        shop.write(f"sessions/{number}.jsonl", json.dumps(entry) + "\n")
+    report = shop.dd_json("eval", "replay", "sessions")
+    return {int(session["name"]): session["deliveries"] for session in report["sessions"]}
+
+
+@pytest.mark.parametrize("number", range(len(CALLS)), ids=[call[1] for call in CALLS])
+def test_the_hook_explain_and_replay_agree(shop, replayed, number):
+    action, value, text, topics, held = CALLS[number]
+    tool, given = tool_call(shop, action, value, text)
+
+    reply = Agent(shop).call(tool, **given)
+    heard = [part.split()[0] for part in reply.text.split("] Title of ")[1:]]
+    assert (heard, reply.held) == (topics, held)
+
+    explained = shop.dd_json("explain", f"--{action}", value, "--text", text)
+    fired = {hit["topic"] for hit in explained["fires"]} | set(explained["held_by"])
+    assert (fired, bool(explained["held_by"])) == (set(topics), held)
+
+    deliveries = replayed[number]
+    assert [(it["topic"], it["held"]) for it in deliveries] == [(it, held) for it in topics]
