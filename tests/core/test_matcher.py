@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from deltadictum_core.events import KINDS, Event
 from deltadictum_core.index.build import index_of
-from deltadictum_core.matching.matcher import match
+from deltadictum_core.matching.matcher import FIELDS, VETOES, match
+from deltadictum_core.model.keys import keys_of
 from deltadictum_core.model.memory import Memory, Trigger
 from deltadictum_core.shell.reader import read_command
 
@@ -99,6 +100,14 @@ def test_commands(case):
     assert fires(events, commands=(case["pattern"],)) is case["fires"]
 
 
+def test_the_matcher_knows_every_field_of_a_trigger():
+    keys = [key for key in keys_of(Trigger) if key.name != "on"]
+
+    assert {key.name for key in keys} == {*FIELDS, *VETOES}
+    for key in keys:
+        index_of([memory(0, Trigger(KINDS, **{key.attribute: ("x",)}))])
+
+
 # A matcher too simple to be wrong, with no index, over a vocabulary small enough to collide.
 
 
@@ -177,7 +186,7 @@ def events(draw):
     st.lists(events(), min_size=1, max_size=8),
 )
 def test_the_indexed_matcher_agrees_with_a_naive_one(trigger_lists, happened):
-    memories = [memory(number, *clauses) for number, clauses in enumerate(trigger_lists)]
+    memories = [memory(number, *own) for number, own in enumerate(trigger_lists)]
     expected = [
         (event, each.id)
         for event in happened

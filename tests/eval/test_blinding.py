@@ -5,8 +5,8 @@ import re
 import pytest
 
 from deltadictum_core.delivery import CLOSING
+from deltadictum_core.message import OPENING
 from deltadictum_eval.judging.blind import blind_diff, blind_text, readable_diff
-from deltadictum_hooks.delivery.holding import OPENING
 
 TOPICS = ["warehouse/outbox-polling", "team/note-1"]
 PLACEBOS = ["The wiki moved last spring", "Stickers come in one size"]

@@ -1,4 +1,4 @@
-"""The one decision for a call: what fires, what is found, and what would hold. On the fast path.
+"""The one decision for a call: what fires, what is found, and what would hold.
 
 The hook, `explain`, replay and the UI's dry run all ask `decide`. It takes no account of what an
 agent has already heard; `ledger` does that.

@@ -1,4 +1,4 @@
-"""What an agent does, in words that belong to no harness. On the fast path.
+"""What an agent does, in words that belong to no harness.
 
 An `Event` is one action that a trigger can match. The other classes are the moments of a
 session at which a hook runs.

@@ -1,4 +1,4 @@
-"""What one agent has been told since it last forgot, and so what holds its call. On the fast path.
+"""What one agent has been told since it last forgot, and so what holds its call.
 
 A ledger is lines of text, each a word and perhaps a key, so a damaged line costs a repeat at
 worst. The hook keeps it in a file. Replay and `explain` keep it in memory.

@@ -1,9 +1,10 @@
-"""Wording memories and findings as one message that fits a limit. On the fast path."""
+"""Wording memories and findings as one message that fits a limit."""
 
-from deltadictum_core.delivery import CLOSING, heading, place_of, printable, render, shortened
+from deltadictum_core.delivery import CLOSING, heading, place_of, render, shortened
 from deltadictum_core.index.reader import CompiledMemory
 from deltadictum_core.ledger import Ledger, short_key
 from deltadictum_core.matching.matcher import Hit
+from deltadictum_core.unseen import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,6 @@ from deltadictum_hooks.adapters.claude_code import LIMIT as CLAUDE_CODE_LIMIT
 from deltadictum_hooks.adapters.claude_code import measure as claude_code_length
 from deltadictum_hooks.adapters.claude_code import tool_events as claude_code_events
 from deltadictum_hooks.adapters.common import table_of, text_of
-from deltadictum_hooks.delivery.holding import OPENING
 from deltadictum_hooks.install.hosts import CLAUDE_CODE, CODEX, GROK_BUILD, OPENCODE, Host
 from deltadictum_hooks.install.launcher import cli_command, hook_groups
 from deltadictum_hooks.install.probe import Answer, hook_environment, in_shell, payload, read_answer
@@ -16,7 +15,6 @@ __all__ = [
     "CODEX",
     "GROK_BUILD",
     "OPENCODE",
-    "OPENING",
     "Answer",
     "Host",
     "Scratch",

@@ -1,4 +1,4 @@
-"""The two calls into the capture package, where it is installed. On the fast path.
+"""The two calls into the capture package, where it is installed.
 
 A failure in there is logged and goes no further, so that it costs no delivery and no check.
 """

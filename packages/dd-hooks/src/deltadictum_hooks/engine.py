@@ -1,4 +1,4 @@
-"""What DD does at each moment of a session, in any harness. On the fast path.
+"""What DD does at each moment of a session, in any harness.
 
 Most calls fire nothing, so whatever else a moment needs is imported where it is first needed.
 """

@@ -1,4 +1,4 @@
-"""One run of the hook: its input, and the projects that the input touches. On the fast path."""
+"""One run of the hook: its input, and the projects that the input touches."""
 
 from deltadictum_core.api.events import Call, Event, Outcome, Prompt
 from deltadictum_core.api.index import AT_CALL, Index, Scope, open_index

@@ -1,4 +1,4 @@
-"""What passes between a harness's adapter and the engine. On the fast path."""
+"""What passes between a harness's adapter and the engine."""
 
 from deltadictum_core.api.events import Moment
 

@@ -1,4 +1,4 @@
-"""Each subagent's session, where a harness names it only at the start. On the fast path."""
+"""Each subagent's session, where a harness names it only at the start."""
 
 from deltadictum_core.api import local
 from deltadictum_core.api.local import Session, file_name

@@ -9,7 +9,8 @@ from deltadictum_capture.health.replay import Fires, session_count
 from deltadictum_capture.ui.state import State
 from deltadictum_core.api.changes import judge_files
 from deltadictum_core.api.checks import CheckRunner
-from deltadictum_core.api.index import CompiledMemory
+from deltadictum_core.api.events import Call
+from deltadictum_core.api.index import Index, Scope, decide
 from deltadictum_core.api.lint import Reach
 from deltadictum_core.api.model import Check, Memory, Trigger
 from deltadictum_core.api.store import compile_memory, index_of
@@ -82,23 +83,24 @@ def _trigger_run(state: State, trigger: Trigger, fires: Fires) -> TriggerRun:
 
 
 def _check_run(state: State, memory: Memory) -> CheckRun | None:
-    check, note = memory.check, compile_memory(memory, state.root)
-    if check is None or note.check is None:
+    check = memory.check
+    if check is None or compile_memory(memory, state.root).check is None:
         return None
     if check.also_change:
         return _in_commits(state, check)
-    runner = CheckRunner(_SECONDS)
+    index, runner = index_of([memory], state.root), CheckRunner(_SECONDS)
     if check.if_command is not None:
-        return _in_commands(state, note, runner)
+        return _in_commands(state, index, runner)
     files = state.coverage.covered(check.paths, check.not_paths)
-    findings = judge_files(index_of([memory], state.root), sorted(files), runner)
+    findings = judge_files(index, sorted(files), runner)
     found = [(f"{each.path}:{each.line}", each.source.strip()) for each in findings]
     return CheckRun("file", len(files), found, bool(runner.timed_out), runner.skipped)
 
 
-def _in_commands(state: State, note: CompiledMemory, runner: CheckRunner) -> CheckRun:
+def _in_commands(state: State, index: Index, runner: CheckRunner) -> CheckRun:
     commands = sorted({event.text for event, _ in state.replay.fires(Trigger(on=("run",)))})
-    found = [("", command) for command in commands if runner.in_command(note, command)]
+    calls = [Call([], command) for command in commands]
+    found = [("", call.command) for call in calls if decide([Scope(index, call)], runner).findings]
     return CheckRun("recorded command", len(commands), found, bool(runner.timed_out))
 
 

@@ -1,4 +1,4 @@
-"""Running checks on one text. On the fast path."""
+"""Running checks on one text."""
 
 from deltadictum_core.checks.runner import MARKER, CheckRunner, Finding, ignored_topics
 from deltadictum_core.checks.versions import Version

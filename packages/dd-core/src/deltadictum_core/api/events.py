@@ -1,4 +1,4 @@
-"""What an agent does, in words that belong to no harness. On the fast path."""
+"""What an agent does, in words that belong to no harness."""
 
 from deltadictum_core.events import (
     CHANGES,

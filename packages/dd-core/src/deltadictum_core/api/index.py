@@ -1,4 +1,4 @@
-"""The compiled index, the matcher, and the decision for a call. On the fast path."""
+"""The compiled index, the matcher, and the decision for a call."""
 
 from deltadictum_core.decision import Decision, Scope, decide
 from deltadictum_core.index.freshness import (

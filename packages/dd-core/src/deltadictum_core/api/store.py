@@ -18,8 +18,6 @@ from deltadictum_core.store.search import DUPLICATE_SIMILARITY, SearchIndex, ove
 from deltadictum_core.store.store import Entry, Snapshot, Store
 from deltadictum_core.store.transaction import Names, Receipt, Transaction, transaction
 
-compile_clause = compile_trigger
-
 __all__ = [
     "DUPLICATE_SIMILARITY",
     "MEMORIES",
@@ -36,7 +34,6 @@ __all__ = [
     "as_text",
     "cited",
     "command_words",
-    "compile_clause",
     "compile_memory",
     "compile_store",
     "compile_trigger",

@@ -1,4 +1,4 @@
-"""Running checks on a call before it runs. On the fast path."""
+"""Running checks on a call before it runs."""
 
 from deltadictum_core.checks.runner import CheckRunner, Finding
 from deltadictum_core.events import CHANGES, Call, Change, Event

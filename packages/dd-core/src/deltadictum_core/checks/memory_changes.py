@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from deltadictum_core.errors import DDError
 from deltadictum_core.machine import git
 from deltadictum_core.model.documents import decode_text
-from deltadictum_core.model.memory import Memory
+from deltadictum_core.model.memory import Memory, Review
 from deltadictum_core.model.status import LIVE, effective_statuses
 from deltadictum_core.store.files import MEMORIES, parse_memory
 from deltadictum_core.store.store import Snapshot
@@ -56,5 +56,5 @@ def _fate(old: Memory, now: Snapshot) -> str:
 
 
 def _substance(memory: Memory) -> Memory:
-    """Without the records that a review or a new file name changes."""
-    return evolve(memory, id="", review={}, evidence=(), created=None, updated=None)
+    """The memory without the records that a review or a new file name changes."""
+    return evolve(memory, id="", review=Review(), evidence=(), created=None, updated=None)

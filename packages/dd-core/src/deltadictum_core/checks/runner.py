@@ -1,4 +1,4 @@
-"""Running one check over one text, within a time limit. On the fast path until a pattern runs."""
+"""Running one check over one text, within a time limit."""
 
 import _thread
 import time
@@ -8,7 +8,11 @@ from deltadictum_core.machine.system import checksum, encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from regex import Pattern
+
+    Spans = list[tuple[int, int]]
 
 HOOK_SECONDS = 0.06
 PATIENT_SECONDS = 1.0  # For each file, where no agent is waiting.
@@ -117,17 +121,17 @@ class CheckRunner:
         left = self._left.get(check.key, self._seconds)
         if check.pattern is None or left <= 0:
             return []
-        pattern, unless = (
-            compile_pattern(check.pattern),
-            check.unless and compile_pattern(check.unless),
-        )
+        pattern = compile_pattern(check.pattern)
+        unless = compile_pattern(check.unless) if check.unless else None
         for_length = min(len(text) * _SECONDS_PER_CHARACTER, _MOST_FOR_LENGTH)
         # Processor time, as in `regex` itself: a busy machine does not make a pattern slow.
         deadline = time.process_time() + left + for_length
         try:
             in_hook = not self._per_text and self._seconds == HOOK_SECONDS
-            search = _search_in_thread if in_hook and len(text) > _LONG_TEXT else _search
-            spans = search(pattern, unless or None, text, deadline)
+            if in_hook and len(text) > _LONG_TEXT:
+                spans = finished_by(deadline, lambda: _search(pattern, unless, text, deadline))
+            else:
+                spans = _search(pattern, unless, text, deadline)
         except (TimeoutError, MemoryError):
             self.timed_out.append((memory, path))
             # A pattern that is slow on file after file is given up, or a run would never end.
@@ -170,20 +174,18 @@ def _search(
     return [] if excused else spans
 
 
-def _search_in_thread(
-    pattern: "Pattern[str]", unless: "Pattern[str] | None", text: str, deadline: float
-) -> list[tuple[int, int]]:
-    r"""Search in a thread, and stop waiting for it once the processor time reaches `deadline`.
+def finished_by(deadline: float, search: "Callable[[], Spans]") -> "Spans":
+    r"""Run `search` in a thread, and raise TimeoutError once processor time reaches `deadline`.
 
     `regex` looks at the clock only every few hundred steps, and one step can cross the whole text.
     So `\w+;` overruns by seconds on a long run of letters, and a signal would wait just as long.
     """
-    results: list[list[tuple[int, int]] | Exception] = []
+    results: list[Spans | Exception] = []
     running = _thread.allocate_lock()
 
     def work() -> None:
         try:
-            results.append(_search(pattern, unless, text, deadline))
+            results.append(search())
         except Exception as error:  # Raised again in the thread that waits.
             results.append(error)
         running.release()

@@ -1,4 +1,4 @@
-"""One version of a file as checks see it, and which findings it already had. On the fast path."""
+"""One version of a file as checks see it, and which findings it already had."""
 
 from deltadictum_core.checks.runner import CheckRunner, Finding, line_checksum
 from deltadictum_core.index.reader import CompiledMemory

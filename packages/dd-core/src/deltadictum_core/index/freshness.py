@@ -1,4 +1,4 @@
-"""Telling whether a compiled index still matches the store. On the fast path."""
+"""Telling whether a compiled index still matches the store."""
 
 from deltadictum_core import __version__
 from deltadictum_core.index.reader import DamagedIndex, Index

@@ -1,4 +1,4 @@
-"""Opening a project's index, and recompiling it if it is stale. On the fast path."""
+"""Opening a project's index, and recompiling it if it is stale."""
 
 from deltadictum_core.index.freshness import (
     AT_CALL,

@@ -1,4 +1,4 @@
-"""Reading the compiled index. On the fast path.
+"""Reading the compiled index.
 
 The index is one file: the offset of its header, then records, among them the buckets of a hash
 table, then that table's slots, then the header. A record is its length, its checksum and JSON;

@@ -20,7 +20,7 @@ def mismatches(trigger: Trigger, event: Event, fold_case: bool = False) -> list[
 
 
 def _entries(trigger: Trigger, field: str) -> str:
-    return ", ".join(getattr(trigger, "not_" if field == "not" else field))
+    return ", ".join(trigger.entries[field])
 
 
 def why_never(trigger: Trigger) -> str | None:

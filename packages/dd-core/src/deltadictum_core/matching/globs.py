@@ -1,4 +1,4 @@
-"""Path patterns: `*`, `?`, `**` and `{a,b}`; brackets are literal. On the fast path."""
+"""Path patterns: `*`, `?`, `**` and `{a,b}`; brackets are literal."""
 
 MOST_ALTERNATIVES = 1000
 

@@ -1,4 +1,4 @@
-"""The one matcher: the memories that a list of events fires. On the fast path."""
+"""The one matcher: the memories that a list of events fires."""
 
 from deltadictum_core.events import Event
 from deltadictum_core.index.reader import CompiledMemory, Index, path_keys

@@ -3,8 +3,6 @@
 import shlex
 from typing import Any
 
-from attrs import asdict
-
 from deltadictum_core.matching.globs import compile_globs
 from deltadictum_core.matching.words import words
 from deltadictum_core.model.memory import Trigger
@@ -30,12 +28,11 @@ _NOT_PLURALS = ("news", "https", "ftps", "its", "has", "does", "was", "his", "ca
 
 def compile_trigger(trigger: Trigger, fold_case: bool = False) -> dict[str, Any]:
     """A field is present exactly when the trigger has it, even if none of its entries can match."""
-    compiled: dict[str, Any] = {"on": list(trigger.on)}
-    for name, entries in asdict(trigger, recurse=False).items():
-        if entries and name != "on":
-            ready = _compile_field(name, entries, fold_case)
-            compiled[name.removesuffix("_")] = list(filter(None, ready))
-    return compiled
+    fields = {
+        name: list(filter(None, _compile_field(name, entries, fold_case)))
+        for name, entries in trigger.entries.items()
+    }
+    return {"on": list(trigger.on)} | fields
 
 
 def _compile_field(name: str, entries: tuple[str, ...], fold_case: bool) -> list[Any]:
@@ -46,7 +43,7 @@ def _compile_field(name: str, entries: tuple[str, ...], fold_case: bool) -> list
             return [symbol.strip() for symbol in entries]
         case "commands":
             return [command_words(entry) for entry in entries]
-        case "keywords" | "not_":
+        case "keywords" | "not":
             return [phrase_forms(entry) for entry in entries]
     raise NotImplementedError(f"the matcher does not know the field {name}")
 

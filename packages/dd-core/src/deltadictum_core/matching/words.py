@@ -1,4 +1,4 @@
-"""Identifiers and phrases in text. On the fast path."""
+"""Identifiers and phrases in text."""
 
 import sys
 

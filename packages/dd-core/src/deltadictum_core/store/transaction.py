@@ -21,7 +21,8 @@ from deltadictum_core.store.disk import locked
 from deltadictum_core.store.files import file_path, parse_memory, read_content
 from deltadictum_core.store.journal import Step
 from deltadictum_core.store.layout import to_toml
-from deltadictum_core.store.store import Entry, Parsed, Snapshot, Store
+from deltadictum_core.store.reading import Parsed
+from deltadictum_core.store.store import Entry, Snapshot, Store
 
 # Memories by topic, id or file. An Entry also demands that its file has not changed since.
 Names = str | Entry | Iterable[str | Entry]

@@ -10,7 +10,7 @@ from itertools import filterfalse
 
 from deltadictum_core.api.delivery import CLOSING, file_stem
 from deltadictum_core.api.export import GUIDE
-from deltadictum_hooks.api import OPENING
+from deltadictum_core.api.message import OPENING
 
 NEUTRAL = "the project"
 CHANNEL_FILES = (".dd/", ".claude/", "CLAUDE.md", GUIDE)

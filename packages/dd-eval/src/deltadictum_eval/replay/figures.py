@@ -100,7 +100,7 @@ def _uses(store: Compiled, sessions: list[Played]) -> list[Use]:
     ]
 
 
-def _cause(deliveries: list[Delivery]) -> tuple[int, int, str]:
+def _cause(deliveries: list[Delivery]) -> tuple[int, int | None, str]:
     [(clause, _)] = Counter(it.clause for it in deliveries).most_common(1)
     [(place, _)] = Counter(it.place for it in deliveries if it.clause == clause).most_common(1)
     return sum(it.tokens for it in deliveries), clause, place

@@ -60,7 +60,8 @@ def _key_row(played: Played, key: KeyMemory) -> list[output.Part]:
 
 def _hub_row(hub: Use) -> list[str]:
     share = f"{hub.fired_in:,} of {hub.sessions:,}"
-    return [hub.topic, share, f"{hub.tokens:,}", f"triggers[{hub.clause}]", hub.place]
+    cause = "check" if hub.clause is None else f"triggers[{hub.clause}]"
+    return [hub.topic, share, f"{hub.tokens:,}", cause, hub.place]
 
 
 def _print_totals(replay: Replay) -> None:

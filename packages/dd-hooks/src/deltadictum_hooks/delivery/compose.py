@@ -1,4 +1,4 @@
-"""Deciding, under the ledger's lock, what the agent and the person are told. On the fast path."""
+"""Deciding, under the ledger's lock, what the agent and the person are told."""
 
 from deltadictum_core.api.delivery import estimate_tokens, printable
 from deltadictum_core.api.events import Call, Prompt

@@ -1,4 +1,4 @@
-"""A queue for text that a harness would drop or cut at this moment. On the fast path.
+"""A queue for text that a harness would drop or cut at this moment.
 
 The queue is a file of rows, each a finished message, changed only under the ledger's lock.
 """

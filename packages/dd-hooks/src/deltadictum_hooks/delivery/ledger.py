@@ -1,4 +1,4 @@
-"""An agent's ledger as a file. On the fast path.
+"""An agent's ledger as a file.
 
 The file is locked while a hook decides what to say, so parallel hooks deliver a memory once.
 """

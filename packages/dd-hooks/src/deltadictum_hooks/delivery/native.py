@@ -1,4 +1,4 @@
-"""Memories that the harness itself is about to load from a rule file. On the fast path."""
+"""Memories that the harness itself is about to load from a rule file."""
 
 from deltadictum_core.api.delivery import file_stem
 from deltadictum_core.api.index import CompiledMemory

@@ -1,3 +1,0 @@
-from deltadictum_core.api.message import OPENING
-
-__all__ = ["OPENING"]
