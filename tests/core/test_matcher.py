@@ -101,7 +101,7 @@ def test_commands(case):
 
 
 def test_the_matcher_knows_every_field_of_a_trigger():
-    keys = [key for key in keys_of(Trigger) if key.name != "on"]
+    keys = [key for key in keys_of(Trigger).values() if key.name != "on"]
 
     assert {key.name for key in keys} == {*FIELDS, *VETOES}
     for key in keys:
