@@ -25,6 +25,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          fetch-depth: 0 # A test upgrades from the released commit.
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
@@ -39,6 +40,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          fetch-depth: 0 # A test upgrades from the released commit.
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"

@@ -102,23 +102,32 @@ def restore(project):
     project.commit()
 
 
-def play_turn(project, host, hook_file, session="session"):
-    """All that the installed hooks print in a turn that runs `cat src/till.py`."""
+def send(project, host, hook_file, event, payload):
+    """What the command that is installed for an event prints. It may log no failure."""
     text = project.read(hook_file)
     if host == "opencode":
         text = text.partition("const SETTINGS = ")[2].partition(";\n")[0]
     hooks = json.loads(text)["hooks"]
+    [[handler]] = [group["hooks"] for group in hooks.get(event) or hooks["Other"]]
+    done = project.run(["sh", "-c", handler["command"]], input=json.dumps(payload))
+    assert (done.returncode, done.stderr) == (0, "")
+    assert not (project.root / ".dd/local/hook.log").exists(), project.read(".dd/local/hook.log")
+    return done.stdout
+
+
+def shell_call(project, host, command, session):
+    return _replaced(recorded(project, host, PAYLOADS[host].split()[1]), command, session)
+
+
+def play_turn(project, host, hook_file, session="session"):
+    """All that the installed hooks print in a turn that runs `cat src/till.py`."""
     # A session's start would leave maintenance running behind the test.
     project.write(".dd/local/maintenance/started", "today\n")
     printed = ""
     events = ("SessionStart", "PreToolUse", "PostToolUse", "Stop")
     for event, name in zip(events, PAYLOADS[host].split(), strict=True):
-        [[handler]] = [group["hooks"] for group in hooks.get(event) or hooks["Other"]]
         payload = _replaced(recorded(project, host, name), "cat src/till.py", f"{session}-{host}")
-        done = project.run(["sh", "-c", handler["command"]], input=json.dumps(payload))
-        assert (done.returncode, done.stderr) == (0, "")
-        printed += done.stdout
-    assert not (project.root / ".dd/local/hook.log").exists(), project.read(".dd/local/hook.log")
+        printed += send(project, host, hook_file, event, payload)
     return printed
 
 

@@ -15,6 +15,8 @@ import pytest
 
 from deltadictum_core.cli import main
 from tests.released import scenario
+from tests.support.hook import Agent
+from tests.support.project import DELTADICTUM
 from tests.support.trials import Lab, posix_only
 from tests.support.ui import running_ui
 
@@ -24,6 +26,7 @@ LIBRARIES = ["attrs", "cattrs", "filelock", "regex", "tomli_w", "tomlkit"]
 QUEUES = (
     "candidates requests unreviewed removed stale disputed conflicts duplicates hubs dead ignored"
 )
+CHANGED_BY_WRITING = ("status", "updated", "schema_version", "file")
 
 
 def fixture(name):
@@ -87,6 +90,41 @@ def test_every_memory_opens_whole_and_reading_changes_no_file(stored):
     assert stored.git("status", "--short") == ""
 
 
+def test_changing_a_memory_keeps_all_else_that_it_held(stored):
+    live = {id: it for id, it in fixture("memories.json").items() if it["status"] == "active"}
+    stored.dd("dispute", *live, "--why", "Doubt")
+
+    for id, then in live.items():
+        now = scenario.answer(stored, f"show {id}")[1]
+        assert (now["status"], now["review"]["disputed"]["why"]) == ("contested", "Doubt")
+        kept = {key: then[key] for key in then if key not in CHANGED_BY_WRITING}
+        assert as_released(now, kept) == kept
+
+
+def test_a_memory_from_a_newer_format_is_named_and_left_alone(stored):
+    text = stored.read(".dd/memories/till-by-hand.toml").replace("till/by-hand", "from/later")
+    file = stored.write(".dd/memories/later.toml", f"schema_version = 99\n{text}")
+    before = file.read_bytes()
+
+    assert "later.toml" in stored.dd("lint", code=1).stdout
+    stored.dd("archive", "later.toml", code=1)
+    stored.dd("maintain", "--follow-renames")
+
+    assert file.read_bytes() == before
+
+
+def test_both_settings_files_are_obeyed_and_kept(stored):
+    status = stored.dd_json("status")
+    assert (status["setting_problems"], status["muted"]) == (0, ["till/muted"])
+    for number in range(9):
+        stored.remember(f"long/n{number}", paths=["long.py"], body="word " * 280)
+    assert 3000 < len(Agent(stored).read("long.py").text) <= 6000
+
+    stored.dd("mute", "till/muted", "--undo")
+
+    assert json.loads(stored.read(".dd/local/settings.json"))["capture.ask"] is False
+
+
 def test_every_page_and_form_of_the_review_ui_answers(stored):
     pages = ["/", "/memories", "/memory/schema-8.json", "/new", "/edit/till-by-hand.toml"]
     pages += ["/static/base.css", *(f"/queue/{name}" for name in QUEUES.split())]
@@ -128,3 +166,24 @@ def test_the_released_hook_commands_deliver_and_admit_the_waiting_proposal(store
     for silent in ("till/muted", "status/archived", "status/superseded", "status/rejected"):
         assert f"Body of {silent}" not in printed
     assert "32 columns" in stored.dd_json("show", "inbox/waiting")["body"]
+
+
+@posix_only
+def test_uninstall_removes_the_released_hooks(stored):
+    install_as_released(stored, "installed")
+
+    changes = stored.dd_json("uninstall")["changes"]
+
+    assert {"action", "part", "path"} <= set(changes[0])
+    assert [file for file in scenario.HOOK_FILES.values() if (stored.root / file).exists()] == []
+
+
+def test_the_fallbacks_of_the_released_hook_commands_deliver(stored):
+    fallbacks = {
+        "first": [sys.executable, "-I", "-X", "utf8", "-m", "deltadictum_hooks", "claude-code"],
+        "second": [*DELTADICTUM, "install", "--host", "claude-code", "--run-hook"],
+    }
+    for session, argv in fallbacks.items():
+        call = {"tool_name": "Bash", "tool_input": {"command": "cat src/till.py"}}
+        payload = Agent(stored, session).payload("PreToolUse", **call)
+        assert "Body of status/contested." in stored.run(argv, input=json.dumps(payload)).stdout
