@@ -61,6 +61,7 @@ COMMAND_CHECK = {
 }
 TOGETHER_CHECK = {"paths": ["src/till.py"], "also_change": ["notes.txt"], "say": "Note it."}
 RULE = "---\npaths:\n  - src/**\n---\n# The till\n\n{}\n"
+TRIAL = "--suite suite --model m --condition none,dd --repetitions 1"
 DECISIONS = """verify till/every-key; review till/every-key; dispute status/contested --why Doubt;
     archive status/archived --why Old; reject status/rejected --why No; accept status/revised;
     mute till/muted"""
@@ -129,7 +130,7 @@ def use_inbox(project):
 def make_trial(project):
     lab = Lab(project)
     lab.plan({"result": None})
-    project.dd("eval", "run", *shlex.split(scenario.TRIAL))
+    project.dd("eval", "run", *shlex.split(TRIAL))
     project.dd("eval", "run", "--recheck")
     questions = ("requirement:2", "tested", "scoped", "conventions")
     lab.plan(answer=json.dumps({key: {"reason": "So.", "met": True} for key in questions}))

@@ -23,9 +23,8 @@ PAYLOADS = {
     "grok-build": "session_start pre_bash_ok post_bash_ok stop",
     "opencode": "event_session_created before_bash_ok after_bash_ok event_step_finish_stop",
 }
-TRIAL = "--suite suite --model m --condition none,dd --repetitions 1"
 # Run in this order in the stored project, each with `--json`.
-COMMANDS = f"""
+COMMANDS = """
 status
 list
 list --all --kind trap
@@ -60,7 +59,8 @@ demo
 eval replay session.jsonl
 eval prove --suite suite
 eval calibrate dd-results
-eval run {TRIAL} --resume
+eval run --suite suite --model m --task price --condition none --repetitions 1 --out again
+eval run --recheck
 eval judge --model j
 eval audit --out audit
 eval report
