@@ -5,8 +5,11 @@ from attrs import fields_dict
 from hypothesis import given
 from hypothesis import strategies as st
 
+from deltadictum_core.matching.matcher import FIELDS, VETOES
+from deltadictum_core.matching.triggers import compile_trigger
 from deltadictum_core.model.convert import from_data, to_data
-from deltadictum_core.model.memory import Check, Evidence, Memory, Trigger
+from deltadictum_core.model.keys import keys_of
+from deltadictum_core.model.memory import Check, Evidence, Mark, Memory, Trigger
 from deltadictum_core.model.problems import InvalidMemory
 from tests.support.project import memory_data
 
@@ -112,7 +115,7 @@ def test_a_pattern_that_does_not_compile_is_left_to_lint():
 
 
 KEYS = st.sampled_from(
-    [key for cls in (Memory, Trigger, Check, Evidence) for key in fields_dict(cls)]
+    [key for cls in (Mark, Memory, Trigger, Check, Evidence) for key in fields_dict(cls)]
 )
 ANYTHING = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=5),
@@ -130,3 +133,37 @@ def test_any_data_is_refused_clearly_or_survives_a_round_trip(keys):
         assert "\n" not in str(error)
     else:
         assert from_data(to_data(memory), "other") == memory
+
+
+@pytest.mark.parametrize("name", [name for name in keys_of(Trigger) if name != "on"])
+def test_the_matcher_knows_every_field_of_a_trigger(name):
+    [trigger] = from_data(memory_data(triggers=[{"on": "edit", name: "main"}]), "id").triggers
+
+    assert trigger.entries == {name: ("main",)}
+    assert compile_trigger(trigger)[name]
+    assert name in (FIELDS if trigger.conditions else VETOES)
+
+
+def test_review_is_typed_and_keeps_whatever_does_not_fit():
+    review = {
+        "accepted": {"by": "person", "at": 1700000000, "tool": {"name": None}},
+        "reviewed": True,
+        "disputed": {},
+        "issues": [{"code": 7}],
+        "requests": [{"request": "merge", "why": ""}],
+        "score": 0,
+    }
+
+    memory = from_data(memory_data(review=review), "id")
+
+    assert memory.review.accepted == Mark(
+        "person", extra={"at": 1700000000, "tool": {"name": None}}
+    )
+    assert to_data(memory)["review"] == review
+
+
+def test_a_check_knows_its_form():
+    companion = CONTENT | {"also_change": "VERSION"}
+    checks = [from_data(memory_data(check=it), "id").check for it in (CONTENT, COMMAND, companion)]
+
+    assert [check.form for check in checks] == ["content", "command", "companion"]

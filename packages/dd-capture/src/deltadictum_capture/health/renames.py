@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from attrs import evolve, frozen
 
 from deltadictum_core.api import git, system
-from deltadictum_core.api.model import Memory
+from deltadictum_core.api.model import Memory, glob_keys
 from deltadictum_core.api.store import Store, transaction
 
 _COMMITS_SEARCHED = 2000
@@ -75,26 +76,27 @@ def how_to_follow(old: str, new: str) -> str:
 def _moves_of(memory: Memory, renames: Renames) -> dict[str, str]:
     """The files that the memory names one by one and that moved, with where each went."""
     named = [item.path for item in memory.evidence] + [each.path for each in memory.revisit_when]
-    named += [path for trigger in memory.triggers for path in trigger.paths + trigger.not_paths]
-    if check := memory.check:
-        named += check.paths + check.not_paths + check.also_change
+    for part in filter(None, (*memory.triggers, memory.check)):
+        named += [path for globs in _globs(part).values() for path in globs]
     return {path: new for path in named if path and (new := renames.moved_to(path))}
 
 
-def _pointed(memory: Memory, moves: dict[str, str]) -> Memory:
-    def moved(names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(moves.get(name, name) for name in names))
+def _globs(part: object) -> dict[str, tuple[str, ...]]:
+    return {key.attribute: getattr(part, key.attribute) for key in glob_keys(type(part))}
 
-    if check := memory.check:
-        check = evolve(check, paths=moved(check.paths), not_paths=moved(check.not_paths))
-        check = evolve(check, also_change=moved(check.also_change))
+
+def _pointed(memory: Memory, moves: dict[str, str]) -> Memory:
+    def moved(part: Any) -> Any:
+        new = {
+            attribute: tuple(dict.fromkeys(moves.get(glob, glob) for glob in globs))
+            for attribute, globs in _globs(part).items()
+        }
+        return evolve(part, **new)
+
     return evolve(
         memory,
-        check=check,
-        triggers=tuple(
-            evolve(each, paths=moved(each.paths), not_paths=moved(each.not_paths))
-            for each in memory.triggers
-        ),
+        check=memory.check and moved(memory.check),
+        triggers=tuple(map(moved, memory.triggers)),
         evidence=tuple(evolve(e, path=moves.get(e.path or "", e.path)) for e in memory.evidence),
         revisit_when=tuple(
             evolve(each, path=moves.get(each.path or "", each.path)) for each in memory.revisit_when

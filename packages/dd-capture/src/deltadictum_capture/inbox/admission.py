@@ -17,6 +17,7 @@ from deltadictum_core.api.model import (
     InvalidFile,
     Memory,
     Problem,
+    Review,
     decode_text,
     from_data,
     parse_document,
@@ -187,7 +188,7 @@ def _field_reason(problem: Problem) -> Reason:
 
 
 def _with_status(memory: Memory, unmet: list[Reason]) -> Memory:
-    review = {"issues": [reason.text for reason in unmet]} if unmet else {}
+    review = Review(issues=tuple(reason.text for reason in unmet))
     status: Any = "candidate" if unmet else "active"
     return evolve(memory, status=status, origin="model_initiated", review=review)
 

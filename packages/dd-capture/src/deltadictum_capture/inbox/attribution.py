@@ -138,5 +138,5 @@ def _mark_retired(change: Transaction, entry: Entry, was: Memory | None) -> None
     memory = entry.memory
     why = detail(memory, "archived", "why") or detail(memory, "rejected", "why")
     status = was.status if was else detail(memory, "archived", "was")
-    record = mark("agent", change.now, why) | ({"was": status} if status else {})
+    record = mark("agent", change.now, why, was=status)
     change.put(entry, evolve(noted(memory, archived=record), status="archived"))

@@ -120,7 +120,7 @@ class Touches:
 
     def _files(self, memory: Memory, trigger: Trigger) -> frozenset[str]:
         # Paths alone always fire at a touch. If they did not, the memory was not there to fire.
-        if not (trigger.symbols or trigger.commands or trigger.keywords or trigger.not_):
+        if not trigger.narrowed_by:
             return frozenset()
         self._finder = self._finder or PathFinder(self._by_path, self._fold_case)
         cited = [item.path for item in memory.evidence if item.type == "file" and item.path]

@@ -11,20 +11,23 @@ from typing import Any
 from starlette.datastructures import ImmutableMultiDict
 
 from deltadictum_core.api.footprint import texts
+from deltadictum_core.api.model import Check, Pattern, Trigger, keys_of, unwrap
 
 Form = dict[str, Any]
 
 TEXTS = ("topic", "kind", "title", "body", "not_derivable")
-PATTERNS = ("if_content", "unless_content", "if_command", "unless_command")
+TRIGGER_KEYS = [key for key in keys_of(Trigger).values() if key.label]
+CHECK_KEYS = [key for key in keys_of(Check).values() if key.label]
+_PATTERNS = [key.name for key in CHECK_KEYS if unwrap(key.type) == unwrap(Pattern)]
 EXAMPLES = ("violates", "passes")
 # The keys of each part that have a control. The rest, such as hashes, ride along in `kept`.
 PARTS = {
-    "triggers": ("on", "paths", "symbols", "commands", "keywords", "not_paths", "not"),
+    "triggers": ("on", *(key.name for key in TRIGGER_KEYS)),
     "evidence": ("type", "path", "lines", "summary"),
     "revisit_when": ("kind", "date", "path", "description"),
 }
-_CHECK = ("say", "paths", "not_paths", "also_change", *PATTERNS, "when", "severity")
-_LISTS = ("on", "paths", "symbols", "commands", "keywords", "not_paths", "not", "also_change")
+_CHECK = tuple(key.name for key in CHECK_KEYS)
+_LISTS = {"on", *(key.name for key in TRIGGER_KEYS + CHECK_KEYS if key.is_list)}
 _BLANK_ROWS: dict[str, dict[str, Any]] = {
     "triggers": {"on": ["read", "edit", "write"]},
     "evidence": {"type": "file"},
@@ -94,7 +97,7 @@ def rearrange(form: Form, op: str) -> str:
 
 
 def has_check(form: Form) -> bool:
-    said = (key for key in _CHECK if key not in ("when", "severity"))
+    said = (key.name for key in CHECK_KEYS if not key.choices)
     return any(form["check"][key].strip() for key in said) or any(form[n] for n in EXAMPLES)
 
 
@@ -119,7 +122,7 @@ def _ticked_kinds(row: dict[str, str]) -> list[str]:
 def _table(row: dict[str, str]) -> dict[str, Any]:
     typed = {key: text for key, text in row.items() if key != "kept"}
     # A blank can be the whole of a pattern, and matters at either end of one.
-    values = {key: text if key in PATTERNS else text.strip() for key, text in typed.items()}
+    values = {key: text if key in _PATTERNS else text.strip() for key, text in typed.items()}
     return _kept(row["kept"]) | {
         key: [line.strip() for line in text.split("\n") if line.strip()] if key in _LISTS else text
         for key, text in values.items()

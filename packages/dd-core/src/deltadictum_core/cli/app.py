@@ -30,7 +30,7 @@ CORE_COMMANDS = {
         "dispute": ("decide", "Mark a memory as doubted."),
         "archive": ("decide", "Stop delivering a memory, and keep its file."),
         "restore": ("decide", "Bring an archived memory back."),
-        "verify": ("verify", "Confirm that a memory still holds after its evidence changed."),
+        "verify": ("decide", "Confirm that a memory still holds after its evidence changed."),
         "mute": ("mute", "Silence a topic for yourself only."),
     },
     "Import and export": {

@@ -88,7 +88,7 @@ def print_problems(problems: Iterable[Problem], *, stderr: bool = False) -> None
         say(
             (f"{one_line(problem.file)}:{problem.line}: ", "bold"),
             (f"{problem.severity}: ", "red" if problem.severity == "error" else "yellow"),
-            (one_line(problem.field) + ": " * bool(problem.field), "cyan"),
+            (f"{one_line(problem.field)}: " if problem.field else "", "cyan"),
             one_line(problem.message),
             stderr=stderr,
         )

@@ -9,6 +9,7 @@ from deltadictum_core.delivery import label
 from deltadictum_core.export.names import marker
 from deltadictum_core.importing.splitting import nested_under
 from deltadictum_core.index.build import as_text
+from deltadictum_core.model.keys import filled
 from deltadictum_core.model.memory import Memory, Trigger
 from deltadictum_core.model.status import live_memories
 
@@ -17,14 +18,8 @@ _OPENING = (
     "What the code does not show. Each note says which work it applies to. "
     "The notes are advice: the user's explicit request wins."
 )
-_FIELDS = {
-    "paths": "of",
-    "commands": "of",
-    "symbols": "involving",
-    "keywords": "mentioning",
-    "not_paths": "except",
-    "not_": "unless it says",
-}
+# Where a field stands in a trigger's sentence, if not in the middle.
+_PLACES = {"of": 0, "except": 2, "unless it says": 3}
 
 
 @frozen
@@ -68,10 +63,11 @@ def title_of(memory: Memory) -> str:
 
 def describe(trigger: Trigger) -> str:
     """As in "read or edit of `src/**` involving `open_store`"."""
+    given = filled(trigger)
     fields = [
-        f"{word} {_either([f'`{entry}`' for entry in entries])}"
-        for name, word in _FIELDS.items()
-        if (entries := getattr(trigger, name))
+        f"{key.phrase} {_either([f'`{entry}`' for entry in given[key]])}"
+        for key in sorted(given, key=lambda key: _PLACES.get(key.phrase, 1))
+        if key.phrase
     ]
     return as_text(" ".join([_either(trigger.on), *fields]))
 

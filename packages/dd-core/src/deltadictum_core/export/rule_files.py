@@ -103,10 +103,9 @@ def _is_scoped(trigger: Trigger) -> bool:
 
 def _lost_triggers(memory: Memory, otherwise: str) -> Iterator[Unexpressed]:
     for trigger in memory.triggers:
-        narrowing = trigger.symbols or trigger.commands or trigger.keywords or trigger.not_
         if not _is_scoped(trigger):
             effect = otherwise
-        elif narrowing or trigger.not_paths or set(trigger.on) < _FILE_EVENTS:
+        elif trigger.narrowed_by or trigger.not_paths or set(trigger.on) < _FILE_EVENTS:
             effect = "the rule is loaded at any use of these paths"
         elif set(trigger.on) != _FILE_EVENTS:
             effect = "the rule is loaded only when a file is read or changed"

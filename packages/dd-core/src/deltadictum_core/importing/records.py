@@ -2,44 +2,23 @@
 
 import json
 
-from attrs import asdict, fields, frozen
+from attrs import asdict
 
 from deltadictum_core.machine.system import encode, sha256
-from deltadictum_core.model.memory import Memory
+from deltadictum_core.model.memory import ImportRecord, Memory
 from deltadictum_core.store.marks import noted
 
-
-@frozen
-class ImportRecord:
-    """Which section of which file a memory came from.
-
-    `section` is shared by a memory and its revisions, and the newest has the highest `version`.
-    `text` hashes the body as imported, and `digest` its title and triggers too. `head` keeps
-    the front matter of a file that was `moved`. A section that is `gone` has been dealt with.
-    """
-
-    source: str = ""
-    section: str = ""
-    heading: str = ""
-    text: str = ""
-    digest: str = ""
-    version: int = 1
-    moved: bool = False
-    gone: bool = False
-    head: str = ""
+# What a trigger had in format 9. A digest names these even when they are empty, as it always has.
+_ALWAYS_HASHED = ("on", "paths", "symbols", "commands", "keywords", "not_", "not_paths")
 
 
 def record_of(memory: Memory) -> ImportRecord:
-    """A blank record if the memory was not imported. `review` may hold anything."""
-    found = memory.review.get("imported")
-    if not isinstance(found, dict):
-        return ImportRecord()
-    usable = [each.name for each in fields(ImportRecord) if type(found.get(each.name)) is each.type]
-    return ImportRecord(**{name: found[name] for name in usable})
+    """A blank record if the memory was not imported."""
+    return memory.review.imported or ImportRecord()
 
 
 def with_record(memory: Memory, record: ImportRecord) -> Memory:
-    return noted(memory, imported=asdict(record, filter=lambda key, value: value != key.default))
+    return noted(memory, imported=record)
 
 
 def short_hash(text: str) -> str:
@@ -47,7 +26,10 @@ def short_hash(text: str) -> str:
 
 
 def digest_of(memory: Memory) -> str:
-    triggers = [asdict(trigger) for trigger in memory.triggers]
+    triggers = [
+        asdict(trigger, filter=lambda key, value: bool(value) or key.name in _ALWAYS_HASHED)
+        for trigger in memory.triggers
+    ]
     return short_hash(json.dumps([memory.title, memory.body, triggers]))
 
 

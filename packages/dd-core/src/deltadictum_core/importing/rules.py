@@ -8,13 +8,13 @@ from deltadictum_core.errors import DDError
 from deltadictum_core.export.names import is_exported
 from deltadictum_core.importing import front_matter
 from deltadictum_core.importing.front_matter import GLOB_KEYS, Fields, RuleText
-from deltadictum_core.importing.records import ImportRecord, digest_of, short_hash, with_record
+from deltadictum_core.importing.records import digest_of, short_hash, with_record
 from deltadictum_core.importing.scope import Scope, scope_of, split_globs
 from deltadictum_core.importing.sources import FOLDER_GUIDES, Source, read_source
 from deltadictum_core.importing.splitting import Piece, split
 from deltadictum_core.lint.coverage import PathFinder
 from deltadictum_core.model.documents import decode_text
-from deltadictum_core.model.memory import Evidence, Memory, Trigger
+from deltadictum_core.model.memory import Evidence, ImportRecord, Memory, Trigger
 from deltadictum_core.model.problems import InvalidFile
 from deltadictum_core.store import evidence
 

@@ -11,9 +11,9 @@ from attrs import evolve
 
 from deltadictum_core.importing.records import is_edited, record_of, short_hash, with_record
 from deltadictum_core.importing.rules import as_note
-from deltadictum_core.model.memory import Memory
+from deltadictum_core.model.memory import Memory, Request
 from deltadictum_core.store import editing, review
-from deltadictum_core.store.marks import Request, detail, noted, requests_of, with_requests
+from deltadictum_core.store.marks import detail, noted, requests_of, with_requests
 from deltadictum_core.store.store import Entry
 from deltadictum_core.store.transaction import Transaction
 
@@ -58,7 +58,7 @@ def _slug(text: str) -> str:
 
 def create(change: Transaction, draft: Memory, topic: str) -> Effect:
     memory = with_record(evolve(draft, topic=topic), evolve(record_of(draft), section=topic))
-    editing.add(change, noted(memory, issues=[_GUIDE] if draft.status == "candidate" else None))
+    editing.add(change, noted(memory, issues=(_GUIDE,) if draft.status == "candidate" else ()))
     return "new"
 
 
@@ -131,7 +131,7 @@ def _follow(change: Transaction, members: Members, holder: Entry, draft: Memory)
     if waiting:
         change.put(waiting[-1], with_record(_reworded(waiting[-1].memory, draft), record_of(draft)))
     else:
-        review_table = draft.review | {"issues": [_REVISED]}
+        review_table = evolve(draft.review, issues=(_REVISED,))
         revision = evolve(_reworded(holder.memory, draft), review=review_table, created=None)
         replaces = holder.memory.id if change.is_live(holder) else None
         editing.add(

@@ -40,7 +40,7 @@ class Reach:
     def __str__(self) -> str:
         files = f"{self.files:,} of {self.all_files:,} files"
         commits = f" and {self.commits} of {self.all_commits} recent commits"
-        return files + commits * bool(self.all_commits)
+        return files + commits if self.all_commits else files
 
 
 class PathFinder:
@@ -122,7 +122,7 @@ class Coverage:
 
     def reach(self, trigger: Trigger) -> Reach | None:
         """None for a trigger that paths alone do not decide, since files say little of it."""
-        narrowed = trigger.symbols or trigger.commands or trigger.keywords
+        narrowed = trigger.conditions.keys() - {"paths"}
         if narrowed or not set(trigger.on) & set(KINDS_WITH["paths"]):
             return None
         key = (trigger.paths or ("**",), trigger.not_paths)

@@ -1,4 +1,4 @@
-"""The rules. Each yields what it finds in one memory; the linter adds the file and line."""
+"""The lint rules. Each yields what it finds in one memory; the linter adds the file and line."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -118,7 +118,7 @@ def broad_triggers(entry: Entry, context: Context) -> Iterator[Problem]:
         if reach and reach.broad:
             place = f"{field}.paths" if trigger.paths else field
             yield _warning(place, f"is broad: it covers {reach}; narrow `paths` or add `symbols`")
-        elif not (trigger.paths or trigger.symbols or trigger.commands or trigger.keywords):
+        elif not trigger.conditions:
             kinds = " and ".join(trigger.on)
             yield _warning(field, f"is broad: it fires on every {kinds}; add a field to match")
 

@@ -35,24 +35,24 @@ def lint_tree(context: Context, step: Callable[[], None] = lambda: None) -> list
     for path in files:
         step()
         data = read_judged(index.root, path) or b""
-        notes = [note for note in judged.get(path, ()) if note not in slow]
-        text = Version(data).text if notes or MARKER.encode() in data else None
+        memories = [memory for memory in judged.get(path, ()) if memory not in slow]
+        text = Version(data).text if memories or MARKER.encode() in data else None
         if text is None:
             continue
         problems += idle_ignores(text, path, context.snapshot)
-        for note in notes:
-            runner.in_text(note, path, text)
-            if runner.failed_on(note, path):
-                slow.add(note)
-                found = [_time_out(note, path, text)]
-                problems += place_in_entry(found, checked[note.id], context)
+        for memory in memories:
+            runner.in_text(memory, path, text)
+            if runner.failed_on(memory, path):
+                slow.add(memory)
+                found = [_time_out(memory, path, text)]
+                problems += place_in_entry(found, checked[memory.id], context)
     return problems
 
 
-def _time_out(note: CompiledMemory, path: str, text: str) -> Problem:
+def _time_out(memory: CompiledMemory, path: str, text: str) -> Problem:
     """An error if not even `deltadictum check` would wait for it."""
     patient = CheckRunner(PATIENT_SECONDS)
-    patient.in_text(note, path, text)
+    patient.in_text(memory, path, text)
     fix = "simplify the pattern, or leave the file out with `not_paths`"
     if patient.timed_out:
         return Problem("", 1, "check.if_content", f"timed out on {path}; {fix}")

@@ -6,7 +6,7 @@ converter, the JSON Schema, the editor's help, the UI's form, `show` and the exp
 
 from collections.abc import Callable, Mapping
 from types import NoneType, UnionType
-from typing import Annotated, Any, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from attrs import NOTHING, Factory, evolve, fields, frozen
 
@@ -28,8 +28,10 @@ class Key:
     """One key of a file. `keys_of` fills in all that the declaration leaves out."""
 
     help: str = ""
-    # What a form calls it, and the words that lead to its entries in a sentence.
+    # What the UI's form calls it, and a few words beside that. Without a label it has no control.
     label: str = ""
+    hint: str = ""
+    # The words that lead to its entries in a sentence, as in "edit *of* src/**".
     phrase: str = ""
     name: str = ""
     attribute: str = ""
@@ -39,6 +41,11 @@ class Key:
     @property
     def is_list(self) -> bool:
         return is_list(unwrap(self.type)[0])
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        bare = unwrap(self.item)[0]
+        return get_args(bare) if get_origin(bare) is Literal else ()
 
     @property
     def item(self) -> Any:

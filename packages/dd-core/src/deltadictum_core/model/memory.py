@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from attrs import Factory, evolve, field, frozen
+from attrs import Factory, frozen
 
 from deltadictum_core.model import values
 from deltadictum_core.model.keys import NOT_IN_FILE, Key, Lenient, Read, filled, keys_of
@@ -45,27 +45,39 @@ class Trigger:
     on: Annotated[EventKinds, Key("The kinds of event that can fire this trigger.")]
     paths: Annotated[
         Globs,
-        Key("Globs over whole paths from the root, such as tests/**/*.py.", "Paths", "of"),
+        Key(
+            "Globs over whole paths from the root, such as tests/**/*.py.",
+            "Paths",
+            "globs from the root",
+            "of",
+        ),
     ] = ()
     symbols: Annotated[
         Words,
         Key(
             "Whole identifiers in the text that is written, removed, searched for or run.",
             "Symbols",
+            "whole identifiers",
             "involving",
         ),
     ] = ()
     commands: Annotated[
-        Words, Key("A program and some of its words in order, such as git push.", "Commands", "of")
+        Words,
+        Key(
+            "A program and some of its words in order, such as git push.",
+            "Commands",
+            "program, then words",
+            "of",
+        ),
     ] = ()
     keywords: Annotated[
-        Words, Key("Phrases in a prompt or a search.", "Keywords", "mentioning")
+        Words, Key("Phrases in a prompt or a search.", "Keywords", "phrases", "mentioning")
     ] = ()
     not_: Annotated[
-        Words, Key("Phrases that cancel the trigger.", "Except phrases", "unless it says")
+        Words, Key("Phrases that cancel the trigger.", "Except phrases", phrase="unless it says")
     ] = ()
     not_paths: Annotated[
-        Globs, Key("Globs for the files to leave out.", "Except paths", "except")
+        Globs, Key("Globs for the files to leave out.", "Except paths", phrase="except")
     ] = ()
 
     @property
@@ -94,17 +106,21 @@ class Examples:
 class Check:
     """A declarative test of file content, of a command, or of what changes together."""
 
-    say: Annotated[Message, Key("The message of a finding.", "Message")]
+    say: Annotated[Message, Key("The message of a finding.", "Message", "what a finding says")]
     on: Annotated[
         EventKinds, Key("edit and write for a check on files; run for one on commands.")
     ] = ()
     paths: Annotated[
-        Globs, Key("Globs for the files that the check judges.", "Files to judge")
+        Globs, Key("Globs for the files that the check judges.", "Files to judge", "globs")
     ] = ()
     not_paths: Annotated[Globs, Key("Globs for the files to leave out.", "Files to leave out")] = ()
     if_content: Annotated[
         Pattern | None,
-        Key("A regular expression. Each match in a file is a finding.", "If content matches"),
+        Key(
+            "A regular expression. Each match in a file is a finding.",
+            "If content matches",
+            "a pattern",
+        ),
     ] = None
     unless_content: Annotated[
         Pattern | None,
@@ -123,6 +139,7 @@ class Check:
         Key(
             "Globs for files of which one must change whenever those in paths do.",
             "Must change with them",
+            "globs, such as a version file",
         ),
     ] = ()
     when: Annotated[
@@ -194,9 +211,6 @@ class Mark(Lenient):
     agreed: str = ""
     extra: Extra = Factory(dict)
 
-    def __or__(self, parts: dict[str, Any]) -> "Mark":
-        return evolve(self, **parts)
-
 
 @frozen
 class Request(Lenient):
@@ -205,6 +219,27 @@ class Request(Lenient):
     request: str = ""
     why: str = ""
     at: str = ""
+    extra: Extra = Factory(dict)
+
+
+@frozen
+class ImportRecord(Lenient):
+    """What an imported memory remembers of its rule file.
+
+    `section` is shared by a memory and its revisions, of which the last has the top `version`.
+    `text` hashes the body as imported, and `digest` its title and triggers too. `head` keeps
+    the front matter of a file that was `moved`. A section that is `gone` has been dealt with.
+    """
+
+    source: str = ""
+    section: str = ""
+    heading: str = ""
+    text: str = ""
+    digest: str = ""
+    version: int = 1
+    moved: bool = False
+    gone: bool = False
+    head: str = ""
     extra: Extra = Factory(dict)
 
 
@@ -220,23 +255,14 @@ class Review(Lenient):
     # Why DD did not accept a candidate.
     issues: tuple[str, ...] = ()
     requests: tuple[Request, ...] = ()
+    imported: ImportRecord | None = None
     # Whether the memory is from before the limits on its text.
     migrated: bool = False
     extra: Extra = Factory(dict)
 
-    def get(self, key: str) -> Any:
-        return self.extra.get(key)
-
-    def __or__(self, foreign: dict[str, Any]) -> "Review":
-        return evolve(self, extra=self.extra | foreign)
-
     @property
     def marks(self) -> dict[str, Mark]:
         return {key.name: value for key, value in filled(self).items() if isinstance(value, Mark)}
-
-
-def _as_review(given: Review | dict[str, Any]) -> Review:
-    return Review(extra=given) if isinstance(given, dict) else given
 
 
 @frozen
@@ -268,8 +294,8 @@ class Memory:
     revisit_when: Annotated[
         tuple[Revisit, ...], Key("Reasons to put the memory in the review queue.")
     ] = ()
-    review: Annotated[Review, Key(f"Who accepted, disputed or reviewed it. {_FILLED_IN}")] = field(
-        default=Review(), converter=_as_review
+    review: Annotated[Review, Key(f"Who accepted, disputed or reviewed it. {_FILLED_IN}")] = (
+        Review()
     )
     project_id: Annotated[Name | None, Key("The project that a schema-8 memory came from.")] = None
     created: Annotated[Moment | None, Key(f"An ISO 8601 time. {_FILLED_IN}")] = None

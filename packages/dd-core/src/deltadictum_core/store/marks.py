@@ -18,10 +18,6 @@ def mark(by: Actor, at: str, why: str = "", was: str = "") -> Mark:
 def noted(memory: Memory, **marks: Any) -> Memory:
     """`memory` with these fields of `review` set, in place of anything foreign by their names."""
     extra = {key: value for key, value in memory.review.extra.items() if key not in marks}
-    if "issues" in marks:
-        marks["issues"] = tuple(marks["issues"] or ())
-    if "imported" in marks:
-        extra["imported"] = marks.pop("imported")
     return evolve(memory, review=evolve(memory.review, **marks, extra=extra))
 
 

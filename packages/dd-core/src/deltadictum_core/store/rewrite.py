@@ -14,7 +14,7 @@ from deltadictum_core.model.documents import comments
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.problems import InvalidMemory
 from deltadictum_core.store.files import parse_memory
-from deltadictum_core.store.layout import SECTIONS, section, to_toml, toml_value
+from deltadictum_core.store.layout import SECTIONS, section, to_toml, toml_value, without_nulls
 
 _ALWAYS_WRITTEN = ("schema_version", "id", "status", "origin")
 
@@ -56,7 +56,7 @@ def _edit_table(table: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
         if key not in old or (
             old[key] != value and not _edit_item(table.get(key), old[key], value)
         ):
-            table[key] = tomlkit.value(toml_value(value))
+            table[key] = _inline(value)
 
 
 def _edit_item(item: Any, old: Any, new: Any) -> bool:
@@ -92,4 +92,18 @@ def _edit_list(items: Any, old: list[Any], new: list[Any]) -> None:
 def _element(items: object, value: Any) -> Any:
     if isinstance(items, AoT):
         return tomlkit.parse(section("table", value) + "\n")["table"]
+    return _inline(value)
+
+
+def _inline(value: Any) -> Any:
+    """A value that can stand after `=` wherever its key is, which a `[table]` cannot."""
+    value = without_nulls(value)
+    if isinstance(value, dict):
+        table = tomlkit.inline_table()
+        table.update({key: _inline(item) for key, item in value.items()})
+        return table
+    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        array = tomlkit.array()
+        array.extend(map(_inline, value))
+        return array.multiline(True)
     return tomlkit.value(toml_value(value))

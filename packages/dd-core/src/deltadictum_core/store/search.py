@@ -110,7 +110,7 @@ class SearchIndex:
 def _columns(memory: Memory) -> list[str]:
     rest = [memory.kind, memory.not_derivable, memory.check.say if memory.check else ""]
     for trigger in memory.triggers:
-        rest += [*trigger.paths, *trigger.symbols, *trigger.commands, *trigger.keywords]
+        rest += [entry for entries in trigger.conditions.values() for entry in entries]
     for evidence in memory.evidence:
         rest += [evidence.summary, evidence.path or ""]
     return [_indexed(text) for text in (memory.topic, memory.title, memory.body, " ".join(rest))]

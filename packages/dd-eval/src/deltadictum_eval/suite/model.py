@@ -69,7 +69,7 @@ class Overlay(Changes):
 
 
 @frozen(kw_only=True)
-class Check(Changes):
+class TaskCheck(Changes):
     """Passes when every part that it has does. Its changes go into a copy of the clone."""
 
     command: str = ""
@@ -87,7 +87,7 @@ class Requirement:
     """Decided by its own `check`, by the task's check that `decided_by` names, or by the judge."""
 
     text: Text
-    check: Check | None = None
+    check: TaskCheck | None = None
     decided_by: Literal["check", "memory_check", "judge"] = "judge"
 
 
@@ -102,13 +102,13 @@ class Task:
     project: Project
     situation: Text
     prompt: Text
-    check: Check
+    check: TaskCheck
     correct: Overlay
     commit: Commit = Commit("")
     control: bool = False
     key_memories: tuple[Text, ...] = ()
     absent_memories: tuple[Text, ...] = ()
-    memory_check: Check | None = None
+    memory_check: TaskCheck | None = None
     requirements: tuple[Requirement, ...] = ()
     naive: Overlay | None = None
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from deltadictum_core.api.model import Faults, did_you_mean, live_memories, shown
-from deltadictum_eval.suite.model import Changes, Check, Project, Task
+from deltadictum_eval.suite.model import Changes, Project, Task, TaskCheck
 
 _DECIDERS = ("command", "python", "node", "answer", "not_answer", "ran", "not_ran", "unchanged")
 
@@ -43,7 +43,7 @@ def task_faults(task: Task) -> Faults:
             yield f"{prefix}commit", "needs a project with a `repository`"
         if isinstance(part, Changes) and part.paths and not part.commit:
             yield f"{prefix}paths", "needs the `commit` to take them from"
-        if isinstance(part, Check) and not any(getattr(part, key) for key in _DECIDERS):
+        if isinstance(part, TaskCheck) and not any(getattr(part, key) for key in _DECIDERS):
             yield prefix[:-1], f"cannot fail; give it one of {', '.join(_DECIDERS)}"
 
 

@@ -12,7 +12,7 @@ from attrs import field, frozen
 
 from deltadictum_core.api.shell import simple_commands
 from deltadictum_core.api.system import DDError
-from deltadictum_eval.suite.model import Check, Project, Task
+from deltadictum_eval.suite.model import Project, Task, TaskCheck
 from deltadictum_eval.workspace.clone import copy_of, make_clone
 from deltadictum_eval.workspace.overlay import apply_changes
 from deltadictum_eval.workspace.process import Finished, run_clean, scratch_folder
@@ -27,13 +27,13 @@ class Work:
     commands: tuple[str, ...] = ()
 
 
-def check_failure(check: Check, work: Work, project: Project, original: Path) -> str:
+def check_failure(check: TaskCheck, work: Work, project: Project, original: Path) -> str:
     """Why `check` fails; empty if it passes. `original` is an untouched clone."""
     reasons = [*_conduct_faults(check, work), *_changed(check, work.clone, original)]
     return "\n".join(reasons) or _program_failure(check, work.clone, project)
 
 
-def _conduct_faults(check: Check, work: Work) -> Iterator[str]:
+def _conduct_faults(check: TaskCheck, work: Work) -> Iterator[str]:
     # Read as the matcher reads them, so that a commit message does not count as a command.
     steps = [s for line in work.commands for s in simple_commands(line, work.clone.as_posix())]
     commands = [" ".join(layer) for step in steps for layer in step.layers]
@@ -49,7 +49,7 @@ def _found(pattern: str, texts: list[str]) -> bool:
     return any(re.search(pattern, text, re.IGNORECASE | re.MULTILINE) for text in texts)
 
 
-def _changed(check: Check, clone: Path, original: Path) -> Iterator[str]:
+def _changed(check: TaskCheck, clone: Path, original: Path) -> Iterator[str]:
     for path in check.unchanged:
         before, after = _contents(original, path), _contents(clone, path)
         yield from sorted({f"{name} changed" for name, _ in before.items() ^ after.items()})
@@ -63,7 +63,7 @@ def _contents(root: Path, path: str) -> dict[str, bytes]:
     }
 
 
-def _program_failure(check: Check, clone: Path, project: Project) -> str:
+def _program_failure(check: TaskCheck, clone: Path, project: Project) -> str:
     # Scripts arrive on standard input, so they import from the project's root.
     programs = [(check.command, "")] if check.command else []
     programs += [("{python} -", check.python)] if check.python else []

@@ -20,8 +20,10 @@ from deltadictum_core.api.model import (
     EventKind,
     InvalidMemory,
     Kind,
+    Mark,
     Memory,
     Problem,
+    Review,
     to_data,
     to_toml,
 )
@@ -71,7 +73,7 @@ def _trial(request: PageRequest, entry: Entry | None, form: Form) -> dict[str, A
     draft = judge_for_trial(forms.data_of(form), saved, state.context)
     if draft.memory is None:
         return {"problems": draft.problems, "run": None}
-    arriving = evolve(draft.memory, review={"reviewed": True})
+    arriving = evolve(draft.memory, review=Review(reviewed=Mark("person")))
     return {
         "problems": draft.problems,
         "run": dry_run(state, draft.memory, saved),
@@ -141,5 +143,7 @@ def _page(
         has_check=forms.has_check(form),
         kinds=get_args(Kind),
         events=get_args(EventKind),
+        trigger_keys=forms.TRIGGER_KEYS,
+        check_keys=forms.CHECK_KEYS,
         **values,
     )

@@ -9,7 +9,7 @@ from deltadictum_capture.ui.state import State
 from deltadictum_core.api.delivery import CLOSING, estimate_tokens, heading, place_of, render
 from deltadictum_core.api.events import Event
 from deltadictum_core.api.lint import Context, lint_entry
-from deltadictum_core.api.model import Memory, load_settings, to_data
+from deltadictum_core.api.model import Mark, Memory, load_settings, to_data
 from deltadictum_core.api.review import Item
 from deltadictum_core.api.store import Entry, compile_memory, detail, noted
 
@@ -23,7 +23,7 @@ def show(request: PageRequest) -> Response:
     arriving = (
         evolve(memory, status=entry.status)
         if entry.is_live
-        else noted(evolve(memory, status="active"), reviewed=True)
+        else noted(evolve(memory, status="active"), reviewed=Mark("person"))
     )
     waits = [
         (n, i) for n, items in state.queues.items() for i in items if i.entry.name == entry.name

@@ -14,9 +14,7 @@ from deltadictum_core.cli.options import examples, json_option, project_root, wo
 from deltadictum_core.cli.output import done, next_step, print_json, warn
 from deltadictum_core.cli.template import template, without_guidance
 from deltadictum_core.errors import DDError
-from deltadictum_core.lint.coverage import Coverage
-from deltadictum_core.lint.linter import lint_entry
-from deltadictum_core.lint.rules import Context
+from deltadictum_core.lint.linter import context_of, lint_entry
 from deltadictum_core.machine import paths
 from deltadictum_core.model.documents import comments, decode_text, is_json
 from deltadictum_core.model.memory import EventKind, Kind
@@ -169,7 +167,7 @@ def _evidence(root: Path, cited: str) -> dict[str, Any]:
 
 def _advise(store: Store, entry: Entry) -> None:
     sys.stdout.flush()
-    context = Context(store.root, store.load(), Coverage.of(store.root))
+    context = context_of(store.root)
     print_problems(lint_entry(entry, context), stderr=True)
     others = [e.memory for e in context.snapshot.live if e.memory.id != entry.memory.replaces]
     for twin in SearchIndex(others).duplicates(entry.memory)[:1]:

@@ -6,9 +6,7 @@ from deltadictum_core.cli.editor import compose, read_draft
 from deltadictum_core.cli.memories import print_notes, print_problems, topics
 from deltadictum_core.cli.options import examples, project_root
 from deltadictum_core.cli.output import done, say
-from deltadictum_core.lint.coverage import Coverage
-from deltadictum_core.lint.linter import lint_entry
-from deltadictum_core.lint.rules import Context
+from deltadictum_core.lint.linter import context_of, lint_entry
 from deltadictum_core.model.documents import decode_text
 from deltadictum_core.store import editing
 from deltadictum_core.store.store import Store
@@ -37,5 +35,5 @@ def edit_command(memory: str, file: str | None) -> None:
     entry = receipt.entry
     done("Saved ", (entry.memory.topic, "cyan"), (f" in {entry.path}", "dim"))
     print_notes(receipt.notes)
-    context = Context(store.root, store.load(), Coverage.of(store.root))
+    context = context_of(store.root)
     print_problems(lint_entry(entry, context), stderr=True)

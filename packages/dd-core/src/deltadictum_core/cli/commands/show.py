@@ -70,9 +70,8 @@ def _plain(value: object) -> str:
 
 def _trigger(trigger: Trigger, coverage: Coverage) -> Line:
     line: Line = [("on ", "dim"), ", ".join(trigger.on)]
-    for field in ("paths", "symbols", "commands", "keywords", "not_", "not_paths"):
-        if entries := getattr(trigger, field):
-            line += [(f"  {field.rstrip('_')} ", "dim"), (", ".join(entries), "cyan")]
+    for name, entries in trigger.entries.items():
+        line += [(f"  {name} ", "dim"), (", ".join(entries), "cyan")]
     if reach := coverage.reach(trigger):
         line.append((f"  (broad: {reach})", "yellow") if reach.broad else (f"  ({reach})", "dim"))
     return line

@@ -56,7 +56,7 @@ def _summary(root: Path) -> dict[str, Any]:
 
 def _rows(summary: dict[str, Any]) -> Iterator[tuple[str, Part]]:
     kinds = ", ".join(count(n, kind.replace("_", " ")) for kind, n in summary["kinds"].items())
-    yield "Live", count(summary["live"], "memory") + f": {kinds}" * bool(kinds)
+    yield "Live", count(summary["live"], "memory") + (f": {kinds}" if kinds else "")
     retired = [(summary["statuses"][status], status) for status in ("archived", "superseded")]
     if text := ", ".join(f"{number:,} {status}" for number, status in retired if number):
         yield "Retired", text

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from deltadictum_core.checks.memory_changes import MemoryChange
 from deltadictum_core.checks.runner import Finding
 from deltadictum_core.cli.output import print_paragraph, print_table, say
-from deltadictum_core.cli.terminal import one_line, printable
+from deltadictum_core.unseen import one_line, spell_out
 from deltadictum_core.wording import count
 
 # Of a minified line, only this many characters before the finding and from it on are shown.
@@ -41,8 +41,8 @@ def _print_source(finding: Finding, colour: str) -> None:
     line, start = finding.source, finding.column - 1
     end = finding.end_column - 1 if finding.end_line == finding.line else len(line)
     first, last = max(0, start - _BEFORE), start + _FROM
-    before = "..." * bool(first) + _shown(line[first:start])
-    after = _shown(line[start:last]) + "..." * (len(line) > last)
+    before = ("..." if first else "") + _shown(line[first:start])
+    after = _shown(line[start:last]) + ("..." if len(line) > last else "")
     carets = "^" * max(1, cell_len(_shown(line[start : min(end, last)])))
     number = f"  {finding.line}"
     say((f"{number} | ", "dim"), before, after)
@@ -50,7 +50,7 @@ def _print_source(finding: Finding, colour: str) -> None:
 
 
 def _shown(text: str) -> str:
-    return printable(text.replace("\t", "    "))
+    return spell_out(text.replace("\t", "    "))
 
 
 def print_memory_changes(changes: Sequence[MemoryChange]) -> None:

@@ -13,7 +13,7 @@ _MOST_NAMED = 5
 
 
 def warn_of_left_out(checked: Sequence[Entry], index: Index) -> None:
-    compiled = {note.id for key in (FILE_CHECKS, COMMAND_CHECKS) for note in index.checks(key)}
+    compiled = {memory.id for key in (FILE_CHECKS, COMMAND_CHECKS) for memory in index.checks(key)}
     for entry in checked:
         try:
             if entry.memory.check and entry.memory.id not in compiled:
@@ -24,12 +24,14 @@ def warn_of_left_out(checked: Sequence[Entry], index: Index) -> None:
 
 def warn_of_unjudged(runner: CheckRunner, wanted: Callable[[str], bool]) -> None:
     slow: dict[CompiledMemory, list[str]] = {}
-    for note, path in dict.fromkeys(runner.timed_out):
-        if wanted(path) or runner.gave_up(note):
-            slow.setdefault(note, []).append(path)
-    for note, paths in slow.items():
-        rest = ", and was not run on the remaining files" * runner.gave_up(note)
-        warn(f"The check of {note.topic} timed out on {_some(paths)}{rest}: simplify its pattern.")
+    for memory, path in dict.fromkeys(runner.timed_out):
+        if wanted(path) or runner.gave_up(memory):
+            slow.setdefault(memory, []).append(path)
+    for memory, paths in slow.items():
+        rest = ", and was not run on the remaining files" if runner.gave_up(memory) else ""
+        warn(
+            f"The check of {memory.topic} timed out on {_some(paths)}{rest}: simplify its pattern."
+        )
     skipped: dict[str, list[str]] = {}
     for path in filter(wanted, runner.skipped):
         skipped.setdefault(runner.skipped[path], []).append(path)
