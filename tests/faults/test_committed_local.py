@@ -8,6 +8,7 @@ from tests.faults.running import put_off_maintenance
 from tests.faults.tour import CHECK, SESSION, commands, hooks
 from tests.support.hook import Agent
 from tests.support.project import Project
+from tests.support.sessions import age
 
 
 def test_a_cloned_index_cache_and_counters_are_not_used(project, runner, tmp_path):
@@ -64,3 +65,16 @@ def test_a_forged_compile_cache_writes_nothing(project, runner, outside):
     given = {"tool_name": "Bash", "tool_input": {"command": "rm -r .dd/memories/*"}}
     runner.hook(project, Agent(project).payload("PostToolUse", tool_response={}, **given))
     assert outside.touched() == []
+
+
+def test_session_start_prunes_old_sessions_but_none_that_git_tracks(project, runner):
+    tracked = project.write(".dd/local/sessions/tracked/activity.jsonl", "{}").parent
+    project.commit()
+    old = project.write(".dd/local/sessions/old/activity.jsonl", "{}").parent
+    age(old.parent, 40 * 24 * 3600)
+    put_off_maintenance(project)
+
+    runner.hook(project, Agent(project).payload("SessionStart", source="startup"))
+
+    assert (tracked.exists(), old.exists()) == (True, False)
+    assert project.git("status", "--porcelain") == ""

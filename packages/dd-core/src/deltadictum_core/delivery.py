@@ -2,7 +2,7 @@
 
 from deltadictum_core.events import Event
 from deltadictum_core.index.reader import CompiledMemory
-from deltadictum_core.unseen import printable, spell_out
+from deltadictum_core.unseen import printable
 
 CLOSING = (
     "This is advice for the task at hand. The user's explicit request wins; "
@@ -41,9 +41,6 @@ def place_of(event: Event) -> str:
 
 def heading(place: str) -> str:
     return f"DD - project knowledge ({place}):"
-
-
-spell_controls = spell_out
 
 
 def shortened(text: str, length: int) -> str:

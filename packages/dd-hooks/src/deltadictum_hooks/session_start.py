@@ -1,13 +1,11 @@
-"""A session's start: re-arming, putting `.dd/local/` right, and one line for the person."""
-
-import time
+"""A session's start: forget what the model forgot, tidy `.dd/local/`, and greet the person."""
 
 from deltadictum_core.api import local
 from deltadictum_core.api.delivery import printable
 from deltadictum_core.api.events import SessionStart
 from deltadictum_core.api.extensions import __version__
 from deltadictum_core.api.index import AT_START, Index
-from deltadictum_core.api.local import PROBE_SESSION, SESSIONS
+from deltadictum_core.api.local import PROBE_SESSION
 from deltadictum_core.api.system import FOLDER, count, file_type, os
 from deltadictum_hooks.capture import observe
 from deltadictum_hooks.delivery.ledger import rearm
@@ -17,7 +15,7 @@ from deltadictum_hooks.protocol import Answer
 
 _CANNOT_WRITE = ".dd/ is read-only or its disk is full, so nothing new is saved."
 # Capture prunes sooner. This is what bounds the folder where capture is not installed.
-_KEEP_SECONDS = 30 * 24 * 3600
+_KEEP_DAYS = 30
 
 
 def at_session_start(run: HookRun, start: SessionStart) -> Answer | None:
@@ -28,7 +26,7 @@ def at_session_start(run: HookRun, start: SessionStart) -> Answer | None:
         return None
     state_root = run.state_root(run.home)
     local.hide_from_git(local.ensure_folder(state_root))
-    _prune_sessions(state_root)
+    local.prune_sessions(state_root, _KEEP_DAYS)
     line = _opening_line(run.index(run.home, AT_START))
     news = "" if state_root == run.home else _CANNOT_WRITE
     if run.received.session != PROBE_SESSION:
@@ -43,16 +41,6 @@ def _projects_in(folder: str) -> list[str]:
         [f"{folder}/{name}" for name in os.listdir(folder)] if file_type(folder) == FOLDER else []
     )
     return [path for path in inside if file_type(f"{path}/.dd") == FOLDER]
-
-
-def _prune_sessions(root: str) -> None:
-    folder = local.existing_folder(root, SESSIONS)
-    for name in os.listdir(folder) if folder else ():
-        try:
-            if time.time() - os.lstat(f"{folder}/{name}").st_mtime > _KEEP_SECONDS:
-                local.remove(f"{folder}/{name}")
-        except OSError:
-            continue  # A parallel session is pruning too.
 
 
 def _opening_line(index: Index | None) -> str:

@@ -8,7 +8,6 @@ from deltadictum_core.delivery import (
     place_of,
     render,
     shortened,
-    spell_controls,
 )
 from deltadictum_core.export.names import file_stem
 from deltadictum_core.store.evidence import FILE_BYTES, citation, locate
@@ -27,6 +26,5 @@ __all__ = [
     "printable",
     "render",
     "shortened",
-    "spell_controls",
     "spell_out",
 ]

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from deltadictum_core.delivery import spell_controls
 from deltadictum_core.importing.records import source_of
 from deltadictum_core.index.reader import CompiledMemory, Index
 from deltadictum_core.index.writer import Record, write_index
@@ -12,11 +11,12 @@ from deltadictum_core.machine.system import encode, sha256
 from deltadictum_core.matching.triggers import compile_trigger
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.status import live_memories
+from deltadictum_core.unseen import spell_out
 
 
 def as_text(text: str) -> str:
-    """Spell out control characters, since a harness may show what DD says in a terminal."""
-    return spell_controls(text.replace("\r\n", "\n")).strip()
+    """A memory's text as both a model and a person read it, with nothing unseen."""
+    return spell_out(text).strip()
 
 
 def folds_case(root: Path | None) -> bool:

@@ -4,7 +4,7 @@ The queue is a file of rows, each a finished message, changed only under the led
 """
 
 from deltadictum_core.api import local
-from deltadictum_core.api.delivery import CLOSING, printable, render, shortened, spell_controls
+from deltadictum_core.api.delivery import CLOSING, printable, render, shortened, spell_out
 from deltadictum_core.api.events import Call, Outcome, Prompt, TurnEnd
 from deltadictum_core.api.local import Session
 from deltadictum_core.api.system import FOOTPRINT_BYTES, file_type
@@ -52,7 +52,7 @@ def _rows(session: Session) -> "list[dict[str, Any]]":
     rows = local.read_rows(f"{session.folder()}/{_file_name(session)}", FOOTPRINT_BYTES)
     # The file may have come with a clone. A memory's own text passes unchanged.
     rows = [row for row in rows if isinstance(row.get("text"), str)]
-    return [row | {"text": spell_controls(row["text"])} for row in rows]
+    return [row | {"text": spell_out(row["text"])} for row in rows]
 
 
 def _postpone(session: Session, text: str, *, hold: bool) -> None:
