@@ -3,17 +3,13 @@
 from deltadictum_core.events import Event
 from deltadictum_core.index.reader import CompiledMemory, Index, path_keys
 from deltadictum_core.matching.globs import comparable, covers
-from deltadictum_core.matching.words import (
-    has_phrase,
-    has_symbol,
-    identifiers,
-    without_escapes,
-    words,
-)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from deltadictum_core.matching.commands import CommandLine
+    from deltadictum_core.matching.words import EventText
 
 FIELDS = ("paths", "commands", "symbols", "keywords")
 VETOES = ("not_paths", "not")
@@ -39,81 +35,36 @@ class Hit:
         self.fields = fields
 
 
-class _Text:
-    """An event's text. It may be huge and shared by many events, so its answers are kept."""
-
-    __slots__ = ("_answers", "_offsets", "_text", "_words")
-
-    def __init__(self, text: str) -> None:
-        self._text = f"{text}\n{without_escapes(text)}" if "\\" in text else text
-        self._words: list[str] | None = None
-        self._answers: dict[str, bool] = {}
-        self._offsets: dict[str, set[int]] = {}
-
-    def words(self) -> list[str]:
-        if self._words is None:
-            self._words = words(self._text)
-        return self._words
-
-    def has(self, entry: "str | list[list[str]]") -> bool:
-        """Whether it holds a symbol, or a phrase."""
-        if (key := repr(entry)) not in self._answers:
-            self._answers[key] = (
-                has_symbol(self._text, entry)
-                if isinstance(entry, str)
-                else has_phrase(self.words(), entry)
-            )
-        return self._answers[key]
-
-    def offsets(self, index: Index, family: str) -> set[int]:
-        if family not in self._offsets:
-            names = identifiers(self._text) if family == "s" else set(self.words())
-            self._offsets[family] = index.offsets_of_family(family, names)
-        return self._offsets[family]
-
-
-class _Line:
-    """A simple command's words. Each file that it names shares them, so its answers are kept."""
-
-    __slots__ = ("_answers", "_line", "_offsets")
-
-    def __init__(self, line: list[str]) -> None:
-        self._line = line
-        self._answers: dict[tuple[str, ...], bool] = {}
-        self._offsets: set[int] | None = None
-
-    def runs(self, entry: list[str]) -> bool:
-        if (key := tuple(entry)) not in self._answers:
-            self._answers[key] = _runs(self._line, entry)
-        return self._answers[key]
-
-    def offsets(self, index: Index) -> set[int]:
-        if self._offsets is None:
-            keys = [f"c{name}" for name in _program_names(self._line[0])]
-            keys += [f"c{word.removeprefix('./').partition('=')[0]}" for word in self._line[1:]]
-            self._offsets = index.offsets(keys)
-        return self._offsets
-
-
 class Subject:
-    """An event in the forms that triggers are compared with. A call has one `shared`."""
+    """An event in the forms that triggers are compared with, each made when it is first needed.
 
-    __slots__ = ("event", "lines", "path", "text")
+    The events of one call often have the same text or command, so they keep those in one `shared`.
+    """
+
+    __slots__ = ("_shared", "event", "path")
 
     def __init__(
         self, event: Event, fold_case: bool, shared: "dict[str | int, Any] | None" = None
     ) -> None:
-        shared = {} if shared is None else shared
+        self._shared = {} if shared is None else shared
         self.event = event
         self.path = comparable(event.path, fold_case)
-        self.text: _Text = shared.get(event.text) or shared.setdefault(
-            event.text, _Text(event.text)
-        )
-        self.lines: list[_Line] = [
-            shared.get(id(line)) or shared.setdefault(id(line), _Line(line))
-            for line in event.commands
-            if line
-        ]
+
+    def text(self) -> "EventText":
+        if self.event.text not in self._shared:
+            from deltadictum_core.matching.words import EventText
+
+            self._shared[self.event.text] = EventText(self.event.text)
+        text: EventText = self._shared[self.event.text]
+        return text
+
+    def lines(self) -> "list[CommandLine]":
+        for line in self.event.commands:
+            if line and id(line) not in self._shared:
+                from deltadictum_core.matching.commands import CommandLine
+
+                self._shared[id(line)] = CommandLine(line)
+        return [self._shared[id(line)] for line in self.event.commands if line]
 
     def has(self, field: str, entries: "list[Any]") -> bool:
         """Whether any entry of a compiled trigger's field matches."""
@@ -122,8 +73,8 @@ class Subject:
         if field in ("paths", "not_paths"):
             return covers(entries, self.path)
         if field == "commands":
-            return any(line.runs(entry) for line in self.lines for entry in entries)
-        return any(self.text.has(entry) for entry in entries)
+            return any(line.runs(entry) for line in self.lines() for entry in entries)
+        return any(self.text().has(entry) for entry in entries)
 
     def fires(self, trigger: "dict[str, Any]") -> bool:
         return (
@@ -133,40 +84,17 @@ class Subject:
         )
 
 
-def _program_names(program: str) -> tuple[str, str, str]:
-    """`python3.12` also answers to `python3` and `python`."""
-    bare = program.rstrip("0123456789.")
-    if bare not in ("python", "pip", "pypy"):
-        return program, program, program
-    return program, program.partition(".")[0], bare
-
-
-def _runs(line: list[str], entry: list[str]) -> bool:
-    if not entry[0].startswith("-"):
-        if entry[0] not in _program_names(line[0]):
-            return False
-        entry = entry[1:]
-    rest = iter(line[1:])
-    return all(any(_is_word(word, wanted) for word in rest) for wanted in entry)
-
-
-def _is_word(word: str, wanted: str) -> bool:
-    return word.removeprefix("./") == wanted or (
-        wanted[:2] == "--" and word.startswith(f"{wanted}=")
-    )
-
-
 def _candidates(index: Index, subject: Subject) -> set[int]:
     """The offsets of all triggers that could fire on this event."""
     kind = subject.event.kind
     found = index.offsets([f"*{kind}", *path_keys(subject.path)])
     if "c" in index.families:
-        for line in subject.lines:
+        for line in subject.lines():
             found |= line.offsets(index)
     if "s" in index.families and kind in KINDS_WITH["symbols"]:
-        found |= subject.text.offsets(index, "s")
+        found |= subject.text().offsets(index, "s")
     if "w" in index.families and kind in KINDS_WITH["keywords"]:
-        found |= subject.text.offsets(index, "w")
+        found |= subject.text().offsets(index, "w")
     return found
 
 

@@ -2,6 +2,8 @@
 
 import sys
 
+from deltadictum_core.index.reader import Index
+
 _PUNCTUATION = "!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"
 _BETWEEN_IDENTIFIERS = str.maketrans(_PUNCTUATION, " " * len(_PUNCTUATION))
 _CHUNK, _COMPOSED = 1 << 20, 128
@@ -112,3 +114,36 @@ def has_phrase(found: list[str], phrase: list[list[str]]) -> bool:
         for start in range(len(found) - len(phrase) + 1)
         if found[start] in phrase[0]
     )
+
+
+class EventText:
+    """An event's text. It may be huge and shared by many events, so its answers are kept."""
+
+    __slots__ = ("_answers", "_offsets", "_text", "_words")
+
+    def __init__(self, text: str) -> None:
+        self._text = f"{text}\n{without_escapes(text)}" if "\\" in text else text
+        self._words: list[str] | None = None
+        self._answers: dict[str, bool] = {}
+        self._offsets: dict[str, set[int]] = {}
+
+    def words(self) -> list[str]:
+        if self._words is None:
+            self._words = words(self._text)
+        return self._words
+
+    def has(self, entry: "str | list[list[str]]") -> bool:
+        """Whether it holds a symbol, or a phrase."""
+        if (key := repr(entry)) not in self._answers:
+            self._answers[key] = (
+                has_symbol(self._text, entry)
+                if isinstance(entry, str)
+                else has_phrase(self.words(), entry)
+            )
+        return self._answers[key]
+
+    def offsets(self, index: Index, family: str) -> set[int]:
+        if family not in self._offsets:
+            names = identifiers(self._text) if family == "s" else set(self.words())
+            self._offsets[family] = index.offsets_of_family(family, names)
+        return self._offsets[family]
