@@ -43,6 +43,7 @@ def on(*kinds, **fields):
     ("keys", "said"),
     [
         ({}, None),
+        ({"body": "Fine\U000e0041."}, r"cannot be seen: `Fine\U000e0041.`"),
         (on("edit", paths=["src/"]), "covers 25 of 27 files"),
         (on("edit", paths=["src/"], symbols=["open_store"]), None),
         (on("run"), "fires on every run"),

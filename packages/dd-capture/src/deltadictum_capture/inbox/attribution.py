@@ -14,8 +14,8 @@ from deltadictum_core.api.local import Session
 from deltadictum_core.api.model import RETIRED, Memory
 from deltadictum_core.api.store import (
     Entry,
+    FileChange,
     Snapshot,
-    Step,
     Store,
     Transaction,
     detail,
@@ -124,7 +124,7 @@ def _restore_deleted(change: Transaction, before: dict[str, tuple[Memory, bytes]
     """Write deleted files again, and give their names. A memory that only moved was not deleted."""
     present = {key for entry in change.snapshot.entries for key in (entry.memory.id, entry.version)}
     steps = [
-        Step(name, None, content)
+        FileChange(name, None, content)
         for name, (memory, content) in before.items()
         if present.isdisjoint((memory.id, sha256(content)))
         and not file_type(f"{change.root}/{file_path(name)}")

@@ -10,7 +10,7 @@ from attrs import frozen
 
 from deltadictum_capture.maintenance.database import Database
 from deltadictum_capture.maintenance.schedule import FOLDER, NEWS, checkout_mark
-from deltadictum_capture.maintenance.sessions import Recording
+from deltadictum_capture.maintenance.sessions import SessionRows
 from deltadictum_core.api import local, review
 from deltadictum_core.api.lint import PathFinder
 from deltadictum_core.api.model import Memory, Trigger, load_settings
@@ -103,7 +103,7 @@ class Touches:
         self._muted: dict[str, frozenset[str]] = {}
         self._finder: PathFinder | None = None
 
-    def add(self, recording: Recording) -> None:
+    def add(self, recording: SessionRows) -> None:
         self._muted[recording.key], self._finder = recording.muted, None
         for at, event in recording.events():
             if event.path:

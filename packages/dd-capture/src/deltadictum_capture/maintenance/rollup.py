@@ -10,8 +10,8 @@ from deltadictum_capture.maintenance.database import Database
 from deltadictum_capture.maintenance.retirement import Touches, may_retire
 from deltadictum_capture.maintenance.schedule import DAY
 from deltadictum_capture.maintenance.sessions import (
-    Recording,
     Row,
+    SessionRows,
     modified,
     recordings,
     session_folders,
@@ -83,7 +83,7 @@ def _row_of(root: Path, entry: Entry) -> dict[str, object]:
     }
 
 
-def _add_counts(db: Database, recording: Recording, known: Mapping[str, Memory]) -> None:
+def _add_counts(db: Database, recording: SessionRows, known: Mapping[str, Memory]) -> None:
     query = "SELECT day, memory, measure, n FROM counted WHERE session = ?"
     before = {tuple(row[:3]): row[3] for row in db.execute(query, [recording.key])}
     now = _tally(recording, known)
@@ -105,7 +105,7 @@ def _add_counts(db: Database, recording: Recording, known: Mapping[str, Memory])
 
 
 def _add_fires(
-    db: Database, recording: Recording, known: Mapping[str, Memory], newcomers: set[str]
+    db: Database, recording: SessionRows, known: Mapping[str, Memory], newcomers: set[str]
 ) -> None:
     for number, row in enumerate(recording.activity):
         id, at, clause = _memory_of(row, known), row["at"], row.get("clause")
@@ -167,7 +167,7 @@ def _day_of(at: float) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(at))
 
 
-def _tally(recording: Recording, known: Mapping[str, Memory]) -> Counter[tuple[str, str, str]]:
+def _tally(recording: SessionRows, known: Mapping[str, Memory]) -> Counter[tuple[str, str, str]]:
     """Counts by day, memory and measure. The project as a whole is the memory with no id."""
     counts: Counter[tuple[str, str, str]] = Counter()
     for row in recording.activity:
@@ -218,7 +218,7 @@ def _capture_counts(row: Row) -> Iterator[tuple[str, int]]:
         yield from ((f"reason:{kind}:{result}:{code}", 1) for code in codes)
 
 
-def _went_unanswered(finding: Row, memory: Memory, recording: Recording) -> bool:
+def _went_unanswered(finding: Row, memory: Memory, recording: SessionRows) -> bool:
     """Whether the agent changed none of a check's files after its last finding."""
     check = memory.check
     if check is None or not check.paths or finding.get("repeated") or not recording.footprint:

@@ -28,7 +28,7 @@ class Folder:
 
 
 @frozen
-class Recording:
+class SessionRows:
     """A session's rows, each with a usable `type` and `at`."""
 
     key: str
@@ -56,15 +56,15 @@ def session_folders(root: Path) -> list[Folder]:
     return folders
 
 
-def recordings(root: Path, folders: list[Folder]) -> Iterator[tuple[Folder, Recording]]:
+def recordings(root: Path, folders: list[Folder]) -> Iterator[tuple[Folder, SessionRows]]:
     committed = local.committed_sessions(root.as_posix()) if folders else set()
     return ((each, _read(each)) for each in folders if each.session.id not in committed)
 
 
-def _read(folder: Folder) -> Recording:
+def _read(folder: Folder) -> SessionRows:
     activity, muted = f"{folder.path}/{ACTIVITY}", f"{folder.path}/{MUTED}"
     topics = [row.get("topics") for row in local.read_rows(muted, FOOTPRINT_BYTES)]
-    return Recording(
+    return SessionRows(
         folder.key,
         _timed(local.read_rows(activity, FOOTPRINT_BYTES), activity),
         _timed(footprint.read(folder.session), f"{folder.path}/{footprint.FOOTPRINT}"),

@@ -12,7 +12,7 @@ from deltadictum_core.store.files import (
     memories_folder,
     parse_memory,
 )
-from deltadictum_core.store.journal import ChangedMeanwhile, Step
+from deltadictum_core.store.journal import ChangedMeanwhile, FileChange
 from deltadictum_core.store.marks import REQUEST_KINDS, detail, mark, noted, requests_of
 from deltadictum_core.store.search import DUPLICATE_SIMILARITY, SearchIndex, overlap, stems_of
 from deltadictum_core.store.store import Entry, Snapshot, Store
@@ -24,11 +24,11 @@ __all__ = [
     "REQUEST_KINDS",
     "ChangedMeanwhile",
     "Entry",
+    "FileChange",
     "Names",
     "Receipt",
     "SearchIndex",
     "Snapshot",
-    "Step",
     "Store",
     "Transaction",
     "as_text",

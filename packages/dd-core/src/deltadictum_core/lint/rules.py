@@ -23,6 +23,7 @@ from deltadictum_core.shell.reader import read_command
 from deltadictum_core.shell.steps import is_assignment
 from deltadictum_core.store.citations import has_changed
 from deltadictum_core.store.store import Entry, Snapshot
+from deltadictum_core.unseen import spell_out
 
 _SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "<", "2>&1"}
 
@@ -173,6 +174,16 @@ def stale_evidence(entry: Entry, context: Context) -> Iterator[Problem]:
         yield _warning(f"evidence[{number}]", f"is stale: {item.path} {cause}")
 
 
+def unseen_characters(entry: Entry, context: Context) -> Iterator[Problem]:
+    """An editor and the review form show a memory's text as it is, so this points them out."""
+    memory = entry.memory
+    say = memory.check.say if memory.check else ""
+    for field, text in {"title": memory.title, "body": memory.body, "check.say": say}.items():
+        for line in text.replace("\r\n", "\n").split("\n"):
+            if spell_out(line) != line:
+                yield _warning(field, f"has characters that cannot be seen: `{spell_out(line)}`")
+
+
 def unreviewed(entry: Entry, context: Context) -> Iterator[Problem]:
     """Not in `RULES`: a team opts in to it."""
     if entry.is_live and not entry.memory.reviewed:
@@ -189,4 +200,5 @@ RULES: tuple[Rule, ...] = (
     broad_triggers,
     single_word_keywords,
     stale_evidence,
+    unseen_characters,
 )

@@ -15,7 +15,7 @@ from deltadictum_core.model.problems import InvalidMemory
 from deltadictum_core.model.status import LIVE
 from deltadictum_core.store.citations import watching, with_hashes
 from deltadictum_core.store.files import MEMORIES, memory_files, parse_memory, read_content
-from deltadictum_core.store.journal import ChangedMeanwhile, Step
+from deltadictum_core.store.journal import ChangedMeanwhile, FileChange
 from deltadictum_core.store.layout import to_toml
 from deltadictum_core.store.marks import Actor, answered, mark, noted
 from deltadictum_core.store.store import Entry, Store
@@ -163,7 +163,7 @@ def _repair(change: Transaction, name: str, text: str, expected: str | None) -> 
     _refuse_taken_id(change, memory)
     if memory.status in LIVE:
         _refuse_rivals(change, memory, name)
-    change.steps.append(Step(name, before, text.encode()))
+    change.steps.append(FileChange(name, before, text.encode()))
 
 
 def _unchanged(change: Transaction, name: str | Entry, expected: str | None) -> Entry:

@@ -28,7 +28,7 @@ _Planned = tuple[str, str, str]
 
 
 @frozen
-class Step:
+class FileChange:
     """One file's content before and after a change; None where there is no file."""
 
     name: str
@@ -43,7 +43,7 @@ class ChangedMeanwhile(DDError):
         super().__init__(f"{MEMORIES}/{name} changed since it was read; look at it again and retry")
 
 
-def commit(root: Path, steps: Sequence[Step]) -> None:
+def commit(root: Path, steps: Sequence[FileChange]) -> None:
     folder = memories_folder(root)
     folder.mkdir(exist_ok=True)
     staging = disk.local_folder(root, STAGING)
@@ -66,7 +66,7 @@ def commit(root: Path, steps: Sequence[Step]) -> None:
     _discard(staging)
 
 
-def _stage(steps: Sequence[Step], plan: list[_Planned], staging: Path, folder: Path) -> None:
+def _stage(steps: Sequence[FileChange], plan: list[_Planned], staging: Path, folder: Path) -> None:
     disk.write_all_new(
         [
             (staging / str(number), step.after, folder / step.name)

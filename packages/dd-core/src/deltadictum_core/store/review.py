@@ -11,7 +11,7 @@ from deltadictum_core.model import values
 from deltadictum_core.model.memory import Mark, Memory, Request
 from deltadictum_core.store.citations import cited, watching
 from deltadictum_core.store.files import parse_memory
-from deltadictum_core.store.journal import Step
+from deltadictum_core.store.journal import FileChange
 from deltadictum_core.store.marks import (
     REQUEST_KINDS,
     Actor,
@@ -236,7 +236,7 @@ def _waiting(entry: Entry, kind: str | None) -> list[Request]:
 
 def undo(store: Store, receipt: Receipt) -> Receipt:
     """Put back every byte that `receipt` changed, unless one of its files has changed since."""
-    steps = [Step(step.name, step.after, step.before) for step in reversed(receipt.steps)]
+    steps = [FileChange(step.name, step.after, step.before) for step in reversed(receipt.steps)]
     with transaction(store) as change:
         _refuse_new_rivals(change, receipt)
         change.steps += steps

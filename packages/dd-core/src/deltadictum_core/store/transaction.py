@@ -19,7 +19,7 @@ from deltadictum_core.model.status import LIVE
 from deltadictum_core.store import journal
 from deltadictum_core.store.disk import locked
 from deltadictum_core.store.files import file_path, parse_memory, read_content
-from deltadictum_core.store.journal import Step
+from deltadictum_core.store.journal import FileChange
 from deltadictum_core.store.layout import to_toml
 from deltadictum_core.store.reading import Parsed
 from deltadictum_core.store.store import Entry, Snapshot, Store
@@ -36,7 +36,7 @@ class Receipt:
     say what else a person should know. No `steps` means that there was nothing to change.
     """
 
-    steps: tuple[Step, ...] = ()
+    steps: tuple[FileChange, ...] = ()
     entries: tuple[Entry, ...] = ()
     notes: list[str] = Factory(list)
     # The files that were live on the changed topics beforehand, and so may be again after `undo`.
@@ -56,7 +56,7 @@ class Transaction:
         self.snapshot = snapshot
         self.receipt = Receipt()
         self.now = system.utc_time(time.time())
-        self.steps: list[Step] = []
+        self.steps: list[FileChange] = []
         self.parsed: Parsed = {}
         self._entries: dict[str, Entry] = {}
         self._changed: dict[str, str | None] = {}
@@ -126,11 +126,11 @@ class Transaction:
         self._remember(evolve(entry, memory=memory, status=memory.status))
         self._changed[entry.name] = text or self._changed.get(entry.name)
 
-    def plan(self) -> list[Step]:
+    def plan(self) -> list[FileChange]:
         changes = [self._steps_for(self._entries[n], text) for n, text in self._changed.items()]
         return self.steps + [step for steps in changes for step in steps]
 
-    def _steps_for(self, entry: Entry, text: str | None) -> list[Step]:
+    def _steps_for(self, entry: Entry, text: str | None) -> list[FileChange]:
         name, memory = entry.name, entry.memory
         if not entry.version:
             return [self._checked(name, None, to_toml(memory).encode())]
@@ -145,12 +145,12 @@ class Transaction:
         # Under the same stem, readers take the TOML file for the JSON one while both exist.
         new_name = self._free_name(memory, f"{name[:-5]}.toml")
         converted = rewrite(text, new_name, memory) if text else to_toml(memory)
-        return [self._checked(new_name, None, converted.encode()), Step(name, before, None)]
+        return [self._checked(new_name, None, converted.encode()), FileChange(name, before, None)]
 
-    def _checked(self, name: str, before: bytes | None, after: bytes) -> Step:
+    def _checked(self, name: str, before: bytes | None, after: bytes) -> FileChange:
         """DD never writes a file that it would refuse to read, such as one past the size limit."""
         self.parsed[name, after] = parse_memory(after, name)
-        return Step(name, before, after)
+        return FileChange(name, before, after)
 
     def _free_name(self, memory: Memory, wish: str = "") -> str:
         stem = f"{_slug(memory.topic)[:60]}-{_slug(memory.id)[:8]}"
@@ -189,7 +189,7 @@ def transaction(store: Store | Transaction) -> Iterator[Transaction]:
             _fill(change.receipt, steps, change.snapshot, store.load(change.parsed))
 
 
-def _fill(receipt: Receipt, steps: list[Step], before: Snapshot, after: Snapshot) -> None:
+def _fill(receipt: Receipt, steps: list[FileChange], before: Snapshot, after: Snapshot) -> None:
     names = {step.name for step in steps}
     topics = {entry.memory.topic for entry in before.entries if entry.name in names}
     entries = {entry.name: entry for entry in after.entries}
