@@ -38,7 +38,7 @@ def is_published(name):
 
 
 def unpublished(nodes, member):
-    others = ("deltadictum_core",)
+    others = tuple(f"deltadictum_{other}" for other in ("core", "hooks") if other != member)
     return {
         name for name in names_used(nodes) if name.startswith(others) and not is_published(name)
     }

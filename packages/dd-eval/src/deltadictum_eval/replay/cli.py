@@ -15,11 +15,11 @@ from deltadictum_core.api.output import (
     working_folder,
 )
 from deltadictum_core.api.system import absolute, count
+from deltadictum_eval.replay.figures import ReplayResult, replay
 from deltadictum_eval.replay.printing import print_replay
 from deltadictum_eval.replay.readers import Reader
-from deltadictum_eval.replay.recording import Recording
-from deltadictum_eval.replay.replaying import Replay, replay
-from deltadictum_eval.replay.sources import Found, find_named, find_own
+from deltadictum_eval.replay.recording import SessionToReplay
+from deltadictum_eval.replay.sources import RecordingFile, find_named, find_own
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -70,7 +70,9 @@ def replay_command(
         output.warn(f"Passed over {count(reader.lines.damaged, 'damaged line')}.")
 
 
-def _recordings(found: list[Found], reader: Reader, named: Sequence[Path]) -> Iterator[Recording]:
+def _recordings(
+    found: list[RecordingFile], reader: Reader, named: Sequence[Path]
+) -> Iterator[SessionToReplay]:
     with output.progress("Replaying", len(found)) as advance:
         for each in found:
             events = 0
@@ -82,7 +84,7 @@ def _recordings(found: list[Found], reader: Reader, named: Sequence[Path]) -> It
             advance()
 
 
-def _as_data(result: Replay, damaged: int) -> dict[str, object]:
+def _as_data(result: ReplayResult, damaged: int) -> dict[str, object]:
     return {
         "events": sum(played.events for played in result.current.sessions),
         "damaged_lines": damaged,

@@ -7,10 +7,10 @@ from functools import lru_cache
 from attrs import define
 
 from deltadictum_core.api.system import absolute
-from deltadictum_eval.replay.ground import RecordedTree
-from deltadictum_eval.replay.recording import Compaction, Step
+from deltadictum_eval.replay.recorded_tree import RecordedTree
+from deltadictum_eval.replay.recording import Compaction, ReplayStep
 from deltadictum_eval.trial.stream import Json, ToolCall
-from deltadictum_hooks.adapters.common import text_of
+from deltadictum_hooks.api import text_of
 
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isSynthetic")
 # What the harness handles itself, and keeps in the transcript as if the person had said it.
@@ -35,15 +35,15 @@ class _Call:
 
 
 def read_conversation(
-    entries: Iterable[Json], ground_at: Callable[[str], RecordedTree], prompt: str = ""
-) -> list[Step | Compaction]:
-    """`ground_at` is given the first recorded folder. A stream does not hold its `prompt`."""
+    entries: Iterable[Json], tree_at: Callable[[str], RecordedTree], prompt: str = ""
+) -> list[ReplayStep | Compaction]:
+    """`tree_at` is given the first recorded folder. A stream does not hold its `prompt`."""
     conversation = _Conversation()
     if prompt:
         conversation.moments.append(_Prompt(prompt, 0, ""))
     for entry in entries:
         conversation.read(entry)
-    return _steps(conversation.moments, ground_at(conversation.start), conversation.start)
+    return _steps(conversation.moments, tree_at(conversation.start), conversation.start)
 
 
 class _Conversation:
@@ -124,29 +124,29 @@ def _text(content: object) -> str:
 
 
 def _steps(
-    moments: list[_Prompt | _Call | Compaction], ground: RecordedTree, start: str
-) -> list[Step | Compaction]:
-    steps: list[Step | Compaction] = []
-    folder = start or ground.then
+    moments: list[_Prompt | _Call | Compaction], tree: RecordedTree, start: str
+) -> list[ReplayStep | Compaction]:
+    steps: list[ReplayStep | Compaction] = []
+    folder = start or tree.then
     for moment in moments:
         if isinstance(moment, Compaction):
             steps.append(moment)
             continue
         cwd = _plain(moment.cwd) if moment.cwd else folder
         if isinstance(moment, _Prompt):
-            steps.append(Step(ground.prompt_events(moment.text, cwd), moment.reply))
+            steps.append(ReplayStep(tree.prompt_events(moment.text, cwd), moment.reply))
         elif not moment.error.startswith("<tool_use_error>"):  # Turned down before any hook.
-            steps.append(_call_step(moment, ground, cwd))
+            steps.append(_call_step(moment, tree, cwd))
             # A stream does not say where each call ran. A subagent's shell keeps no folder.
             if not (moment.cwd or moment.agent or moment.call.failed):
-                folder = ground.folder_after(moment.call.command, cwd)
+                folder = tree.folder_after(moment.call.command, cwd)
     return steps
 
 
-def _call_step(made: _Call, ground: RecordedTree, cwd: str) -> Step:
+def _call_step(made: _Call, tree: RecordedTree, cwd: str) -> ReplayStep:
     try:
-        events = ground.call_events(made.call, cwd, made.replaced)
+        events = tree.call_events(made.call, cwd, made.replaced)
     except (AttributeError, TypeError):  # An input of the wrong shape, at which a hook is silent.
         events = []
     ran = not made.call.failed or made.error.startswith("Exit code")
-    return Step(events, made.call.reply, made.agent, ran, made.call.command)
+    return ReplayStep(events, made.call.reply, made.agent, ran, made.call.command)

@@ -1,15 +1,29 @@
-"""What many sessions say of a store, and how a draft differs from it."""
+"""Playing every session against the current store and a draft, and the figures for each."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 from math import ceil
+from pathlib import Path
 from statistics import median
 
 from attrs import frozen
 
 from deltadictum_core.api.lint import is_hub
-from deltadictum_eval.replay.player import Delivery, Played
-from deltadictum_eval.replay.stores import Compiled
+from deltadictum_core.api.model import Problem, Settings, load_settings
+from deltadictum_core.api.output import project_root
+from deltadictum_core.api.store import Store
+from deltadictum_core.api.system import DDError
+from deltadictum_eval.replay.player import (
+    CompiledStore,
+    Delivery,
+    PlayedSession,
+    compile_memories,
+    play,
+    read_draft,
+)
+from deltadictum_eval.replay.recording import SessionToReplay
+from deltadictum_eval.suite.model import Project
 
 
 @frozen
@@ -22,7 +36,7 @@ class Spread:
 
 
 @frozen
-class Use:
+class MemoryUse:
     """A memory arrived in `fired_in` of `sessions`, most often by `clause` and at `place`."""
 
     id: str
@@ -35,7 +49,7 @@ class Use:
 
 
 @frozen
-class Keys:
+class KeyMemoryCounts:
     """Counts of key memories, one for each session that needs it. `others` is a median."""
 
     needed: int
@@ -48,11 +62,11 @@ class Keys:
 class Figures:
     tokens: Spread
     deliveries: Spread
-    key_memories: Keys | None
-    hubs: list[Use]
+    key_memories: KeyMemoryCounts | None
+    hubs: list[MemoryUse]
     never_fired: list[str]
-    memories: list[Use]
-    sessions: list[Played]
+    memories: list[MemoryUse]
+    sessions: list[PlayedSession]
 
 
 @frozen
@@ -64,7 +78,7 @@ class Difference:
     lost: int
 
 
-def figures_of(plays: Sequence[tuple[Played, Compiled]]) -> Figures:
+def figures_of(plays: Sequence[tuple[PlayedSession, CompiledStore]]) -> Figures:
     sessions = [played for played, _ in plays]
     by_store = defaultdict(list)
     for played, store in plays:
@@ -86,16 +100,16 @@ def _spread(values: list[int]) -> Spread:
     return Spread(median(values), sorted(values)[ceil(len(values) * 9 / 10) - 1], sum(values))
 
 
-def _uses(store: Compiled, sessions: list[Played]) -> list[Use]:
+def _uses(store: CompiledStore, sessions: list[PlayedSession]) -> list[MemoryUse]:
     fired_in = Counter(id for played in sessions for id in {it.id for it in played.deliveries})
     deliveries: dict[str, list[Delivery]] = defaultdict(list)
     for played in sessions:
         for delivery in played.deliveries:
             deliveries[delivery.id].append(delivery)
     return [
-        Use(id, topic, fired_in[id], len(sessions), *_cause(deliveries[id]))
+        MemoryUse(id, topic, fired_in[id], len(sessions), *_cause(deliveries[id]))
         if fired_in[id]
-        else Use(id, topic, 0, len(sessions))
+        else MemoryUse(id, topic, 0, len(sessions))
         for id, topic in store.topics.items()
     ]
 
@@ -106,12 +120,14 @@ def _cause(deliveries: list[Delivery]) -> tuple[int, int | None, str]:
     return sum(it.tokens for it in deliveries), clause, place
 
 
-def _keys(sessions: list[Played]) -> Keys | None:
+def _keys(sessions: list[PlayedSession]) -> KeyMemoryCounts | None:
     keys = [key for played in sessions for key in played.key_memories]
     others = [key.others for key in keys if key.others is not None]
     in_time = sum(key.before_first_edit for key in keys)
     return (
-        Keys(len(keys), len(others), in_time, median(others) if others else None) if keys else None
+        KeyMemoryCounts(len(keys), len(others), in_time, median(others) if others else None)
+        if keys
+        else None
     )
 
 
@@ -124,3 +140,49 @@ def differences(current: Figures, draft: Figures) -> list[Difference]:
         lost.update(before - after)
     found = [Difference(topic, gained[topic], lost[topic]) for topic in gained | lost]
     return sorted(found, key=lambda it: (-it.gained - it.lost, it.topic))
+
+
+@frozen
+class ReplayResult:
+    """`skipped` names what was wrong with the memory files that could not be used."""
+
+    current: Figures
+    draft: Figures | None
+    differences: list[Difference]
+    skipped: list[Problem]
+
+
+def replay(
+    recordings: Iterable[SessionToReplay], root: Path | None, drafts: Path | None
+) -> ReplayResult:
+    """Where there is no current store, a draft takes its place."""
+    problems: list[Problem] = []
+    settings = load_settings(root) if root else Settings()
+    draft = compile_memories(read_draft(drafts, problems), root, settings) if drafts else None
+
+    @cache
+    def store_of(project: Project | None) -> CompiledStore:
+        if project:
+            return compile_memories(project.memories, None, Settings())
+        if draft and not root:
+            return draft
+        snapshot = Store(root or project_root()).load()
+        problems.extend(it for it in snapshot.problems if it.severity == "error")
+        return compile_memories((entry.memory for entry in snapshot.entries), root, settings)
+
+    current, drafted = [], []
+    for recording in filter(lambda it: it.events, recordings):
+        store = store_of(recording.project)
+        current.append((play(recording, store), store))
+        if draft and (root or recording.project):
+            drafted.append((play(recording, draft), draft))
+    if not current:
+        raise DDError(
+            "Found no prompt or tool call to replay: name Claude Code transcripts, a trial's "
+            "results, footprints or command lists."
+        )
+    before = figures_of(current)
+    if len(drafted) < len(current):
+        return ReplayResult(before, None, [], problems)
+    after = figures_of(drafted)
+    return ReplayResult(before, after, differences(before, after), problems)

@@ -1,18 +1,52 @@
-"""What one session would have received."""
+"""What one session would have received from a set of memories."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from attrs import frozen
 
 from deltadictum_core.api.delivery import estimate_tokens
 from deltadictum_core.api.events import Call
-from deltadictum_core.api.index import Scope, decide
+from deltadictum_core.api.index import Index, Scope, decide
 from deltadictum_core.api.message import Ledger, Message, Told, hold_call
-from deltadictum_core.api.system import JUDGED_FILE_BYTES, read_inside
-from deltadictum_eval.replay.recording import Compaction, Recording, Source, Step
-from deltadictum_eval.replay.stores import Compiled
-from deltadictum_hooks.adapters import claude_code
+from deltadictum_core.api.model import Memory, Problem, Settings, live_memories
+from deltadictum_core.api.store import MEMORIES, index_of
+from deltadictum_core.api.system import JUDGED_FILE_BYTES, DDError, read_inside
+from deltadictum_eval.replay.recording import Compaction, ReplayStep, SessionToReplay, Source
+from deltadictum_eval.suite.loading import read_memories
+from deltadictum_hooks.api import CLAUDE_CODE_LIMIT, claude_code_length
+
+
+@frozen(eq=False)
+class CompiledStore:
+    """`topics` has those of the memories that can be delivered, by id."""
+
+    index: Index
+    topics: dict[str, str]
+    limit: int
+    root: Path | None
+
+
+def compile_memories(
+    memories: Iterable[Memory], root: Path | None, settings: Settings
+) -> CompiledStore:
+    live = [memory for memory in live_memories(memories) if memory.topic not in settings.muted]
+    index = index_of(live, root)
+    index.root = ""  # Today's files cannot say whether evidence was stale then.
+    limit = min(settings.delivery_limit, CLAUDE_CODE_LIMIT)
+    return CompiledStore(index, {memory.id: memory.topic for memory in live}, limit, root)
+
+
+def read_draft(folder: Path, problems: list[Problem]) -> tuple[Memory, ...]:
+    """The memories in a folder, or in the store of the project or `.dd` that it is."""
+    inner = (it for it in (folder / MEMORIES, folder / "memories") if it.is_dir())
+    before = len(problems)
+    memories = read_memories(next(inner, folder), problems)
+    if not memories:
+        cause = f" ({problems[before]})" if problems[before:] else ""
+        raise DDError(f"{folder} holds no memory{cause}: name a folder of memory files.")
+    return memories
 
 
 @frozen
@@ -45,7 +79,7 @@ class KeyMemory:
 
 
 @frozen
-class Played:
+class PlayedSession:
     """`tokens` is for whole messages, with their headings and closing lines."""
 
     name: str
@@ -56,24 +90,26 @@ class Played:
     key_memories: list[KeyMemory]
 
 
-def play(recording: Recording, store: Compiled) -> Played:
+def play(recording: SessionToReplay, store: CompiledStore) -> PlayedSession:
     deliveries, tokens = [], 0
     for text, delivered in _messages(recording, store):
         tokens += estimate_tokens(text)
         deliveries += delivered
-    steps = [step for step in recording.steps if isinstance(step, Step)]
+    steps = [step for step in recording.steps if isinstance(step, ReplayStep)]
     edits = [step for step in steps if step.edited]
     # A script that only reproduces the fault is not the edit that a memory must precede.
     edit = next((step for step in edits if step.edited & recording.changed), None)
     edit = edit or next(iter(edits), None)
     keys = [_key_memory(topic, deliveries, steps, edit) for topic in recording.key_memories]
-    return Played(recording.name, recording.source, recording.events, tokens, deliveries, keys)
+    return PlayedSession(
+        recording.name, recording.source, recording.events, tokens, deliveries, keys
+    )
 
 
 class RecordedScope(Scope):
     """A recorded call. A recording does not hold whole files, so checks see today's."""
 
-    def __init__(self, store: Compiled, step: Step) -> None:
+    def __init__(self, store: CompiledStore, step: ReplayStep) -> None:
         super().__init__(store.index, Call(step.events, step.command))
         self._root = store.root
 
@@ -81,7 +117,9 @@ class RecordedScope(Scope):
         return read_inside(self._root.as_posix(), path, JUDGED_FILE_BYTES) if self._root else None
 
 
-def _messages(recording: Recording, store: Compiled) -> Iterator[tuple[str, list[Delivery]]]:
+def _messages(
+    recording: SessionToReplay, store: CompiledStore
+) -> Iterator[tuple[str, list[Delivery]]]:
     """Each message as the hook words it in Claude Code, with the memories that it brings."""
     ledgers: dict[str, Ledger] = defaultdict(Ledger)
     replies: dict[str, int] = {}
@@ -99,7 +137,7 @@ def _messages(recording: Recording, store: Compiled) -> Iterator[tuple[str, list
             replies[step.agent] = step.reply
             with ledgers[step.agent] as ledger:
                 ledger.end_reply(marked=True)
-        message = Message(store.limit, claude_code.measure)
+        message = Message(store.limit, claude_code_length)
         with ledgers[step.agent] as ledger:
             held = hold_call(ledger, scope.call, decision)
             message.fill(ledger, decision.hits, decision.findings, held)
@@ -107,7 +145,7 @@ def _messages(recording: Recording, store: Compiled) -> Iterator[tuple[str, list
         yield message.text(), [_delivery(part, step, number, bool(held)) for part in memories]
 
 
-def _delivery(part: Told, step: Step, number: int, held: bool) -> Delivery:
+def _delivery(part: Told, step: ReplayStep, number: int, held: bool) -> Delivery:
     return Delivery(
         id=part.memory.id,
         topic=part.memory.topic,
@@ -122,7 +160,7 @@ def _delivery(part: Told, step: Step, number: int, held: bool) -> Delivery:
 
 
 def _key_memory(
-    topic: str, deliveries: list[Delivery], steps: list[Step], edit: Step | None
+    topic: str, deliveries: list[Delivery], steps: list[ReplayStep], edit: ReplayStep | None
 ) -> KeyMemory:
     own = [delivery for delivery in deliveries if delivery.topic == topic]
     if not own:
@@ -132,6 +170,6 @@ def _key_memory(
     return KeyMemory(topic, True, in_time, own[0].step, others)
 
 
-def _precedes(delivery: Delivery, at: Step, edit: Step) -> bool:
+def _precedes(delivery: Delivery, at: ReplayStep, edit: ReplayStep) -> bool:
     """The model sees a hook's text after the calls of that reply have run, unless one is held."""
     return at.agent == edit.agent and (at.reply < edit.reply or (delivery.held and at is edit))

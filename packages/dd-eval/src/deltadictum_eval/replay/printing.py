@@ -6,15 +6,14 @@ from collections.abc import Sequence
 from deltadictum_core.api import output
 from deltadictum_core.api.lint import HUB_PERCENT, HUB_SESSIONS
 from deltadictum_core.api.system import count
-from deltadictum_eval.replay.figures import Figures, Use
-from deltadictum_eval.replay.player import KeyMemory, Played
-from deltadictum_eval.replay.replaying import Replay
+from deltadictum_eval.replay.figures import Figures, MemoryUse, ReplayResult
+from deltadictum_eval.replay.player import KeyMemory, PlayedSession
 
 _MOST_ROWS, _MOST_TOPICS = 20, 4
 _Rows = Sequence[Sequence[output.Part]]
 
 
-def print_replay(replay: Replay, *, whole: bool) -> None:
+def print_replay(replay: ReplayResult, *, whole: bool) -> None:
     """With a draft, the details are the draft's."""
     shown = replay.draft or replay.current
     of = " under the draft" if replay.draft else ""
@@ -43,7 +42,7 @@ def _section(title: str, header: str, rows: _Rows, whole: bool) -> None:
     output.say()
 
 
-def _session_row(played: Played, whole: bool) -> list[str]:
+def _session_row(played: PlayedSession, whole: bool) -> list[str]:
     times = Counter(delivery.topic for delivery in played.deliveries)
     topics = [topic if n == 1 else f"{topic} x{n}" for topic, n in times.items()]
     if not whole and len(topics) > _MOST_TOPICS:
@@ -51,20 +50,20 @@ def _session_row(played: Played, whole: bool) -> list[str]:
     return [played.name, f"{played.events:,}", f"{played.tokens:,}", ", ".join(topics) or "-"]
 
 
-def _key_row(played: Played, key: KeyMemory) -> list[output.Part]:
+def _key_row(played: PlayedSession, key: KeyMemory) -> list[output.Part]:
     if not key.arrived:
         return [played.name, key.topic, ("never", "bold red"), "-", "-"]
     when = "before the first edit" if key.before_first_edit else ("too late", "yellow")
     return [played.name, key.topic, when, str(key.step), str(key.others)]
 
 
-def _hub_row(hub: Use) -> list[str]:
+def _hub_row(hub: MemoryUse) -> list[str]:
     share = f"{hub.fired_in:,} of {hub.sessions:,}"
     cause = "check" if hub.clause is None else f"triggers[{hub.clause}]"
     return [hub.topic, share, f"{hub.tokens:,}", cause, hub.place]
 
 
-def _print_totals(replay: Replay) -> None:
+def _print_totals(replay: ReplayResult) -> None:
     sessions = replay.current.sessions
     events = count(sum(played.events for played in sessions), "event")
     output.say((f"{count(len(sessions), 'session')}, {events}", "bold"))

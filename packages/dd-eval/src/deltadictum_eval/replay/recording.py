@@ -16,7 +16,7 @@ Source = Literal["transcript", "stream", "footprint", "commands"]
 
 
 @frozen
-class Step:
+class ReplayStep:
     """A prompt or a tool call, with paths relative to the project's root.
 
     Calls that share a `reply` were all made before the model saw the result of any. A call that
@@ -42,7 +42,7 @@ class Compaction:
 
 
 @define
-class Recording:
+class SessionToReplay:
     """`project` is that of a trial's task, whose memories replace the current store.
 
     `changed` holds the files that the finished work changed, where that is known.
@@ -50,14 +50,14 @@ class Recording:
 
     name: str
     source: Source
-    steps: list[Step | Compaction] = Factory(list)
+    steps: list[ReplayStep | Compaction] = Factory(list)
     key_memories: tuple[str, ...] = ()
     project: Project | None = None
     changed: frozenset[str] = frozenset()
 
     @property
     def events(self) -> int:
-        return sum(len(step.events) for step in self.steps if isinstance(step, Step))
+        return sum(len(step.events) for step in self.steps if isinstance(step, ReplayStep))
 
 
 @define
@@ -82,5 +82,6 @@ class Lines:
             entry = None
         if isinstance(entry, dict):
             return entry
-        self.damaged += bool(line.strip())
+        if line.strip():
+            self.damaged += 1
         return {}

@@ -11,14 +11,13 @@ from deltadictum_core.api.git import git_text
 from deltadictum_core.api.local import ACTIVITY
 from deltadictum_core.api.system import DDError, absolute
 from deltadictum_eval.replay.conversation import read_conversation
-from deltadictum_eval.replay.ground import RecordedTree
 from deltadictum_eval.replay.readers import Reader, is_within
-from deltadictum_eval.replay.recording import Lines, Recording
+from deltadictum_eval.replay.recorded_tree import RecordedTree
+from deltadictum_eval.replay.recording import Lines, SessionToReplay
 from deltadictum_eval.suite.loading import load_suite
 from deltadictum_eval.suite.model import Task
 from deltadictum_eval.trial.results import Results
-from deltadictum_hooks.adapters.common import text_of
-from deltadictum_hooks.install.hosts import CLAUDE_CODE
+from deltadictum_hooks.api import CLAUDE_CODE, text_of
 
 # Claude Code cuts a longer folder name, and adds a hash.
 _LONGEST_NAME = 200
@@ -26,14 +25,14 @@ _READ_WITH_ANOTHER = (footprint.KEPT, footprint.OLDER, ACTIVITY)
 
 
 @frozen
-class Found:
+class RecordingFile:
     """A file to replay. A trial's stream comes with its task, and the prompt as it was then."""
 
     file: Path
     task: Task | None = None
     prompt: str = ""
 
-    def recordings(self, reader: Reader) -> Iterator[Recording]:
+    def recordings(self, reader: Reader) -> Iterator[SessionToReplay]:
         if not self.task:
             yield from reader.read(self.file)
             return
@@ -42,16 +41,16 @@ class Found:
         steps = read_conversation(
             entries, lambda start: RecordedTree(start or now, now), self.prompt
         )
-        yield Recording(self.file.stem, "stream", steps, self.task.key_memories, project)
+        yield SessionToReplay(self.file.stem, "stream", steps, self.task.key_memories, project)
 
 
-def find_named(named: Sequence[Path], suite: Path | None) -> list[Found]:
+def find_named(named: Sequence[Path], suite: Path | None) -> list[RecordingFile]:
     files = {file.resolve(): file for path in named for file in _files_in(path)}.values()
     folders = {file.absolute().parent for file in files}
     tasks = {folder: _tasks_of(folder, suite) for folder in folders}
     # A stream's name is its task, condition and repetition.
     known = [tasks[file.absolute().parent].get(file.stem.rsplit("--", 2)[0], ()) for file in files]
-    return [Found(file, *task) for file, task in zip(files, known, strict=True)]
+    return [RecordingFile(file, *task) for file, task in zip(files, known, strict=True)]
 
 
 def _files_in(path: Path) -> list[Path]:
@@ -80,7 +79,7 @@ def _tasks_of(folder: Path, suite: Path | None) -> dict[str, tuple[Task, str]]:
     return {id: (tasks.task(id), card.prompt) for id, card in trial.tasks.items()}
 
 
-def find_own(root: str) -> list[Found]:
+def find_own(root: str) -> list[RecordingFile]:
     """Claude Code's transcripts of this project, oldest first; if it has none, DD's footprints."""
     projects = CLAUDE_CODE.user_folder() / "projects"
     files = {file for place in _checkouts(root) for file in _transcripts(projects, place)}
@@ -92,7 +91,9 @@ def find_own(root: str) -> list[Found]:
             f"There are no transcripts of this project in {projects}, and no footprints: "
             "work with an agent first, or name a recording."
         )
-    return [Found(file) for file in sorted(files, key=lambda file: (file.stat().st_mtime, file))]
+    return [
+        RecordingFile(file) for file in sorted(files, key=lambda file: (file.stat().st_mtime, file))
+    ]
 
 
 def _is_plain(file: Path) -> bool:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from deltadictum_core.api.events import Event
+from deltadictum_core.api.events import Event, prompt_events
 from deltadictum_core.api.shell import DISK, Tree, read_command, simple_commands
 from deltadictum_core.api.system import absolute, relative
 from deltadictum_eval.trial.stream import ToolCall
-from deltadictum_hooks.adapters import claude_code
+from deltadictum_hooks.api import claude_code_events
 
 # Claude Code's worktrees are projects of their own, with the same memories.
 _WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+(/|$)")
@@ -52,16 +52,16 @@ class RecordedTree(Tree):
         folder = self.moved(cwd)
         if not all(moved.values()) or not (moved or folder):
             return []
-        events = claude_code.tool_events(call.tool, call.input | moved, folder or self.now)
+        events = claude_code_events(call.tool, call.input | moved, folder or self.now)
         if events and events[0].kind == "write" and replaced is not None:
             written = events[0]
-            events = [written, Event("edit", written.path, written.text)][: 1 + replaced]
+            events = [written, Event("edit", written.path, written.text)] if replaced else [written]
         return self._inside(events, self.now)
 
     def prompt_events(self, text: str, cwd: str) -> list[Event]:
-        sent = {"session_id": "replay", "hook_event_name": "UserPromptSubmit", "prompt": text}
-        received = claude_code.read(sent | {"cwd": self.moved(cwd) or self.now})
-        return self._inside(getattr(received and received.moment, "events", []), self.now)
+        if text.startswith("<task-notification>"):
+            return []
+        return self._inside(prompt_events(text, self.moved(cwd) or self.now), self.now)
 
     def folder_after(self, command: str, cwd: str) -> str:
         """Where a shell that keeps its folder is left. Claude Code holds it to the project."""
