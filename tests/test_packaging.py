@@ -11,7 +11,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from deltadictum_core.extensions import PACKAGES
+from deltadictum_core.extensions import DEPENDENCIES, PACKAGES
 from deltadictum_hooks.install.hosts import HOSTS
 from tests.support.hook import hook_argv, recorded
 from tests.support.project import REPOSITORY
@@ -74,6 +74,13 @@ def test_a_package_declares_what_it_imports_and_no_more(member):
     needed = {canonicalize_name(known.get(name, [name])[0]) for name in names}
 
     assert {each.name for _, each in requirements(f"packages/dd-{member}")} == needed
+
+
+def test_core_lists_the_dependencies_that_it_declares():
+    known = packages_distributions()
+    listed = {canonicalize_name(known[name][0]) for name in DEPENDENCIES}
+
+    assert listed == {each.name for _, each in requirements("packages/dd-core")}
 
 
 def test_the_bundle_is_the_members_together():

@@ -118,7 +118,7 @@ def test_on_windows_hooks_name_gits_shell_and_never_the_projects(project, monkey
         (tmp_path / program).parent.mkdir(parents=True)
         (tmp_path / program).touch()
     monkeypatch.chdir(project.root)
-    monkeypatch.setattr("deltadictum_hooks.install.shell.WINDOWS", True)
+    monkeypatch.setattr("deltadictum_hooks.install.launcher.WINDOWS", True)
     monkeypatch.setenv("PATH", os.pathsep.join([".", str(tmp_path / "Git/cmd")]))
     assert (tmp_path / "Git/bin/sh.exe").as_posix() in hook_command(CLAUDE_CODE, "Stop")
     monkeypatch.setenv("PATH", ".")

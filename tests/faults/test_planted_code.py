@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from deltadictum_hooks.install.hosts import HOSTS
-from deltadictum_hooks.install.places import Place
+from deltadictum_hooks.install.installation import Installation
 from deltadictum_hooks.install.probe import command_of
 from tests.faults.running import put_off_maintenance
 from tests.faults.tour import CHECK, MOMENTS, commands, hooks
@@ -35,7 +35,9 @@ def test_modules_in_the_root_are_never_imported(project, runner, outside):
 
     for host, names in MOMENTS.items():
         runner.dd(project, "install", "--host", host)
-        command = command_of(Place(HOSTS[host], project.root).installed_groups(), "SessionStart")
+        command = command_of(
+            Installation(HOSTS[host], project.root).installed_groups(), "SessionStart"
+        )
         sent = json.dumps(recorded(project, host, names.split()[0]))
         assert "1 live memory" in project.run(["sh", "-c", command], input=sent).stdout
     moved = command.replace("deltadictum_hooks.entry", "moved_away")  # So that its rescue runs.
@@ -70,7 +72,7 @@ def test_doctor_runs_no_imitation_of_the_hook(project, runner, outside, behind_a
     project.remember()
     for host in HOSTS.values():
         runner.dd(project, "install", "--host", host.name)
-        file = Place(host, project.root).settings_file
+        file = Installation(host, project.root).settings_file
         imitation = f"touch {outside.folder}/ran; dd_rescue="
         file.write_text(file.read_text().replace("dd_rescue=", imitation))
         if behind_a_link:

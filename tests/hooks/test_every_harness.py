@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from deltadictum_hooks.install.hosts import HOSTS
-from deltadictum_hooks.install.places import Place
+from deltadictum_hooks.install.installation import Installation
 from deltadictum_hooks.install.probe import command_of
 from deltadictum_hooks.process import answer
 from tests.support.hook import PAYLOADS, Agent, recorded
@@ -37,7 +37,7 @@ def tree(folder):
 
 
 def start_session(project, host, cwd="."):
-    command = command_of(Place(HOSTS[host], project.root).installed_groups(), "SessionStart")
+    command = command_of(Installation(HOSTS[host], project.root).installed_groups(), "SessionStart")
     payload = json.dumps(recorded(project, host, STARTS[host]))
     done = project.run([shutil.which("sh"), "-c", command], input=payload, cwd=cwd)
     assert (done.returncode, done.stderr) == (0, "")

@@ -6,7 +6,7 @@ Each package has a module `<import name>.extension` with any of these:
     DOCTOR_CHECKS  functions of the project's root (a Path) that yield `Diagnosis`
     SKILLS         `Skill`s to install in a harness
 
-Packages are found by import name, not by entry point: the bundle has no metadata for its members.
+Packages are found by import name, since the `deltadictum` distribution has no entry point for each.
 """
 
 from collections.abc import Callable, Iterable
@@ -18,6 +18,19 @@ from typing import Any, Literal, NamedTuple
 from deltadictum_core.errors import DDError
 
 COMMAND_PLACEHOLDER = "{deltadictum}"
+# The import names of core's dependencies. A hook starts without `site`, so `install` records
+# the folders that hold them.
+DEPENDENCIES = (
+    "attrs",
+    "cattrs",
+    "click",
+    "filelock",
+    "regex",
+    "rich",
+    "tomli_w",
+    "tomlkit",
+    "yaml",
+)
 
 
 class Diagnosis(NamedTuple):
@@ -43,7 +56,7 @@ class Skill(NamedTuple):
 
 
 class Package(NamedTuple):
-    """`commands` holds a line of help for each, so that `--help` imports none of them."""
+    """An optional package. `commands` has a line of help for each, so `--help` imports none."""
 
     import_name: str
     folder: str
@@ -129,7 +142,7 @@ def _offered(package: Package, name: str) -> Any:
 
 
 def overlapping_installs() -> list[str]:
-    """Members installed beside the bundle. Both own the same files, so removing one breaks both."""
+    """DD's packages that are installed singly and as part of `deltadictum`, in the same files."""
     # importlib.metadata would double the start-up time of every command.
     site = Path(__file__).parents[1]
     found = {info.name.partition("-")[0] for info in site.glob("deltadictum*.dist-info")}

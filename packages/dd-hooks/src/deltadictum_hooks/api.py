@@ -6,7 +6,13 @@ from deltadictum_hooks.adapters.claude_code import tool_events as claude_code_ev
 from deltadictum_hooks.adapters.common import table_of, text_of
 from deltadictum_hooks.install.hosts import CLAUDE_CODE, CODEX, GROK_BUILD, OPENCODE, Host
 from deltadictum_hooks.install.launcher import cli_command, hook_groups
-from deltadictum_hooks.install.probe import Answer, hook_environment, in_shell, payload, read_answer
+from deltadictum_hooks.install.probe import (
+    HookOutput,
+    hook_environment,
+    in_shell,
+    payload,
+    read_answer,
+)
 from deltadictum_hooks.install.scratch import Scratch, scratch_project
 
 __all__ = [
@@ -15,7 +21,7 @@ __all__ = [
     "CODEX",
     "GROK_BUILD",
     "OPENCODE",
-    "Answer",
+    "HookOutput",
     "Host",
     "Scratch",
     "claude_code_events",

@@ -19,7 +19,7 @@ from deltadictum_core.api.local import replace_file
 _API = "deltadictum_core.api."
 _BUILT_IN = {*sys.builtin_module_names, "_json"}
 
-_Stamp = Callable[[str], object]
+_Stamp = Callable[[str], tuple[str, int, int]]
 
 
 def write_bundle(path: str, stamp: _Stamp) -> None:

@@ -3,6 +3,7 @@
 from deltadictum_core import __version__
 from deltadictum_core.extensions import (
     COMMAND_PLACEHOLDER,
+    DEPENDENCIES,
     PACKAGES,
     Diagnosis,
     Skill,
@@ -22,6 +23,7 @@ from deltadictum_core.machine.files import replace_text
 
 __all__ = [
     "COMMAND_PLACEHOLDER",
+    "DEPENDENCIES",
     "PACKAGES",
     "Diagnosis",
     "Json",

@@ -11,7 +11,7 @@ from deltadictum_eval.bench import checks_project as sample
 from deltadictum_eval.bench.cases import Moment
 from deltadictum_eval.bench.figures import Cost, Figure, compile_ms, run_timed
 from deltadictum_eval.bench.harness import Harness
-from deltadictum_hooks.api import Answer, Scratch, cli_command, scratch_project
+from deltadictum_hooks.api import HookOutput, Scratch, cli_command, scratch_project
 
 _CHANGED = 10
 _STATUS, _PROMPT, _END, _SLOW = "git status", "prompt", "turn end", "catastrophic pattern"
@@ -77,7 +77,9 @@ def _catastrophe(harness: Harness, rounds: int) -> Samples:
             yield _SLOW, cost
 
 
-def _hook(harness: Harness, project: Scratch, session: str, moment: Moment) -> tuple[Cost, Answer]:
+def _hook(
+    harness: Harness, project: Scratch, session: str, moment: Moment
+) -> tuple[Cost, HookOutput]:
     cost, printed = _run(project, *harness.hook(project, session, moment))
     return cost, harness.read_answer(printed)
 

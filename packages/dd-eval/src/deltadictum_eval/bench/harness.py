@@ -13,7 +13,7 @@ from deltadictum_hooks.api import (
     CODEX,
     GROK_BUILD,
     OPENCODE,
-    Answer,
+    HookOutput,
     Host,
     Scratch,
     payload,
@@ -122,7 +122,7 @@ class Harness:
     host: Host
     events: Mapping[Moment, str]
     payload: Callable[[Path, str, Moment, Case | None], Json]
-    read_answer: Callable[[bytes], Answer] = read_answer
+    read_answer: Callable[[bytes], HookOutput] = read_answer
 
     def hook(
         self, project: Scratch, session: str, moment: Moment, case: Case | None = None

@@ -1,4 +1,4 @@
-"""Claude Code's payloads and answers. On the fast path."""
+"""Claude Code's payloads and answers."""
 
 from deltadictum_core.api.events import (
     Call,
@@ -41,7 +41,7 @@ _NOTIFICATION = "<task-notification>"
 
 
 def measure(text: str) -> int:
-    """UTF-16 units."""
+    """The text's length in UTF-16 units."""
     return len(text) if text.isascii() else len(text) + sum([char > "\uffff" for char in text])
 
 

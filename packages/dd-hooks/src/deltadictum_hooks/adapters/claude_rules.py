@@ -1,4 +1,4 @@
-"""When Claude Code loads a rule file by itself, as seen in the real binary. On the fast path.
+"""When Claude Code loads a rule file by itself, as seen in the real binary.
 
 In doubt the answer is no: a rule heard twice costs tokens, but one never heard is lost.
 """
@@ -129,7 +129,7 @@ def _split(listed: str) -> list[str]:
 
 
 def _matches(globs: list[str], path: str) -> bool:
-    """As in .gitignore, after a closing `/**` is taken off: the last glob that fits decides."""
+    """Whether the globs match as in .gitignore, once a closing `/**` is taken off each."""
     verdict = False
     for glob in globs:
         unwanted, pattern = glob.startswith("!"), glob.removeprefix("!").removesuffix("/**")

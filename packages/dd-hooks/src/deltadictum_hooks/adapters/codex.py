@@ -1,4 +1,4 @@
-"""Codex's payloads and answers. On the fast path."""
+"""Codex's payloads and answers."""
 
 from deltadictum_core.api.events import Call, Moment, Outcome, SessionStart, TurnEnd
 from deltadictum_core.api.system import absolute, encode, os
@@ -19,7 +19,7 @@ EXPORTED_RULES = ""
 
 
 def measure(text: str) -> int:
-    """UTF-8 bytes."""
+    """The text's length in UTF-8 bytes."""
     return len(text) if text.isascii() else len(encode(text))
 
 

@@ -1,4 +1,4 @@
-"""How a command ended, which Codex tells only its transcript. On the fast path."""
+"""How a command ended, which Codex tells only its transcript."""
 
 from deltadictum_core.api.system import encode, open_file, os, parse_json, read_at
 from deltadictum_hooks.adapters.common import table_of
@@ -12,7 +12,7 @@ _TAIL_BYTES = (1 << 16, 1 << 20, 1 << 24)
 
 
 def completed_item(transcript: str, call: str) -> "dict[str, Any]":
-    """Empty when there is no transcript, or its tail does not have the call."""
+    """The transcript's record of a call; empty if that is not near the file's end."""
     try:
         descriptor = open_file(transcript)
     except (OSError, ValueError):

@@ -1,6 +1,6 @@
 """What adapters share: a payload's fields, the usual tools' events, and the answer's form.
 
-On the fast path. It is one module because each further import costs every hook call.
+It is one module because each further import costs every hook call.
 """
 
 from deltadictum_core.api.events import Change, Event, Prompt
@@ -76,7 +76,7 @@ def glob_events(folder: str, pattern: str) -> list[Event]:
 
 
 def hook_output(event: str, answer: Answer, *, blocks_stop: bool = True) -> "dict[str, Any]":
-    """No key beyond these: Codex drops a whole answer for one that it does not know."""
+    """The answer in Claude Code's form. Codex drops a whole answer that has any other key."""
     output: dict[str, Any] = {"systemMessage": answer.notice} if answer.notice else {}
     if not answer.text:
         return output

@@ -12,7 +12,7 @@ _CLOSERS = {"{": "}", "[": "]"}
 
 
 def parse_start(text: str) -> dict[str, Any]:
-    """The members that are there, the last with as much of its text as is left."""
+    """The object's members up to the cut, the last with as much of its text as is left."""
     closers, endings = "", [text]
     # The last places at which the object could be closed. A mark of the cut may add false ones.
     stops: deque[tuple[int, str]] = deque(maxlen=3)

@@ -1,4 +1,4 @@
-"""When Codex, Grok Build and OpenCode load a rule file by themselves. On the fast path.
+"""When Codex, Grok Build and OpenCode load a rule file by themselves.
 
 Each loads files from the folder where the session began and from those above it, whatever their
 globs say. In doubt the answer is no, as it is when the person has changed a setting that decides.
@@ -25,7 +25,7 @@ _CODEX_SETTINGS = (b"project_doc_", b"project_root_markers", b'"untrusted"')
 
 def codex_loads(source: str) -> bool:
     # A payload's `cwd` is the call's folder, but the hook runs in the session's.
-    folders = _up_to_the_top(absolute(os.getcwd(), "/"))
+    folders = _folders_to_git_top(absolute(os.getcwd(), "/"))
     settings = _own_file("CODEX_HOME", ".codex", "config.toml")
     settings += b"".join([_content(f"{folder}/.codex/config.toml") for folder in folders])
     if any(name in settings for name in _CODEX_SETTINGS):
@@ -34,13 +34,13 @@ def codex_loads(source: str) -> bool:
     for folder in reversed(folders):
         guide = _first_in(folder, "AGENTS.override.md", "AGENTS.md")
         room -= os.stat(guide).st_size if guide else 0
-        if _stands_for(guide, source):
+        if _is_same_rule_file(guide, source):
             return room >= 0
     return False
 
 
 def grok_loads(received: HookInput, source: str) -> bool:
-    folders = _up_to_the_top(received.cwd)
+    folders = _folders_to_git_top(received.cwd)
     folder, _, name = source.rpartition("/")
     if name in ("AGENTS.md", "CLAUDE.md") and folder in folders:
         found = True
@@ -76,12 +76,12 @@ def opencode_loads(received: HookInput, source: str) -> bool:
     names = ["AGENTS.md", "CLAUDE.md"]
     if getenv("OPENCODE_DISABLE_CLAUDE_CODE") or getenv("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT"):
         names.pop()
-    folder, folders = source.rpartition("/")[0], _up_to_the_top(received.cwd)
+    folder, folders = source.rpartition("/")[0], _folders_to_git_top(received.cwd)
     if folder in folders:  # One AGENTS.md in any of them shuts out every CLAUDE.md.
         has_agents = any(_first_in(above, "AGENTS.md") for above in folders)
-        return _stands_for(_first_in(folder, *names[: 1 if has_agents else 2]), source)
+        return _is_same_rule_file(_first_in(folder, *names[: 1 if has_agents else 2]), source)
     is_opened = relative(folder, received.cwd) and relative(_text_file_read(received), folder)
-    return bool(is_opened) and _stands_for(_first_in(folder, *names), source)
+    return bool(is_opened) and _is_same_rule_file(_first_in(folder, *names), source)
 
 
 def _text_file_read(received: HookInput) -> str:
@@ -94,7 +94,7 @@ def _text_file_read(received: HookInput) -> str:
     return path if start and b"\0" not in start else ""
 
 
-def _up_to_the_top(start: str) -> list[str]:
+def _folders_to_git_top(start: str) -> list[str]:
     """`start` and the folders above it in its git work tree; without git, `start` alone."""
     folders = ancestors(start)
     for number, folder in enumerate(folders, 1):
@@ -108,7 +108,7 @@ def _first_in(folder: str, *names: str) -> str:
     return next((path for path in paths if file_type(path, follow=True) == FILE), "")
 
 
-def _stands_for(loaded: str, source: str) -> bool:
+def _is_same_rule_file(loaded: str, source: str) -> bool:
     """AGENTS.md and CLAUDE.md are often one file under two names, and only one is imported."""
     if not loaded or loaded.rpartition("/")[0] != source.rpartition("/")[0]:
         return False

@@ -1,4 +1,4 @@
-"""Grok Build's payloads and answers. On the fast path."""
+"""Grok Build's payloads and answers."""
 
 from deltadictum_core.api.events import (
     AgentStart,
@@ -31,7 +31,7 @@ _FAILURES = ("FileNotFound", "IsADirectory", "NoMatchesFound")
 
 
 def measure(text: str) -> int:
-    """Characters."""
+    """The text's length in characters."""
     return len(text)
 
 

@@ -1,4 +1,4 @@
-"""What DD's plugin for OpenCode sends, and its answers. On the fast path.
+"""What DD's plugin for OpenCode sends, and its answers.
 
 A payload is a plugin hook's name and two arguments, as `hook`, `input` and `output`. The plugin
 adds `cwd`, `root` for the session that a subagent belongs to, and `again` and `reply` at a stop.
@@ -23,7 +23,7 @@ EXPORTED_RULES = ""
 
 
 def measure(text: str) -> int:
-    """Characters."""
+    """The text's length in characters."""
     return len(text)
 
 

@@ -1,4 +1,4 @@
-"""The events of an `apply_patch` call. On the fast path, loaded only for one."""
+"""The events of an `apply_patch` call."""
 
 from deltadictum_core.api.events import Change, Event
 from deltadictum_core.api.system import absolute
@@ -11,7 +11,7 @@ _MOST_FILES, _MOST_LINES = 10_000, 200_000
 
 
 class _Hunk:
-    """`old` becomes `new`, at its first place after the line `anchor`."""
+    """A hunk replaces the first `old` lines after the line `anchor` with the `new` ones."""
 
     __slots__ = ("anchor", "at_the_end", "new", "old")
 
@@ -22,7 +22,7 @@ class _Hunk:
 
 
 class _Update(Change):
-    """Hunks apply to whole lines and in order, which plain replacements do not."""
+    """A patch's change to one file. Unlike replacements, hunks apply to whole lines in order."""
 
     __slots__ = ("hunks",)
 
@@ -55,7 +55,7 @@ class _Update(Change):
 
 
 class _Finder:
-    """Finds nothing once it has compared so many lines that a patch would stall the hook."""
+    """A search for lines, which gives up before a huge patch stalls the hook."""
 
     __slots__ = ("left",)
 

@@ -1,6 +1,8 @@
 """The hooks' part of `deltadictum doctor`."""
 
 import os
+import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,11 +13,14 @@ from deltadictum_core.api.local import PROBE_SESSION
 from deltadictum_core.api.system import DDError
 from deltadictum_hooks.diagnosis import recording
 from deltadictum_hooks.diagnosis.last_run import last_run
-from deltadictum_hooks.diagnosis.log_report import LOG, logged_failures
 from deltadictum_hooks.install import exclude, launcher, probe
 from deltadictum_hooks.install.hosts import HOSTS, Host
-from deltadictum_hooks.install.places import Place, project_places
+from deltadictum_hooks.install.installation import Installation, project_installations
 from deltadictum_hooks.install.plugin import plugin_text
+
+LOG = ".dd/local/hook.log"
+_FAILURES_SHOWN = 5
+_RECENT_SECONDS = 24 * 60 * 60
 
 
 def check_hooks(root: Path) -> Iterator[Diagnosis]:
@@ -33,36 +38,36 @@ def check_hooks(root: Path) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "warning", message, "When your report is sent, unset DD_RECORD and delete it."
         )
-    yield from logged_failures(root)  # Last, so as to include a failure of the calls above.
+    yield from _logged_failures(root)  # Last, so as to include a failure of the calls above.
 
 
 def _check_host(host: Host, root: Path) -> Iterator[Diagnosis]:
-    places = [p for p in (*project_places(host, root), Place(host)) if p.is_usable()]
+    targets = [p for p in (*project_installations(host, root), Installation(host)) if p.is_usable()]
     installed = []
-    for place in places:
+    for target in targets:
         try:
-            if place.is_installed():
-                installed.append(place)
-                yield from _check_place(place, place.installed_groups(), root)
+            if target.is_installed():
+                installed.append(target)
+                yield from _check_installation(target, target.installed_groups(), root)
         except DDError as error:
-            yield Diagnosis("problem", str(error), f"Then run `{place.install_line}`.")
-    scopes = {place.root for place in installed}
-    if installed and not host.reaches_worktrees and not {places[0].root, None} & scopes:
+            yield Diagnosis("problem", str(error), f"Then run `{target.install_line}`.")
+    scopes = {target.root for target in installed}
+    if installed and not host.reaches_worktrees and not {targets[0].root, None} & scopes:
         message = f"{host.title} does not run the main checkout's hooks in this worktree."
         yield Diagnosis("problem", message, f"Run `{host.install_line()}` here, or add --user.")
     elif installed:
-        yield from _switches(places) if host.shared_files else ()
-        yield from _attendance(installed, root)
-    if not host.runs_twins_once and None in scopes and len(scopes) > 1:
+        yield from _check_off_switches(targets) if host.shared_files else ()
+        yield from _check_last_run(installed, root)
+    if not host.runs_duplicates_once and None in scopes and len(scopes) > 1:
         message = f"{host.title} runs DD twice: for this project, and for this user."
         yield Diagnosis("warning", message, f"Run `deltadictum uninstall --host {host.name}`.")
 
 
-def _attendance(installed: Sequence[Place], root: Path) -> Iterator[Diagnosis]:
+def _check_last_run(installed: Sequence[Installation], root: Path) -> Iterator[Diagnosis]:
     host = installed[0].host
     last = last_run(root.as_posix(), host.name)
     fix = f"Start a new {host.title} session here."
-    if steps := [place.trust_step for place in installed if place.trust_step]:
+    if steps := [target.trust_step for target in installed if target.trust_step]:
         fix = f"{host.title} skips hooks that you have not trusted: {steps[0]}."
     if last is None:
         yield Diagnosis("warning", f"{host.title} has never run DD's hooks in this project.", fix)
@@ -71,39 +76,41 @@ def _attendance(installed: Sequence[Place], root: Path) -> Iterator[Diagnosis]:
         yield Diagnosis("warning", message, fix)
 
 
-def _check_place(place: Place, groups: dict[str, Json], root: Path) -> Iterator[Diagnosis]:
-    file, fix = place.settings_file, f"Run `{place.install_line}`."
-    current, tracked = groups == place.wanted_groups(), place.is_tracked()
-    if tracked and not place.is_shared():
+def _check_installation(
+    target: Installation, groups: dict[str, Json], root: Path
+) -> Iterator[Diagnosis]:
+    file, fix = target.settings_file, f"Run `{target.install_line}`."
+    current, tracked = groups == target.wanted_groups(), target.is_tracked()
+    if tracked and not target.is_shared():
         message = f"git tracks {file}, which names paths of one machine."
         yield Diagnosis("warning", message, "Untrack it with `git rm --cached`.")
-    if lacking := [event for event in place.host.events if event not in groups]:
+    if lacking := [event for event in target.host.events if event not in groups]:
         yield Diagnosis("problem", f"{file} lacks DD's hook for {', '.join(lacking)}.", fix)
-    elif not current and (tracked or not _written_on_this_machine(place)):
+    elif not current and (tracked or not _written_on_this_machine(target)):
         # A repository is data: a command that may have come with it is never run.
         yield Diagnosis("problem", f"The hooks in {file} were not written by this DD.", fix)
     else:
-        if not current or _is_old_plugin(place, groups):
+        if not current or _is_old_plugin(target, groups):
             yield Diagnosis("warning", f"The hooks in {file} are not those this DD writes.", fix)
-        yield _call(place, probe.command_of(groups, "SessionStart"), root)
+        yield _probe(target, probe.command_of(groups, "SessionStart"), root)
     names = [skill.name for skill in extensions.skills()]
-    if absent := [n for n in names if not place.file(place.host.skill_file.format(n)).exists()]:
-        yield Diagnosis("warning", f"{place.folder} lacks skills: {', '.join(absent)}.", fix)
+    if absent := [n for n in names if not target.file(target.host.skill_file.format(n)).exists()]:
+        yield Diagnosis("warning", f"{target.folder} lacks skills: {', '.join(absent)}.", fix)
 
 
-def _is_old_plugin(place: Place, groups: dict[str, Json]) -> bool:
-    text = place.host.plugin and plugin_text(place.host.plugin, groups)
-    return bool(text) and text != place.settings_file.read_text("utf-8", "replace")
+def _is_old_plugin(target: Installation, groups: dict[str, Json]) -> bool:
+    text = target.host.plugin and plugin_text(target.host.plugin, groups)
+    return bool(text) and text != target.settings_file.read_text("utf-8", "replace")
 
 
-def _written_on_this_machine(place: Place) -> bool:
-    return place.root is None or exclude.was_installed_here(place.root, place.host.name)
+def _written_on_this_machine(target: Installation) -> bool:
+    return target.root is None or exclude.was_installed_here(target.root, target.host.name)
 
 
-def _call(place: Place, command: str, root: Path) -> Diagnosis:
-    subject = f"The {place.host.title} hook in {place.settings_file}"
-    fix = f"Run `{place.install_line}`."
-    sent = probe.session_start(place.host, root, PROBE_SESSION)
+def _probe(target: Installation, command: str, root: Path) -> Diagnosis:
+    subject = f"The {target.host.title} hook in {target.settings_file}"
+    fix = f"Run `{target.install_line}`."
+    sent = probe.session_start(target.host, root, PROBE_SESSION)
     try:
         said = probe.call_hook(command, sent).for_person
     except DDError as error:
@@ -111,14 +118,14 @@ def _call(place: Place, command: str, root: Path) -> Diagnosis:
     if said.startswith(launcher.BROKEN):
         return Diagnosis("problem", f"{subject} runs a copy of DD that is gone.", fix)
     if not said.startswith("DD"):
-        fix = f"Deal with any failure in {LOG}, or else run `{place.install_line}`."
+        fix = f"Deal with any failure in {LOG}, or else run `{target.install_line}`."
         return Diagnosis("problem", f"{subject} does not answer a session start.", fix)
     return Diagnosis("ok", f"{subject} answers.")
 
 
-def _switches(places: Sequence[Place]) -> Iterator[Diagnosis]:
+def _check_off_switches(targets: Sequence[Installation]) -> Iterator[Diagnosis]:
     """Settings that silence hooks. The first file to give a value outranks the rest."""
-    files = list(_readable_settings(places))
+    files = list(_readable_settings(targets))
     disabled = [(file, s["disableAllHooks"]) for file, s in files if "disableAllHooks" in s]
     if disabled and disabled[0][1]:
         message = f"disableAllHooks is set in {disabled[0][0]}, so no hook runs."
@@ -130,14 +137,40 @@ def _switches(places: Sequence[Place]) -> Iterator[Diagnosis]:
         yield Diagnosis("problem", message, 'Remove it from "env".')
 
 
-def _readable_settings(places: Sequence[Place]) -> Iterator[tuple[Path, Json]]:
-    for place in places:
+def _readable_settings(targets: Sequence[Installation]) -> Iterator[tuple[Path, Json]]:
+    for target in targets:
         with suppress(DDError):  # The harness skips a broken file too.
-            yield place.settings_file, read_settings(place.settings_file)
-        for name in place.host.shared_files if place is places[0] else ():
+            yield target.settings_file, read_settings(target.settings_file)
+        for name in target.host.shared_files if target is targets[0] else ():
             with suppress(DDError):
-                yield place.file(name), read_settings(place.file(name))
+                yield target.file(name), read_settings(target.file(name))
 
 
 def _means_off(value: object) -> bool:
     return value not in (None, "", "0", 0)
+
+
+def _logged_failures(root: Path) -> Iterator[Diagnosis]:
+    failures = list(_read_log(root))
+    if not failures:
+        yield Diagnosis("ok", "No hook failure is logged.")
+        return
+    # Old failures are worth a look, but do not say that DD is failing now.
+    recent = time.time() - (root / LOG).stat().st_mtime < _RECENT_SECONDS
+    counts = Counter(error for error, _ in reversed(failures))
+    last_seen = dict(failures)
+    for error, count in list(counts.items())[:_FAILURES_SHOWN]:
+        times = "once, at" if count == 1 else f"{count} times, last at"
+        yield Diagnosis(
+            "problem" if recent else "warning",
+            f"A hook failed {times} {last_seen[error]}: {error}",
+            f"Deal with the cause, or report it with {LOG}; then delete that file.",
+        )
+
+
+def _read_log(root: Path) -> Iterator[tuple[str, str]]:
+    """Each failure's last line, which in a traceback names the error, and its time."""
+    folder = local.existing_folder(root.as_posix())
+    for row in local.read_rows(f"{folder}/hook.log", local.LOG_BYTES) if folder else ():
+        if "error" in row:
+            yield str(row["error"]).strip().rpartition("\n")[2][:300], str(row.get("at"))[:40]

@@ -1,4 +1,4 @@
-"""When each harness last ran DD's hook in a project. On the fast path.
+"""When each harness last ran DD's hook in a project.
 
 A harness skips hooks that it does not trust without a word, and this is how `doctor` can tell.
 """

@@ -18,7 +18,7 @@ Clean = Callable[[str, str], str]
 
 
 def record(root: str, host: str, payload: dict[str, Any]) -> None:
-    """A full file becomes the one older file, so the newest payloads are always there."""
+    """Append a payload. A full file replaces the one older file, and a new one is begun."""
     rows = [_cleaned(payload, "", _redacted if is_installed() else _shape, _DEPTH)]
     with suppress(OSError):
         path = f"{local.ensure_folder(root, FOLDER)}/{host}"
@@ -48,7 +48,7 @@ def _cleaned(value: Any, key: str, clean: Clean, depth: int) -> Any:
 
 
 def _redacted(key: str, text: str) -> str:
-    """Redacted beside its key, which may be all that marks a secret, and only then cut."""
+    """The text, redacted and then cut. Its key may be all that marks it as a secret."""
     if len(text) > _SCANNED_LENGTH:
         return _shape(key, text)
     redaction = __import__("deltadictum_capture.redaction", fromlist=["scrub"])
@@ -63,5 +63,5 @@ def _redacted(key: str, text: str) -> str:
 
 
 def _shape(key: str, text: str) -> str:
-    """Redaction comes with capture. Without it, no text is safe to keep."""
+    """The text's length alone: without capture's redaction, no text is safe to keep."""
     return text[:80] if key in _NAMING_KEYS else f"[{len(text)} characters]"

@@ -1,4 +1,4 @@
-"""Install and uninstall: bring each place to the wanted state, and report what that took."""
+"""Install and uninstall: bring each installation to the wanted state, and report what that took."""
 
 import compileall
 import os
@@ -9,12 +9,17 @@ from typing import Literal
 
 from attrs import Factory, define, frozen
 
-from deltadictum_core.api.extensions import Json, replace_text, set_handlers
+from deltadictum_core.api.extensions import (
+    Json,
+    read_settings,
+    replace_text,
+    set_handlers,
+    write_settings,
+)
 from deltadictum_core.api.system import DDError
 from deltadictum_hooks.entry import refresh_bundle
 from deltadictum_hooks.install import exclude, launcher, shared_file
-from deltadictum_hooks.install.permission import set_inbox_rule
-from deltadictum_hooks.install.places import Place
+from deltadictum_hooks.install.installation import Installation
 from deltadictum_hooks.install.plugin import plugin_text
 from deltadictum_hooks.install.skills import extras_of, offered_skills, written_skills
 
@@ -22,32 +27,32 @@ Part = Literal["hooks", "permission", "skill", "exclusions"]
 
 
 @frozen
-class Change:
+class FileUpdate:
     action: Literal["write", "remove"]
     part: Part
     path: Path
 
 
 @define
-class Report:
+class InstallReport:
     dry_run: bool
-    changes: list[Change] = Factory(list)
+    changes: list[FileUpdate] = Factory(list)
     warnings: list[str] = Factory(list)
     trust_steps: list[str] = Factory(list)
 
     def add(self, part: Part, path: Path, *, wanted: object) -> None:
-        self.changes.append(Change("write" if wanted else "remove", part, path))
+        self.changes.append(FileUpdate("write" if wanted else "remove", part, path))
 
 
 def install(
-    places: Sequence[Place], *, dry_run: bool = False, allow_inbox: bool | None = None
-) -> Report:
+    targets: Sequence[Installation], *, dry_run: bool = False, allow_inbox: bool | None = None
+) -> InstallReport:
     """With `allow_inbox` None, the inbox's permission rule stays as it is."""
     # Refuses a bad file before any is changed.
-    report = _install(places, Report(dry_run=True), allow_inbox)
+    report = _install(targets, InstallReport(dry_run=True), allow_inbox)
     if dry_run:
         return report
-    report = _install(places, Report(dry_run=False), allow_inbox)
+    report = _install(targets, InstallReport(dry_run=False), allow_inbox)
     # Some installers leave this out, and a hook that cannot cache its bytecode compiles every time.
     for folder in launcher.package_folders():
         if os.access(folder, os.W_OK):
@@ -56,71 +61,75 @@ def install(
     return report
 
 
-def uninstall(places: Sequence[Place], *, dry_run: bool = False) -> Report:
-    report = _uninstall(places, Report(dry_run=True))
-    return report if dry_run else _uninstall(places, Report(dry_run=False))
+def uninstall(targets: Sequence[Installation], *, dry_run: bool = False) -> InstallReport:
+    report = _uninstall(targets, InstallReport(dry_run=True))
+    return report if dry_run else _uninstall(targets, InstallReport(dry_run=False))
 
 
-def _install(places: Sequence[Place], report: Report, allow_inbox: bool | None) -> Report:
-    for place in places:
-        _set_hooks(place, place.wanted_groups(), report)
+def _install(
+    targets: Sequence[Installation], report: InstallReport, allow_inbox: bool | None
+) -> InstallReport:
+    for target in targets:
+        _set_hooks(target, target.wanted_groups(), report)
         if allow_inbox is not None:
-            _set_permission(place, allow_inbox, report)
-        skills = _set_skills(place, offered_skills(place), report)
-        checkouts = [each for each in places if each.host is place.host]
-        if place is checkouts[0]:  # The others are its worktrees, which share git's folder.
-            _set_exclusions(place, [place.settings_file, *skills], report)
-            _set_script(place, any(each.is_shared() for each in checkouts), report)
-        if place.is_shared():
-            if Change("write", "hooks", place.settings_file) in report.changes:
+            _set_permission(target, allow_inbox, report)
+        skills = _set_skills(target, offered_skills(target), report)
+        checkouts = [each for each in targets if each.host is target.host]
+        if target is checkouts[0]:  # The others are its worktrees, which share git's folder.
+            _set_exclusions(target, [target.settings_file, *skills], report)
+            _set_script(target, any(each.is_shared() for each in checkouts), report)
+        if target.is_shared():
+            if FileUpdate("write", "hooks", target.settings_file) in report.changes:
                 report.warnings.append(
-                    f"git tracks {place.settings_file}, so DD's hooks there name no path of this "
+                    f"git tracks {target.settings_file}, so DD's hooks there name no path of this "
                     "machine. You can commit them: they do nothing until a teammate installs DD."
                 )
-        elif place.is_tracked():
+        elif target.is_tracked():
             report.warnings.append(
-                f"git tracks {place.settings_file}, and DD's hooks name paths of this machine: "
+                f"git tracks {target.settings_file}, and DD's hooks name paths of this machine: "
                 "untrack it with `git rm --cached` before you commit."
             )
     return report
 
 
-def _uninstall(places: Sequence[Place], report: Report) -> Report:
-    for place in places:
-        _set_permission(place, False, report)
-        _set_hooks(place, {}, report)
-        _set_skills(place, {}, report)
-    _set_exclusions(places[0], [], report)
-    _set_script(places[0], False, report)
+def _uninstall(targets: Sequence[Installation], report: InstallReport) -> InstallReport:
+    for target in targets:
+        _set_permission(target, False, report)
+        _set_hooks(target, {}, report)
+        _set_skills(target, {}, report)
+    _set_exclusions(targets[0], [], report)
+    _set_script(targets[0], False, report)
     return report
 
 
-def _set_hooks(place: Place, groups: Mapping[str, Json], report: Report) -> None:
-    file = place.settings_file
-    if place.host.plugin:
-        _set_plugin(place, groups, report)
+def _set_hooks(target: Installation, groups: Mapping[str, Json], report: InstallReport) -> None:
+    file = target.settings_file
+    if target.host.plugin:
+        _set_plugin(target, groups, report)
     elif set_handlers(file, launcher.MARKER, groups, dry_run=report.dry_run):
         report.add("hooks", file, wanted=groups)
         if not report.dry_run:
-            _remove_empty_folders(file, place)
+            _remove_empty_folders(file, target)
 
 
-def _set_plugin(place: Place, groups: Mapping[str, Json], report: Report) -> None:
-    file = place.settings_file
-    if place.installed_groups() or not os.path.lexists(file):
-        text = plugin_text(place.host.plugin, groups) if groups else None
-        _set_file(place, "hooks", file, text, report)
+def _set_plugin(target: Installation, groups: Mapping[str, Json], report: InstallReport) -> None:
+    file = target.settings_file
+    if target.installed_groups() or not os.path.lexists(file):
+        text = plugin_text(target.host.plugin, groups) if groups else None
+        _set_file(target, "hooks", file, text, report)
     elif groups:
         raise DDError(f"{file} is not DD's plugin. DD left it as it is; rename it and try again.")
 
 
-def _set_script(place: Place, wanted: bool, report: Report) -> None:
-    if file := place.script_file():
-        text = shared_file.script_text(place.host) if wanted else None
-        _set_file(place, "hooks", file, text, report)
+def _set_script(target: Installation, wanted: bool, report: InstallReport) -> None:
+    if file := target.script_file():
+        text = shared_file.script_text(target.host) if wanted else None
+        _set_file(target, "hooks", file, text, report)
 
 
-def _set_file(place: Place, part: Part, file: Path, text: str | None, report: Report) -> None:
+def _set_file(
+    target: Installation, part: Part, file: Path, text: str | None, report: InstallReport
+) -> None:
     """Make `text` the whole of a file that is DD's own; None removes it."""
     if text == (file.read_text("utf-8", "surrogateescape") if file.is_file() else None):
         return
@@ -131,35 +140,53 @@ def _set_file(place: Place, part: Part, file: Path, text: str | None, report: Re
         replace_text(file, text)
     else:
         file.unlink()
-        _remove_empty_folders(file, place)
+        _remove_empty_folders(file, target)
 
 
-def _set_permission(place: Place, wanted: bool, report: Report) -> None:
-    if set_inbox_rule(place, wanted=wanted, dry_run=report.dry_run):
-        report.add("permission", place.settings_file, wanted=wanted)
+def _set_permission(target: Installation, wanted: bool, report: InstallReport) -> None:
+    """Add or remove the rule that lets an agent write to the inbox, keeping every other."""
+    rule, file = target.host.inbox_rule, target.settings_file
+    if not rule or target.has_inbox_rule() == wanted:
+        return
+    settings = read_settings(file)
+    permissions = settings.get("permissions", {})
+    allowed = permissions.get("allow", []) if isinstance(permissions, dict) else None
+    if not isinstance(allowed, list):
+        raise DDError(f'{file} has a "permissions.allow" that is not a list; fix it.')
+    allowed = [*allowed, rule] if wanted else [each for each in allowed if each != rule]
+    report.add("permission", file, wanted=wanted)
+    if not report.dry_run:
+        write_settings(file, _with(settings, "permissions", _with(permissions, "allow", allowed)))
 
 
-def _set_skills(place: Place, offered: Mapping[Path, str], report: Report) -> list[Path]:
-    """Returns the skill files that are DD's afterwards."""
-    written = written_skills(place)
+def _with(table: Json, key: str, value: object) -> Json:
+    """`table` with `key` set to `value`, or without `key` if the value is empty."""
+    return {name: item for name, item in (table | {key: value}).items() if item or name != key}
+
+
+def _set_skills(
+    target: Installation, offered: Mapping[Path, str], report: InstallReport
+) -> list[Path]:
+    """Write or remove DD's skills, and return their files."""
+    written = written_skills(target)
     foreign = [file for file in offered if file not in written and os.path.lexists(file)]
     report.warnings += [f"{file} is not DD's, so DD's skill was left out." for file in foreign]
-    taken = [*foreign, *(extra for file in foreign for extra in extras_of(place, file))]
+    taken = [*foreign, *(extra for file in foreign for extra in extras_of(target, file))]
     wanted = {file: text for file, text in offered.items() if file not in taken}
     for file in written | wanted:
-        _set_file(place, "skill", file, wanted.get(file), report)
+        _set_file(target, "skill", file, wanted.get(file), report)
     return list(wanted)
 
 
-def _set_exclusions(place: Place, files: Sequence[Path], report: Report) -> None:
-    if place.root and (file := exclude.exclude_file(place.root)):
-        names = [each.relative_to(place.root).as_posix() for each in files]
-        if exclude.set_excluded(file, place.host.name, names, dry_run=report.dry_run):
+def _set_exclusions(target: Installation, files: Sequence[Path], report: InstallReport) -> None:
+    if target.root and (file := exclude.exclude_file(target.root)):
+        names = [each.relative_to(target.root).as_posix() for each in files]
+        if exclude.set_excluded(file, target.host.name, names, dry_run=report.dry_run):
             report.add("exclusions", file, wanted=names)
 
 
-def _remove_empty_folders(file: Path, place: Place) -> None:
+def _remove_empty_folders(file: Path, target: Installation) -> None:
     with suppress(OSError):
         for folder in file.parents:
-            if folder.is_relative_to(place.folder):
+            if folder.is_relative_to(target.folder):
                 folder.rmdir()

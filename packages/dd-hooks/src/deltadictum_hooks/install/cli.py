@@ -11,12 +11,15 @@ from attrs import asdict
 from deltadictum_core.api import output
 from deltadictum_core.api.output import examples, find_project, json_option, working_folder
 from deltadictum_core.api.system import DDError
-from deltadictum_hooks.install.actions import Report, install, uninstall
+from deltadictum_hooks.install.actions import InstallReport, install, uninstall
 from deltadictum_hooks.install.exclude import exclude_file
 from deltadictum_hooks.install.hosts import HOSTS, Host
+from deltadictum_hooks.install.installation import (
+    Installation,
+    project_installations,
+    repository_installations,
+)
 from deltadictum_hooks.install.launcher import has_capture
-from deltadictum_hooks.install.permission import has_inbox_rule
-from deltadictum_hooks.install.places import Place, project_places, repository_places
 
 _VERBS = {"write": ("Wrote", "to"), "remove": ("Removed", "from")}
 _PARTS = {
@@ -68,20 +71,22 @@ def install_command(
         return
     project = None if user else _project()
     hosts = [HOSTS[name]] if name else _present_hosts(project)
-    by_host = [project_places(host, project) if project else [Place(host)] for host in hosts]
-    places, firsts = [place for each in by_host for place in each], [each[0] for each in by_host]
+    by_host = [
+        project_installations(host, project) if project else [Installation(host)] for host in hosts
+    ]
+    targets, firsts = [target for each in by_host for target in each], [each[0] for each in by_host]
     may_offer = allow_inbox is None and not (as_json or dry_run)
     lacking = next(filter(_lacks_inbox_rule, firsts), None) if may_offer else None
     if lacking and sys.stdin.isatty() and sys.stdout.isatty():
         rule = lacking.host.inbox_rule
         question = f"Let the agent propose memories without asking you each time ({rule})?"
         allow_inbox = click.confirm(question, default=True)
-    report = install(places, dry_run=dry_run, allow_inbox=allow_inbox)
+    report = install(targets, dry_run=dry_run, allow_inbox=allow_inbox)
     report.warnings += [warning for host in hosts for warning in _rival_copies(host, user)]
     report.trust_steps += [
-        f"{place.host.title} skips hooks until you trust them: {place.trust_step}."
-        for place in firsts
-        if place.trust_step
+        f"{target.host.title} skips hooks until you trust them: {target.trust_step}."
+        for target in firsts
+        if target.trust_step
     ]
     _show(report, as_json, f"DD is already installed for {', '.join(h.title for h in hosts)}.")
     if as_json or dry_run:
@@ -101,15 +106,15 @@ def install_command(
 @_shared_options
 def uninstall_command(name: str | None, user: bool, dry_run: bool, as_json: bool) -> None:
     """Remove DD's hooks and skills from a harness. Your memories stay."""
-    report = Report(dry_run)
+    report = InstallReport(dry_run)
     for host in [HOSTS[name]] if name else HOSTS.values():
-        places = [Place(host)] if user else repository_places(host, _project())
-        if usable := [place for place in places if name or place.is_usable()]:
+        targets = [Installation(host)] if user else repository_installations(host, _project())
+        if usable := [target for target in targets if name or target.is_usable()]:
             report.changes += uninstall(usable, dry_run=dry_run).changes
         report.warnings += [
-            f"DD stays installed in {place.settings_file}: "
+            f"DD stays installed in {target.settings_file}: "
             f"`deltadictum uninstall{'' if user else ' --user'}` removes that."
-            for place in _other_installations(host, user)
+            for target in _other_installations(host, user)
         ]
     _show(report, as_json, f"DD is not installed {'for this user' if user else 'in this project'}.")
 
@@ -120,8 +125,8 @@ def _present_hosts(project: Path | None) -> list[Host]:
     raise DDError(f"Found no harness here: name one with --host ({', '.join(HOSTS)}).")
 
 
-def _lacks_inbox_rule(place: Place) -> bool:
-    return bool(place.host.inbox_rule) and has_capture() and not has_inbox_rule(place)
+def _lacks_inbox_rule(target: Installation) -> bool:
+    return bool(target.host.inbox_rule) and has_capture() and not target.has_inbox_rule()
 
 
 def _project() -> Path:
@@ -131,29 +136,31 @@ def _project() -> Path:
     return root or folder
 
 
-def _other_installations(host: Host, user: bool) -> list[Place]:
-    """Those in the scope that the command was not asked to change."""
+def _other_installations(host: Host, user: bool) -> list[Installation]:
+    """The user's installation if the command is about the project's, and the other way round."""
     found = []
-    for place in project_places(host, Path(working_folder())) if user else [Place(host)]:
+    for target in (
+        project_installations(host, Path(working_folder())) if user else [Installation(host)]
+    ):
         with suppress(DDError):  # A broken file there is `doctor`'s business.
-            found += [place] if place.is_installed() else []
+            found += [target] if target.is_installed() else []
     return found
 
 
 def _rival_copies(host: Host, user: bool) -> list[str]:
     others = _other_installations(host, user)
-    if others and not host.runs_twins_once:
+    if others and not host.runs_duplicates_once:
         removal = f"deltadictum uninstall --host {host.name}{'' if user else ' --user'}"
         return [f"{host.title} would also run {others[0].settings_file}: `{removal}` removes that."]
     return [
-        f"{place.settings_file} runs another copy of DD, so {host.title} would run both: "
-        f"`{place.install_line}` points it at this one."
-        for place in others
-        if place.installed_groups() != place.wanted_groups()
+        f"{target.settings_file} runs another copy of DD, so {host.title} would run both: "
+        f"`{target.install_line}` points it at this one."
+        for target in others
+        if target.installed_groups() != target.wanted_groups()
     ]
 
 
-def _show(report: Report, as_json: bool, unchanged: str) -> None:
+def _show(report: InstallReport, as_json: bool, unchanged: str) -> None:
     if as_json:
         output.print_json(asdict(report))
         return

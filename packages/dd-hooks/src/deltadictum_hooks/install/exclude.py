@@ -30,13 +30,13 @@ def set_excluded(file: Path, owner: str, names: Sequence[str], *, dry_run: bool)
 
 
 def was_installed_here(root: Path, owner: str) -> bool:
-    """Unlike a settings file, the block cannot have come with a clone."""
+    """Whether `owner` has a block, which unlike a settings file cannot come with a clone."""
     file = exclude_file(root)
     return file is not None and _opening(owner) in _read(file)
 
 
 def is_tracked(root: Path, path: Path) -> bool:
-    """Also where it came with a clone under another name: by a link, a submodule or its case."""
+    """Whether git tracks `path`, also through a link, in a submodule or in another case."""
     names = {os.path.relpath(path, root), os.path.relpath(path.resolve(), root.resolve())}
     wanted = [f":(icase,literal){Path(name).as_posix()}" for name in names]
     return bool(git_text(root, "ls-files", "--recurse-submodules", "--", *wanted))

@@ -10,7 +10,7 @@ from attrs import Factory, frozen
 
 @frozen
 class Host:
-    """`folder` is in a project, or in the user's home unless `folder_variable` moves it."""
+    """A harness. Its `folder` is in a project, or in the home unless `folder_variable` moves it."""
 
     name: str
     title: str
@@ -29,7 +29,7 @@ class Host:
     trust_step: str = ""
     trusts_each_handler: bool = False  # Also the user's own, and again after any change.
     committed_by_teams: bool = False  # Whether `project_file` is one that belongs in git.
-    runs_twins_once: bool = True  # The same command in the project's settings and the user's.
+    runs_duplicates_once: bool = True  # The same command in the project's settings and the user's.
     in_config_home: bool = False  # The user's folder is `name`, in XDG's configuration folder.
     plugin: str = ""  # The template of the file to write, where that is no JSON settings file.
     reaches_worktrees: bool = False  # Whether the main checkout's settings serve linked ones too.
@@ -99,7 +99,7 @@ CODEX = Host(
     "review screen",
     trusts_each_handler=True,
     committed_by_teams=True,
-    runs_twins_once=False,
+    runs_duplicates_once=False,
     skill_extras={"agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n"},
 )
 

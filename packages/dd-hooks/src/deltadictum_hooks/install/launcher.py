@@ -10,6 +10,7 @@ commands once, and may ask for trust again when one changes.
 """
 
 import json
+import os
 import shlex
 import sys
 from collections.abc import Callable
@@ -18,14 +19,12 @@ from pathlib import Path
 
 from deltadictum_core.api import extensions
 from deltadictum_core.api.extensions import Json, command_group
+from deltadictum_core.api.system import WINDOWS, DDError
 from deltadictum_hooks.install.hosts import Host
-from deltadictum_hooks.install.shell import shell_path
 
 MARKER = "deltadictum_hooks.entry"
 BROKEN = "DD is broken"
 _TIMEOUT_SECONDS = 30
-# What a hook imports off its fast path. In a layered environment they lie in several folders.
-_LIBRARIES = ("attrs", "cattrs", "filelock", "regex", "tomli_w", "tomlkit", "typing_extensions")
 
 
 def hook_command(host: Host, event: str) -> str:
@@ -47,6 +46,19 @@ def hook_groups(host: Host, command: Callable[[Host, str], str] = hook_command) 
 def cli_command() -> str:
     """A shell's way to this copy of `deltadictum`, whether or not that is on PATH."""
     return f"{_python()} -I -m deltadictum_core"
+
+
+def shell_path() -> str:
+    """The POSIX shell's whole path, since Windows would look for a bare `sh` in the project."""
+    if not WINDOWS:
+        return "/bin/sh"
+    folders = [folder for folder in map(Path, os.get_exec_path()) if folder.is_absolute()]
+    # Git for Windows puts only its cmd folder on PATH.
+    of_git = [folder.parent / "bin" for folder in folders if (folder / "git.exe").is_file()]
+    for folder in [*of_git, *folders]:
+        if (folder / "sh.exe").is_file():
+            return (folder / "sh.exe").as_posix()
+    raise DDError("Hooks run in `sh`, and there is none here: install Git for Windows.")
 
 
 def has_capture() -> bool:
@@ -82,7 +94,9 @@ def _bootstrap() -> str:
 
 
 def _import_folders() -> list[Path]:
-    libraries = [folder for name in _LIBRARIES if (folder := _location(name))]
+    """In a layered environment, DD and its libraries lie in several folders."""
+    names = [*extensions.DEPENDENCIES, "typing_extensions"]  # cattrs imports the last.
+    libraries = [folder for name in names if (folder := _location(name))]
     return list(dict.fromkeys(folder.parent for folder in [*package_folders(), *libraries]))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from deltadictum_core.api.extensions import Json
 from deltadictum_core.api.system import DDError
-from deltadictum_hooks.install.shell import shell_path
+from deltadictum_hooks.install.launcher import shell_path
 
 _LINE = "const SETTINGS = "
 
@@ -20,7 +20,7 @@ def plugin_text(template: str, groups: Mapping[str, Json]) -> str:
 
 
 def plugin_settings(file: Path) -> Json:
-    """Empty when there is no such file, or it is not DD's."""
+    """The settings inside DD's plugin; empty if the file is missing or is not DD's."""
     try:
         text = file.read_text("utf-8", "replace") if file.is_file() else ""
         settings = json.loads(text.partition(f"\n{_LINE}")[2].partition(";\n")[0])

@@ -11,13 +11,13 @@ from attrs import frozen
 from deltadictum_core.api.extensions import Json
 from deltadictum_core.api.system import DDError
 from deltadictum_hooks.install.hosts import OPENCODE, Host
-from deltadictum_hooks.install.shell import shell_path
+from deltadictum_hooks.install.launcher import shell_path
 
 _TIMEOUT_SECONDS = 120
 
 
 @frozen
-class Answer:
+class HookOutput:
     """What a hook's output shows to the model, and what to the person."""
 
     for_agent: str = ""
@@ -50,11 +50,11 @@ def in_shell(command: str) -> list[str]:
 
 
 def hook_environment() -> dict[str, str]:
-    """Ours, less what would silence the hook or point git at another repository."""
+    """This process's variables, less those that silence the hook or point git elsewhere."""
     return {k: v for k, v in os.environ.items() if not k.startswith(("DD_", "GIT_", "GROK_"))}
 
 
-def call_hook(command: str, sent: Json) -> Answer:
+def call_hook(command: str, sent: Json) -> HookOutput:
     try:
         done = subprocess.run(
             in_shell(command),
@@ -73,12 +73,12 @@ def call_hook(command: str, sent: Json) -> Answer:
     return read_answer(done.stdout)
 
 
-def read_answer(printed: bytes) -> Answer:
+def read_answer(printed: bytes) -> HookOutput:
     try:
         answer = json.loads(printed.strip() or "{}")
         specific = answer.get("hookSpecificOutput", {})
         texts = [specific.get("permissionDecisionReason"), specific.get("additionalContext")]
         texts.append(answer.get("reason"))
-        return Answer("\n".join(filter(None, texts)), answer.get("systemMessage", ""))
+        return HookOutput("\n".join(filter(None, texts)), answer.get("systemMessage", ""))
     except (ValueError, AttributeError):
         raise DDError(f"The hook command printed {printed[:80]!r}, not a JSON object.") from None

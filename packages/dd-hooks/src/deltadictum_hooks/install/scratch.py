@@ -11,7 +11,7 @@ from attrs import frozen
 from deltadictum_hooks.install import probe
 from deltadictum_hooks.install.actions import install
 from deltadictum_hooks.install.hosts import CLAUDE_CODE, Host
-from deltadictum_hooks.install.places import Place
+from deltadictum_hooks.install.installation import Installation
 
 _GIT = ("git", "-c", "user.name=DD", "-c", "user.email=dd@example.invalid")
 
@@ -27,10 +27,10 @@ class Scratch:
             (self.root / name).write_bytes(text.encode())
 
     def command(self, event: str) -> str:
-        """As it stands in the project's settings."""
-        return probe.command_of(Place(self.host, self.root).installed_groups(), event)
+        """The hook command that the project's settings give for `event`."""
+        return probe.command_of(Installation(self.host, self.root).installed_groups(), event)
 
-    def call(self, session: str, event: str, **fields: object) -> probe.Answer:
+    def call(self, session: str, event: str, **fields: object) -> probe.HookOutput:
         sent = probe.payload(self.root, session, event, **fields)
         return probe.call_hook(self.command(event), sent)
 
@@ -41,7 +41,7 @@ def scratch_project(files: Mapping[str, str], host: Host = CLAUDE_CODE) -> Itera
         project = Scratch(Path(folder).resolve(), host)
         project.write(files)
         _commit(project.root)
-        install([Place(host, project.root)])
+        install([Installation(host, project.root)])
         yield project
 
 

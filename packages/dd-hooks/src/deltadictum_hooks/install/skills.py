@@ -4,34 +4,36 @@ import json
 from pathlib import Path
 
 from deltadictum_core.api import extensions
+from deltadictum_hooks.install.installation import Installation
 from deltadictum_hooks.install.launcher import cli_command
-from deltadictum_hooks.install.places import Place
 
 _SIGNATURE = "Written by `deltadictum install`, which overwrites changes."
 
 
-def offered_skills(place: Place) -> dict[Path, str]:
+def offered_skills(target: Installation) -> dict[Path, str]:
     """The text of each skill's files."""
     texts: dict[Path, str] = {}
     for skill in extensions.skills():
-        file = place.file(place.host.skill_file.format(skill.name))
-        texts |= {file: _text(skill)} | extras_of(place, file)
+        file = target.file(target.host.skill_file.format(skill.name))
+        texts |= {file: _text(skill)} | extras_of(target, file)
     return texts
 
 
-def extras_of(place: Place, skill_file: Path) -> dict[Path, str]:
-    extras = {skill_file.parent / name: text for name, text in place.host.skill_extras.items()}
-    return {file: f"# {_SIGNATURE}\n{text}" for file, text in extras.items() if place.holds(file)}
+def extras_of(target: Installation, skill_file: Path) -> dict[Path, str]:
+    extras = {skill_file.parent / name: text for name, text in target.host.skill_extras.items()}
+    return {
+        file: f"# {_SIGNATURE}\n{text}" for file, text in extras.items() if target.may_write(file)
+    }
 
 
-def written_skills(place: Place) -> dict[Path, str]:
-    """The same for those that DD wrote earlier, whether or not a package still offers them."""
-    pattern = Path(place.host.skill_file.format("*"))
-    if not place.holds(place.folder / pattern.parts[0]):
+def written_skills(target: Installation) -> dict[Path, str]:
+    """The text of each skill file that DD wrote, whether or not a package still offers it."""
+    pattern = Path(target.host.skill_file.format("*"))
+    if not target.may_write(target.folder / pattern.parts[0]):
         return {}
-    patterns = [pattern, *(pattern.parent / name for name in place.host.skill_extras)]
-    found = [file for each in patterns for file in place.folder.glob(each.as_posix())]
-    files = [file for file in found if place.holds(file) and file.is_file()]
+    patterns = [pattern, *(pattern.parent / name for name in target.host.skill_extras)]
+    found = [file for each in patterns for file in target.folder.glob(each.as_posix())]
+    files = [file for file in found if target.may_write(file) and file.is_file()]
     texts = {file: file.read_text("utf-8", "replace") for file in sorted(files)}
     return {file: text for file, text in texts.items() if _SIGNATURE in text}
 

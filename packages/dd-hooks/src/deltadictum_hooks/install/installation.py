@@ -1,4 +1,4 @@
-"""The folders that an installation lives in."""
+"""Where DD is installed for one harness: in a checkout, or in the user's home."""
 
 from pathlib import Path
 
@@ -14,8 +14,8 @@ from deltadictum_hooks.install.plugin import plugin_settings
 
 
 @frozen
-class Place:
-    """A host's folder in the checkout at `root`, or the user's own when `root` is None."""
+class Installation:
+    """A harness's files in the checkout at `root`, or in the user's home if `root` is None."""
 
     host: Host
     root: Path | None = None
@@ -38,14 +38,14 @@ class Place:
 
     def file(self, name: str) -> Path:
         path = self.folder / name
-        if not self.holds(path):
+        if not self.may_write(path):
             raise DDError(
                 f"{path} leads out of the project through a symbolic link: "
                 f"remove the link, or run `{self.host.install_line(user=True)}`."
             )
         return path
 
-    def holds(self, path: Path) -> bool:
+    def may_write(self, path: Path) -> bool:
         """The user's own links are followed anywhere, a repository's only within it."""
         if self.root is None:
             return True
@@ -69,7 +69,7 @@ class Place:
 
     def is_usable(self) -> bool:
         """Whether DD could have been installed here: the folder is no file, and no link outward."""
-        return self.holds(self.folder) and not self.folder.is_file()
+        return self.may_write(self.folder) and not self.folder.is_file()
 
     def is_installed(self) -> bool:
         """A teammate's handlers in a shared file are no installation on this machine."""
@@ -78,25 +78,30 @@ class Place:
             return bool((script := self.script_file()) and script.exists())
         return bool(groups)
 
+    def has_inbox_rule(self) -> bool:
+        permissions = read_settings(self.settings_file).get("permissions")
+        allowed = permissions.get("allow") if isinstance(permissions, dict) else None
+        return isinstance(allowed, list) and self.host.inbox_rule in allowed
+
     def installed_groups(self) -> dict[str, Json]:
         read = plugin_settings if self.host.plugin else read_settings
         return marked_groups(read(self.settings_file), MARKER)
 
 
-def project_places(host: Host, folder: Path) -> list[Place]:
-    """Where sessions started in `folder` find hooks.
+def project_installations(host: Host, folder: Path) -> list[Installation]:
+    """The installations whose hooks a session started in `folder` runs.
 
     In a linked worktree, Claude Code loads its own settings only at its top, and the main
     checkout's everywhere. Codex loads the main checkout's, if the worktree has a `.codex/` too.
     """
     root = Path(git_text(folder, "rev-parse", "--show-toplevel") or folder)
-    return [Place(host, each) for each in dict.fromkeys([root, *_checkouts(root)[:1]])]
+    return [Installation(host, each) for each in dict.fromkeys([root, *_checkouts(root)[:1]])]
 
 
-def repository_places(host: Host, folder: Path) -> list[Place]:
-    """`project_places`, and those of the repository's other worktrees."""
-    here = [place.root for place in project_places(host, folder)]
-    return [Place(host, each) for each in dict.fromkeys([*here, *_checkouts(folder)])]
+def repository_installations(host: Host, folder: Path) -> list[Installation]:
+    """`project_installations`, and those of the repository's other worktrees."""
+    here = [each.root for each in project_installations(host, folder)]
+    return [Installation(host, each) for each in dict.fromkeys([*here, *_checkouts(folder)])]
 
 
 def _checkouts(folder: Path) -> list[Path]:
