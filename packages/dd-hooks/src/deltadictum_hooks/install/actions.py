@@ -1,6 +1,5 @@
 """Install and uninstall: bring each installation to the wanted state, and report what that took."""
 
-import compileall
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -17,7 +16,6 @@ from deltadictum_core.api.extensions import (
     write_settings,
 )
 from deltadictum_core.api.system import DDError
-from deltadictum_hooks.entry import refresh_bundle
 from deltadictum_hooks.install import exclude, launcher, shared_file
 from deltadictum_hooks.install.installation import Installation
 from deltadictum_hooks.install.plugin import plugin_text
@@ -53,11 +51,7 @@ def install(
     if dry_run:
         return report
     report = _install(targets, InstallReport(dry_run=False), allow_inbox)
-    # Some installers leave this out, and a hook that cannot cache its bytecode compiles every time.
-    for folder in launcher.package_folders():
-        if os.access(folder, os.W_OK):
-            compileall.compile_dir(folder, quiet=2)
-    refresh_bundle(*(["deltadictum_capture.hook"] if launcher.has_capture() else []))
+    launcher.precompile()
     return report
 
 

@@ -9,6 +9,7 @@ The text holds no version and is the same for a project and for `--user`: a harn
 commands once, and may ask for trust again when one changes.
 """
 
+import compileall
 import json
 import os
 import shlex
@@ -20,6 +21,7 @@ from pathlib import Path
 from deltadictum_core.api import extensions
 from deltadictum_core.api.extensions import Json, command_group
 from deltadictum_core.api.system import WINDOWS, DDError
+from deltadictum_hooks.entry import refresh_bundle
 from deltadictum_hooks.install.hosts import Host
 
 MARKER = "deltadictum_hooks.entry"
@@ -65,7 +67,15 @@ def has_capture() -> bool:
     return any(p.installed for p in extensions.PACKAGES if p.import_name == "deltadictum_capture")
 
 
-def package_folders() -> list[Path]:
+def precompile() -> None:
+    """Write DD's bytecode, which some installers leave out and a hook may be unable to cache."""
+    for folder in _package_folders():
+        if os.access(folder, os.W_OK):
+            compileall.compile_dir(folder, quiet=2)
+    refresh_bundle(*(["deltadictum_capture.hook"] if has_capture() else []))
+
+
+def _package_folders() -> list[Path]:
     names = ["deltadictum_core", *(p.import_name for p in extensions.PACKAGES if p.installed)]
     return [folder for name in names if (folder := _location(name))]
 
@@ -97,7 +107,7 @@ def _import_folders() -> list[Path]:
     """In a layered environment, DD and its libraries lie in several folders."""
     names = [*extensions.DEPENDENCIES, "typing_extensions"]  # cattrs imports the last.
     libraries = [folder for name in names if (folder := _location(name))]
-    return list(dict.fromkeys(folder.parent for folder in [*package_folders(), *libraries]))
+    return list(dict.fromkeys(folder.parent for folder in [*_package_folders(), *libraries]))
 
 
 def _location(name: str) -> Path | None:
