@@ -17,6 +17,7 @@ from deltadictum_core.model.converter import good_keys
 from deltadictum_core.model.documents import decode_text, parse_document, placed
 from deltadictum_core.model.keys import NOT_IN_FILE, Key, Read, keys_of
 from deltadictum_core.model.problems import InvalidFile, Problem, did_you_mean, shown
+from deltadictum_core.store.disk import locked, replace_file
 
 CONFIG, LOCAL_SETTINGS = ".dd/config.json", ".dd/local/settings.json"
 
@@ -107,8 +108,6 @@ def _flattened(data: dict[str, Any]) -> Iterator[tuple[str, object]]:
 
 def set_muted(root: Path, topic: str, muted: bool = True) -> bool:
     """Mute or unmute a topic for this person alone. False if it already was so."""
-    from deltadictum_core.store.disk import locked, replace_file
-
     with locked(root):
         data = _read(root, LOCAL_SETTINGS)[1]
         good, faults = good_keys(Settings, {"muted": data.get("muted") or []})

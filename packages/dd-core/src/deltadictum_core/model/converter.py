@@ -13,7 +13,7 @@ from cattrs.cols import homogenous_tuple_structure_factory, mapping_structure_fa
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn, override
 
 from deltadictum_core.model import values
-from deltadictum_core.model.keys import Key, Lenient, is_list, keys_of, unwrap
+from deltadictum_core.model.keys import Lenient, is_list, keys_of, unwrap
 from deltadictum_core.model.problems import closest, did_you_mean
 
 T = TypeVar("T")
@@ -85,18 +85,16 @@ class FileConverter(Converter):
         return lambda value, _: structure(values.table(value), kind)
 
     def _table(self, cls: type) -> Hook:
+        if issubclass(cls, Lenient):
+            return self._lenient_table(cls)
         keys, rule = keys_of(cls), self._rules.get(cls)
         keeps_unknown = "extra" in fields_dict(cls)
         structure: Hook = make_dict_structure_fn(cls, self, **_renamed(cls))
 
         def read(value: object, _: object) -> Any:
             given = values.table(value)
-            if issubclass(cls, Lenient):
-                known = {name for name in given if self._fits(keys.get(name), given[name])}
-            else:
-                known = given.keys() & keys
-            data = {name: given[name] for name in known if given[name] is not None}
-            unknown = {name: item for name, item in given.items() if name not in known}
+            data = {name: item for name, item in given.items() if name in keys and item is not None}
+            unknown = {name: item for name, item in given.items() if name not in keys}
             faults = list(rule(data | unknown)) if rule else []
             try:
                 result = structure((data | {"extra": unknown}) if keeps_unknown else data, cls)
@@ -108,13 +106,21 @@ class FileConverter(Converter):
 
         return read
 
-    def _fits(self, key: Key | None, value: object) -> bool:
-        """Whether the value can be typed and still be written back. An empty one would vanish."""
-        if key and value:
-            with suppress(BadFields):
-                self.read(value, key.type)
-                return True
-        return False
+    def _lenient_table(self, cls: type) -> Hook:
+        keys = keys_of(cls)
+        lists = {name for name, key in keys.items() if key.is_list}
+
+        def read(value: object, _: object) -> Any:
+            typed, extra = {}, values.free_table(value)
+            for name in extra.keys() & keys:
+                # An empty value, or one item in place of a list, would not be written back as is.
+                if extra[name] and isinstance(extra[name], list) == (name in lists):
+                    with suppress(BadFields):
+                        typed[name] = self.read(extra[name], keys[name].type)
+                        del extra[name]
+            return cls(**typed, extra=extra)
+
+        return read
 
     def _table_writer(self, cls: type) -> Callable[[Any], dict[str, Any]]:
         write: Any = make_dict_unstructure_fn(

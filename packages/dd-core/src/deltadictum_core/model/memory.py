@@ -306,8 +306,9 @@ class Memory:
         """Whether a person wrote this memory, accepted it, or marked it reviewed since."""
         if self.review.reviewed or self.review.extra.get("reviewed"):
             return True
-        if self.review.accepted and self.review.accepted.by:
-            return self.review.accepted.by == "person"
+        accepted = self.review.accepted or Mark()
+        if accepted.by or "by" in accepted.extra:
+            return accepted.by == "person"
         return self.origin == "user_explicit"
 
 

@@ -123,5 +123,7 @@ def _reach(document: Document, glob: str) -> list[str]:
     except ValueError as error:
         return [str(error)]
     total = f"Covers {count(len(files), 'file')} of {len(coverage.files):,}."
-    sample = [*map(plain, files[:_SAMPLE_PATHS]), *["…"] * (len(files) > _SAMPLE_PATHS)]
+    sample = [plain(file) for file in files[:_SAMPLE_PATHS]]
+    if len(files) > _SAMPLE_PATHS:
+        sample.append("…")
     return [total, "\n".join(sample)] if files else [total]
