@@ -1,16 +1,11 @@
-"""TOML or JSON text to data, with syntax errors that name their line and likely cause.
-
-Bytes to text, for every file that a person or an agent may have saved.
-
-The line that each field is on, which neither tomllib nor json tells. For valid text only.
-"""
+"""Reading a TOML or JSON file as people save it, and finding the line of each fault."""
 
 import json
 import re
 import tomllib
 from collections import Counter, deque
 from collections.abc import Iterable
-from json import detect_encoding
+from contextlib import suppress
 from typing import Any
 
 from attrs import evolve
@@ -97,7 +92,7 @@ def decode_text(content: bytes | str, file: str = "") -> str:
     """UTF-8 or UTF-16, without a byte-order mark and with LF line ends; else InvalidFile."""
     if isinstance(content, bytes):
         try:
-            content = content.decode(detect_encoding(content))
+            content = content.decode(json.detect_encoding(content))
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             problem = Problem(file, line, "", "is not UTF-8 text; save the file as UTF-8")
@@ -114,12 +109,12 @@ _TOKEN = re.compile(
 
 def placed(problems: Iterable[Problem], text: str, file: str) -> list[Problem]:
     """`problems` in the order of their lines. A missing field is put at the table that lacks it."""
-    lines = field_lines(text)
-    found = [evolve(each, file=file, line=line_of(each.field, lines)) for each in problems]
+    lines = _Walk(text).lines
+    found = [evolve(each, file=file, line=_line_of(each.field, lines)) for each in problems]
     return sorted(found, key=lambda problem: problem.line)
 
 
-def line_of(field: str, lines: dict[str, int]) -> int:
+def _line_of(field: str, lines: dict[str, int]) -> int:
     while field:
         # A lone table or string may stand for a list of one.
         for spelling in (field, field.replace("[0]", "", 1), field.replace("[0]", "")):
@@ -129,21 +124,13 @@ def line_of(field: str, lines: dict[str, int]) -> int:
     return 1
 
 
-def field_lines(text: str) -> dict[str, int]:
-    """The first line of each field of a TOML or JSON document, keyed like `triggers[0].on`."""
-    walk = _Walk(text)
-    try:
-        walk.document()
-    except (IndexError, RecursionError):
-        pass  # An editor may ask about half-typed text: the lines found so far still serve.
-    return walk.lines
-
-
 def comments(text: str) -> list[str]:
     return [token for token in _TOKEN.findall(text) if token.startswith("#")]
 
 
 class _Walk:
+    """Finds the first line of each field, keyed like `triggers[0].on`, which no parser tells."""
+
     def __init__(self, text: str) -> None:
         self.lines: dict[str, int] = {}
         self.repeats: Counter[str] = Counter()
@@ -154,6 +141,9 @@ class _Walk:
                 self.tokens.append((token, line))
             line += token.count("\n")
         self.tokens.append(("\n", line))
+        # An editor may ask about half-typed text: the lines found so far still serve.
+        with suppress(IndexError, RecursionError):
+            self.document()
 
     def next_is(self, *tokens: str) -> bool:
         return self.tokens[0][0] in tokens

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Protocol
+from types import SimpleNamespace
 
 from attrs import evolve
 
@@ -12,19 +12,8 @@ LIVE = ("active", "contested")
 RETIRED = ("superseded", "archived")
 
 
-class Standing(Protocol):
-    @property
-    def id(self) -> str: ...
-    @property
-    def topic(self) -> str: ...
-    @property
-    def status(self) -> Status: ...
-    @property
-    def replaces(self) -> str | None: ...
-
-
-def effective_statuses(memories: Sequence[Standing]) -> list[Status]:
-    """One status for each memory, in order.
+def effective_statuses(memories: Sequence[Memory | SimpleNamespace]) -> list[Status]:
+    """One status for each memory, or each compiled record of one, in order.
 
     A memory that a live one replaces is superseded whatever its file says, so an acceptance
     that stopped half way harms nothing. Live memories that share a topic are all disputed.

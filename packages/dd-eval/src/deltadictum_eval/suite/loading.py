@@ -1,17 +1,31 @@
-"""Reading a suite's folder."""
+"""Reading a suite's folder, with every bad field named."""
 
-from collections.abc import Callable, Iterable
-from pathlib import Path
-from typing import TypeVar
+import re
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any, TypeVar
 
 from attrs import evolve
 
-from deltadictum_core.api.model import InvalidFile, Memory, Problem
+from deltadictum_core.api.model import (
+    BadFields,
+    Faults,
+    FileConverter,
+    InvalidFile,
+    Memory,
+    Problem,
+    between,
+    decode_text,
+    did_you_mean,
+    parse_document,
+    placed,
+    shown,
+)
+from deltadictum_core.api.model import text as plain_text
 from deltadictum_core.api.store import parse_memory
 from deltadictum_core.api.system import DDError
-from deltadictum_eval.suite.model import InnerPath, Project, Suite, Task
+from deltadictum_eval.suite.model import Commit, InnerPath, Pattern, Project, Suite, Task, Text
 from deltadictum_eval.suite.rules import is_url, project_faults, task_faults
-from deltadictum_eval.suite.structure import make_converter, read_file
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
 
@@ -86,11 +100,80 @@ def _read_project(home: Path) -> Project:
 def read_memories(folder: Path, problems: list[Problem]) -> tuple[Memory, ...]:
     """The memories directly in `folder`. What is wrong with any other file joins `problems`."""
     files = {*folder.glob("*.toml"), *folder.glob("*.json")} - {folder / "manifest.json"}
-    return tuple(_each(filter(Path.is_file, files), _read_memory, problems))
+    files = set(filter(Path.is_file, files))
+    return tuple(_each(files, lambda it: parse_memory(it.read_bytes(), it.as_posix()), problems))
 
 
-def _read_memory(file: Path) -> Memory:
+def read_file(
+    file: Path, cls: type[T], converter: FileConverter, rules: Callable[[T], Faults] | None = None
+) -> T:
+    """The `cls` that `file` describes and `rules` finds no fault in; else InvalidFile."""
     try:
-        return parse_memory(file.read_bytes(), file.name)
-    except InvalidFile as error:
-        raise InvalidFile(evolve(it, file=str(file)) for it in error.problems) from None
+        text = decode_text(file.read_bytes(), str(file))
+    except OSError as error:
+        raise InvalidFile(
+            [Problem(str(file), 1, "", f"cannot be read: {error.strerror}")]
+        ) from None
+    try:
+        value = converter.read(parse_document(text, str(file)), cls)
+        faults = list(rules(value)) if rules else []
+    except BadFields as error:
+        faults = error.faults
+    if faults:
+        raise InvalidFile(placed([Problem("", 1, *fault) for fault in faults], text, str(file)))
+    return value
+
+
+def make_converter(projects: Mapping[str, Project] | None = None) -> FileConverter:
+    """Given `projects`, it reads a project as its name."""
+    readers: dict[Any, Callable[[Any], Any]] = {
+        str: _string,
+        int: between(1, 86_400).read,  # Seconds.
+        Text: _text,
+        InnerPath: _path,
+        Pattern: _pattern,
+        Commit: _commit,
+    }
+    if projects is not None:
+        readers[Project] = lambda name: _named(name, projects)
+    return FileConverter(readers=readers)
+
+
+def _string(value: Any) -> str:
+    if "\0" in plain_text(value):
+        raise ValueError("holds a NUL character; remove it")
+    return str(value)
+
+
+def _text(value: Any) -> str:
+    if not _string(value).strip():
+        raise ValueError("is empty; fill it in")
+    return str(value.strip())
+
+
+def _path(value: Any) -> str:
+    path = PurePosixPath(_text(value).replace("\\", "/"))
+    outside = path.is_absolute() or PureWindowsPath(value).drive or not path.parts
+    if outside or {"..", ".git"} & {part.lower() for part in path.parts}:
+        raise ValueError(f"must be a path inside the project's tree, not {shown(value)}")
+    return str(path)
+
+
+def _pattern(value: Any) -> str:
+    try:
+        return re.compile(_string(value)).pattern
+    except re.error as error:
+        raise ValueError(f"is not a regular expression: {error}") from None
+
+
+def _commit(value: Any) -> str:
+    # A branch moves, and would change a task without changing its hash.
+    if not re.fullmatch(r"[0-9a-f]{7,64}[~^]?\d*", _string(value)):
+        raise ValueError(f"must be a commit's hash (see `git rev-parse`), not {shown(value)}")
+    return str(value)
+
+
+def _named(name: Any, projects: Mapping[str, Project]) -> Project:
+    if _string(name) not in projects:
+        raise ValueError(f"{shown(name)} is not in projects/{did_you_mean(name, projects)}")
+    return projects[name]

@@ -11,7 +11,7 @@ from deltadictum_core.checks.runner import PATIENT_SECONDS, CheckRunner, Finding
 from deltadictum_core.cli.memories import warn_of_skipped
 from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
 from deltadictum_core.cli.output import done, print_json, progress, say, warn
-from deltadictum_core.cli.reports import formats, text, troubles
+from deltadictum_core.cli.reports import formats, text
 from deltadictum_core.errors import DDError
 from deltadictum_core.explanation import from_root
 from deltadictum_core.index.build import folds_case, index_of
@@ -84,8 +84,8 @@ def check_command(
         altered = memory_changes(changes.root, changes.commits[0], changes.paths, snapshot)
         text.print_memory_changes(altered)
     warn_of_skipped(snapshot)
-    troubles.warn_of_left_out(checked, index)
-    troubles.warn_of_unjudged(runner, wanted)
+    text.warn_of_left_out(checked, index)
+    text.warn_of_unjudged(runner, wanted)
     return int(any(fail_on in ("warning", finding.check.severity) for finding in findings))
 
 

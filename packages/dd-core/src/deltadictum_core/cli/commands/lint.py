@@ -4,9 +4,9 @@ from attrs import asdict
 from deltadictum_core.cli.memories import print_problems
 from deltadictum_core.cli.options import examples, json_option, project_root
 from deltadictum_core.cli.output import done, print_json, progress, say
-from deltadictum_core.lint.linter import context_of, lint_store
+from deltadictum_core.index.compile import compile_store
+from deltadictum_core.lint.linter import context_of, lint_store, lint_tree
 from deltadictum_core.lint.rules import RULES, unreviewed
-from deltadictum_core.lint.tree import lint_tree
 from deltadictum_core.wording import count
 
 
@@ -38,3 +38,23 @@ def lint_command(strict: bool, require_reviewed: bool, as_json: bool) -> int:
     else:
         done(f"No problems in {memories}.")
     return int(bool(errors or (strict and problems)))
+
+
+@click.command("compile", epilog=examples("compile"))
+@json_option
+def compile_command(as_json: bool) -> None:
+    """Bring the hooks' index up to date, reading only the files that changed.
+
+    Hooks do this themselves when needed. Bad files are named and skipped; `lint` fails on them.
+    """
+    with progress("Compiling"):
+        report = compile_store(project_root())
+    live = count(report.live, "live memory")
+    if as_json:
+        print_json(asdict(report))
+        return
+    print_problems(report.problems, stderr=True)
+    if report.written:
+        done(f"Compiled {live}", (f" ({count(report.read, 'file')} read)", "dim"))
+    else:
+        done(f"The index is up to date, with {live}")

@@ -4,15 +4,27 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
+from click.shell_completion import get_completion_class
 
 from deltadictum_core import __version__, extensions
 from deltadictum_core.cli.memories import unreadable_files
-from deltadictum_core.cli.options import examples, json_option, project_root
-from deltadictum_core.cli.output import Part, next_step, print_json, print_table, say
+from deltadictum_core.cli.options import examples, find_project, json_option, project_root
+from deltadictum_core.cli.output import (
+    Part,
+    next_step,
+    print_json,
+    print_paragraph,
+    print_table,
+    progress,
+    say,
+    symbol,
+)
+from deltadictum_core.doctor import diagnose
 from deltadictum_core.model.memory import Status
 from deltadictum_core.settings import load_settings
 from deltadictum_core.store.queue import TITLES, review_queue
 from deltadictum_core.store.store import Store
+from deltadictum_core.unseen import one_line
 from deltadictum_core.wording import count
 
 
@@ -69,3 +81,58 @@ def _rows(summary: dict[str, Any]) -> Iterator[tuple[str, Part]]:
         yield "Settings", (count(summary["setting_problems"], "problem"), "red")
     if summary["muted"]:
         yield "Muted for you", ", ".join(summary["muted"])
+
+
+_MARKS = {"ok": ("✓", "+", "green"), "warning": ("!", "!", "yellow"), "problem": ("✗", "x", "red")}
+
+
+@click.command("doctor", epilog=examples("doctor", "doctor --json"))
+@json_option
+def doctor_command(as_json: bool) -> int:
+    """Find out whether DD is working here, with a fix for whatever is not.
+
+    It sends a payload through each installed hook and shows the failures that hooks have logged.
+    Problems exit 1; warnings do not.
+    """
+    with progress("Checking"):
+        found = list(diagnose(find_project()))
+    levels = [diagnosis.level for diagnosis in found]
+    if as_json:
+        print_json([diagnosis._asdict() for diagnosis in found])
+        return int("problem" in levels)
+    for level, message, fix in found:
+        fancy, plain, style = _MARKS[level]
+        say((f"{symbol(fancy, plain)} ", style), one_line(message))
+        if fix:
+            print_paragraph(("Fix: ", "dim"), (one_line(fix), "cyan"))
+    say()
+    tally = [
+        count(levels.count(level), level) for level in ("problem", "warning") if level in levels
+    ]
+    say((f"{', '.join(tally) or 'All is well'}.", "bold"))
+    return int("problem" in levels)
+
+
+# zsh has no `compdef` until this has run, and a new .zshrc does not run it.
+_START_ZSH_COMPLETION = "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i }"
+
+
+@click.command(
+    "completion",
+    epilog=examples(
+        "completion bash >> ~/.bashrc",
+        "completion zsh >> ~/.zshrc",
+        "completion fish > ~/.config/fish/completions/deltadictum.fish",
+    ),
+)
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion_command(ctx: click.Context, shell: str) -> None:
+    """Print a script with which a shell completes commands, options and memories' topics."""
+    completion = get_completion_class(shell)
+    assert completion is not None
+    root = ctx.find_root().command
+    script = completion(root, {}, "deltadictum", "_DELTADICTUM_COMPLETE").source()
+    if shell == "zsh":  # The first line must stay first, for a file in $fpath.
+        script = script.replace("\n", f"\n{_START_ZSH_COMPLETION}\n", 1)
+    click.echo(script)

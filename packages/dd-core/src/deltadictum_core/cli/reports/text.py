@@ -1,12 +1,18 @@
-"""Findings as a compiler shows them: the place, the line with a caret, and the reason."""
+"""Findings as a compiler shows them: the place, the line with a caret, and the reason.
 
-from collections.abc import Sequence
+What `check` could not judge goes to standard error, in every format.
+"""
+
+from collections.abc import Callable, Sequence
 
 from rich.cells import cell_len
 
+from deltadictum_core.checks.compiling import BadCheck, compile_check
 from deltadictum_core.checks.memory_changes import MemoryChange
-from deltadictum_core.checks.runner import Finding
-from deltadictum_core.cli.output import print_paragraph, print_table, say
+from deltadictum_core.checks.runner import CheckRunner, Finding
+from deltadictum_core.cli.output import print_paragraph, print_table, say, warn
+from deltadictum_core.index.reader import COMMAND_CHECKS, FILE_CHECKS, CompiledMemory, Index
+from deltadictum_core.store.store import Entry
 from deltadictum_core.unseen import one_line, spell_out
 from deltadictum_core.wording import count
 
@@ -59,3 +65,38 @@ def print_memory_changes(changes: Sequence[MemoryChange]) -> None:
     say()
     say(("Memories that this branch changed or removed", "bold"))
     print_table([[(change.topic, "cyan"), change.what] for change in changes], indent=2)
+
+
+_MOST_NAMED = 5
+
+
+def warn_of_left_out(checked: Sequence[Entry], index: Index) -> None:
+    compiled = {memory.id for key in (FILE_CHECKS, COMMAND_CHECKS) for memory in index.checks(key)}
+    for entry in checked:
+        try:
+            if entry.memory.check and entry.memory.id not in compiled:
+                compile_check(entry.memory.check)
+        except BadCheck as error:
+            warn(f"The check of {entry.memory.topic} is left out ({entry.path}): {error}")
+
+
+def warn_of_unjudged(runner: CheckRunner, wanted: Callable[[str], bool]) -> None:
+    slow: dict[CompiledMemory, list[str]] = {}
+    for memory, path in dict.fromkeys(runner.timed_out):
+        if wanted(path) or runner.gave_up(memory):
+            slow.setdefault(memory, []).append(path)
+    for memory, paths in slow.items():
+        rest = ", and was not run on the remaining files" if runner.gave_up(memory) else ""
+        warn(
+            f"The check of {memory.topic} timed out on {_some(paths)}{rest}: simplify its pattern."
+        )
+    skipped: dict[str, list[str]] = {}
+    for path in filter(wanted, runner.skipped):
+        skipped.setdefault(runner.skipped[path], []).append(path)
+    for why, paths in skipped.items():
+        warn(f"Skipped {count(len(paths), 'file')} ({why}): {_some(paths)}.")
+
+
+def _some(paths: list[str]) -> str:
+    more = len(paths) - _MOST_NAMED
+    return ", ".join(paths[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
