@@ -9,7 +9,7 @@ from deltadictum_core.api.output import LazyGroup, examples
 SUBCOMMANDS = {
     "replay": ("replay.cli:replay_command", "Show what recorded sessions would have received."),
     "init": ("suite.starter:init_command", "Start a suite of tasks for this repository."),
-    "prove": ("prove.cli:prove_command", "Show that each task's check tells right from wrong."),
+    "prove": ("prove:prove_command", "Show that each task's check tells right from wrong."),
     "calibrate": ("trial.cli:calibrate_command", "Keep the tasks that the agent alone fails."),
     "run": ("trial.cli:run_command", "Run an agent on each task under each condition."),
     "judge": ("judging.cli:judge_command", "Have a blind model decide what no check can."),

@@ -10,7 +10,7 @@ from statistics import median
 from deltadictum_core.api.extensions import Json
 from deltadictum_core.api.system import DDError, stamp
 from deltadictum_eval.bench.cases import EDIT, PROMPT, Case, project_files
-from deltadictum_eval.bench.checks_project import source_files
+from deltadictum_eval.bench.checks import source_files
 from deltadictum_eval.bench.figures import Cost, Figure, compile_ms, run_timed
 from deltadictum_eval.bench.harness import claude_code_call
 from deltadictum_hooks.api import cli_command, scratch_project

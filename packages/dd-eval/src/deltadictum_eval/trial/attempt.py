@@ -128,10 +128,7 @@ def _as_harness_error(what: str, session: ClaudeSession | None = None) -> Iterat
 
 def outcome_of(task: Task, clone: Path, answer: str, stream: Stream) -> RunOutcome:
     commands = [call.command for call in stream.calls.values() if call.command and not call.stopped]
-    verdict = decide(task, clone, answer, commands)
-    requirements = {str(number): met for number, met in enumerate(verdict.requirements, 1)}
-    passed = (verdict.resolved, verdict.check, verdict.suite, verdict.lint)
-    return RunOutcome(*passed, verdict.failed_tests, requirements, verdict.reasons)
+    return decide(task, clone, answer, commands)
 
 
 class DiffRecorder:

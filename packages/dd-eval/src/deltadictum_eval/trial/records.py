@@ -49,7 +49,11 @@ class Trial:
 
 @frozen
 class RunOutcome:
-    """What the checks said. A requirement that only the judge can decide is None."""
+    """What the checks said. A requirement that only the judge can decide is None.
+
+    `lint` is true as well where there is no lint command, or it fails on an untouched clone.
+    `reasons` says why `check`, `memory_check` or `lint` failed.
+    """
 
     resolved: bool
     check: bool

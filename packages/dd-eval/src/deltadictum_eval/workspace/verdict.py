@@ -8,11 +8,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from threading import Lock
 
-from attrs import field, frozen
+from attrs import frozen
 
 from deltadictum_core.api.shell import simple_commands
 from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.model import Project, Task, TaskCheck
+from deltadictum_eval.trial.records import RunOutcome
 from deltadictum_eval.workspace.clone import copy_of, make_clone
 from deltadictum_eval.workspace.overlay import apply_changes
 from deltadictum_eval.workspace.process import Finished, run_clean, scratch_folder
@@ -136,29 +137,6 @@ class Baseline:
     lint_passes: bool
 
 
-@frozen
-class TaskVerdict:
-    """`requirements` follows the task's order, with None for those left to the judge.
-
-    `lint` is true as well where there is no lint command, or it fails on the baseline.
-    `reasons` says why `check`, `memory_check` or `lint` failed.
-    """
-
-    check: bool
-    lint: bool
-    failed_tests: tuple[str, ...] = ()
-    requirements: tuple[bool | None, ...] = ()
-    reasons: dict[str, str] = field(factory=dict)
-
-    @property
-    def suite(self) -> bool:
-        return not self.failed_tests
-
-    @property
-    def resolved(self) -> bool:
-        return self.check and self.suite and self.lint
-
-
 _baselines: dict[Project, Baseline] = {}
 _locks: dict[Project, Lock] = {}
 
@@ -187,7 +165,7 @@ def _measure(project: Project) -> Baseline:
     return Baseline(clone, frozenset(failed), lint_passes)
 
 
-def decide(task: Task, clone: Path, answer: str = "", commands: Iterable[str] = ()) -> TaskVerdict:
+def decide(task: Task, clone: Path, answer: str = "", commands: Iterable[str] = ()) -> RunOutcome:
     """The verdict on an agent's work. Everything runs in copies: `clone` is left as it is.
 
     `commands` are the shell commands that ran, without those that were refused or held.
@@ -200,7 +178,9 @@ def decide(task: Task, clone: Path, answer: str = "", commands: Iterable[str] = 
         if baseline.lint_passes and not (lint := run_clean(project.lint, copy, project)).passed:
             reasons["lint"] = lint.ending
         failed = new_failures(project, copy, baseline.failed_tests)
-    return TaskVerdict(check, "lint" not in reasons, failed, _met(task, work, reasons), reasons)
+    suite, linted = not failed, "lint" not in reasons
+    met = {str(number): each for number, each in enumerate(_met(task, work, reasons), 1)}
+    return RunOutcome(check and suite and linted, check, suite, linted, failed, met, reasons)
 
 
 def hidden_check_failures(task: Task, work: Work) -> dict[str, str]:
@@ -213,12 +193,10 @@ def hidden_check_failures(task: Task, work: Work) -> dict[str, str]:
     }
 
 
-def _met(task: Task, work: Work, reasons: dict[str, str]) -> tuple[bool | None, ...]:
+def _met(task: Task, work: Work, reasons: dict[str, str]) -> Iterator[bool | None]:
     original = baseline_of(task.project).clone
-    met: list[bool | None] = []
     for it in task.requirements:
         if it.check:
-            met.append(not check_failure(it.check, work, task.project, original))
+            yield not check_failure(it.check, work, task.project, original)
         else:
-            met.append(None if it.decided_by == "judge" else it.decided_by not in reasons)
-    return tuple(met)
+            yield None if it.decided_by == "judge" else it.decided_by not in reasons

@@ -1,22 +1,29 @@
-"""Trying a task's check on an untouched clone and on each overlay, and its memories' triggers."""
+"""`deltadictum eval prove`: trying a task's check on an untouched clone and on each overlay."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from attrs import frozen
+import click
+from attrs import asdict, frozen
 
+from deltadictum_core.api import output
 from deltadictum_core.api.events import Event, prompt_events
 from deltadictum_core.api.index import match
+from deltadictum_core.api.output import examples, json_option, require_git
 from deltadictum_core.api.shell import read_command
 from deltadictum_core.api.store import index_of
-from deltadictum_core.api.system import DDError, relative
+from deltadictum_core.api.system import DDError, count, relative
 from deltadictum_eval.suite.hashing import task_hash
+from deltadictum_eval.suite.loading import load_suite
 from deltadictum_eval.suite.model import Overlay, Task
+from deltadictum_eval.suite.options import suite_option, task_option
+from deltadictum_eval.trial.records import RunOutcome
 from deltadictum_eval.workspace.clone import fresh_clone
 from deltadictum_eval.workspace.overlay import apply_overlay, changed_in_commit, commands_of
 from deltadictum_eval.workspace.verdict import (
-    TaskVerdict,
     Work,
     baseline_of,
     decide,
@@ -39,6 +46,72 @@ class Proof:
     catches_naive: bool | None = None
     problems: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+
+
+@click.command(
+    "prove", epilog=examples("eval prove", "eval prove --suite dd-suite --task example --json")
+)
+@click.argument("folder", required=False, type=click.Path(path_type=Path), metavar="[SUITE]")
+@suite_option
+@task_option
+@click.option(
+    "--concurrency",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Tasks to prove at once. Default: one a processor, up to 8.",
+)
+@json_option
+def prove_command(
+    folder: Path | None,
+    suite_path: Path | None,
+    task_ids: tuple[str, ...],
+    concurrency: int | None,
+    as_json: bool,
+) -> None:
+    """Show that each task's check tells right from wrong.
+
+    It must fail on an untouched clone, pass the correct overlay and catch the naive one. Exits 1
+    if any task is not proved. This runs the suite's own commands: read a suite before you use it.
+    """
+    if folder and suite_path:
+        raise click.UsageError("Name the suite once: as an argument or with --suite.")
+    tasks = load_suite(folder or suite_path).select(task_ids)
+    require_git()
+    proofs = _prove_all(tasks, concurrency or min(os.cpu_count() or 1, 8))
+    if as_json:
+        output.print_json([asdict(proof) for proof in proofs])
+    else:
+        _print(proofs)
+    if not all(proof.proved for proof in proofs):
+        raise click.exceptions.Exit(1)
+
+
+def _prove_all(tasks: Sequence[Task], concurrency: int) -> list[Proof]:
+    proofs = []
+    with output.progress("Proving", len(tasks)) as advance, ThreadPoolExecutor(concurrency) as pool:
+        for proof in pool.map(prove, tasks):
+            proofs.append(proof)
+            advance()
+    return proofs
+
+
+def _print(proofs: list[Proof]) -> None:
+    output.print_table(list(map(_row, proofs)), ("task", "kind", "result", "situation"))
+    for proof in proofs:
+        for problem in proof.problems:
+            first, *rest = problem.splitlines()
+            output.say("\n", (f"{proof.task}: ", "bold red"), first)
+            for line in rest:
+                output.say(f"    {line}")
+        for warning in proof.warnings:
+            output.warn(f"{proof.task}: {warning}")
+    proved = sum(proof.proved for proof in proofs)
+    output.say(f"\n{proved} of {count(len(proofs), 'task')} proved.")
+
+
+def _row(proof: Proof) -> list[output.Part]:
+    result = ("proved", "green") if proof.proved else ("NOT PROVED", "bold red")
+    return [proof.task, "control" if proof.control else "memory", result, proof.situation]
 
 
 def prove(task: Task) -> Proof:
@@ -66,7 +139,7 @@ def prove(task: Task) -> Proof:
     )
 
 
-def verdict_on(overlay: Overlay, task: Task) -> TaskVerdict:
+def verdict_on(overlay: Overlay, task: Task) -> RunOutcome:
     with fresh_clone(task.project) as clone:
         apply_overlay(overlay, clone, task.project)
         return decide(task, clone, overlay.answer, commands_of(overlay))
@@ -80,7 +153,7 @@ def _untouched_problems(task: Task) -> Iterator[str]:
 def _correct_problems(task: Task) -> Iterator[str]:
     verdict = verdict_on(task.correct, task)
     yield from _faults(verdict, "correct", ("check", "memory_check", "lint"))
-    for requirement, met in zip(task.requirements, verdict.requirements, strict=True):
+    for requirement, met in zip(task.requirements, verdict.requirements.values(), strict=True):
         if requirement.check and not met:
             yield f"The correct overlay misses a requirement: {requirement.text}"
 
@@ -93,7 +166,7 @@ def _naive_problems(task: Task, naive: Overlay) -> Iterator[str]:
     yield from _faults(verdict, "naive", ("check", "lint") if task.memory_check else ("lint",))
 
 
-def _faults(verdict: TaskVerdict, overlay: str, parts: tuple[str, ...]) -> Iterator[str]:
+def _faults(verdict: RunOutcome, overlay: str, parts: tuple[str, ...]) -> Iterator[str]:
     for part in parts:
         if part in verdict.reasons:
             yield f"The {overlay} overlay fails `{part}`:\n{verdict.reasons[part]}"
