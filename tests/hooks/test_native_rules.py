@@ -77,5 +77,5 @@ def test_only_a_memory_with_such_a_source_loads_the_logic(project, agent):
 
     for path, is_needed in (("lib/a.py", False), ("src/a.py", True)):
         loaded = imports(path)
-        assert "telling.py" in loaded
+        assert "compose.py" in loaded
         assert ("native.py" in loaded, "claude_rules.py" in loaded) == (is_needed, is_needed)

@@ -4,7 +4,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from deltadictum_core.checks.runner import could_match
-from deltadictum_core.checks.versions import judged_text
+from deltadictum_core.checks.versions import Version
 from deltadictum_core.index.build import compile_memory
 from tests.core.checks.samples import findings_of, memory_with
 
@@ -95,5 +95,5 @@ def test_the_prefilter_spares_text_that_cannot_match(pattern):
     ],
 )
 def test_positions_are_those_that_an_editor_shows(pattern, data, spans):
-    found = findings_of(pattern, judged_text(data))
+    found = findings_of(pattern, Version(data).text)
     assert [(f.line, f.column, f.end_line, f.end_column) for f in found] == spans

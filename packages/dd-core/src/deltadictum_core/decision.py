@@ -23,8 +23,6 @@ class Scope:
     memory needs the answer. They read the disk; replay overrides them with what was recorded.
     """
 
-    __slots__ = ("call", "index")
-
     def __init__(self, index: Index, call: Call) -> None:
         self.index = index
         self.call = call
@@ -36,8 +34,6 @@ class Scope:
 
 class Decision:
     """`runner` is None unless a check could apply. It knows which checks could not finish."""
-
-    __slots__ = ("findings", "hits", "judged", "runner")
 
     def __init__(
         self, hits: list[Hit], findings: "list[Finding]", runner: "CheckRunner | None"

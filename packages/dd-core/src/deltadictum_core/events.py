@@ -18,8 +18,6 @@ class Change:
     (old, new, everywhere) of `replacements` applies in order.
     """
 
-    __slots__ = ("append", "content", "replacements")
-
     def __init__(
         self,
         content: str | None = None,
@@ -85,8 +83,6 @@ class Event:
 class SessionStart:
     """A session begins or resumes. If `forgot`, the model lost what it had been told."""
 
-    __slots__ = ("forgot", "mid_turn")
-
     def __init__(self, *, forgot: bool = False, mid_turn: bool = False) -> None:
         self.forgot = forgot
         self.mid_turn = mid_turn
@@ -95,16 +91,12 @@ class SessionStart:
 class AgentStart:
     """A subagent begins, in a harness whose later payloads will not say whose it is."""
 
-    __slots__ = ("agent",)
-
     def __init__(self, agent: str) -> None:
         self.agent = agent
 
 
 class Prompt:
     """A message that starts a turn; from the harness itself unless `from_person`."""
-
-    __slots__ = ("events", "from_person", "text")
 
     def __init__(self, text: str, events: list[Event], *, from_person: bool = True) -> None:
         self.text = text
@@ -114,8 +106,6 @@ class Prompt:
 
 class Call:
     """A tool call that is about to run. `command` is its shell command line, if it has one."""
-
-    __slots__ = ("command", "events", "id", "tool")
 
     def __init__(
         self, events: list[Event], command: str = "", tool: str = "", id: str = ""
@@ -129,8 +119,6 @@ class Call:
 class Outcome:
     """A call that has run, with its exit status: 1 for a failed tool, None if unknown."""
 
-    __slots__ = ("call", "output", "status")
-
     def __init__(self, call: Call, status: int | None, output: str = "") -> None:
         self.call = call
         self.status = status
@@ -140,16 +128,12 @@ class Outcome:
 class ReplyEnd:
     """Every call of one model reply has finished, and the model will now see the results."""
 
-    __slots__ = ()
-
 
 class TurnEnd:
     """The agent is stopping: `again` after a hook made it go on, `busy` with background work.
 
     `reply` is its last message, where the harness gives that.
     """
-
-    __slots__ = ("again", "busy", "reply")
 
     def __init__(self, *, again: bool = False, busy: bool = False, reply: str = "") -> None:
         self.again = again

@@ -166,9 +166,7 @@ def explain(
 
 def _first_hits(hits: list[Hit]) -> list[Hit]:
     first: dict[CompiledMemory, Hit] = {}
-    for hit in hits:
-        first.setdefault(hit.memory, hit)
-    return list(first.values())
+    return [hit for hit in hits if first.setdefault(hit.memory, hit) is hit]
 
 
 def _check_reasons(memory: Memory, checks: list[CheckPreview]) -> list[str]:

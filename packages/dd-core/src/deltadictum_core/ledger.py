@@ -9,9 +9,6 @@ from deltadictum_core.events import Call
 from deltadictum_core.index.reader import CompiledMemory
 from deltadictum_core.machine.system import checksum, encode
 
-# A reply ends at the harness's mark, or at something that only a new reply can bring.
-_MARKED, _INFERRED = "reply marked", "reply inferred"
-
 
 def short_key(*parts: str) -> str:
     """A key for any text, which does not put that text in the ledger."""
@@ -20,8 +17,6 @@ def short_key(*parts: str) -> str:
 
 class Ledger:
     """Lines added within a `with` block count once that block has ended."""
-
-    __slots__ = ("_added", "_text")
 
     def __init__(self) -> None:
         self._text = "\n"
@@ -52,17 +47,14 @@ class Ledger:
         return {rest.partition("\n")[0] for rest in self._text.split(f"\n{word} ")[1:]}
 
     def end_reply(self, *, marked: bool) -> None:
-        line = _MARKED if marked else _INFERRED
+        """A reply ends at the harness's mark, or at something that only a new reply can bring."""
+        line = "reply marked" if marked else "reply inferred"
         if self._added or not self._text.endswith(f"\n{line}\n"):
             self._added.append(line)
 
     def in_this_reply(self, word: str, key: str) -> bool:
         """Whether the line was written during a reply whose results the model has yet to see."""
         return self._text.rfind(f"\n{word} {key}\n") > self._text.rfind("\nreply ")
-
-    def has_marks(self) -> bool:
-        """Whether the harness has been seen to mark the end of a reply."""
-        return f"\n{_MARKED}\n" in self._text
 
 
 def hold_call(
@@ -75,7 +67,9 @@ def hold_call(
     by_trigger, by_check = decision.holding_by_trigger(), decision.holding_by_check()
     if not (by_trigger or by_check):
         return []
-    identity = _identity(call)
+    # A repeat has these in common with the call, while its id and description may differ.
+    actions = dict.fromkeys([f"{event.path}\n{event.text}" for event in call.events])
+    identity = short_key(call.command or "\n".join(actions))
     if ledger.has("denied", identity):
         ledger.end_reply(marked=False)
         return []
@@ -103,12 +97,5 @@ def _has_seen(ledger: Ledger, key: str, marks_replies: bool) -> bool:
     """Whether the model has read a memory. One told at a sibling call is still on its way."""
     if marks_replies and ledger.in_this_reply("held", key):
         return False
-    return ledger.has("told", key) and not (
-        ledger.has_marks() and ledger.in_this_reply("told", key)
-    )
-
-
-def _identity(call: Call) -> str:
-    """What a repeat has in common with the call, whose id and description may differ."""
-    actions = [f"{event.path}\n{event.text}" for event in call.events]
-    return short_key(call.command or "\n".join(dict.fromkeys(actions)))
+    on_its_way = ledger.has("reply", "marked") and ledger.in_this_reply("told", key)
+    return ledger.has("told", key) and not on_its_way

@@ -28,8 +28,6 @@ class Told:
     `hit` is None for what a check brought. `repeated` marks a finding that was heard before.
     """
 
-    __slots__ = ("hit", "memory", "place", "repeated", "text", "type")
-
     def __init__(self, type: str, memory: CompiledMemory, text: str, place: str = "") -> None:
         self.type = type
         self.memory = memory
@@ -44,8 +42,6 @@ class Message:
 
     `measure` gives a text's length in the units of `limit`.
     """
-
-    __slots__ = ("_last", "_lines", "_measure", "_room", "_whole_room", "told")
 
     def __init__(self, limit: int, measure: "Callable[[str], int]" = len, last: str = "") -> None:
         self._measure, self._last = measure, last

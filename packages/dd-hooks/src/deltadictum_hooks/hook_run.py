@@ -18,8 +18,6 @@ class HookRun:
     that it touches. A call can also touch other projects, each with its own memories.
     """
 
-    __slots__ = ("_state_roots", "adapter", "events", "home", "indexes", "received")
-
     def __init__(self, adapter: "Adapter", received: HookInput) -> None:
         self.adapter, self.received = adapter, received
         self.indexes: dict[str, Index | None] = {}

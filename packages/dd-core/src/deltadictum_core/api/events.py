@@ -2,7 +2,6 @@
 
 from deltadictum_core.events import (
     CHANGES,
-    HELD_KINDS,
     KINDS,
     AgentStart,
     Call,
@@ -19,7 +18,6 @@ from deltadictum_core.prompts import prompt_events
 
 __all__ = [
     "CHANGES",
-    "HELD_KINDS",
     "KINDS",
     "AgentStart",
     "Call",

@@ -1,12 +1,7 @@
 """The compiled index, the matcher, and the decision for a call."""
 
 from deltadictum_core.decision import Decision, Scope, decide
-from deltadictum_core.index.freshness import (
-    AT_CALL,
-    AT_PROMPT,
-    AT_START,
-    open_compiled,
-)
+from deltadictum_core.index.freshness import AT_CALL, AT_PROMPT, AT_START, open_compiled
 from deltadictum_core.index.opening import discard, open_index
 from deltadictum_core.index.reader import CompiledMemory, DamagedIndex, Index
 from deltadictum_core.matching.globs import GlobSet, covers, expand

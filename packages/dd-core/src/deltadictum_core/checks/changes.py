@@ -41,8 +41,8 @@ class ChangeSet:
         return []
 
 
-class _ChangedFile:
-    """A file that has findings, or that an `also_change` check watches."""
+class _FileUnderCheck:
+    """A file as it is now, with its findings and the `also_change` checks that watch it."""
 
     def __init__(
         self, path: str, now: Version, memories: list[CompiledMemory], runner: CheckRunner
@@ -70,7 +70,7 @@ def judge_changes(
     changes.prepare(list(judged))
     files = []
     for path in track(list(judged)):
-        file = _ChangedFile(path, Version(changes.current(path)), judged[path], runner)
+        file = _FileUnderCheck(path, Version(changes.current(path)), judged[path], runner)
         if file.findings or file.watchers or not file.now.exists:
             files.append(file)
     if not any(file.findings or file.watchers for file in files):
@@ -103,36 +103,21 @@ def judge_files(
     """Every finding, old or new. An `also_change` check is about a change, and so has none."""
     judged, findings = checks_by_path(index, list(paths)), []
     for path in track(list(judged)):
-        if memories := [
-            memory for memory in judged[path] if memory.check and not memory.check.also_change
-        ]:
-            findings += _judge_file(Version(read_judged(index.root, path)), path, memories, runner)
+        if memories := [each for each in judged[path] if each.check and not each.check.also_change]:
+            file = _FileUnderCheck(path, Version(read_judged(index.root, path)), memories, runner)
+            findings += [finding for found in file.findings for finding in found]
     return in_order(findings)
-
-
-def _judge_file(
-    file: Version, path: str, memories: list[CompiledMemory], runner: CheckRunner
-) -> list[Finding]:
-    if file.skipped:
-        runner.skipped[path] = file.skipped
-    if file.text is None:
-        return []
-    return [finding for memory in memories for finding in runner.in_text(memory, path, file.text)]
 
 
 def in_order(findings: list[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: (finding.path, finding.line, finding.column))
 
 
-def _existed(versions: list[Version]) -> bool:
-    return any(version.exists for version in versions)
-
-
 def _origins(
-    files: list[_ChangedFile], earlier: dict[str, list[Version]]
-) -> dict[str, _ChangedFile]:
+    files: list[_FileUnderCheck], earlier: dict[str, list[Version]]
+) -> dict[str, _FileUnderCheck]:
     """For each new file with findings, the vanished one that it was renamed from."""
-    existed = {path for path, versions in earlier.items() if _existed(versions)}
+    existed = {path for path, versions in earlier.items() if any(old.exists for old in versions)}
     new = {s.path: s.now for s in files if s.findings and s.path not in existed}
     gone = {s.path: s for s in files if not s.now.exists and s.path in existed}
     if not (new and gone):
@@ -143,7 +128,7 @@ def _origins(
 
 
 def _introduced(
-    file: _ChangedFile,
+    file: _FileUnderCheck,
     judged_then: list[CompiledMemory],
     versions: list[Version],
     runner: CheckRunner,
@@ -156,13 +141,13 @@ def _introduced(
             # Each version excuses by itself: a finding that two of them share is still one.
             unexcused = set() if old is None else set(new_findings(findings, old))
             new = [finding for finding in new if finding in unexcused]
-        if not (_existed(versions) and runner.failed_on(memory, file.path)):
+        if not (any(old.exists for old in versions) and runner.failed_on(memory, file.path)):
             introduced += new
     return introduced
 
 
 def _watched_changes(
-    file: _ChangedFile, versions: list[Version], runner: CheckRunner
+    file: _FileUnderCheck, versions: list[Version], runner: CheckRunner
 ) -> list[Finding]:
     """A finding for each `also_change` check whose subject changed, companion or not."""
     path, now, before = file.path, file.now, versions or [Version(None)]
@@ -196,7 +181,9 @@ def checks_by_path(index: Index, paths: list[str]) -> dict[str, list[CompiledMem
     """
     if len(paths) < _MANY:
         return {path: memories for path in paths if (memories := index.checks_on(path))}
-    endings = _endings(index)
+    checks = [memory.check for memory in index.checks(FILE_CHECKS) if memory.check]
+    globs = [glob.split("/") for check in checks for glob in (*check.paths, *check.not_paths)]
+    endings = {next((name for name in reversed(names) if name != "**"), "") for names in globs}
     wild = [ending for ending in endings if "*" in ending or "?" in ending]
     answers: dict[tuple[str, ...], list[CompiledMemory]] = {}
     judged = {}
@@ -213,12 +200,6 @@ def checks_by_path(index: Index, paths: list[str]) -> dict[str, list[CompiledMem
         if answers[key]:
             judged[path] = answers[key]
     return judged
-
-
-def _endings(index: Index) -> set[str]:
-    checks = [memory.check for memory in index.checks(FILE_CHECKS) if memory.check]
-    globs = [glob.split("/") for check in checks for glob in (*check.paths, *check.not_paths)]
-    return {next((name for name in reversed(names) if name != "**"), "") for names in globs}
 
 
 def pair_renames(new: dict[str, Version], gone: dict[str, list[Version]]) -> dict[str, str]:

@@ -43,7 +43,9 @@ class IndexChanges(WorkTreeChanges):
 
 def work_tree_changes(root: str, base: str | None = None) -> WorkTreeChanges:
     """The work tree, untracked files included, against HEAD or its merge base with `base`."""
-    head, paths = _status(root)
+    if (status := git.work_tree_status(root)) is None:
+        raise _unreadable(root)
+    head, paths = status
     commits = _baselines(root, head, base)
     if base is not None:
         paths = sorted({*paths, *git.changed_between(root, commits[0], head, "--")})
@@ -57,13 +59,6 @@ def staged_changes(root: str, base: str | None = None) -> IndexChanges:
     commits = _baselines(root, git.commit_named(root, "HEAD"), base)
     paths = git.changed_between(root, "--cached", *commits[: base is not None], "--")
     return IndexChanges(root, paths, commits, whole_branch=base is not None)
-
-
-def _status(root: str) -> tuple[str, list[str]]:
-    status = git.work_tree_status(root)
-    if status is None:
-        raise _unreadable(root)
-    return status
 
 
 def _unreadable(root: str) -> DDError:

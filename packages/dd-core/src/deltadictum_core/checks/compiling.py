@@ -91,15 +91,12 @@ def _verify_examples(check: Check, compiled: CompiledCheck) -> None:
             runner, text = CheckRunner(_EXAMPLE_SECONDS), example.replace("\r\n", "\n")
             run = compiled.when == "run"
             found = runner.in_command(memory, text) if run else runner.in_text(memory, "", text)
+            field = f"examples.{name}"
             if runner.timed_out:
-                raise BadCheck(
-                    f"examples.{name}", f"{shown(example)} times out; simplify the pattern"
-                )
+                raise BadCheck(field, f"{shown(example)} times out; simplify the pattern")
             if bool(found) != should_match:
                 verdict = "is not a finding" if should_match else "is a finding"
-                raise BadCheck(
-                    f"examples.{name}", f"{shown(example)} {verdict}; fix it or the pattern"
-                )
+                raise BadCheck(field, f"{shown(example)} {verdict}; fix it or the pattern")
 
 
 def _parse(pattern: str) -> Any:

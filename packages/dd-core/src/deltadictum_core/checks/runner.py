@@ -79,8 +79,6 @@ class CheckRunner:
     of them. `timed_out` lists (memory, path); `skipped` maps a path to why it was not judged.
     """
 
-    __slots__ = ("_left", "_per_text", "_seconds", "skipped", "timed_out")
-
     def __init__(self, seconds: float = HOOK_SECONDS, *, per_text: bool = False) -> None:
         self._seconds = seconds
         self._per_text = per_text
@@ -89,15 +87,19 @@ class CheckRunner:
         self.skipped: dict[str, str] = {}
 
     def in_text(self, memory: CompiledMemory, path: str, text: str) -> list[Finding]:
-        """Every finding in a file's text (see `judged_text`), old or new, that is not ignored."""
-        return self._findings(memory, path, text, text)
+        """Every finding in a file's text (see `Version`), old or new, that is not ignored."""
+        check = memory.check
+        spans = check and self._spans(memory, check, path, text)
+        return _placed(memory, check, path, text, spans) if check and spans else []
 
     def in_command(self, memory: CompiledMemory, command: str) -> list[Finding]:
-        if not (memory.check and could_match(memory.check, command)) and "\\\n" not in command:
+        check = memory.check
+        if not (check and (could_match(check, command) or "\\\n" in command)):
             return []
         from deltadictum_core.shell.prose import blank_prose
 
-        return self._findings(memory, "", command, blank_prose(command).replace("\\\n", "  "))
+        searched = blank_prose(command).replace("\\\n", "  ")
+        return _placed(memory, check, "", command, self._spans(memory, check, "", searched))
 
     def failed_on(self, memory: CompiledMemory, path: str) -> bool:
         """Whether a check ran out of time on this file, or has been given up altogether."""
@@ -106,20 +108,9 @@ class CheckRunner:
     def gave_up(self, memory: CompiledMemory) -> bool:
         return memory.check is not None and self._left.get(memory.check.key) == 0
 
-    def _findings(
-        self, memory: CompiledMemory, path: str, text: str, searched: str
-    ) -> list[Finding]:
-        check = memory.check
-        if check is None or not could_match(check, searched):
-            return []
-        spans = self._spans(memory, check, path, searched)
-        return _placed(memory, check, path, text, spans) if spans else []
-
-    def _spans(
-        self, memory: CompiledMemory, check: CompiledCheck, path: str, text: str
-    ) -> list[tuple[int, int]]:
+    def _spans(self, memory: CompiledMemory, check: CompiledCheck, path: str, text: str) -> "Spans":
         left = self._left.get(check.key, self._seconds)
-        if check.pattern is None or left <= 0:
+        if check.pattern is None or left <= 0 or not could_match(check, text):
             return []
         pattern = compile_pattern(check.pattern)
         unless = compile_pattern(check.unless) if check.unless else None
@@ -149,10 +140,7 @@ def could_match(check: CompiledCheck, text: str) -> bool:
         if (lowered := _lower_case(text)) is None:
             return True
         text = lowered
-    for literal in check.needs:
-        if literal in text:
-            return True
-    return not check.needs
+    return not check.needs or any(map(text.__contains__, check.needs))
 
 
 def _lower_case(text: str) -> str | None:
@@ -167,7 +155,7 @@ def _lower_case(text: str) -> str | None:
 
 def _search(
     pattern: "Pattern[str]", unless: "Pattern[str] | None", text: str, deadline: float
-) -> list[tuple[int, int]]:
+) -> "Spans":
     matches = pattern.finditer(text, concurrent=True, timeout=_until(deadline))
     spans = [found.span() for found in matches]
     excused = spans and unless and unless.search(text, concurrent=True, timeout=_until(deadline))
@@ -214,7 +202,7 @@ def _numbered_lines(text: str) -> list[str]:
 
 
 def _placed(
-    memory: CompiledMemory, check: CompiledCheck, path: str, text: str, spans: list[tuple[int, int]]
+    memory: CompiledMemory, check: CompiledCheck, path: str, text: str, spans: "Spans"
 ) -> list[Finding]:
     lines = _numbered_lines(text)
     findings, marks = [], {}
@@ -227,7 +215,9 @@ def _placed(
             number += text.count("\n", line_start, start)
             line_start = text.rfind("\n", 0, start) + 1
         if number not in marks:
-            marks[number] = _mark(memory.topic, lines[number], lines[number - 1], lines[number + 1])
+            near = lines[number], lines[number - 1], lines[number + 1]
+            ignored = any(memory.topic in ignored_topics(line) for line in near[:2])
+            marks[number] = [] if ignored else [line_checksum(line) for line in near]
         if marks[number]:
             finding = Finding(memory, check, path)
             finding.line, finding.column = number, start - line_start + 1
@@ -239,13 +229,6 @@ def _placed(
                 finding.mark = [line_checksum("".join(lines[number : finding.end_line + 1])), 0, 0]
             findings.append(finding)
     return findings
-
-
-def _mark(topic: str, line: str, above: str, below: str) -> list[int]:
-    """A finding's `mark`. It is empty if a `dd-ignore` comment silences the line."""
-    if any(MARKER in near and topic in ignored_topics(near) for near in (line, above)):
-        return []
-    return [line_checksum(line), line_checksum(above), line_checksum(below)]
 
 
 def line_checksum(line: str) -> int:

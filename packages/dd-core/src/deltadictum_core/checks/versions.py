@@ -16,25 +16,8 @@ _SKETCH_LINES = 32
 _BINARY_SAMPLE = 8000  # As much as git looks at.
 
 
-class NotText(Exception):
-    """A file that checks skip. The message says why."""
-
-
-def judged_text(data: bytes) -> str:
-    """The text with LF line ends and no byte-order mark, so columns are those an editor shows."""
-    if len(data) > JUDGED_FILE_BYTES:
-        raise NotText(f"larger than {JUDGED_FILE_BYTES >> 20} MB")
-    wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-    if not wide and b"\0" in data[:_BINARY_SAMPLE]:
-        raise NotText("binary")
-    text = data.decode("utf-16" if wide else "utf-8", "replace")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
-
-
 class Version:
     """One state of a file. A saved one keeps only checksums, since a file may hold secrets."""
-
-    __slots__ = ("_data", "_digest", "_marks", "_sketch", "skipped", "text")
 
     def __init__(self, data: bytes | None) -> None:
         """`data` is None for a file that does not exist."""
@@ -42,12 +25,7 @@ class Version:
         self._digest = "" if data is None else None
         self._marks: dict[str, list[Mark]] = {}
         self._sketch: list[int] | None = None
-        self.text: str | None = None
-        self.skipped = ""
-        try:
-            self.text = None if data is None else judged_text(data)
-        except NotText as reason:
-            self.skipped = str(reason)
+        self.text, self.skipped = (None, "") if data is None else _text_of(data)
 
     @property
     def exists(self) -> bool:
@@ -89,6 +67,20 @@ class Version:
         version._digest, version._marks = saved["digest"], saved["marks"]
         version._sketch = saved["sketch"]
         return version
+
+
+def _text_of(data: bytes) -> tuple[str | None, str]:
+    """A file's text, or else why checks skip it.
+
+    The text has LF line ends and no byte-order mark, so columns are those an editor shows.
+    """
+    if len(data) > JUDGED_FILE_BYTES:
+        return None, f"larger than {JUDGED_FILE_BYTES >> 20} MB"
+    wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
+    if not wide and b"\0" in data[:_BINARY_SAMPLE]:
+        return None, "binary"
+    text = data.decode("utf-16" if wide else "utf-8", "replace")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n"), ""
 
 
 def _key(memory: CompiledMemory) -> str:

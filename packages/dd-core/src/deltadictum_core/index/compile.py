@@ -57,24 +57,18 @@ class CompileReport:
     problems: tuple[Problem, ...]
 
 
-def compile_store(root: Path) -> CompileReport:
-    with suppress(DDError):  # What cannot be rolled forward is no reason to stop delivering.
-        recover(root)
+def compile_store(project: Path | str, fallback_root: str = "") -> CompileReport:
+    """`fallback_root` takes the index of a project that cannot be written to."""
+    root = Path(project)
+    state_root = fallback_root or root.as_posix()
+    if not fallback_root:
+        with suppress(DDError):  # What cannot be rolled forward is no reason to stop delivering.
+            recover(root)
     try:
-        with _compile_lock(root.as_posix()) as folder:
-            return _compile(root, folder, root.as_posix())
+        with _compile_lock(state_root) as folder:
+            return _compile(root, folder, state_root)
     except OSError as error:
         raise DDError(refusal(error)) from None
-
-
-def compile_detached(root: str) -> None:
-    compile_store(Path(root))
-
-
-def compile_elsewhere(root: str, fallback_root: str) -> None:
-    """Compile into the fallback folder, for a `.dd/` that cannot be written to."""
-    with _compile_lock(fallback_root) as folder:
-        _compile(Path(root), folder, fallback_root)
 
 
 def last_compiled(root: Path) -> dict[str, bytes]:
@@ -82,10 +76,8 @@ def last_compiled(root: Path) -> dict[str, bytes]:
     folder = local.existing_folder(root.as_posix())
     entries = _read_cache(folder).items() if folder else ()
     # A clone could guess the seal, and these names are written to.
-    good = [
-        (name, each) for name, (_, each) in entries if "content" in each and is_plain_name(name)
-    ]
-    return {name: each["content"].encode("latin-1") for name, each in good}
+    good = {name: each.get("content") for name, (_, each) in entries if is_plain_name(name)}
+    return {name: text.encode("latin-1") for name, text in good.items() if text is not None}
 
 
 @contextmanager
@@ -113,14 +105,15 @@ def _compile(root: Path, folder: str, state_root: str) -> CompileReport:
     compiled = {name: file for name, (_, file) in cache.items()}
     live = _live_records(compiled, settings)
     problems = [Problem(*row) for entry in compiled.values() for row in entry["problems"]]
-    written = not _is_current(state_root, sources)
-    if written:
+    if current := freshness.open_current(state_root, sources):
+        current.close()
+    else:
         header = sources | _summary(compiled, settings) | {"fold_case": fold_case}
         index = write_index(live, header | {"owner": freshness.owner(state_root)})
         local.replace_file(f"{folder}/index", index)
     if read or len(compiled) != len(cached):
         _write_cache(folder, cache)
-    return CompileReport(len(live), read, written, (*settings.problems, *problems))
+    return CompileReport(len(live), read, not current, (*settings.problems, *problems))
 
 
 def _compile_files(root: Path, stamps: dict[str, str], cached: Cache, fold_case: bool) -> Cache:
@@ -175,16 +168,6 @@ def _summary(compiled: dict[str, CompiledFile], settings: Settings) -> Record:
         ),
         "to_review": sum(waiting) + sum(entry.get("removed", 0) for entry in compiled.values()),
     }
-
-
-def _is_current(root: str, sources: dict[str, str]) -> bool:
-    index = freshness.open_compiled(root)
-    if index is None:
-        return False
-    try:
-        return freshness.is_fresh(index, sources) and freshness.is_intact(index)
-    finally:
-        index.close()
 
 
 def _seal(body: bytes, folder: str) -> bytes:

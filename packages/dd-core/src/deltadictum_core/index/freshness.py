@@ -50,6 +50,15 @@ def open_compiled(root: str) -> Index | None:
     return None
 
 
+def open_current(root: str, wanted: dict[str, str]) -> Index | None:
+    """The index, if it was compiled from these sources and is undamaged."""
+    index = open_compiled(root)
+    if index and not (is_fresh(index, wanted) and is_intact(index)):
+        index.close()
+        return None
+    return index
+
+
 def is_intact(index: Index) -> bool:
     from zlib import crc32
 

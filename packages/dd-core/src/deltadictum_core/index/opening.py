@@ -1,28 +1,20 @@
 """Opening a project's index, and recompiling it if it is stale."""
 
-from deltadictum_core.index.freshness import (
-    AT_CALL,
-    AT_START,
-    digest,
-    file_stamps,
-    folder_stamp,
-    is_fresh,
-    is_intact,
-    open_compiled,
-)
+from deltadictum_core.index import freshness
+from deltadictum_core.index.freshness import AT_CALL, AT_START
 from deltadictum_core.index.reader import Index
 
 
 def open_index(root: str, verify_level: int = AT_CALL) -> Index | None:
     """The project's index, recompiled first if it must be and that is quick enough."""
-    index = open_compiled(root)
-    if index and verify_level == AT_START and not is_intact(index):
+    index = freshness.open_compiled(root)
+    if index and verify_level == AT_START and not freshness.is_intact(index):
         discard(index)
         index = None
-    wanted = {"folder": folder_stamp(root)}
+    wanted = {"folder": freshness.folder_stamp(root)}
     if verify_level != AT_CALL:
-        wanted["files"] = digest(file_stamps(root))
-    if index and is_fresh(index, wanted):
+        wanted["files"] = freshness.digest(freshness.file_stamps(root))
+    if index and freshness.is_fresh(index, wanted):
         return index
     if index:
         index.close()  # Windows cannot replace a file that is open.

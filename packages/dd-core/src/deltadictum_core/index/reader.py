@@ -44,21 +44,6 @@ def path_keys(path: str) -> list[str]:
 class CompiledCheck:
     """A memory's check, with its patterns in the engine's syntax."""
 
-    __slots__ = (
-        "also_change",
-        "key",
-        "needs",
-        "needs_any_case",
-        "not_paths",
-        "on",
-        "paths",
-        "pattern",
-        "say",
-        "severity",
-        "unless",
-        "when",
-    )
-
     def __init__(self, record: "dict[str, Any]") -> None:
         self.key: str = record["key"]
         self.on: list[str] = record["on"]
@@ -76,23 +61,6 @@ class CompiledCheck:
 
 class CompiledMemory:
     """A live memory, as far as delivery and checks need it. `key` changes with its text."""
-
-    __slots__ = (
-        "body",
-        "check",
-        "disputed",
-        "evidence",
-        "file",
-        "hold",
-        "id",
-        "key",
-        "kind",
-        "reviewed",
-        "root",
-        "source",
-        "title",
-        "topic",
-    )
 
     def __init__(self, record: "dict[str, Any]", root: str = "") -> None:
         self.root = root
@@ -113,17 +81,6 @@ class CompiledMemory:
 
 class Index:
     """An index in an open file (given its descriptor) or in memory."""
-
-    __slots__ = (
-        "_memories",
-        "_records",
-        "_source",
-        "families",
-        "fold_case",
-        "header",
-        "root",
-        "size",
-    )
 
     def __init__(self, source: int | bytes, root: str = "") -> None:
         self._source = source
@@ -196,22 +153,20 @@ class Index:
             self._memories[offset] = CompiledMemory(self._record(offset), self.root)
         return self._memories[offset]
 
-    def checks(self, key: str) -> list[CompiledMemory]:
-        """The memories with COMMAND_CHECKS, or with FILE_CHECKS."""
-        return [self.memory(offset) for offset in sorted(self.offsets([key]))]
+    def checks(self, *keys: str) -> list[CompiledMemory]:
+        """The memories whose checks are filed under any of the keys, such as COMMAND_CHECKS."""
+        return [self.memory(offset) for offset in sorted(self.offsets(list(keys)))]
 
     def checks_on(self, path: str) -> list[CompiledMemory]:
         """The memories whose check judges this file. DD's own files quote what checks forbid."""
         if not self.header["file_checks"] or path.startswith(".dd/"):
             return []
         path = comparable(path, self.fold_case)
-        keys = [f"k{key}" for key in (ANY_PATH, *path_keys(path))]
-        memories = [self.memory(offset) for offset in sorted(self.offsets(keys))]
         return [
             memory
-            for memory in memories
+            for memory in self.checks(*[f"k{key}" for key in (ANY_PATH, *path_keys(path))])
             if memory.check and covers(memory.check.paths, path)
-            if not (memory.check.not_paths and covers(memory.check.not_paths, path))
+            if not covers(memory.check.not_paths, path)
         ]
 
 

@@ -5,12 +5,10 @@ import time
 
 from deltadictum_core.index.freshness import (
     AT_CALL,
-    AT_PROMPT,
-    AT_START,
     COMPILE_LOCK,
     is_fresh,
-    is_intact,
     open_compiled,
+    open_current,
 )
 from deltadictum_core.index.reader import Index
 from deltadictum_core.machine.detach import start_detached
@@ -18,35 +16,30 @@ from deltadictum_core.machine.system import try_lock
 from deltadictum_core.state.fallback_dir import can_write, fallback_root
 from deltadictum_core.state.local import ensure_folder, open_for_update
 
-_PATIENCE = {AT_CALL: 0.9, AT_PROMPT: 3.0, AT_START: 3.0}
+_PATIENCE_AT_CALL, _PATIENCE = 0.9, 3.0
 # With no old index to serve, giving up means silence. Harnesses abandon a hook from five seconds.
 _PATIENCE_WITHOUT_INDEX = 4.5
 
 
-def refresh(root: str, wanted: dict[str, str], verify_level: int) -> Index | None:
-    """The new index, or the old one while a detached process finishes compiling."""
-    return (
-        _in_place(root, wanted, verify_level) if can_write(root) else _from_fallback(root, wanted)
-    )
-
-
 def _from_fallback(root: str, wanted: dict[str, str]) -> Index | None:
+    """The index of a project that cannot be written to, which is kept in the fallback folder."""
     state_root = fallback_root(root)
-    index = open_compiled(state_root)
-    if not (index and is_fresh(index, wanted) and is_intact(index)):
-        from deltadictum_core.index.compile import compile_elsewhere
+    if not (index := open_current(state_root, wanted)):
+        from deltadictum_core.index.compile import compile_store
 
-        if index:
-            index.close()
-        compile_elsewhere(root, state_root)
+        compile_store(root, state_root)
         index = open_compiled(state_root)
     if index:
         index.root = root
     return index
 
 
-def _in_place(root: str, wanted: dict[str, str], verify_level: int) -> Index | None:
+def refresh(root: str, wanted: dict[str, str], verify_level: int) -> Index | None:
+    """The new index, or the old one while a detached process finishes compiling."""
+    if not can_write(root):
+        return _from_fallback(root, wanted)
     folder, began, child = ensure_folder(root), time.time(), None
+    patience = _PATIENCE_AT_CALL if verify_level == AT_CALL else _PATIENCE
     # Of many parallel hooks, the one that holds the gate starts the compiler for all.
     gate = open_for_update(f"{folder}/compile.gate")
     try:
@@ -58,11 +51,9 @@ def _in_place(root: str, wanted: dict[str, str], verify_level: int) -> Index | N
             if ended or (index and is_fresh(index, wanted)):
                 return index
             if may_start and running_since is None:
-                child = start_detached("deltadictum_core.index.compile", "compile_detached", root)
+                child = start_detached("deltadictum_core.index.compile", "compile_store", root)
             since = min(began, running_since or began) if index else began
-            if time.time() - since > (
-                _PATIENCE[verify_level] if index else _PATIENCE_WITHOUT_INDEX
-            ):
+            if time.time() - since > (patience if index else _PATIENCE_WITHOUT_INDEX):
                 return index
             if index:
                 index.close()

@@ -75,7 +75,8 @@ def _check_keys(check: Record | None) -> set[str]:
         return set()
     if check["when"] == "run":
         return {COMMAND_CHECKS}
-    return {FILE_CHECKS, *map(_check_key, check["paths"])}
+    firsts = [next(iter(glob_choices(glob)), (ANY_PATH,)) for glob in check["paths"]]
+    return {FILE_CHECKS, *[f"k{key}" for (key,) in firsts]}
 
 
 def _append_table(data: bytearray, filed: dict[str, list[int]]) -> tuple[int, int]:
@@ -95,7 +96,7 @@ def _is_literal(text: str) -> bool:
     return "*" not in text and "?" not in text
 
 
-def _glob_choices(glob: str) -> list[Choice]:
+def glob_choices(glob: str) -> list[Choice]:
     names = glob.split("/")
     literal = next((at for at, name in enumerate(names) if not _is_literal(name)), len(names))
     folder: list[Choice] = [(f"p{'/'.join(names[:literal])}",)] if literal else []
@@ -105,7 +106,7 @@ def _glob_choices(glob: str) -> list[Choice]:
 
 def _trigger_choices(trigger: dict[str, Any]) -> list[FieldChoices]:
     ways: dict[str, Any] = {
-        "paths": _glob_choices,
+        "paths": glob_choices,
         "commands": lambda words: [(f"c{word.partition('=')[0]}",) for word in reversed(words)],
         "symbols": lambda symbol: [(f"s{name}",) for name in sorted(identifiers(symbol))],
         "keywords": lambda phrase: [tuple(f"w{form}" for form in forms) for forms in phrase],
@@ -123,7 +124,3 @@ def _least_crowded(fields: list[FieldChoices], crowds: Counter[Choice]) -> set[s
         return None
     best = min(picks, key=lambda choices: sum(crowds[choice] for choice in choices))
     return {key for choice in best for key in choice}
-
-
-def _check_key(glob: str) -> str:
-    return f"k{next(iter(_glob_choices(glob)), (ANY_PATH,))[0]}"

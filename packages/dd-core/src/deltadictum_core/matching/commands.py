@@ -6,8 +6,6 @@ from deltadictum_core.index.reader import Index
 class CommandLine:
     """A simple command's words. Each file that it names shares them, so its answers are kept."""
 
-    __slots__ = ("_answers", "_line", "_offsets")
-
     def __init__(self, line: list[str]) -> None:
         self._line = line
         self._answers: dict[tuple[str, ...], bool] = {}

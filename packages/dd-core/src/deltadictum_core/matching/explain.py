@@ -12,15 +12,11 @@ def mismatches(trigger: Trigger, event: Event, fold_case: bool = False) -> list[
     if event.kind not in trigger.on:
         return [f"it is on {', '.join(trigger.on)}, not {event.kind}"]
     compiled, subject = compile_trigger(trigger, fold_case), Subject(event, fold_case)
+    given = {field: ", ".join(entries) for field, entries in trigger.entries.items()}
     missed = [f for f in FIELDS if f in compiled and not subject.has(f, compiled[f])]
     vetoes = [f for f in VETOES if f in compiled and subject.has(f, compiled[f])]
-    return [f"none of its {field} match ({_entries(trigger, field)})" for field in missed] + [
-        f"`{field}` cancels it ({_entries(trigger, field)})" for field in vetoes
-    ]
-
-
-def _entries(trigger: Trigger, field: str) -> str:
-    return ", ".join(trigger.entries[field])
+    reasons = [f"none of its {field} match ({given[field]})" for field in missed]
+    return reasons + [f"`{field}` cancels it ({given[field]})" for field in vetoes]
 
 
 def why_never(trigger: Trigger) -> str | None:

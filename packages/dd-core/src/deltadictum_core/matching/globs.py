@@ -94,8 +94,6 @@ def compile_globs(patterns: list[str] | tuple[str, ...], fold_case: bool = False
 class GlobSet:
     """Patterns as a person wrote them, ready to be tried on paths."""
 
-    __slots__ = ("fold_case", "patterns")
-
     def __init__(self, patterns: list[str] | tuple[str, ...], fold_case: bool = False) -> None:
         self.patterns = compile_globs(patterns, fold_case)
         self.fold_case = fold_case

@@ -24,8 +24,6 @@ KINDS_WITH = {
 class Hit:
     """A memory that fired: at which event, by which trigger (from 0), through which fields."""
 
-    __slots__ = ("event", "fields", "memory", "trigger")
-
     def __init__(
         self, memory: CompiledMemory, event: Event, trigger: int, fields: list[str]
     ) -> None:
@@ -40,8 +38,6 @@ class Subject:
 
     The events of one call often have the same text or command, so they keep those in one `shared`.
     """
-
-    __slots__ = ("_shared", "event", "path")
 
     def __init__(
         self, event: Event, fold_case: bool, shared: "dict[str | int, Any] | None" = None

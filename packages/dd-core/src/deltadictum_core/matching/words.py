@@ -119,8 +119,6 @@ def has_phrase(found: list[str], phrase: list[list[str]]) -> bool:
 class EventText:
     """An event's text. It may be huge and shared by many events, so its answers are kept."""
 
-    __slots__ = ("_answers", "_offsets", "_text", "_words")
-
     def __init__(self, text: str) -> None:
         self._text = f"{text}\n{without_escapes(text)}" if "\\" in text else text
         self._words: list[str] | None = None

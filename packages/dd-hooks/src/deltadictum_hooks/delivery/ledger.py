@@ -23,8 +23,6 @@ def rearm(session: Session) -> None:
 
 
 class LedgerFile(Ledger):
-    __slots__ = ("_descriptor", "_session")
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
