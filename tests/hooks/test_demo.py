@@ -4,7 +4,7 @@ import pytest
 
 from deltadictum_core.errors import DDError
 from deltadictum_hooks.demo.cli import play
-from deltadictum_hooks.demo.scenes import Scene, SceneStep, tool
+from deltadictum_hooks.demo.scenes import Scene, use
 
 
 def test_the_demo_prints_what_the_agent_receives_and_leaves_nothing(project, tmp_path):
@@ -33,7 +33,7 @@ def test_nothing_reaches_the_agent_at_the_demos_session_start(project):
 
 
 def test_a_scene_that_does_not_happen_fails_the_demo():
-    step = SceneStep("Read a.py", "PreToolUse", tool("Read", file_path="$PROJECT/a.py"), "agent")
+    step = use("Read", "a.py", "agent")
 
     with pytest.raises(DDError, match="spoke to nobody, not agent"):
-        list(play([Scene("No memory", (step,), {".dd/config.json": "{}"})]))
+        list(play([Scene("No memory", {".dd/config.json": "{}"}, [step])]))

@@ -141,18 +141,13 @@ def _offered(package: Package, name: str) -> Any:
     return getattr(import_module(module), name, ())
 
 
-def overlapping_installs() -> list[str]:
-    """DD's packages that are installed singly and as part of `deltadictum`, in the same files."""
+def overlap_diagnosis() -> Diagnosis | None:
+    """A warning if DD's packages are installed both singly and as part of `deltadictum`."""
     # importlib.metadata would double the start-up time of every command.
     site = Path(__file__).parents[1]
     found = {info.name.partition("-")[0] for info in site.glob("deltadictum*.dist-info")}
-    members = sorted(name.replace("_", "-") for name in found - {"deltadictum"})
-    return members if "deltadictum" in found else []
-
-
-def overlap_diagnosis() -> Diagnosis | None:
-    members = " ".join(overlapping_installs())
-    if not members:
+    members = " ".join(sorted(name.replace("_", "-") for name in found - {"deltadictum"}))
+    if not members or "deltadictum" not in found:
         return None
     return Diagnosis(
         "warning",

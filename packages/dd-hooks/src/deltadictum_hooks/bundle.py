@@ -44,7 +44,7 @@ def fast_path_modules(stamp: _Stamp) -> "dict[str, LinkedModule]":
     def is_fast(name: str) -> bool:
         if not _source_file(name):
             return name in _BUILT_IN
-        return all(map(is_fast, link(name).top_level_imports))
+        return all(map(is_fast, link(name).top_level_imports()))
 
     # The hook imports its adapter, and capture if that is installed, by a computed name.
     adapters = sorted(Path(__file__).parent.glob("adapters/[!_]*.py"))
@@ -86,7 +86,7 @@ class LinkedModule(ast.NodeTransformer):
     """A module's syntax tree, rewritten so that it loads quickly.
 
     A name from core's `api` is imported from the module that defines it, so a hook loads no more
-    of core than it uses. Annotations and `if TYPE_CHECKING:` blocks are left out.
+    of core than it uses. Annotations are left out.
     `sources` has the stamp of each file that the tree was made from, its own first.
     """
 
@@ -96,7 +96,11 @@ class LinkedModule(ast.NodeTransformer):
         self.imports: list[str] = []
         self.tree: ast.Module = self.visit(ast.parse(Path(self.file).read_bytes()))
         ast.fix_missing_locations(self.tree)
-        self.top_level_imports = [each for node in self.tree.body for each in _imported_by(node)]
+
+    def top_level_imports(self) -> list[str]:
+        body = self.tree.body
+        plain = [it.name for node in body if isinstance(node, ast.Import) for it in node.names]
+        return plain + [node.module or "" for node in body if isinstance(node, ast.ImportFrom)]
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         node.returns = None
@@ -104,15 +108,6 @@ class LinkedModule(ast.NodeTransformer):
 
     def visit_arg(self, node: ast.arg) -> ast.AST:
         node.annotation = None
-        return node
-
-    def visit_If(self, node: ast.If) -> ast.AST:
-        if isinstance(node.test, ast.Name) and node.test.id == "TYPE_CHECKING":
-            node.test, node.body = ast.Constant(False), [ast.Pass()]
-        return self.generic_visit(node)
-
-    def visit_Import(self, node: ast.Import) -> ast.AST:
-        self.imports += _imported_by(node)
         return node
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> list[ast.stmt]:
@@ -123,24 +118,11 @@ class LinkedModule(ast.NodeTransformer):
             if module != given:
                 self.sources[self.stamp(str(_source_file(given)))] = None
             local_name = alias.asname or alias.name
-            if _is_submodule(module, name):  # Python would import it without asking `entry`.
+            # Python imports a submodule in a `from` list without asking `entry`.
+            if name.islower() and _source_file(f"{module}.{name}"):
                 module = name = f"{module}.{name}"
                 statements[module] = ast.Import([])
             statement = statements.setdefault(module, ast.ImportFrom(module, [], 0))
             statement.names.append(ast.alias(name, local_name))
         self.imports += statements
         return [ast.copy_location(each, node) for each in statements.values()]
-
-
-def _is_submodule(package: str, name: str) -> bool:
-    """Listed by its exact name, since a file system may ignore case."""
-    file = _source_file(package)
-    if not file or file.name != "__init__.py":
-        return False
-    return name in {each.stem for each in file.parent.iterdir()}
-
-
-def _imported_by(node: ast.stmt) -> list[str]:
-    if isinstance(node, ast.Import):
-        return [alias.name for alias in node.names]
-    return [node.module or ""] if isinstance(node, ast.ImportFrom) else []

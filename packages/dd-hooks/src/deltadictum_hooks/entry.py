@@ -45,27 +45,20 @@ def source_stamp(path: str) -> tuple[str, int, int]:
 
 def refresh_bundle(*needed: str) -> None:
     """Write the bundle if it is out of date or lacks a `needed` module, and can be written."""
-    if _os.access(_FOLDER, _os.W_OK) and not _bundle_is_current(needed):
-        from deltadictum_hooks.bundle import write_bundle
-
-        _close_bundle()
-        write_bundle(BUNDLE, source_stamp)
-
-
-def _bundle_is_current(needed: tuple[str, ...]) -> bool:
     try:
         bundle = Bundle()
-        return all(map(bundle.read, [*needed, *bundle.table]))
+        is_current = all(map(bundle.read, [*needed, *bundle.table]))
     except _UNUSABLE:
-        return False
+        is_current = False
+    if is_current or not _os.access(_FOLDER, _os.W_OK):
+        return
+    from deltadictum_hooks.bundle import write_bundle
 
-
-def _close_bundle() -> None:
-    """Import as usual from here on, since Windows cannot replace a file that is open."""
-    if isinstance(getattr(builtins.__import__, "__self__", None), Bundle):
-        builtins.__import__ = _ordinary_import
+    # Windows cannot replace a file that is open, so import as usual from here on.
+    builtins.__import__ = _ordinary_import
     while _descriptors:
         _os.close(_descriptors.pop())
+    write_bundle(BUNDLE, source_stamp)
 
 
 class Bundle:

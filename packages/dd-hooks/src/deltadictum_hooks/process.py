@@ -37,7 +37,10 @@ def run(at_session_start: "Callable[[], None]") -> "NoReturn":
                 record(root, sys.argv[1], payload)
             write_all(1, answer(sys.argv[1], payload, at_session_start).encode())
     except BaseException as error:
-        _log(error, payload)
+        from deltadictum_hooks.diagnosis.failures import log_error
+
+        if root := _project(payload or {}):
+            log_error(root, error)
     finally:
         os._exit(0)  # An orderly shutdown would add a tenth to the hook's time.
 
@@ -65,13 +68,6 @@ def _parse(data: bytes) -> "dict[str, Any]":
     if not isinstance(payload, dict):
         raise ValueError("the payload is not a JSON object")
     return payload
-
-
-def _log(error: BaseException, payload: "dict[str, Any] | None") -> None:
-    from deltadictum_hooks.diagnosis.failures import log_error
-
-    if root := _project(payload or {}):
-        log_error(root, error)
 
 
 def _project(payload: "dict[str, Any]") -> str | None:

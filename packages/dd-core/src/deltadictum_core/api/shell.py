@@ -1,4 +1,4 @@
-"""What a command line would read, change and run. On the fast path."""
+"""What a command line would read, change and run."""
 
 from deltadictum_core.shell.reader import read_command, simple_commands
 from deltadictum_core.shell.steps import DISK, UNKNOWN, Step, Tree, is_assignment, split_options

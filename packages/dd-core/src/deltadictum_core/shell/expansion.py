@@ -23,12 +23,9 @@ def expand_pieces(shell: ShellState, pieces: list[tuple[int, str]]) -> list[str]
     whole = "".join([text for _, text in pieces])
     if len(whole) > _MAX_LENGTH:
         return [whole]
-    marked = "".join(
-        [
-            text.translate(_ACTIVE[kind]) if kind in _ACTIVE and UNKNOWN not in text else text
-            for kind, text in pieces
-        ]
-    )
+    marked = ""
+    for kind, text in pieces:
+        marked += text.translate(_ACTIVE[kind]) if kind in _ACTIVE and UNKNOWN not in text else text
     words: list[str] = []
     for choice in _expand_braces(shell, marked):
         for field in filter(None, choice.split(_GAP)):
@@ -86,7 +83,10 @@ def _glob(shell: ShellState, pattern: str) -> list[str]:
     found = [""]
     for part in folders:
         if part == _STAR * 2:
-            found = _with_subfolders(shell, found)
+            level, found = found, []
+            while level and len(found) < _MAX_FOLDERS:
+                found += level
+                level = _subfolders(shell, level, _STAR)
         elif _is_pattern(part):
             found = _subfolders(shell, found, part)
         else:
@@ -109,14 +109,6 @@ def _subfolders(shell: ShellState, folders: list[str], pattern: str) -> list[str
     is_folder = shell.effects.tree.is_folder
     children = _children(shell, folders, pattern)[:MAX_WORDS]
     return [f"{child}/" for child in children if is_folder(absolute(child, shell.cwd))]
-
-
-def _with_subfolders(shell: ShellState, folders: list[str]) -> list[str]:
-    found: list[str] = []
-    while folders and len(found) < _MAX_FOLDERS:
-        found += folders
-        folders = _subfolders(shell, folders, _STAR)
-    return found
 
 
 def _fits(name: str, pattern: str) -> bool:

@@ -44,15 +44,12 @@ def _top(step: Step) -> str:
 def _paths(step: Step, arguments: list[str], operands: list[str]) -> list[str]:
     """The operands that are paths rather than revisions such as `origin/main` and `v1.2`."""
     certain = set(arguments[arguments.index("--") + 1 :] if "--" in arguments else ())
-    return [
-        word
-        for word in operands
-        if not word.startswith(":") and (word in certain or _is_path(step, word, bool(certain)))
-    ]
+    words = [word for word in operands if not word.startswith(":")]
+    return [word for word in words if (word in certain if certain else _is_path(step, word))]
 
 
-def _is_path(step: Step, word: str, separated: bool) -> bool:
-    if separated or ":" in word:
+def _is_path(step: Step, word: str) -> bool:
+    if ":" in word:
         return False
     if step.is_file(word) or step.is_folder(word):
         return True
@@ -81,11 +78,8 @@ def _restore(step: Step, name: str, arguments: list[str]) -> None:
     only_index = values(options, "S", "staged") and not values(options, "W", "worktree")
     if name == "checkout" and "--" not in arguments:
         branch_first = len(operands) > 1 or operands == ["."]
-        operands = [
-            word
-            for word in operands
-            if step.is_file(word) or (branch_first and step.is_folder(word))
-        ]
+        folders = list(filter(step.is_folder, operands)) if branch_first else []
+        operands = [word for word in operands if word in folders or step.is_file(word)]
     elif name == "checkout":
         operands = _paths(step, arguments, operands)
     if not only_index:

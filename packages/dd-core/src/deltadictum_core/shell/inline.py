@@ -22,7 +22,13 @@ def interpret_python(step: Step, code: str) -> None:
         elif isinstance(node, _ast.arg):
             names.pop(node.arg, None)
         elif isinstance(node, _ast.Call):
-            _note(step, *_opened(node, names), code)
+            path, mode = _opened(node, names)
+            if path and set(mode) & set("wxa"):
+                step.write(path, UNKNOWN + code, append="a" in mode)
+            elif path and "+" in mode:
+                step.add_events("edit", [path], code)
+            else:
+                step.add_events("read", [path])
 
 
 def _nodes(code: str) -> list[_ast.AST]:
@@ -66,14 +72,3 @@ def _opened(call: _ast.Call, names: dict[str, str]) -> tuple[str, str]:
     modes = arguments[1:2] + [keyword.value for keyword in call.keywords if keyword.arg == "mode"]
     mode = _MODES.get(name) or (_literal(modes[0], names) if modes else "r")
     return _literal(arguments[0], names), mode
-
-
-def _note(step: Step, path: str, mode: str, code: str) -> None:
-    if not path:
-        return
-    if "w" in mode or "x" in mode or "a" in mode:
-        step.write(path, UNKNOWN + code, append="a" in mode)
-    elif "+" in mode:
-        step.add_events("edit", [path], code)
-    else:
-        step.add_events("read", [path])

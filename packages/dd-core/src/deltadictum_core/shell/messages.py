@@ -39,9 +39,8 @@ def _message_option(word: str, letters: str) -> str:
         name = word.partition("=")[0]
         return name if name in _LONG else ""
     rest = word[1:].lstrip("aeinqsuv" if letters == "m" else "")
-    return (
-        word[: len(word) - len(rest) + 1] if word[:1] == "-" and rest and rest[0] in letters else ""
-    )
+    is_option = word[:1] == "-" and rest and rest[0] in letters
+    return word[: len(word) - len(rest) + 1] if is_option else ""
 
 
 def without_messages(words: list[str]) -> list[str]:

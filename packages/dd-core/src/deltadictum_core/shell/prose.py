@@ -52,9 +52,7 @@ def _prose(commands: list[Command], executed: bool) -> list[Span]:
             downstream = executed
         layers = _layers(command)
         interprets = _interprets(command, layers)
-        downstream = downstream or any(
-            _feeds_interpreter(word) for _, _, word in command.redirections
-        )
+        downstream |= any(_feeds_interpreter(word) for _, _, word in command.redirections)
         prose = {} if downstream or not layers else _prose_words(layers[-1])
         for index, word in enumerate(command.words):
             is_program = index == 0 and not command.kind and not is_assignment(word.text())
@@ -102,11 +100,8 @@ def _interprets(command: Command, layers: list[list[str]]) -> bool:
 def _feeds_interpreter(target: Word) -> bool:
     """Whether a redirection's target is one such as `>(sh)`."""
     inner = [command for _, _, commands in target.scripts for command in commands]
-    return (
-        bool(inner)
-        and target.parts[0][1].startswith(">(")
-        and any(_interprets(command, _layers(command)) for command in inner)
-    )
+    is_fed = bool(inner) and target.parts[0][1].startswith(">(")
+    return is_fed and any(_interprets(command, _layers(command)) for command in inner)
 
 
 def _prose_words(words: list[str]) -> dict[Word, int]:

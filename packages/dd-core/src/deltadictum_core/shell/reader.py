@@ -6,19 +6,11 @@ costs more than parsing does.
 
 from deltadictum_core.events import Event
 from deltadictum_core.machine.system import getenv
-from deltadictum_core.shell import syntax
+from deltadictum_core.shell import syntax, tools
 from deltadictum_core.shell.state import ShellState
 from deltadictum_core.shell.steps import DISK, UNKNOWN, Step, Tree, is_assignment, program_name
 from deltadictum_core.shell.syntax import Command, Parser, Unreadable, Word
-from deltadictum_core.shell.tools import (
-    BUILTINS,
-    CHANGERS,
-    SEARCHERS,
-    SPEAKERS,
-    WRAPPERS,
-    interpret_tool,
-    listed,
-)
+from deltadictum_core.shell.tools import interpret_tool, listed
 
 MAX_ROUNDS = 200
 
@@ -143,18 +135,18 @@ class Shell(ShellState):
         spoken = step.words
         if name in ("echo", "printf"):
             spoken = [name]
-        elif listed(name, SPEAKERS):
+        elif listed(name, tools.SPEAKERS):
             from deltadictum_core.shell.messages import without_messages
 
             spoken = without_messages(step.words)
         step.layers.append([word.replace(UNKNOWN, "") for word in spoken if word != UNKNOWN])
         if name in self.functions:
             self.call_function(step)
-        elif listed(name, BUILTINS):
+        elif listed(name, tools.BUILTINS):
             self.call_builtin(step)
         elif name == "cd":
             self.change_folder(step)
-        elif listed(name.rstrip("0123456789.") or name, WRAPPERS):
+        elif listed(name.rstrip("0123456789.") or name, tools.WRAPPERS):
             from deltadictum_core.shell.wrappers import call_wrapped
 
             call_wrapped(self, step)
@@ -259,11 +251,11 @@ def _interpret(step: Step) -> list[list[str]]:
         from deltadictum_core.shell.git import interpret_git
 
         interpret_git(step, arguments)
-    elif listed(name, CHANGERS):
+    elif listed(name, tools.CHANGERS):
         from deltadictum_core.shell.changers import interpret_changer
 
         interpret_changer(step, name, arguments)
-    elif listed(name, SEARCHERS):
+    elif listed(name, tools.SEARCHERS):
         from deltadictum_core.shell.queries import interpret_query
 
         return interpret_query(step, name, arguments)

@@ -123,8 +123,9 @@ class Parser:
                 self.comments.append((self.offset + at, self.offset + self.at))
             elif char == "\n" and skip_lines:
                 self.at += 1
-                if self.heredocs:
-                    self.read_heredocs()
+                waiting, self.heredocs = self.heredocs, []
+                for word, indented in waiting:
+                    _read_heredoc(self, word, indented)
             else:
                 return self.text[at : self.stops.find(1, at)] or char
 
@@ -178,11 +179,6 @@ class Parser:
             self.heredocs.append((target, operator == "<<-"))
         command.redirections.append((descriptor, operator, target))
         return True
-
-    def read_heredocs(self) -> None:
-        waiting, self.heredocs = self.heredocs, []
-        for word, indented in waiting:
-            _read_heredoc(self, word, indented)
 
     def word(self) -> Word:
         text, word = self.text, Word(self.offset + self.at)
@@ -322,8 +318,17 @@ def _parse_compound(parser: Parser, command: Command, keyword: str) -> None:
         parser.balanced("(", ")")
         return
     parser.at += len(keyword)
-    parsers = {"case": _case, "function": _function, "[[": _test, "time": _timed}
-    parsers.get(keyword, _loop)(parser, command)
+    if keyword == "[[":  # Inside, operators compare: they neither redirect nor separate.
+        while parser.peek(skip_lines=True) != "]]":
+            if not parser.take(("&", "|", "<", ">", "(", ")")):
+                command.words.append(parser.word())
+        parser.at += 2
+    elif keyword == "time":
+        while parser.peek() in ("-p", "-v"):
+            parser.at += 2
+        command.body = [parser.command()]
+    else:
+        {"case": _case, "function": _function}.get(keyword, _loop)(parser, command)
 
 
 def _loop(parser: Parser, command: Command) -> None:
@@ -361,20 +366,6 @@ def _function(parser: Parser, command: Command) -> None:
     command.kind, command.words = "function", [parser.word()]
     parser.peek()
     parser.take(("()", "( )"))
-    command.body = [parser.command()]
-
-
-def _test(parser: Parser, command: Command) -> None:
-    """Inside `[[ ]]`, operators compare: they neither redirect nor separate."""
-    while parser.peek(skip_lines=True) != "]]":
-        if not parser.take(("&", "|", "<", ">", "(", ")")):
-            command.words.append(parser.word())
-    parser.at += 2
-
-
-def _timed(parser: Parser, command: Command) -> None:
-    while parser.peek() in ("-p", "-v"):
-        parser.at += 2
     command.body = [parser.command()]
 
 

@@ -74,8 +74,18 @@ def interpret_tool(step: Step, name: str, arguments: list[str]) -> None:
         _read(step, name, arguments)
     elif listed(name, GREPS):
         _grep(step, name, arguments)
-    elif name in _TOOLS:
-        _TOOLS[name](step, arguments)
+    elif name == "ls":
+        search(step, split_options(arguments, "ITw", "ignore hide sort time-style width")[1], [])
+    elif name in ("sed", "gsed"):
+        _sed(step, arguments)
+    elif name == "echo":
+        _echo(step, arguments)
+    elif name == "printf":
+        from deltadictum_core.shell.escapes import printf
+
+        step.output = printf(arguments or [""])
+    elif name == "pwd":
+        step.output = (step.cwd or UNKNOWN) + "\n"
     elif name in ("true", ":"):
         step.output = ""
     elif not listed(name, _HARMLESS):
@@ -108,9 +118,8 @@ def search(step: Step, places: list[str], patterns: list[str], *, reads: bool = 
 
 def looks_like_file(step: Step, word: str) -> bool:
     """Whether `word` is a file or, where nothing is there, is named like one."""
-    if step.is_file(word):
-        return True
-    return "." in word.rpartition("/")[2] and "*" not in word and not step.is_folder(word)
+    has_suffix = "." in word.rpartition("/")[2] and "*" not in word
+    return step.is_file(word) or (has_suffix and not step.is_folder(word))
 
 
 def split_grep(name: str, arguments: list[str]) -> tuple[Options, list[str], list[str]]:
@@ -132,10 +141,6 @@ def _grep(step: Step, name: str, arguments: list[str]) -> None:
         search(step, places, patterns, reads=True)
     if name.endswith("grep") and not recursive:
         step.add_events("read", [place for place in places if not step.is_folder(place)])
-
-
-def _list(step: Step, arguments: list[str]) -> None:
-    search(step, split_options(arguments, "ITw", "ignore hide sort time-style width")[1], [])
 
 
 def _sed(step: Step, arguments: list[str]) -> None:
@@ -176,23 +181,3 @@ def _echo(step: Step, arguments: list[str]) -> None:
         from deltadictum_core.shell.escapes import unescape
 
         step.output = unescape(step.output)
-
-
-def _printf(step: Step, arguments: list[str]) -> None:
-    from deltadictum_core.shell.escapes import printf
-
-    step.output = printf(arguments or [""])
-
-
-def _pwd(step: Step, arguments: list[str]) -> None:
-    step.output = (step.cwd or UNKNOWN) + "\n"
-
-
-_TOOLS = {
-    "ls": _list,
-    "sed": _sed,
-    "gsed": _sed,
-    "echo": _echo,
-    "printf": _printf,
-    "pwd": _pwd,
-}

@@ -49,8 +49,7 @@ _VALUED = {
     "volta": ("", "node npm yarn"),
     "doppler": ("pc", "project config"),
     "op": ("", "env-file"),
-    "timeout": ("sk", "signal kill-after"),
-    "gtimeout": ("sk", "signal kill-after"),
+    **dict.fromkeys(("timeout", "gtimeout"), ("sk", "signal kill-after")),
     "nice": ("n", "adjustment"),
     "ionice": ("cn", "class classdata"),
     "time": ("fo", "format output"),
@@ -177,7 +176,12 @@ def call_wrapped(shell: ShellState, step: Step) -> None:
     if listed(name, SHELLS):
         _follow_shell(shell, step, options, inner)
     elif listed(name, _PYTHONS) and "m" not in options:
-        _follow_python(shell, step, "".join(options.get("c", [step.input])), inner)
+        code = step.text_of(inner[0]) if inner else "".join(options.get("c", [step.input]))
+        if len(code) <= _MAX_INLINE_CODE and ("open(" in code or "Path(" in code):
+            from deltadictum_core.shell.inline import interpret_python
+
+            shell.spend(len(code) >> 4)
+            interpret_python(step, code)
     elif scripts := values(options, *_SCRIPT_OPTIONS.get(name, ())):
         _follow_script(shell, step, " ".join(scripts + inner))
         return
@@ -252,13 +256,3 @@ def _follow_script(
         shell.set_arguments(arguments)
     step.output = shell.read(script, step)
     shell.restore(saved)
-
-
-def _follow_python(shell: ShellState, step: Step, code: str, inner: list[str]) -> None:
-    code = step.text_of(inner[0]) if inner else code
-    if "open(" in code or "Path(" in code:
-        from deltadictum_core.shell.inline import interpret_python
-
-        if len(code) <= _MAX_INLINE_CODE:
-            shell.spend(len(code) >> 4)
-            interpret_python(step, code)

@@ -3,15 +3,11 @@
 from deltadictum_core.api.system import encode, open_file, os, parse_json, read_at
 from deltadictum_hooks.adapters.common import table_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 # The line is among the last, but it holds the command's output and so can be long.
 _TAIL_BYTES = (1 << 16, 1 << 20, 1 << 24)
 
 
-def completed_item(transcript: str, call: str) -> "dict[str, Any]":
+def completed_item(transcript: str, call: str) -> dict[str, object]:
     """The transcript's record of a call; empty if that is not near the file's end."""
     try:
         descriptor = open_file(transcript)
@@ -28,7 +24,7 @@ def completed_item(transcript: str, call: str) -> "dict[str, Any]":
         os.close(descriptor)
 
 
-def _last_item(tail: bytes, call: str) -> "dict[str, Any]":
+def _last_item(tail: bytes, call: str) -> dict[str, object]:
     quoted = encode(f'"{call}"')
     for line in reversed(tail.split(b"\n")):
         if quoted not in line or b'"item_completed"' not in line:

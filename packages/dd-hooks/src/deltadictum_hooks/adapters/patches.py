@@ -13,8 +13,6 @@ _MOST_FILES, _MOST_LINES = 10_000, 200_000
 class _Hunk:
     """A hunk replaces the first `old` lines after the line `anchor` with the `new` ones."""
 
-    __slots__ = ("anchor", "at_the_end", "new", "old")
-
     def __init__(self, anchor: str) -> None:
         self.anchor, self.at_the_end = anchor, False
         self.old: list[str] = []
@@ -23,8 +21,6 @@ class _Hunk:
 
 class _Update(Change):
     """A patch's change to one file. Unlike replacements, hunks apply to whole lines in order."""
-
-    __slots__ = ("hunks",)
 
     def __init__(self, hunks: list[_Hunk]) -> None:
         pairs = [("\n".join(hunk.old), "\n".join(hunk.new), False) for hunk in hunks if hunk.new]
@@ -56,8 +52,6 @@ class _Update(Change):
 
 class _Finder:
     """A search for lines, which gives up before a huge patch stalls the hook."""
-
-    __slots__ = ("left",)
 
     def __init__(self, lines: int) -> None:
         self.left = 1_000_000 + 8 * lines

@@ -3,10 +3,9 @@
 import json
 import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 import click
-from attrs import asdict, frozen
+from attrs import asdict
 
 from deltadictum_core.api import output
 from deltadictum_core.api.output import examples, json_option, require_git
@@ -19,29 +18,20 @@ from deltadictum_hooks.install.scratch import Scratch, scratch_project
 _WIDTH = 100
 
 
-@frozen
-class PlayedStep:
-    scene: Scene
-    step: SceneStep
-    answer: HookOutput
-
-
-def play(scenes: Sequence[Scene]) -> Iterator[PlayedStep]:
+def play(scenes: Sequence[Scene]) -> Iterator[tuple[Scene, SceneStep, HookOutput]]:
     files = {name: text for scene in scenes for name, text in scene.files.items()}
     steps = [(scene, step) for scene in scenes for step in scene.steps]
     with scratch_project(files) as project:
         for number, (scene, step) in enumerate(steps):
-            yield PlayedStep(scene, step, _play_step(project, step, f"toolu_{number}"))
+            yield scene, step, _play_step(project, step, f"toolu_{number}")
 
 
 def _play_step(project: Scratch, step: SceneStep, call_id: str) -> HookOutput:
     folder = json.dumps(str(project.root))[1:-1]
     fields = json.loads(json.dumps(step.fields).replace("$PROJECT", folder))
-    if "tool_name" in fields:
-        fields["tool_use_id"] = call_id
     if step.event == "PostToolUse":
         project.write(step.writes)
-    answer = project.call("demo", step.event, **fields)
+    answer = project.call("demo", step.event, tool_use_id=call_id, **fields)
     audience = "agent" if answer.for_agent else "person" if answer.for_person else "nobody"
     if audience != step.audience:
         log = project.root / ".dd/local/hook.log"
@@ -61,30 +51,24 @@ def demo_command(as_json: bool) -> None:
     """Play a short agent turn in a throwaway project, and print what the agent receives."""
     require_git()
     if as_json:
-        output.print_json([_as_data(played) for played in play(SCENES)])
+        rows = [
+            {"scene": it.title, "action": at.action} | asdict(said) for it, at, said in play(SCENES)
+        ]
+        output.print_json(rows)
         return
     output.say("A scripted agent works in a throwaway project. DD's real hook answers each step.")
-    scenes = groupby(play(SCENES), lambda played: played.scene.title)
-    for number, (title, steps) in enumerate(scenes, 1):
-        output.say()
-        output.say((f"{number}. {title}", "bold"))
-        for played in steps:
-            _show(played)
+    for scene, step, said in play(SCENES):
+        if step is scene.steps[0]:
+            output.say()
+            output.say((f"{SCENES.index(scene) + 1}. {scene.title}", "bold"))
+        output.say((f"  > {step.action}", "cyan"))
+        _quote("The agent receives:", said.for_agent, "green")
+        _quote("Only you see:", said.for_person, "yellow")
+        silence = "DD says nothing." if step.audience == "nobody" else ""
+        if remark := f"{silence} {step.remark}".strip():
+            output.say((f"    {remark}", "dim"))
     output.say()
     output.next_step("In your own project", f"deltadictum init && {CLAUDE_CODE.install_line()}")
-
-
-def _as_data(played: PlayedStep) -> dict[str, str]:
-    return {"scene": played.scene.title, "action": played.step.action} | asdict(played.answer)
-
-
-def _show(played: PlayedStep) -> None:
-    output.say((f"  > {played.step.action}", "cyan"))
-    _quote("The agent receives:", played.answer.for_agent, "green")
-    _quote("Only you see:", played.answer.for_person, "yellow")
-    silence = "DD says nothing." if played.step.audience == "nobody" else ""
-    if remark := f"{silence} {played.step.remark}".strip():
-        output.say((f"    {remark}", "dim"))
 
 
 def _quote(heading: str, text: str, colour: str) -> None:

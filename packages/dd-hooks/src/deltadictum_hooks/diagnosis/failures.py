@@ -17,6 +17,5 @@ def log_error(root: str, error: BaseException) -> None:
         detail = f": {error.strerror}"
     elif isinstance(error, (OSError, ImportError, DDError)) or module in _OWN_WORDS:
         detail = f": {error}"
-    log_failure(
-        root, f"{type(error).__name__}{detail} ({module}, line {place and place.tb_lineno})"
-    )
+    line = place and place.tb_lineno
+    log_failure(root, f"{type(error).__name__}{detail} ({module}, line {line})")

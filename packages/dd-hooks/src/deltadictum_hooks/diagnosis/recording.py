@@ -35,13 +35,11 @@ def _cleaned(value: Any, key: str, clean: Clean, depth: int) -> Any:
     if not depth:
         return "[nested too deeply]"
     if isinstance(value, dict):
-        pairs = list(value.items())[:_MOST_ITEMS]
-        return {
-            k if k.isidentifier() and clean is _shape else clean("", k): _cleaned(
-                item, k, clean, depth - 1
-            )
-            for k, item in pairs
-        }
+        cleaned = {}
+        for name, item in list(value.items())[:_MOST_ITEMS]:
+            kept = name if name.isidentifier() and clean is _shape else clean("", name)
+            cleaned[kept] = _cleaned(item, name, clean, depth - 1)
+        return cleaned
     if value and all(isinstance(item, int) for item in value):  # Text as bytes hides its secrets.
         return [f"[{len(value)} numbers]"]
     return [_cleaned(item, key, clean, depth - 1) for item in value[:_MOST_ITEMS]]

@@ -28,6 +28,5 @@ def plugin_settings(file: Path) -> Json:
         raise DDError(f"{file} cannot be read ({error.strerror}). Repair it.") from error
     except ValueError:
         return {}
-    return (
-        settings if isinstance(settings, dict) and isinstance(settings.get("hooks"), dict) else {}
-    )
+    is_ours = isinstance(settings, dict) and isinstance(settings.get("hooks"), dict)
+    return dict(settings) if is_ours else {}
