@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from deltadictum_capture.health.report import health_report, report_data
+from deltadictum_capture.health.findings import health_report, report_data
 from deltadictum_capture.health.usage import read_usage
 from deltadictum_capture.maintenance.run import maintain
 from deltadictum_core.lint.linter import context_of

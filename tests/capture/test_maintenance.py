@@ -65,8 +65,8 @@ def test_a_retirement_is_told_once_and_restore_undoes_it_for_good(project, start
     assert project.git("status", "--porcelain") == ""
 
     assert f"deltadictum restore {TOPIC}" in project.dd("maintain").stdout
-    mark = Store(project.root).load().find(TOPIC).memory.review["archived"]
-    assert (mark["by"], mark["why"]) == ("dd", "never fired in 3 sessions that touched its files")
+    mark = Store(project.root).load().find(TOPIC).memory.review.archived
+    assert (mark.by, mark.why) == ("dd", "never fired in 3 sessions that touched its files")
     assert project.git("status", "--porcelain") == "M .dd/memories/db-pools.toml"
     assert f"`deltadictum restore {TOPIC}`" in start(project)
     assert start(project) == ""
@@ -305,7 +305,7 @@ def test_fifty_simultaneous_starts_run_maintenance_once_and_leave_no_process(pro
     def running():
         listed = subprocess.run(["ps", "-eww", "-o", "pid,args"], capture_output=True, check=True)
         lines = listed.stdout.decode(errors="replace").splitlines()
-        ours = [line for line in lines if f'"maintain_detached","{project.root}"' in line]
+        ours = [line for line in lines if f'"maintain","{project.root}"' in line]
         return {line.split()[0] for line in ours}
 
     # While the lock is held, every run that was started is still there to be counted.

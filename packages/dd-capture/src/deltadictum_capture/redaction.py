@@ -1,4 +1,4 @@
-"""Finding secrets in text and taking them out. On the fast path."""
+"""Finding secrets in text and taking them out."""
 
 from deltadictum_capture.secrets.commands import command_secrets
 from deltadictum_capture.secrets.names import named_secrets

@@ -2,15 +2,20 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 import click
 
-from deltadictum_capture.health.findings import Stale, how_ignored
+from deltadictum_capture.health.findings import (
+    HealthReport,
+    Stale,
+    health_report,
+    how_ignored,
+    report_data,
+    trigger_data,
+)
 from deltadictum_capture.health.hubs import Hub
 from deltadictum_capture.health.renames import how_to_follow
-from deltadictum_capture.health.report import HealthReport, health_report, report_data, trigger_data
-from deltadictum_capture.health.usage import Funnel, MemoryUse
+from deltadictum_capture.health.usage import Funnel, UseCounts
 from deltadictum_core.api.lint import context_of
 from deltadictum_core.api.model import Trigger
 from deltadictum_core.api.output import (
@@ -30,14 +35,6 @@ from deltadictum_core.api.system import count
 _SHOWN = 10
 
 
-class _Section(NamedTuple):
-    """Each item is a topic and one or more lines about it."""
-
-    title: str
-    items: list[list[str]]
-    fix: str
-
-
 @click.command("health", epilog=examples("health", "health --all", "health --json"))
 @click.option("--all", "everything", is_flag=True, help="List more than ten in each section.")
 @json_option
@@ -53,9 +50,16 @@ def health_command(everything: bool, as_json: bool) -> None:
         return
     limit = None if everything else _SHOWN
     _print_use(report, limit)
-    sections = [section for section in _sections(report) if section.items]
-    for section in sections:
-        _print_section(section, limit)
+    sections = [(title, items, fix) for title, items, fix in _sections(report) if items]
+    for title, items, fix in sections:
+        say()
+        say((title, "bold yellow"), f" ({len(items):,})")
+        for topic, first, *more in items[:limit]:
+            print_paragraph((one_line(topic), "cyan"), f"  {one_line(first)}")
+            for line in more:
+                say(f"    {one_line(line)}")
+        _print_rest(len(items), limit)
+        say((f"  {fix}", "dim"))
     _print_funnel(report.funnel)
     if not sections:
         say()
@@ -68,12 +72,8 @@ def _counts(counts: Mapping[str, int]) -> str:
 
 def _print_use(report: HealthReport, limit: int | None) -> None:
     total = report.overall
-    say(
-        (
-            f"{count(len(report.memories), 'live memory')}, {count(total.sessions, 'session')}",
-            "bold",
-        )
-    )
+    live = count(len(report.memories), "live memory")
+    say((f"{live}, {count(total.sessions, 'session')}", "bold"))
     if not (total.fires or total.findings):
         say("  Nothing has been delivered yet. `deltadictum doctor` tests the hooks.")
         return
@@ -87,7 +87,7 @@ def _print_use(report: HealthReport, limit: int | None) -> None:
         _print_rest(len(used), limit)
 
 
-def _use_row(use: MemoryUse) -> list[str | tuple[str, str]]:
+def _use_row(use: UseCounts) -> list[str | tuple[str, str]]:
     numbers = [f"{n:,}" for n in (use.tokens, use.fires, use.findings)]
     share = f"{use.fired_in} of {use.sessions}"
     return [(use.topic, "cyan"), *numbers, share, _counts(use.by_field) or "-"]
@@ -98,34 +98,22 @@ def _print_rest(total: int, limit: int | None) -> None:
         say((f"  and {total - limit:,} more, which --all lists", "dim"))
 
 
-def _print_section(section: _Section, limit: int | None) -> None:
-    say()
-    say((section.title, "bold yellow"), f" ({len(section.items):,})")
-    for topic, first, *more in section.items[:limit]:
-        print_paragraph((one_line(topic), "cyan"), f"  {one_line(first)}")
-        for line in more:
-            say(f"    {one_line(line)}")
-    _print_rest(len(section.items), limit)
-    say((f"  {section.fix}", "dim"))
-
-
-def _sections(report: HealthReport) -> Iterator[_Section]:
+def _sections(report: HealthReport) -> Iterator[tuple[str, list[list[str]], str]]:
+    """Each section's title, its items (a topic and lines about it) and its fix."""
     edit = "`deltadictum edit TOPIC`"
-    yield _Section("Hubs", [_hub(hub) for hub in report.hubs], f"Narrow one with {edit}.")
+    yield ("Hubs", [_hub(hub) for hub in report.hubs], f"Narrow one with {edit}.")
     dead = [[each.topic, f"{each.field}: {each.why}"] for each in report.dead_triggers]
-    yield _Section("Dead triggers", dead, f"Correct one with {edit}.")
+    yield ("Dead triggers", dead, f"Correct one with {edit}.")
     ignored = [[use.topic, how_ignored(use)] for use in report.ignored_checks]
-    yield _Section("Ignored checks", ignored, f"Narrow one, or say how to comply, with {edit}.")
+    yield ("Ignored checks", ignored, f"Narrow one, or say how to comply, with {edit}.")
     stale = [[each.topic, _stale(each)] for each in report.stale]
-    yield _Section("Stale evidence", stale, "If one still holds, run `deltadictum verify TOPIC`.")
+    yield ("Stale evidence", stale, "If one still holds, run `deltadictum verify TOPIC`.")
     due = [[each.topic, each.why] for each in report.due]
-    yield _Section("Due for a revisit", due, "If one still holds, run `deltadictum review TOPIC`.")
+    yield ("Due for a revisit", due, "If one still holds, run `deltadictum review TOPIC`.")
     idle = [[use.topic, _idle(use)] for use in report.idle]
-    yield _Section("Idle", idle, "`deltadictum explain` says why one does not fire.")
+    yield ("Idle", idle, "`deltadictum explain` says why one does not fire.")
     retired = [[each.topic, each.why] for each in report.retired]
-    yield _Section(
-        "Retired by DD", retired, "`deltadictum restore TOPIC` brings one back for good."
-    )
+    yield ("Retired by DD", retired, "`deltadictum restore TOPIC` brings one back for good.")
 
 
 def _as_toml(trigger: Trigger) -> str:
@@ -152,7 +140,7 @@ def _stale(item: Stale) -> str:
     return f"{item.path} {'is gone; cite another file' if item.state == 'gone' else 'changed'}"
 
 
-def _idle(use: MemoryUse) -> str:
+def _idle(use: UseCounts) -> str:
     missed = f"; {use.misses:,} touched its files, which counts towards retirement"
     return f"no fire in {count(use.sessions, 'session')}{missed if use.misses else ''}"
 

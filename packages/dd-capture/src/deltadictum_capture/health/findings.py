@@ -1,21 +1,22 @@
-"""What needs a person's attention among the live memories. Each function gives one list."""
+"""What needs a person's attention among the live memories, and the whole report of `health`."""
 
 from pathlib import Path
+from typing import Any
 
-from attrs import frozen
+from attrs import asdict, frozen
 
+from deltadictum_capture.health.hubs import Hub, hubs
 from deltadictum_capture.health.renames import Renames, how_to_follow
-from deltadictum_capture.health.usage import MemoryUse, Usage
+from deltadictum_capture.health.usage import Day, Funnel, Usage, UseCounts, read_usage
 from deltadictum_capture.maintenance.retirement import Retirement, retired_by_dd
-from deltadictum_core.api import system
 from deltadictum_core.api.lint import (
     HUB_SESSIONS,
     Context,
     globs_without_files,
     impossible_triggers,
 )
-from deltadictum_core.api.model import Problem, Revisit, load_settings
-from deltadictum_core.api.store import Entry, Snapshot, detail, due_revisits, stale_evidence
+from deltadictum_core.api.model import Problem, Trigger, load_settings
+from deltadictum_core.api.store import Entry, Snapshot, due_revisits, stale_evidence
 from deltadictum_core.api.system import count
 
 IGNORED_TIMES = 3
@@ -69,7 +70,7 @@ def _why(entry: Entry, problem: Problem, renames: Renames) -> str:
     return problem.message
 
 
-def idle(root: Path, snapshot: Snapshot, usage: Usage) -> list[MemoryUse]:
+def idle(root: Path, snapshot: Snapshot, usage: Usage) -> list[UseCounts]:
     """Memories silent for ten sessions or on their way to retirement, the nearest to it first."""
     muted = load_settings(root).muted
     uses = (usage.of(e.memory.id) for e in snapshot.live if e.memory.topic not in muted)
@@ -78,7 +79,7 @@ def idle(root: Path, snapshot: Snapshot, usage: Usage) -> list[MemoryUse]:
     return sorted(found, key=lambda use: (-use.misses, -use.sessions, use.topic))
 
 
-def ignored_checks(usage: Usage) -> list[MemoryUse]:
+def ignored_checks(usage: Usage) -> list[UseCounts]:
     """Checks whose findings came again or led to no change: thrice, and at least half the time."""
     return [
         use
@@ -88,44 +89,73 @@ def ignored_checks(usage: Usage) -> list[MemoryUse]:
     ]
 
 
-def how_ignored(use: MemoryUse) -> str:
+def how_ignored(use: UseCounts) -> str:
     ways = f"{use.repeated:,} repeated, {use.unanswered:,} followed by no change"
     return f"{count(use.findings, 'finding')}: {ways}"
 
 
 def stale(root: Path, snapshot: Snapshot) -> list[Stale]:
-    renames = Renames(root)
-    return [
-        Stale(memory.id, memory.topic, item.path, *_fate(root, item.path, renames))
-        for memory in (entry.memory for entry in snapshot.live if entry.memory.evidence)
-        for item in stale_evidence(root, memory)
-        if item.path
-    ]
-
-
-def _fate(root: Path, path: str, renames: Renames) -> tuple[str, str | None]:
-    if new := renames.moved_to(path):
-        return "moved", new
-    full = system.inside(root.as_posix(), path)
-    return "changed" if full and system.file_type(full) else "gone", None
+    renames, found = Renames(root), []
+    for memory in (entry.memory for entry in snapshot.live if entry.memory.evidence):
+        for path in [item.path for item in stale_evidence(root, memory) if item.path]:
+            new = renames.moved_to(path)
+            state = "moved" if new else "changed" if renames.exists(path) else "gone"
+            found.append(Stale(memory.id, memory.topic, path, state, new))
+    return found
 
 
 def due(root: Path, snapshot: Snapshot) -> list[Due]:
-    return [
-        Due(entry.memory.id, entry.memory.topic, revisit.kind, _why_due(revisit))
-        for entry in snapshot.live
-        if entry.memory.revisit_when
-        for revisit in due_revisits(root, entry)
-    ]
+    found = []
+    for entry in snapshot.live:
+        for each in due_revisits(root, entry) if entry.memory.revisit_when else ():
+            cause = f"since {each.date}" if each.kind == "date" else f"{each.path} changed"
+            why = f"{cause}: {each.description}" if each.description else cause
+            found.append(Due(entry.memory.id, entry.memory.topic, each.kind, why))
+    return found
 
 
-def _why_due(revisit: Revisit) -> str:
-    cause = f"since {revisit.date}" if revisit.kind == "date" else f"{revisit.path} changed"
-    return f"{cause}: {revisit.description}" if revisit.description else cause
+@frozen
+class HealthReport:
+    """What `health` shows. `memories` has every live memory, the costliest first."""
+
+    overall: UseCounts
+    memories: list[UseCounts]
+    hubs: list[Hub]
+    dead_triggers: list[DeadTrigger]
+    idle: list[UseCounts]
+    stale: list[Stale]
+    due: list[Due]
+    ignored_checks: list[UseCounts]
+    retired: list[Retirement]
+    funnel: Funnel
+    per_day: list[Day]
 
 
-def retired(snapshot: Snapshot) -> list[Retirement]:
-    """What maintenance archived and nobody has restored, the latest first."""
-    memories = [entry.memory for entry in snapshot.entries if retired_by_dd(entry)]
-    memories.sort(key=lambda memory: detail(memory, "archived", "at"), reverse=True)
-    return [Retirement(m.id, m.topic, detail(m, "archived", "why")) for m in memories]
+def health_report(context: Context) -> HealthReport:
+    root, snapshot = context.root, context.snapshot
+    usage = read_usage(root, snapshot)
+    uses = [usage.of(entry.memory.id) for entry in snapshot.live]
+    return HealthReport(
+        overall=usage.overall(),
+        memories=sorted(uses, key=lambda use: (-use.tokens, use.topic)),
+        hubs=hubs(root, snapshot, usage),
+        dead_triggers=dead_triggers(context),
+        idle=idle(root, snapshot, usage),
+        stale=stale(root, snapshot),
+        due=due(root, snapshot),
+        ignored_checks=ignored_checks(usage),
+        retired=retired_by_dd(snapshot),
+        funnel=usage.funnel(),
+        per_day=usage.per_day(),
+    )
+
+
+def trigger_data(trigger: Trigger) -> dict[str, list[str]]:
+    """A trigger with the keys that it has in a memory's file."""
+    return {key: list(value) for key, value in {"on": trigger.on, **trigger.entries}.items()}
+
+
+def report_data(report: HealthReport) -> dict[str, Any]:
+    return asdict(
+        report, value_serializer=lambda _, __, v: trigger_data(v) if isinstance(v, Trigger) else v
+    )

@@ -9,7 +9,7 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from deltadictum_capture.health.replay import Fires, Replay, session_count
-from deltadictum_capture.health.usage import MemoryUse, Usage
+from deltadictum_capture.health.usage import Usage, UseCounts
 from deltadictum_core.api.events import CHANGES
 from deltadictum_core.api.index import KINDS_WITH, GlobSet, words
 from deltadictum_core.api.lint import fires_too_often, is_hub
@@ -47,7 +47,7 @@ def hubs(root: Path, snapshot: Snapshot, usage: Usage) -> list[Hub]:
     return [_hub(snapshot.with_id(use.id)[0].memory, use, replay) for use in uses]
 
 
-def _hub(memory: Memory, use: MemoryUse, replay: Replay) -> Hub:
+def _hub(memory: Memory, use: UseCounts, replay: Replay) -> Hub:
     clause = next((n for n in use.by_clause if 0 <= n < len(memory.triggers)), 0)
     trigger, replayed = memory.triggers[clause], len(replay.sessions)
     fires = replay.fires(trigger)

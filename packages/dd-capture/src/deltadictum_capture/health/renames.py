@@ -32,13 +32,13 @@ class Renames:
 
     def moved_to(self, path: str) -> str | None:
         """Where `path` is now; None if it is still there, or was deleted."""
-        if "*" in path or self._exists(path):
+        if "*" in path or self.exists(path):
             return None
         for old, new in self._history if path in self._ever_renamed else ():
             path = new if path == old else path
-        return path if self._exists(path) else None
+        return path if self.exists(path) else None
 
-    def _exists(self, path: str) -> bool:
+    def exists(self, path: str) -> bool:
         full = system.inside(self._root.as_posix(), path)
         return bool(full and system.file_type(full))
 

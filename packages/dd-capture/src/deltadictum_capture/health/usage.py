@@ -4,6 +4,7 @@ import datetime
 import time
 from bisect import bisect_left
 from collections import Counter, defaultdict
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from attrs import Factory, frozen
@@ -21,7 +22,7 @@ from deltadictum_core.api.system import utc_time
 
 
 @frozen
-class MemoryUse:
+class UseCounts:
     """One memory's use, or with no `id` the project's. `fires` are deliveries and holds.
 
     `sessions` counts the latest sessions since its triggers last changed, and `fired_in` and
@@ -105,13 +106,13 @@ class Usage:
             "ORDER BY at DESC, number DESC"
         ).fetchall()
 
-    def of(self, id: str) -> MemoryUse:
+    def of(self, id: str) -> UseCounts:
         """One memory's use, all zeros if it has had none."""
         totals, fired = self._totals.get(id, {}), self._fired.get(id, [])
         since, misses = self._counters.get(id, (float("inf") if id else 0, 0))
         fired_in = len({session for session, _ in fired})
         sessions = len(self._session_ends) - bisect_left(self._session_ends, since)
-        return MemoryUse(
+        return UseCounts(
             id,
             self._topic(id),
             fires=totals.get("delivery", 0) + totals.get("hold", 0),
@@ -128,10 +129,10 @@ class Usage:
             misses=misses,
         )
 
-    def overall(self) -> MemoryUse:
+    def overall(self) -> UseCounts:
         return self.of("")
 
-    def costliest(self, limit: int | None = 10) -> list[MemoryUse]:
+    def costliest(self, limit: int | None = 10) -> list[UseCounts]:
         """The live memories that have spent tokens, the most first."""
         ids = [id for id in self._totals if id in self._counters]
         ids.sort(key=lambda id: -self._totals[id].get("tokens", 0))
@@ -188,16 +189,13 @@ def _under(totals: dict[str, int], prefix: str) -> dict[str, int]:
 
 def read_usage(root: Path, snapshot: Snapshot) -> Usage:
     """The counters, brought up to date. They are saved only if no other process has the lock."""
-    try:
-        with counters_lock(root, 0) as held:
-            return _read(root, snapshot, save=held)
-    except OSError:
-        return _read(root, snapshot, save=False)
-
-
-def _read(root: Path, snapshot: Snapshot, *, save: bool) -> Usage:
-    with open_database(root) as db:
+    with ExitStack() as stack:
+        may_save = False
+        with suppress(OSError):
+            may_save = stack.enter_context(counters_lock(root, 0))
+        db = stack.enter_context(open_database(root))
         roll_up(root, snapshot, db)
-        if save and db.total_changes:
-            save_database(root, db)
+        if may_save and db.total_changes:
+            with suppress(OSError):
+                save_database(root, db)
         return Usage(db, snapshot)

@@ -2,8 +2,6 @@
 
 import json
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from deltadictum_capture.inbox import watch
@@ -14,7 +12,6 @@ from deltadictum_core.api import footprint, git, local
 from deltadictum_core.api.local import Session
 from deltadictum_core.api.system import (
     MEMORY_FILE_BYTES,
-    os,
     read_file,
     sha256,
     stamp,
@@ -31,22 +28,15 @@ _MORE = "More inbox files wait, and are answered after your next call."
 
 
 def answer_files(session: Session, *, stopping: bool) -> str:
-    with _locked(session.root) as is_ours:
-        context = AdmissionContext(session)
-        answers = _answer_new(context) if is_ours else []
-    if answers and (stopping or _was_asked(context)):
+    context, folder = AdmissionContext(session), local.ensure_folder(session.root)
+    with open(local.open_for_update(f"{folder}/inbox.lock"), "rb") as lock:
+        # If another hook keeps the lock, the files wait for the next one.
+        answers = _answer_new(context) if wait_for_lock(lock.fileno(), _WAIT_SECONDS) else []
+    turn = context.history.rows[context.history.turn_start :] if answers else []
+    was_asked = not session.agent and any(row["type"] == "ask" for row in turn)
+    if answers and (stopping or was_asked):
         answers.append(KEEP_ANSWER)
     return "\n".join(answers)
-
-
-@contextmanager
-def _locked(root: str) -> Iterator[bool]:
-    """Lock the inbox. Yields False if another hook keeps the lock; the files then wait."""
-    descriptor = local.open_for_update(f"{local.ensure_folder(root)}/inbox.lock")
-    try:
-        yield wait_for_lock(descriptor, _WAIT_SECONDS)
-    finally:
-        os.close(descriptor)
 
 
 def _answer_new(context: AdmissionContext) -> list[str]:
@@ -80,18 +70,14 @@ def _answer(
         return None
     answer = judge_file(context, name, content)
     footprint.append(context.session, [answer.row(name)])
-    if answer.result == "rejected":  # It stays, perhaps with a secret in it.
-        _keep_out_of_git(context.root)
+    if answer.result == "rejected":
+        # It stays, perhaps with a secret in it, and a `.dd/` made by hand does not ignore it.
+        if git.run_git(context.root, "check-ignore", "-q", f"{INBOX}/any") is None:
+            local.hide_from_git(f"{context.session.root}/{INBOX}")
     elif stamp(path) == seen:
         local.remove(path)
         del answered[key]
     return answer
-
-
-def _keep_out_of_git(root: Path) -> None:
-    """Have git ignore the inbox. `init` does so too, but a `.dd/` can be made by hand."""
-    if git.run_git(root, "check-ignore", "-q", f"{INBOX}/any") is None:
-        local.hide_from_git(f"{root.as_posix()}/{INBOX}")
 
 
 def _committed(root: Path) -> set[str]:
@@ -99,8 +85,3 @@ def _committed(root: Path) -> set[str]:
     tracked = git.git_names(root, "ls-files", "-z", "--", INBOX)
     changed = git.git_names(root, "ls-files", "-z", "--modified", "--", INBOX) if tracked else []
     return {path.split("/")[2] for path in set(tracked) - set(changed) if path.count("/") > 1}
-
-
-def _was_asked(context: AdmissionContext) -> bool:
-    turn = context.history.rows[context.history.turn_start :]
-    return not context.session.agent and any(row["type"] == "ask" for row in turn)

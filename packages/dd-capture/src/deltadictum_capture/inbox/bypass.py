@@ -1,4 +1,4 @@
-"""Noticing that an agent changed a memory without using the inbox. On the fast path.
+"""Noticing that an agent changed a memory without using the inbox.
 
 The command line records every change as a person's, so only the hook can tell that it was not.
 """

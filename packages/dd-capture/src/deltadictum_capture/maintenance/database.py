@@ -7,7 +7,7 @@ DD's own codes: no path, command or prompt.
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -62,17 +62,14 @@ def read_database(root: Path) -> Database | None:
         db.deserialize(content)
         db.execute("PRAGMA trusted_schema = OFF")
         schema = {sql for (sql,) in db.execute("SELECT sql FROM sqlite_master")}
-        if schema == set(map(_definition, _TABLES)) and _is_sound(db):
+        db.text_factory = lambda data: data.decode("utf-8", "replace")
+        is_ours = schema == set(map(_definition, _TABLES))
+        if is_ours and db.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]:
             return db
     except (sqlite3.Error, ValueError, MemoryError):
         pass
     db.close()
     return None
-
-
-def _is_sound(db: Database) -> bool:
-    db.text_factory = lambda data: data.decode("utf-8", "replace")
-    return db.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
 
 
 def is_damaged(root: Path) -> bool:
@@ -107,13 +104,10 @@ def counters_lock(root: Path, seconds: float) -> Iterator[bool]:
     """Yields whether this process is now the one that may save."""
     path = local_folder(root, FOLDER) / "lock"
     local.remove_unless_file(str(path))
-    lock = FileLock(path)
-    try:
+    lock = FileLock(path)  # Unlike the hooks' locks, it also keeps the UI's threads apart.
+    with suppress(Timeout):
         lock.acquire(timeout=seconds)
-    except Timeout:
-        yield False
-        return
     try:
-        yield True
+        yield lock.is_locked
     finally:
         lock.release()

@@ -15,7 +15,6 @@ from deltadictum_core.api import local, review
 from deltadictum_core.api.lint import PathFinder
 from deltadictum_core.api.model import Memory, Trigger, load_settings
 from deltadictum_core.api.store import (
-    Entry,
     Snapshot,
     Store,
     detail,
@@ -25,7 +24,7 @@ from deltadictum_core.api.store import (
 )
 from deltadictum_core.api.system import FOOTPRINT_BYTES, count
 
-_PLANNED = "retiring.jsonl"
+_WHY = "never fired in {} that touched its files"
 
 
 @frozen
@@ -44,7 +43,7 @@ def due_to_retire(root: Path, snapshot: Snapshot, db: Database) -> dict[str, Ret
     query = "SELECT memory, version, misses FROM memories WHERE NOT fired AND misses >= ?"
     enough = min(settings.retire_after_sessions, 2**62)
     return {
-        entry.name: Retirement(id, entry.memory.topic, _why(misses))
+        entry.name: Retirement(id, entry.memory.topic, _WHY.format(count(misses, "session")))
         for id, version, misses in db.execute(query, [enough])
         for entry in snapshot.with_id(id)
         if entry.is_live and entry.version == version
@@ -52,41 +51,27 @@ def due_to_retire(root: Path, snapshot: Snapshot, db: Database) -> dict[str, Ret
     }
 
 
-def _why(misses: int) -> str:
-    return f"never fired in {count(misses, 'session')} that touched its files"
-
-
 def retire(store: Store, db: Database) -> list[Retirement]:
-    """Archive what is due. The plan is written first, so a killed run is still announced."""
-    _announce(store)
+    """Archive what is due, and leave word for the next session's start."""
     if not due_to_retire(store.root, store.load(), db):
         return []
+    news, mark = str(local_folder(store.root, FOLDER) / NEWS), checkout_mark(store.root.as_posix())
     with transaction(store) as change:
         due = due_to_retire(store.root, change.snapshot, db)
-        plan = [{"id": each.id} for each in due.values()]
-        local.append_rows(str(local_folder(store.root, FOLDER) / _PLANNED), plan, FOOTPRINT_BYTES)
-        for name, each in due.items():
-            review.archive(change, name, each.why, by="dd")
-    _announce(store)
+        for entry in change.each(list(due)):
+            # First, so that a killed run is announced too. Only what is archived gets told.
+            row = {"topic": entry.memory.topic, "file": entry.path, "checkout": mark}
+            local.append_rows(news, [row], FOOTPRINT_BYTES)
+            review.archive(change, entry.name, due[entry.name].why, by="dd")
     return list(due.values())
 
 
-def retired_by_dd(entry: Entry) -> bool:
-    return entry.status == "archived" and detail(entry.memory, "archived", "by") == "dd"
-
-
-def _announce(store: Store) -> None:
-    folder, mark = local_folder(store.root, FOLDER), checkout_mark(store.root.as_posix())
-    snapshot = store.load()
-    news = [
-        {"topic": entry.memory.topic, "file": entry.path, "checkout": mark}
-        for row in local.read_rows(str(folder / _PLANNED), FOOTPRINT_BYTES)
-        for entry in snapshot.with_id(str(row.get("id")))
-        if retired_by_dd(entry)
-    ]
-    if news:
-        local.append_rows(str(folder / NEWS), news, FOOTPRINT_BYTES)
-    local.remove(str(folder / _PLANNED))
+def retired_by_dd(snapshot: Snapshot) -> list[Retirement]:
+    """What maintenance archived and nobody has restored, the latest first."""
+    archived = [entry.memory for entry in snapshot.entries if entry.status == "archived"]
+    memories = [memory for memory in archived if detail(memory, "archived", "by") == "dd"]
+    memories.sort(key=lambda memory: detail(memory, "archived", "at"), reverse=True)
+    return [Retirement(m.id, m.topic, detail(m, "archived", "why")) for m in memories]
 
 
 def may_retire(memory: Memory) -> bool:

@@ -29,8 +29,8 @@ class Round:
     retired: list[Retirement]
 
 
-def maintain(root: Path, *, dry_run: bool = False) -> Round:
-    store = Store(root)
+def maintain(root: Path | str, *, dry_run: bool = False) -> Round:
+    store = Store(root := Path(root))
     if dry_run:
         with open_database(root) as db:
             counted = roll_up(root, store.load(), db)
@@ -56,10 +56,6 @@ def _maintain(store: Store) -> Round:
             save_database(root, db)
     local.replace_file(str(local_folder(root, FOLDER) / _FINISHED), b"%d\n" % time.time())
     return Round(counted, pruned, retired)
-
-
-def maintain_detached(root: str) -> None:
-    maintain(Path(root))
 
 
 def last_finished(root: Path) -> float:

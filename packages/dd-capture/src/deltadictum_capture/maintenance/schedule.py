@@ -1,4 +1,4 @@
-"""What a session's start does for maintenance. On the fast path."""
+"""What a session's start does for maintenance."""
 
 import time
 
@@ -30,7 +30,7 @@ def at_session_start(session: Session) -> str:
     if _claim_today(folder):
         from deltadictum_core.api.git import start_detached
 
-        start_detached("deltadictum_capture.maintenance.run", "maintain_detached", session.root)
+        start_detached("deltadictum_capture.maintenance.run", "maintain", session.root)
     return news
 
 
@@ -71,13 +71,10 @@ def _take_news(root: str, folder: str) -> str:
     rows, mark = local.read_rows(taken, FOOTPRINT_BYTES), checkout_mark(root)
     local.remove(taken)
     ours = [row for row in rows if row.get("checkout") == mark]
-    topics = [str(row.get("topic")) for row in ours if _is_archived(root, str(row.get("file")))]
+    # A memory may have been restored meanwhile. This tells without parsing TOML.
+    files = [(row, read_inside(root, str(row.get("file")), MEMORY_FILE_BYTES)) for row in ours]
+    topics = [str(row.get("topic")) for row, text in files if b'"archived"' in (text or b"")]
     return _news_line(list(dict.fromkeys(topics))) if topics else ""
-
-
-def _is_archived(root: str, file: str) -> bool:
-    """Whether the memory is still archived, as far as can be told without parsing TOML."""
-    return b'"archived"' in (read_inside(root, file, MEMORY_FILE_BYTES) or b"")
 
 
 def _news_line(topics: list[str]) -> str:

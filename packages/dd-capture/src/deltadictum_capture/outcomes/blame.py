@@ -1,4 +1,4 @@
-"""The files and tests that a failing output names. On the fast path."""
+"""The files and tests that a failing output names."""
 
 from deltadictum_capture.outcomes.output import Output
 

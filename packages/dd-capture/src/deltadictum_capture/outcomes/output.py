@@ -1,4 +1,4 @@
-"""Searching a tool's output by the shape of its lines. On the fast path.
+"""Searching a tool's output by the shape of its lines.
 
 In a line's shape every number is `0` or, if it is anything else, `1`, and white space is one
 space. A pattern is a whole shape with `*` for any text: `1 failed*` fits "12 failed in 3s" and

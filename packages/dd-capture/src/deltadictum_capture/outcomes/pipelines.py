@@ -1,4 +1,4 @@
-"""How much of a step's status and output reaches the end of its command line. On the fast path."""
+"""How much of a step's status and output reaches the end of its command line."""
 
 from deltadictum_core.api.shell import UNKNOWN, Step
 

@@ -1,4 +1,4 @@
-"""What became of each job of a command line. On the fast path.
+"""What became of each job of a command line.
 
 The exit status is believed only where it is the job's own. Elsewhere the output decides, and a
 pass needs more proof than a failure does.

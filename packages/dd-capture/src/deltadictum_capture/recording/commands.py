@@ -1,4 +1,4 @@
-"""A command line as the footprint may hold it. On the fast path."""
+"""A command line as the footprint may hold it."""
 
 from deltadictum_capture.redaction import MARK, redact, scrub
 

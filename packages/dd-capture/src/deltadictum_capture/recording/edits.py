@@ -1,4 +1,4 @@
-"""What the footprint keeps of a change: identifiers, and where it is. On the fast path."""
+"""What the footprint keeps of a change: identifiers, and where it is."""
 
 from deltadictum_capture.redaction import scrub
 from deltadictum_core.api.events import Event

@@ -1,4 +1,4 @@
-"""Secrets known by their place in a command or a statement. On the fast path.
+"""Secrets known by their place in a command or a statement.
 
 `re` is imported only when all the literal signs of a pattern are there. Every gap in a pattern
 is bounded, so that the time stays linear.

@@ -1,4 +1,4 @@
-"""Secrets known by the name before them: assignments, flags, headers, queries. On the fast path."""
+"""Secrets known by the name before them: assignments, flags, headers, queries."""
 
 from deltadictum_capture.secrets.shapes import Span
 from deltadictum_capture.secrets.values import (

@@ -1,4 +1,4 @@
-"""Secrets known by their own shape: tokens, private keys, URL credentials. On the fast path."""
+"""Secrets known by their own shape: tokens, private keys, URL credentials."""
 
 from deltadictum_capture.secrets.values import (
     ALPHANUMERIC,

@@ -1,4 +1,4 @@
-"""Telling a secret value from a reference to one, a placeholder or prose. On the fast path."""
+"""Telling a secret value from a reference to one, a placeholder or prose."""
 
 DIGITS = "0123456789"
 ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" + DIGITS

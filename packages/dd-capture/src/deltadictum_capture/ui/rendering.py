@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import HTMLResponse, Response
 
-from deltadictum_capture.health.report import trigger_data
+from deltadictum_capture.health.findings import trigger_data
 from deltadictum_capture.ui.actions import ACTIONS, actions_for
 from deltadictum_capture.ui.differences import differences
 from deltadictum_capture.ui.excerpts import excerpts
