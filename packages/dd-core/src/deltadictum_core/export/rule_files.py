@@ -5,17 +5,10 @@ A rule file knows only paths. It errs towards being shown, and states the exact 
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from itertools import count
 
-from deltadictum_core.export.guide import (
-    Export,
-    Unexpressed,
-    applies,
-    describe,
-    live_by_topic,
-    section,
-    title_of,
-    unenforced,
-)
+from deltadictum_core.export import guide
+from deltadictum_core.export.guide import Export, Unexpressed
 from deltadictum_core.export.names import file_stem, marker
 from deltadictum_core.matching.globs import compile_globs
 from deltadictum_core.model.memory import Memory, Trigger
@@ -54,13 +47,13 @@ def _claude_front(_: Memory, globs: list[str]) -> list[str]:
 def _cursor_front(memory: Memory, globs: list[str]) -> list[str]:
     # Cursor's reader is not YAML's: it would take quotes for part of a glob.
     listed = ",".join(glob.translate(_CLASS_ESCAPES) for glob in globs)
-    description = _quoted(f"{title_of(memory)}. {applies(memory)}")
+    description = _quoted(f"{guide.title_of(memory)}. {guide.applies(memory)}")
     return [f"description: {description}", f"globs: {listed}".rstrip(), "alwaysApply: false"]
 
 
 def _copilot_front(memory: Memory, globs: list[str]) -> list[str]:
     listed = ",".join(glob.translate(_CLASS_ESCAPES) for glob in globs) or "**"
-    return [f"description: {_quoted(title_of(memory))}", f"applyTo: {_quoted(listed)}"]
+    return [f"description: {_quoted(guide.title_of(memory))}", f"applyTo: {_quoted(listed)}"]
 
 
 def _quoted(text: str) -> str:
@@ -77,24 +70,18 @@ def _rules(
 ) -> Export:
     files: dict[str, str] = {}
     lost: list[Unexpressed] = []
-    for memory in live_by_topic(memories):
+    for memory in guide.live_by_topic(memories):
         paths = [path for each in memory.triggers if _is_scoped(each) for path in each.paths]
         globs = list(dict.fromkeys(compile_globs(paths)))
         front = front_matter(memory, globs)
         head = ["---", *front, "---"] if front else []
-        path = _free_path(files, f"{out}/{file_stem(memory.topic)}", suffix)
-        files[path] = "\n".join([*head, marker(format), "", section(memory, 1), ""])
+        stem = f"{out}/{file_stem(memory.topic)}"
+        numbered = (f"{stem}-{n}{suffix}" if n > 1 else stem + suffix for n in count(1))
+        path = next(each for each in numbered if each not in files)
+        files[path] = "\n".join([*head, marker(format), "", guide.section(memory, 1), ""])
         otherwise = "the rule is loaded only for its other paths" if globs else unscoped
-        lost += [*_lost_triggers(memory, otherwise), *unenforced(memory)]
+        lost += [*_lost_triggers(memory, otherwise), *guide.unenforced(memory)]
     return Export(files, tuple(lost))
-
-
-def _free_path(taken: dict[str, str], stem: str, suffix: str) -> str:
-    path, number = stem + suffix, 1
-    while path in taken:
-        number += 1
-        path = f"{stem}-{number}{suffix}"
-    return path
 
 
 def _is_scoped(trigger: Trigger) -> bool:
@@ -111,4 +98,4 @@ def _lost_triggers(memory: Memory, otherwise: str) -> Iterator[Unexpressed]:
             effect = "the rule is loaded only when a file is read or changed"
         else:
             continue
-        yield Unexpressed(memory.topic, describe(trigger), effect)
+        yield Unexpressed(memory.topic, guide.describe(trigger), effect)

@@ -8,9 +8,11 @@ from deltadictum_core.cli.options import examples, json_option, project_root, wo
 from deltadictum_core.cli.output import done, print_json, print_table, say, warn
 from deltadictum_core.errors import DDError
 from deltadictum_core.export import guide, rule_files
-from deltadictum_core.export.guide import Export
-from deltadictum_core.export.writing import ExportPlan, apply_plan, plan_export
+from deltadictum_core.export.names import is_exported
+from deltadictum_core.limits import MEMORIES, MEMORY_FILE_BYTES
 from deltadictum_core.machine import paths
+from deltadictum_core.model.documents import decode_text
+from deltadictum_core.store.disk import replace_file
 from deltadictum_core.store.store import Store
 from deltadictum_core.wording import count
 
@@ -50,17 +52,21 @@ def export_command(format: str, out: str | None, check: bool, as_json: bool) -> 
         for item in export.unexpressed:
             warn(f"{item.topic}: {item.what}: {item.effect}")
         return 0
-    plan = plan_export(root, export.files, format, None if format == "guide" else place)
+    plan = _plan(root, export.files, format, place)
     if not check:
-        apply_plan(root, export.files, plan)
+        _apply(root, export.files, **plan)
     if as_json:
         lost = [asdict(item) for item in export.unexpressed]
-        print_json({"files": list(export.files), **asdict(plan), "unexpressed": lost})
+        print_json({"files": list(export.files), **plan, "unexpressed": lost})
     elif check:
-        _print_check(plan, place)
+        _print_check(place, **plan)
     else:
-        _print_export(export, plan, place, len(snapshot.live))
-    return int(check and bool(plan.write or plan.remove))
+        changes = f" ({count(len(plan['write']), 'file')} written, {len(plan['remove']):,} removed)"
+        done(f"Exported {count(len(snapshot.live), 'memory')} to {place}", (changes, "dim"))
+        if rows := [[each.topic, f"{each.what}: {each.effect}"] for each in export.unexpressed]:
+            say()
+            print_table(rows, ["memory", "not expressed, and what happens instead"])
+    return int(check and any(plan.values()))
 
 
 def _place(root: Path, format: str, out: str | None) -> str:
@@ -78,22 +84,51 @@ def _place(root: Path, format: str, out: str | None) -> str:
     return paths.relative(full, root.as_posix()) or full
 
 
-def _print_check(plan: ExportPlan, place: str) -> None:
-    for path in plan.write:
-        state = "was not written by this export" if path in plan.foreign else "is out of date"
+def _plan(root: Path, files: dict[str, str], format: str, place: str) -> dict[str, list[str]]:
+    """The paths to write, the outdated exports to remove, and foreign files that are in the way."""
+    present = {path: _text(root / path) for path in files}
+    write = [path for path, text in files.items() if present[path] != text]
+    taken = {path: text for path in write if (text := present[path]) is not None}
+    foreign = [path for path, text in taken.items() if not is_exported(text, format)]
+    listed = [] if format == "guide" else sorted((root / place).glob("*.md*"))
+    others = [path for file in listed if (path := f"{place}/{file.name}") not in files]
+    remove = [path for path in others if is_exported(_text(root / path) or "", format)]
+    return {"write": write, "remove": remove, "foreign": foreign}
+
+
+def _text(file: Path) -> str | None:
+    """The file's text: None if there is no file, and empty if it is a link or is not text."""
+    if not (file.is_symlink() or file.exists()):
+        return None
+    try:
+        return decode_text(paths.read_file(str(file), MEMORIES * MEMORY_FILE_BYTES) or b"")
+    except DDError:
+        return ""
+
+
+def _apply(
+    root: Path, files: dict[str, str], write: list[str], remove: list[str], foreign: list[str]
+) -> None:
+    if foreign:
+        more = f" (and {len(foreign) - 1} more)" if len(foreign) > 1 else ""
+        raise DDError(
+            f"{foreign[0]}{more} was not written by this export, so nothing was changed: "
+            "move it away, or choose another place with --out."
+        )
+    for path in write:
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        replace_file(root / path, files[path].encode())
+    for path in remove:
+        (root / path).unlink()
+
+
+def _print_check(place: str, write: list[str], remove: list[str], foreign: list[str]) -> None:
+    for path in write:
+        state = "was not written by this export" if path in foreign else "is out of date"
         say(f"{path} {state}")
-    for path in plan.remove:
+    for path in remove:
         say(f"{path} has no live memory")
-    if plan.write or plan.remove:
+    if write or remove:
         say("Run the same command without --check.")
     else:
         done(f"{place} is up to date")
-
-
-def _print_export(export: Export, plan: ExportPlan, place: str, live: int) -> None:
-    changes = f" ({count(len(plan.write), 'file')} written, {len(plan.remove):,} removed)"
-    done(f"Exported {count(live, 'memory')} to {place}", (changes, "dim"))
-    if export.unexpressed:
-        say()
-        rows = [[item.topic, f"{item.what}: {item.effect}"] for item in export.unexpressed]
-        print_table(rows, ["memory", "not expressed, and what happens instead"])
