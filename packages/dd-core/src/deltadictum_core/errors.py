@@ -1,4 +1,4 @@
-"""The failures that DD expects, as opposed to its bugs. On the fast path."""
+"""The failures that DD expects, as opposed to its bugs."""
 
 import errno
 

@@ -1,4 +1,4 @@
-"""Sizes above which DD refuses rather than slows down. On the fast path."""
+"""Sizes above which DD refuses rather than slows down."""
 
 MEMORY_FILE_BYTES = 64 * 1024
 MEMORIES = 50_000

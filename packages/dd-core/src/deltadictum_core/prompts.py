@@ -1,4 +1,4 @@
-"""The events of a prompt. On the fast path."""
+"""The events of a prompt."""
 
 from deltadictum_core.events import Event
 from deltadictum_core.machine.paths import absolute

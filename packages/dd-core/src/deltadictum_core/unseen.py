@@ -1,4 +1,4 @@
-"""Spelling out the characters that a person cannot see. On the fast path.
+"""Spelling out the characters that a person cannot see.
 
 A terminal acts on control characters, and a model reads Unicode tags that no screen shows. All
 text from a repository passes through `spell_out`, so a person and a model read the same thing.

@@ -1,4 +1,4 @@
-"""Numbers in words, for terminals, pages, editors and hooks alike. On the fast path."""
+"""Numbers in words, for terminals, pages, editors and hooks alike."""
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

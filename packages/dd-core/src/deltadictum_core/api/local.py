@@ -1,6 +1,5 @@
 """`.dd/local/` and the sessions in it. On the fast path."""
 
-from deltadictum_core.state.fallback_dir import writable_root
 from deltadictum_core.state.local import (
     LOG_BYTES,
     append_rows,
@@ -13,6 +12,7 @@ from deltadictum_core.state.local import (
     remove,
     remove_unless_file,
     replace_file,
+    writable_root,
 )
 from deltadictum_core.state.session import (
     ACTIVITY,

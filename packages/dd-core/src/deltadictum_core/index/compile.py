@@ -28,12 +28,13 @@ from deltadictum_core.state import local
 from deltadictum_core.store.disk import refusal
 from deltadictum_core.store.files import (
     MEMORIES,
+    MemoryFile,
     file_path,
     is_plain_name,
     memory_files,
+    read_changed,
 )
 from deltadictum_core.store.marks import removed_by_agent
-from deltadictum_core.store.reading import MemoryFile, read_changed
 from deltadictum_core.store.transaction import recover
 
 # A file's `record` (None if it is skipped), its `problems`, and the `content` of a good one, with

@@ -13,8 +13,7 @@ from deltadictum_core.index.freshness import (
 from deltadictum_core.index.reader import Index
 from deltadictum_core.machine.detach import start_detached
 from deltadictum_core.machine.system import try_lock
-from deltadictum_core.state.fallback_dir import can_write, fallback_root
-from deltadictum_core.state.local import ensure_folder, open_for_update
+from deltadictum_core.state.local import can_write, ensure_folder, fallback_root, open_for_update
 
 _PATIENCE_AT_CALL, _PATIENCE = 0.9, 3.0
 # With no old index to serve, giving up means silence. Harnesses abandon a hook from five seconds.

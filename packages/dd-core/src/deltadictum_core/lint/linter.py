@@ -13,7 +13,6 @@ from deltadictum_core.checks.runner import (
     ignored_topics,
 )
 from deltadictum_core.checks.versions import Version
-from deltadictum_core.errors import DDError
 from deltadictum_core.index.build import index_of
 from deltadictum_core.index.reader import CompiledMemory
 from deltadictum_core.lint.coverage import Coverage
@@ -23,7 +22,7 @@ from deltadictum_core.model.documents import decode_text, placed
 from deltadictum_core.model.problems import InvalidMemory, Problem, did_you_mean
 from deltadictum_core.model.status import RETIRED
 from deltadictum_core.settings import load_settings
-from deltadictum_core.store.files import parse_memory, read_content
+from deltadictum_core.store.files import parse_memory, place_in_file
 from deltadictum_core.store.store import Entry, Snapshot, Store
 
 
@@ -40,18 +39,7 @@ def lint_store(context: Context, rules: Sequence[Rule] = RULES) -> list[Problem]
 
 
 def lint_entry(entry: Entry, context: Context, rules: Sequence[Rule] = RULES) -> list[Problem]:
-    return _place_in_entry(_apply(rules, entry, context), entry, context)
-
-
-def _place_in_entry(found: list[Problem], entry: Entry, context: Context) -> list[Problem]:
-    """`found` with the memory's file, and each field's line in it."""
-    if not found:
-        return []
-    try:
-        text = decode_text(read_content(context.root, entry.name))
-    except DDError:
-        text = ""  # The file has just gone: its findings stay at line 1.
-    return placed(found, text, entry.path)
+    return place_in_file(_apply(rules, entry, context), context.root, entry.name)
 
 
 def lint_text(text: str, name: str, context: Context) -> list[Problem]:
@@ -97,7 +85,7 @@ def lint_tree(context: Context, step: Callable[[], None] = lambda: None) -> list
             if runner.failed_on(memory, path):
                 slow.add(memory)
                 found = [_time_out(memory, path, text)]
-                problems += _place_in_entry(found, checked[memory.id], context)
+                problems += place_in_file(found, context.root, checked[memory.id].name)
     return problems
 
 

@@ -1,4 +1,4 @@
-"""What a hook needs of `os`, `json` and `hashlib`, without importing them. On the fast path.
+"""What a hook needs of `os`, `json` and `hashlib`, without importing them.
 
 A hook is a new process at every tool call, so its cost is its imports: `os` adds a tenth to a
 bare start and `json`, which imports `re`, more than doubles it. All such trickery lives here.

@@ -1,4 +1,4 @@
-"""What a session did, in `.dd/local/sessions/<session>/footprint.jsonl`. On the fast path.
+"""What a session did, in `.dd/local/sessions/<session>/footprint.jsonl`.
 
 Each line is a JSON object with `type`, `at` (seconds since 1970) and, from a subagent, `agent`.
 Whoever appends a row has redacted it. A key whose value would be empty may be left out.

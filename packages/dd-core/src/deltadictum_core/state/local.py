@@ -1,22 +1,28 @@
-"""`.dd/local/`, where DD keeps what can be thrown away. On the fast path.
+"""`.dd/local/`, where DD keeps what can be thrown away.
 
 A clone may have committed anything there, so whatever is not the plain folder or file that DD
 expects is removed rather than followed.
+
+While `.dd/` is read-only or its disk is full, hooks fall back to a private temporary folder.
+Without a record of what was delivered, a memory would arrive at every call.
 """
 
+import sys
 import time
 
-from deltadictum_core.machine.paths import read_file
+from deltadictum_core.machine.paths import absolute, read_file
 from deltadictum_core.machine.system import (
     FILE,
     FOLDER,
     WINDOWS,
     encode,
     file_type,
+    getenv,
     open_file,
     os,
     parse_json,
     replace,
+    sha256,
     to_json,
     utc_time,
     wait_for_lock,
@@ -26,6 +32,7 @@ from deltadictum_core.machine.system import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
 
 LOG_BYTES = 256 * 1024
 
@@ -54,11 +61,7 @@ def ensure_folder(root: str, name: str = "") -> str:
             continue
         if found:
             remove(step)
-        try:
-            os.mkdir(step)
-        except FileExistsError:
-            continue  # A parallel hook was first.
-        if step is steps[0]:
+        if _make(step) and step is steps[0]:
             hide_from_git(step)
     return steps[-1]
 
@@ -156,3 +159,45 @@ def log_failure(root: str, text: str) -> None:
             append_rows(path, [row], LOG_BYTES)
     except OSError:
         pass
+
+
+def writable_root(root: str) -> str:
+    """`root` if DD can write there, and otherwise its fallback folder."""
+    return root if can_write(root) else fallback_root(root)
+
+
+def can_write(root: str) -> bool:
+    folder = f"{root}/.dd/local" if file_type(f"{root}/.dd/local") == FOLDER else f"{root}/.dd"
+    if not os.access(folder, os.W_OK):
+        return False
+    if sys.platform == "win32":
+        return True
+    disk = os.statvfs(folder)
+    # Some file systems give no size, and most keep their last blocks for the superuser.
+    return not disk.f_blocks or bool(disk.f_bavail if os.geteuid() else disk.f_bfree)
+
+
+def fallback_root(root: str) -> str:
+    if file_type(f"{root}/.dd") != FOLDER:
+        raise NotADirectoryError(f"{root}/.dd is not a folder")
+    user = 0  # On Windows each user has a temporary folder of their own.
+    if sys.platform != "win32":
+        user = os.geteuid()
+    name = f"deltadictum-{user}-{sha256(encode(root))[:16]}"
+    folder = absolute(name, getenv("TMPDIR") or getenv("TEMP") or "/tmp")
+    _make(folder, 0o700)
+    found = os.lstat(folder)
+    is_private = WINDOWS or (found.st_uid == user and not found.st_mode & 0o077)
+    if file_type(folder) != FOLDER or not is_private:  # Anyone can guess its name.
+        raise PermissionError(f"{folder} is not a private folder")
+    _make(f"{folder}/.dd", 0o700)
+    return folder
+
+
+def _make(folder: str, mode: int = 0o777) -> bool:
+    """False if the folder is there already, as when a parallel hook was first."""
+    try:
+        os.mkdir(folder, mode)
+    except FileExistsError:
+        return False
+    return True

@@ -1,4 +1,4 @@
-"""One agent's session in one project, and the files it leaves. On the fast path.
+"""One agent's session in one project, and the files it leaves.
 
 `.dd/local/sessions/<session>/activity.jsonl` has a row for each thing that DD told an agent.
 Every row has `at` (seconds since 1970), `type`, `id`, `topic`, `agent` and `tokens`. A `delivery`

@@ -1,4 +1,4 @@
-"""Whether the text that a memory cites is still there. On the fast path."""
+"""Whether the text that a memory cites is still there."""
 
 from deltadictum_core.machine.paths import read_inside
 from deltadictum_core.machine.system import sha256

@@ -1,7 +1,11 @@
-"""Finding and reading memory files."""
+"""Finding and reading memory files, for `Store` and for the compiler of the index."""
 
 import os
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TypeVar
+
+from attrs import frozen
 
 from deltadictum_core import limits
 from deltadictum_core.errors import DDError
@@ -17,6 +21,20 @@ MEMORIES = ".dd/memories"
 _SUFFIXES = (".toml", ".json")
 _LITTER_NAMES = ("manifest.json", "readme.md", "thumbs.db", "desktop.ini")
 _LITTER_SUFFIXES = ("~", "#", ".bak", ".orig", ".rej", ".swp", ".tmp")
+
+Kept = TypeVar("Kept")
+# Memories by their file's name and content, which so need not be parsed again.
+Parsed = dict[tuple[str, bytes], Memory]
+
+
+@frozen
+class MemoryFile:
+    """`memory` is None for a file that is skipped, and `problems` then says why."""
+
+    name: str
+    content: bytes
+    memory: Memory | None
+    problems: tuple[Problem, ...] = ()
 
 
 def memories_folder(root: Path) -> Path:
@@ -63,15 +81,8 @@ def _without_converted(root: Path, names: list[str]) -> list[str]:
 
 
 def _same_memory(root: Path, first: str, second: str) -> bool:
-    try:
-        old, new = read_memory(root, first), read_memory(root, second)
-    except InvalidMemory:
-        return False
-    return (old.id, old.topic) == (new.id, new.topic)
-
-
-def read_memory(root: Path, name: str) -> Memory:
-    return parse_memory(read_content(root, name), name)
+    old, new = _read(root, first, {}).memory, _read(root, second, {}).memory
+    return bool(old and new and (old.id, old.topic) == (new.id, new.topic))
 
 
 def read_content(root: Path, name: str) -> bytes:
@@ -112,6 +123,17 @@ def parse_memory(content: bytes | str, name: str) -> Memory:
         raise InvalidMemory(placed(error.problems, text, file)) from None
 
 
+def place_in_file(problems: list[Problem], root: Path, name: str) -> list[Problem]:
+    """`problems` with the memory's file, and each field's line in it."""
+    if not problems:
+        return []
+    try:
+        text = decode_text(read_content(root, name))
+    except DDError:
+        text = ""  # The file has just gone: its problems stay at line 1.
+    return placed(problems, text, file_path(name))
+
+
 def file_path(name: str) -> str:
     """The path from the root of a memory file. A `name` that has folders is one already."""
     return name if "/" in name else f"{MEMORIES}/{name}"
@@ -119,3 +141,31 @@ def file_path(name: str) -> str:
 
 def _refused(name: str, message: str) -> InvalidMemory:
     return InvalidMemory([Problem(file_path(name), 1, "", message)])
+
+
+def read_changed(
+    root: Path,
+    stamps: Mapping[str, str],
+    earlier: Mapping[str, tuple[str, Kept]],
+    keep: Callable[[MemoryFile], Kept],
+    parsed: Parsed | None = None,
+) -> dict[str, tuple[str, Kept]]:
+    """For each file in `stamps`, its stamp and what `keep` makes of it.
+
+    A file is read only if its stamp differs from the one in `earlier`.
+    """
+    return {
+        name: earlier[name]
+        if name in earlier and earlier[name][0] == stamp
+        else (stamp, keep(_read(root, name, parsed or {})))
+        for name, stamp in stamps.items()
+        if stamp  # The file was removed after the folder was listed.
+    }
+
+
+def _read(root: Path, name: str, parsed: Parsed) -> MemoryFile:
+    try:
+        content = read_content(root, name)
+        return MemoryFile(name, content, parsed.get((name, content)) or parse_memory(content, name))
+    except InvalidMemory as error:
+        return MemoryFile(name, b"", None, error.problems)

@@ -1,7 +1,7 @@
 """Every memory of a project, as of one moment."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -16,11 +16,13 @@ from deltadictum_core.model.problems import Problem, did_you_mean, shown
 from deltadictum_core.model.status import LIVE, effective_statuses
 from deltadictum_core.store.files import (
     MEMORIES,
+    MemoryFile,
+    Parsed,
     file_path,
     list_folder,
-    read_content,
+    place_in_file,
+    read_changed,
 )
-from deltadictum_core.store.reading import MemoryFile, Parsed, read_changed
 
 _STRAY = "is ignored; a memory is a .toml file directly in this folder"
 
@@ -96,10 +98,8 @@ class Snapshot:
         return f"no memory is named {shown(name)}{hint or '; see `deltadictum list --all`'}"
 
 
-@frozen
-class _Reading:
-    entry: Entry | None
-    problems: tuple[Problem, ...]
+# A file's entry, unless it is skipped, and its problems.
+_Reading = tuple[Entry | None, Sequence[Problem]]
 
 
 @frozen
@@ -131,34 +131,24 @@ class Store:
         return snapshot
 
     def _assemble(self, readings: list[_Reading], strays: list[str]) -> Snapshot:
-        entries = [reading.entry for reading in readings if reading.entry]
-        problems = [problem for reading in readings for problem in reading.problems]
-        problems += self._shared_ids(entries)
-        problems += [Problem(file_path(name), 1, "", _STRAY, "warning") for name in strays]
-        return Snapshot(with_statuses(entries), tuple(problems))
-
-    def _shared_ids(self, entries: list[Entry]) -> Iterator[Problem]:
+        entries = [entry for entry, _ in readings if entry]
+        problems = [problem for _, found in readings for problem in found]
         owners: dict[str, Entry] = {}
         for entry in entries:
-            owner = owners.setdefault(entry.memory.id, entry)
-            if owner is not entry:
-                problem = Problem(
-                    entry.path, 1, "id", f"is also {owner.name}'s; change one of them"
-                )
-                try:
-                    text = decode_text(read_content(self.root, entry.name))
-                except DDError:
-                    text = ""
-                yield from placed([problem], text, entry.path)
+            if (owner := owners.setdefault(entry.memory.id, entry)) is not entry:
+                shared = Problem("", 1, "id", f"is also {owner.name}'s; change one of them")
+                problems += place_in_file([shared], self.root, entry.name)
+        problems += [Problem(file_path(name), 1, "", _STRAY, "warning") for name in strays]
+        return Snapshot(with_statuses(entries), tuple(problems))
 
 
 def _reading(file: MemoryFile) -> _Reading:
     if file.memory is None:
-        return _Reading(None, file.problems)
+        return None, file.problems
     if warnings := list(doubts(file.memory)):
         warnings = placed(warnings, decode_text(file.content), file_path(file.name))
     entry = Entry(file.memory, file.name, file.memory.status, system.sha256(file.content))
-    return _Reading(entry, tuple(warnings))
+    return entry, warnings
 
 
 def with_statuses(entries: list[Entry]) -> tuple[Entry, ...]:

@@ -18,10 +18,9 @@ from deltadictum_core.model.memory import Memory, Status
 from deltadictum_core.model.status import LIVE
 from deltadictum_core.store import journal
 from deltadictum_core.store.disk import locked
-from deltadictum_core.store.files import file_path, parse_memory, read_content
+from deltadictum_core.store.files import Parsed, file_path, parse_memory, read_content
 from deltadictum_core.store.journal import FileChange
 from deltadictum_core.store.layout import to_toml
-from deltadictum_core.store.reading import Parsed
 from deltadictum_core.store.store import Entry, Snapshot, Store
 
 # Memories by topic, id or file. An Entry also demands that its file has not changed since.
