@@ -9,6 +9,7 @@ from jsonschema import Draft7Validator
 
 from deltadictum_core.model.convert import from_data
 from deltadictum_core.model.problems import InvalidMemory
+from tests.support.format_10 import CHECKS, TRIGGERS, WRONG_CHECKS
 from tests.support.project import REPOSITORY, memory_data
 
 PUBLISHED = (REPOSITORY / "docs/memory.schema.json").read_text("utf-8")
@@ -18,6 +19,7 @@ FULL = memory_data(
     triggers=[
         {"on": ["edit"], "paths": ["a"], "not_paths": ["b"], "symbols": ["c"], "not": ["d"]},
         {"on": ["run", "prompt"], "commands": ["git push"], "keywords": ["release notes"]},
+        TRIGGERS["failure"] | TRIGGERS["branches"] | TRIGGERS["tool"],
     ],
     evidence=[
         {"type": "file", "path": "a", "lines": [1, 2], "sha256": "0", "size": 1, "summary": "s"},
@@ -43,7 +45,9 @@ MEMORIES = {
     "content": memory_data(check=CONTENT | {"say": "s", "examples": EXAMPLES}),
     "command": memory_data(check=COMMAND | {"say": "s", "examples": EXAMPLES}),
     "companion": memory_data(check={"say": "s", "paths": ["a"], "also_change": ["b"]}),
+    **{f"{name} check": memory_data(check=check) for name, check in CHECKS.items()},
 }
+TEXTS = ("review", "body", "not_derivable")
 ABSENT = object()
 VALUES = [ABSENT, None, True, 0, -1, 7, 1.5, "", " ", "word", "run", "x" * 301, "x" * 1501]
 VALUES += [[], ["word"], ["run"], [1], {}, {"unknown": 1}]
@@ -90,12 +94,17 @@ def test_schema_and_model_agree_on_every_single_change(name):
     disagreements = [
         (place, repr(value)[:20], model_accepts(data))
         for place in places(memory)
-        if name == "every key" or place[0] in ("check", "review", "body", "not_derivable")
+        if name == "every key" or place[0] in (TEXTS if name == "migrated" else ["check"])
         for value in VALUES
         if model_accepts(data := changed(memory, place, value)) != VALIDATOR.is_valid(data)
     ]
     # JSON Schema cannot compare one value with another, as in `lines = [7, 2]`.
     assert disagreements == [(("evidence", 0, "lines", 0), "7", False)] * (name == "every key")
+
+
+def test_the_schema_refuses_keys_that_do_not_fit_together():
+    checks = [check for check, _, _ in WRONG_CHECKS]
+    assert [check for check in checks if VALIDATOR.is_valid(memory_data(check=check))] == []
 
 
 @pytest.mark.parametrize("topic", ["a/b", "a/b/c/d", "año/日本", "a.b/c_d-e", "0/1"])

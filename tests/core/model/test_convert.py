@@ -46,7 +46,7 @@ def trigger(**keys):
         ({"hodl": True}, "hodl", "did you mean `hold`"),
         ({"paths": ["a"]}, "paths", "belongs to a trigger"),
         ({"created": "01/02/2026"}, "created", "YYYY-MM-DD"),
-        ({"schema_version": 10, "novel": 1}, "schema_version", "newer version"),
+        ({"schema_version": 11, "novel": 1}, "schema_version", "newer version"),
         ({"schema_version": "9"}, "schema_version", "must be the number"),
         ({"triggers": []}, "triggers", "at least one"),
         ({"triggers": ["src/**"]}, "triggers[0]", "must be a table"),

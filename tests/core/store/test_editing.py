@@ -151,14 +151,14 @@ def test_an_edit_cannot_take_a_held_topic(project, store):
 
 def test_a_broken_file_can_be_repaired_but_a_newer_one_is_never_touched(project, store):
     project.write(".dd/memories/broken.toml", "topic =")
-    newer = project.write(".dd/memories/newer.toml", "schema_version = 10")
+    newer = project.write(".dd/memories/newer.toml", "schema_version = 11")
     version = editing.read_text(store, "broken.toml")[2]
     assert editing.save_text(store, "broken.toml", BY_HAND, expected=version).entry.is_live
     with pytest.raises(DDError, match="newer version"):
         editing.save_text(store, "newer.toml", BY_HAND, expected=None)
     with pytest.raises(DDError, match="newer version"):
         review.archive(store, "newer")
-    assert newer.read_text() == "schema_version = 10"
+    assert newer.read_text() == "schema_version = 11"
 
 
 def test_dd_never_writes_a_file_it_would_refuse(project, store):

@@ -1,18 +1,22 @@
 """A memory file's JSON Schema, made from the model: `python -m deltadictum_lsp.schema`."""
 
 import json
+from collections.abc import Iterable
+from types import UnionType
 from typing import Any, Literal, get_args, get_origin
 
 from attrs import fields_dict
 
 from deltadictum_core.api import model
 from deltadictum_core.api.model import (
-    FILE_KEYS,
     FORM_KEYS,
+    FORMS_WITH_EXAMPLES,
     JAVASCRIPT_SCHEMA,
     NEEDS,
+    PLACEHOLDER,
     SCHEMA_VERSION,
     Check,
+    CheckForm,
     Evidence,
     Examples,
     Memory,
@@ -21,6 +25,7 @@ from deltadictum_core.api.model import (
     Trigger,
     is_list,
     keys_of,
+    keys_of_other_forms,
     unwrap,
 )
 
@@ -37,12 +42,29 @@ _LINE = {"type": "integer", "minimum": 1}
 
 
 def _has(*keys: str) -> Schema:
-    given: Schema = {"not": {"enum": [None, []]}}
+    given: Schema = {"not": {"enum": [None, [], False]}}
     return {"required": list(keys), "properties": dict.fromkeys(keys, given)}
 
 
 def _is(key: str, value: Schema) -> Schema:
     return {"required": [key], "properties": {key: value}}
+
+
+def _has_any(keys: Iterable[str]) -> Schema:
+    return {"anyOf": [_has(key) for key in keys]}
+
+
+def _holds(item: Schema) -> Schema:
+    return {"anyOf": [item, {"type": "array", "contains": item}]}
+
+
+def _of_form(form: CheckForm) -> Schema:
+    demands = [_has_any(FORM_KEYS[form]), {"not": _has_any(keys_of_other_forms(form))}]
+    if form == "command":
+        demands.append({"properties": {"on": _RUNS}})
+    else:
+        demands += [_has("paths"), {"not": _is("on", {"enum": ["run", ["run"]]})}]
+    return {"allOf": [*demands, _EXAMPLES] if form in FORMS_WITH_EXAMPLES else demands}
 
 
 def _when(condition: Schema, *demands: Schema) -> Schema:
@@ -51,6 +73,7 @@ def _when(condition: Schema, *demands: Schema) -> Schema:
 
 _EXAMPLES = _is("examples", {"type": "object"} | _has("violates", "passes"))
 _RUNS = {"anyOf": [{"enum": ["run", None, []]}, {"type": "array", "contains": {"const": "run"}}]}
+_NAMED = {"type": "string", "pattern": PLACEHOLDER}
 _MIGRATED = _is("review", {"type": "object"} | _is("migrated", {"const": True}))
 _TEXT_LIMITS = {
     "body": {"maxLength": model.BODY_LIMIT},
@@ -64,18 +87,13 @@ _RULES: dict[type, list[Schema]] = {
     ],
     Trigger: [_has("on")],
     Check: [
-        {"anyOf": [_has(key) for keys in FORM_KEYS.values() for key in keys]},
-        *(_when(_has(key), _has(needed)) for key, needed in NEEDS.items()),
-        _when({"not": _has("also_change")}, _EXAMPLES),
+        {"anyOf": [_of_form(form) for form in FORM_KEYS]},
+        *(_when(_has(key), _has_any(needed)) for key, needed in NEEDS.items()),
+        {"not": _has("commands", "if_command")},
+        {"not": _is("on", _holds({"enum": ["tool", "failure"]}))},
         _when(
-            _has("if_command"),
-            {"not": {"anyOf": [_has(key) for key in FILE_KEYS]}},
-            {"properties": {"on": _RUNS}},
-        ),
-        _when(
-            {"not": _has("if_command")},
-            _has("paths"),
-            {"not": _is("on", {"enum": ["run", ["run"]]})},
+            {"anyOf": [_is(key, _holds(_NAMED)) for key in FORM_KEYS["companion"]]},
+            {"properties": {"paths": {"pattern": PLACEHOLDER, "items": _NAMED}}},
         ),
     ],
     Evidence: [_when(_is("type", {"const": "file"}), _has("path"))],
@@ -93,8 +111,9 @@ _UNLIMITED = {"body": model.Word, "not_derivable": str}
 def memory_schema() -> Schema:
     memory = _table(Memory)
     memory["definitions"] = {part.__name__: _table(part) for part in _PARTS}
+    versions = list(range(JAVASCRIPT_SCHEMA, SCHEMA_VERSION + 1))
     version = {"description": "The version of the file's format. DD fills this in."}
-    memory["properties"]["schema_version"] = version | {"enum": [SCHEMA_VERSION, JAVASCRIPT_SCHEMA]}
+    memory["properties"]["schema_version"] = version | {"enum": versions}
     return {"$schema": "http://json-schema.org/draft-07/schema#", "title": "A DD memory"} | memory
 
 
@@ -124,6 +143,8 @@ def _forms(declared: Any) -> list[Schema]:
     if is_list(annotation):
         [item] = _forms(arguments[0])
         return [{"type": "array", "items": item}, item]  # One item may stand for a list.
+    if origin is UnionType and reader:
+        return [{"type": ["string", "object"], **reader.schema}]
     if origin is Literal:
         return [{"enum": list(arguments)}]
     if origin is dict or annotation is Review:

@@ -1,6 +1,11 @@
 """Memories and settings as typed data, and the files that hold them."""
 
-from deltadictum_core.model.constraints import FILE_KEYS, NEEDS
+from deltadictum_core.model.constraints import (
+    FORM_ALLOWS,
+    FORMS_WITH_EXAMPLES,
+    NEEDS,
+    keys_of_other_forms,
+)
 from deltadictum_core.model.convert import from_data, to_data
 from deltadictum_core.model.converter import BadFields, Faults, FileConverter, good_keys
 from deltadictum_core.model.documents import decode_text, parse_document, placed
@@ -10,9 +15,11 @@ from deltadictum_core.model.memory import (
     FORM_KEYS,
     JAVASCRIPT_SCHEMA,
     NOT_DERIVABLE_LIMIT,
+    PLACEHOLDER,
     SCHEMA_VERSION,
     TITLE_LIMIT,
     Check,
+    CheckForm,
     EventKind,
     Evidence,
     Examples,
@@ -43,17 +50,20 @@ from deltadictum_core.store.layout import to_toml, toml_value
 
 __all__ = [
     "BODY_LIMIT",
-    "FILE_KEYS",
+    "FORMS_WITH_EXAMPLES",
+    "FORM_ALLOWS",
     "FORM_KEYS",
     "JAVASCRIPT_SCHEMA",
     "NEEDS",
     "NOT_DERIVABLE_LIMIT",
     "NOT_IN_FILE",
+    "PLACEHOLDER",
     "RETIRED",
     "SCHEMA_VERSION",
     "TITLE_LIMIT",
     "BadFields",
     "Check",
+    "CheckForm",
     "EventKind",
     "Evidence",
     "Examples",
@@ -85,6 +95,7 @@ __all__ = [
     "good_keys",
     "is_list",
     "keys_of",
+    "keys_of_other_forms",
     "line_range",
     "listed",
     "live_memories",

@@ -10,6 +10,7 @@ from deltadictum_core.model.constraints import RULES
 from deltadictum_core.model.converter import BadFields, FileConverter
 from deltadictum_core.model.keys import keys_of
 from deltadictum_core.model.memory import (
+    BASE_SCHEMA,
     JAVASCRIPT_SCHEMA,
     REVISIT_KINDS,
     SCHEMA_VERSION,
@@ -47,12 +48,12 @@ def from_data(data: object, default_id: str) -> Memory:
 
 
 def _schema_version(value: object) -> object:
-    if value in (JAVASCRIPT_SCHEMA, SCHEMA_VERSION):
+    if value in (JAVASCRIPT_SCHEMA, BASE_SCHEMA, SCHEMA_VERSION):
         return value
     if isinstance(value, int | float) and value > SCHEMA_VERSION:
         message = f"{shown(value)} is from a newer version of DD; upgrade DD to use this memory"
     else:
-        message = f"must be the number {SCHEMA_VERSION} or {JAVASCRIPT_SCHEMA}, not {shown(value)}"
+        message = f"must be the number 8, 9 or 10, not {shown(value)}"
     raise _invalid([("schema_version", message)])
 
 
@@ -64,7 +65,7 @@ def to_data(memory: Memory) -> dict[str, Any]:
     """The keys of a memory's file, in JSON's types. Of defaults, only status and origin stay."""
     keys: dict[str, Any] = CONVERTER.unstructure(memory)
     always = {"status": memory.status, "origin": memory.origin}
-    return {"schema_version": SCHEMA_VERSION} | keys | always
+    return {"schema_version": memory.schema_version} | keys | always
 
 
 def doubts(memory: Memory) -> Iterator[Problem]:

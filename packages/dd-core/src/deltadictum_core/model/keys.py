@@ -33,6 +33,8 @@ class Key:
     hint: str = ""
     # The words that lead to its entries in a sentence, as in "edit *of* src/**".
     phrase: str = ""
+    # The first format of file that has it.
+    since: int = 0
     name: str = ""
     attribute: str = ""
     type: Any = None
@@ -100,8 +102,8 @@ def unwrap(kind: Any) -> tuple[Any, Read | None]:
         bare, inner = unwrap(kind.__origin__)
         return bare, next((mark for mark in kind.__metadata__ if isinstance(mark, Read)), inner)
     if get_origin(kind) in (Union, UnionType):
-        [only] = [each for each in get_args(kind) if each is not NoneType]
-        return unwrap(only)
+        others = [each for each in get_args(kind) if each is not NoneType]
+        return unwrap(others[0]) if len(others) == 1 else (kind, None)
     return kind, None
 
 

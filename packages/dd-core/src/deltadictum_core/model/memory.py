@@ -6,23 +6,38 @@ from attrs import Factory, frozen
 
 from deltadictum_core.model import values
 from deltadictum_core.model.keys import NOT_IN_FILE, Key, Lenient, Read, filled, keys_of
-from deltadictum_core.model.values import Glob, Globs, Moment, Name, Pattern, Words
+from deltadictum_core.model.values import (
+    Glob,
+    Globs,
+    Moment,
+    Name,
+    Pattern,
+    SyntaxRule,
+    Word,
+    Words,
+)
 
-SCHEMA_VERSION = 9
-JAVASCRIPT_SCHEMA = 8
+# The formats of a memory's file. DD writes the newest only where a file needs it, so that a
+# teammate on an older release still reads all the others.
+JAVASCRIPT_SCHEMA, BASE_SCHEMA, SCHEMA_VERSION = 8, 9, 10
 TITLE_LIMIT, BODY_LIMIT, NOT_DERIVABLE_LIMIT = 200, 1500, 300
 REVISIT_KINDS = ("manual", "date", "file_changed")
 
 Kind = Literal["trap", "decision", "failed_approach", "procedure", "fact"]
 Status = Literal["active", "contested", "candidate", "superseded", "archived"]
 Origin = Literal["user_explicit", "model_initiated"]
-EventKind = Literal["prompt", "read", "search", "edit", "write", "run"]
-CheckForm = Literal["command", "companion", "content"]
+EventKind = Literal["prompt", "read", "search", "edit", "write", "run", "tool", "failure"]
+CheckForm = Literal["must_run", "command", "companion", "syntax", "content"]
+_KINDS_SINCE_10 = {"tool", "failure"}
+# In a companion check, it stands for the same part of a name in every glob.
+PLACEHOLDER = "<name>"
 
 # The keys that give a check its form. The first form that has one of its keys wins.
 FORM_KEYS: dict[CheckForm, tuple[str, ...]] = {
-    "command": ("if_command",),
-    "companion": ("also_change",),
+    "must_run": ("must_run",),
+    "command": ("commands", "if_command"),
+    "companion": ("also_change", "also_change_all"),
+    "syntax": ("if_syntax",),
     "content": ("if_content",),
 }
 
@@ -64,7 +79,7 @@ class Trigger:
     commands: Annotated[
         Words,
         Key(
-            "A program and some of its words in order, such as git push.",
+            "A program and some of its words, such as git push --force.",
             "Commands",
             "program, then words",
             "of",
@@ -78,6 +93,36 @@ class Trigger:
     ] = ()
     not_paths: Annotated[
         Globs, Key("Globs for the files to leave out.", "Except paths", phrase="except")
+    ] = ()
+    tools: Annotated[
+        Words,
+        Key(
+            "Tools by name: server/tool globs for MCP, or a name such as WebFetch.",
+            "Tools",
+            "server/tool, or a name",
+            "of",
+            since=10,
+        ),
+    ] = ()
+    output: Annotated[
+        Words,
+        Key(
+            "Phrases in the output of a call that failed.",
+            "Output",
+            "phrases of the error",
+            "printing",
+            since=10,
+        ),
+    ] = ()
+    branches: Annotated[
+        Words,
+        Key(
+            "Globs on the current branch, such as release/*.",
+            "Branches",
+            "globs",
+            "on branch",
+            since=10,
+        ),
     ] = ()
 
     @property
@@ -104,7 +149,7 @@ class Examples:
 
 @frozen
 class Check:
-    """A declarative test of file content, of a command, or of what changes together."""
+    """A test of a file's text or syntax, of a command, or of what must change or run with it."""
 
     say: Annotated[Message, Key("The message of a finding.", "Message", "what a finding says")]
     on: Annotated[
@@ -126,9 +171,48 @@ class Check:
         Pattern | None,
         Key("A regular expression that excuses any file it matches.", "Unless content matches"),
     ] = None
+    if_syntax: Annotated[
+        SyntaxRule | None,
+        Key(
+            "An ast-grep pattern, or a rule as a table. Each match in a file is a finding.",
+            "If syntax matches",
+            "ast-grep pattern, or rule as JSON",
+            since=10,
+        ),
+    ] = None
+    language: Annotated[
+        Word | None,
+        Key(
+            "The language of if_syntax, if a file's name does not tell it.",
+            "Language",
+            "if file names do not tell",
+            since=10,
+        ),
+    ] = None
+    commands: Annotated[
+        Words,
+        Key(
+            "Commands that are findings. Each simple command of a line is judged on its own.",
+            "Forbidden commands",
+            "program, then words",
+            since=10,
+        ),
+    ] = ()
+    unless_commands: Annotated[
+        Words,
+        Key(
+            "Commands that excuse the simple command they match, such as uv run.",
+            "Unless run as",
+            "such as uv run",
+            since=10,
+        ),
+    ] = ()
     if_command: Annotated[
         Pattern | None,
-        Key("A regular expression. A match in a command is a finding.", "If command matches"),
+        Key(
+            "A regular expression. A match anywhere in a command line is a finding.",
+            "If command matches",
+        ),
     ] = None
     unless_command: Annotated[
         Pattern | None,
@@ -138,8 +222,52 @@ class Check:
         Globs,
         Key(
             "Globs for files of which one must change whenever those in paths do.",
-            "Must change with them",
+            "One of these must change",
             "globs, such as a version file",
+        ),
+    ] = ()
+    also_change_all: Annotated[
+        Globs,
+        Key(
+            "Globs that must each cover a changed file. <name> is the same text as in paths.",
+            "All of these must change",
+            "globs, with <name>",
+            since=10,
+        ),
+    ] = ()
+    new_files: Annotated[
+        bool,
+        Key(
+            "Ask for the companions only when a file is added.",
+            "Only when a file is added",
+            since=10,
+        ),
+    ] = False
+    must_run: Annotated[
+        Words,
+        Key(
+            "Commands that must all have passed since the last change to paths.",
+            "Must have passed",
+            "commands",
+            since=10,
+        ),
+    ] = ()
+    before: Annotated[
+        Words,
+        Key(
+            "The commands or tools at which must_run is judged. Without it, at the turn's end.",
+            "Before",
+            "commands or tools",
+            since=10,
+        ),
+    ] = ()
+    branches: Annotated[
+        Words,
+        Key(
+            "Globs on the current branch. On any other, the check is silent.",
+            "Only on branches",
+            "globs",
+            since=10,
         ),
     ] = ()
     when: Annotated[
@@ -156,6 +284,10 @@ class Check:
     dialect: Annotated[Literal["python", "javascript"], Key("The syntax of the patterns.")] = (
         "python"
     )
+
+    @property
+    def has_placeholder(self) -> bool:
+        return self.form == "companion" and any(PLACEHOLDER in glob for glob in self.paths)
 
     @property
     def form(self) -> CheckForm:
@@ -285,7 +417,7 @@ class Memory:
         bool, Key("Deny the first matching call, so that the agent reads this before it acts.")
     ] = False
     check: Annotated[
-        Check | None, Key("A test of file content, of a command, or of what must change together.")
+        Check | None, Key("A test of files or commands, which finds the mistake itself.")
     ] = None
     evidence: Annotated[tuple[Evidence, ...], Key("Why the memory is believed.")] = ()
     status: Annotated[Status, Key("Only active and contested memories are delivered.")] = "active"
@@ -300,6 +432,17 @@ class Memory:
     project_id: Annotated[Name | None, Key("The project that a schema-8 memory came from.")] = None
     created: Annotated[Moment | None, Key(f"An ISO 8601 time. {_FILLED_IN}")] = None
     updated: Annotated[Moment | None, Key(f"An ISO 8601 time. {_FILLED_IN}")] = None
+
+    @property
+    def schema_version(self) -> int:
+        """The oldest format that can say all of this memory."""
+        versions = [BASE_SCHEMA]
+        for part in filter(None, (*self.triggers, self.check)):
+            versions += [key.since for key in filled(part)]
+        has_new_kind = any(_KINDS_SINCE_10.intersection(each.on) for each in self.triggers)
+        if has_new_kind or (self.check and self.check.has_placeholder):
+            versions.append(10)
+        return max(versions)
 
     @property
     def reviewed(self) -> bool:

@@ -127,6 +127,14 @@ def pattern(value: object) -> str:
     return found
 
 
+def syntax_rule(value: object) -> str | dict[str, Any]:
+    if not isinstance(value, str | dict):
+        raise ValueError(f"must be a pattern in quotes, or a rule as a table, not {shown(value)}")
+    if not value:
+        raise ValueError("must not be empty")
+    return free_table(value) if isinstance(value, dict) else word(value)
+
+
 def listed(value: object) -> Sequence[object]:
     """A list, of which a single item may stand alone."""
     return value if isinstance(value, list | tuple) else [value]
@@ -203,6 +211,9 @@ Name = Annotated[str, Read(one_line, _FILLED)]
 Glob = Annotated[str, Read(path, _FILLED)]
 Globs = Annotated[tuple[Glob, ...], Read(unjoined)]
 Pattern = Annotated[str, Read(pattern, {"minLength": 1})]
+SyntaxRule = Annotated[
+    str | dict[str, Any], Read(syntax_rule, {"pattern": r"\S", "minProperties": 1})
+]
 Moment = Annotated[str, Read(moment, {"pattern": r"^\d{4}-?\d\d-?\d\d"})]
 Lines = Annotated[tuple[int, int], Read(line_range)]
 Topic = Annotated[

@@ -11,7 +11,7 @@ from tomlkit.items import AoT, Array
 
 from deltadictum_core.model.convert import to_data
 from deltadictum_core.model.documents import comments
-from deltadictum_core.model.memory import Memory
+from deltadictum_core.model.memory import BASE_SCHEMA, SCHEMA_VERSION, Memory
 from deltadictum_core.model.problems import InvalidMemory
 from deltadictum_core.store.files import parse_memory
 from deltadictum_core.store.layout import SECTIONS, section, to_toml, toml_value, without_nulls
@@ -44,6 +44,9 @@ def _edit(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
     old = {
         key: value for key, value in old.items() if key in document or key not in _ALWAYS_WRITTEN
     }
+    if document.get("schema_version") in (BASE_SCHEMA, SCHEMA_VERSION):
+        # A person who adds a newer key by hand leaves this line as it was.
+        old["schema_version"] = document["schema_version"]
     _edit_table(document, old, new)
     blocks = [document.as_string().rstrip("\n") + "\n"]
     return "\n".join(blocks + [section(key, value) for key, value in added.items()])
