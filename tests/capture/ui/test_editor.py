@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.format_10 import CHECKS, TRIGGERS
 from tests.support.sessions import record
 
 TYPED = {
@@ -184,3 +185,24 @@ def test_the_dry_run_counts_sessions_commits_and_findings(project, person):
     assert "1 finding in 1 recorded command git push" in tried(if_command="--force", **examples)
     assert "1 finding in 2 recent commits" in tried(paths="src/a.py", also_change="src/b.py")
     assert project.dd_json("list", "--all") == []
+
+
+def test_the_form_shows_and_keeps_every_key_of_format_10(project, person):
+    for number, check in enumerate(CHECKS.values()):
+        project.remember(f"new/m{number}", triggers=list(TRIGGERS.values()), check=check)
+    before = project.dd_json("list")
+
+    for memory in before:
+        editor = person.open(f"/memories/{memory['topic'].replace('/', '-')}.toml/edit")
+        page = person.press(editor, "Save", {"title": "Retitled"})
+        assert page.status == 200
+        assert "are not trusted" in page.text and "release/*" in page.text
+        assert all(
+            key.replace("_", " ") in page.text for key in memory["check"].keys() - {"examples"}
+        )
+
+    after = project.dd_json("list")
+    assert {memory["title"] for memory in after} == {"Retitled"}
+    assert [(m["triggers"], m["check"]) for m in after] == [
+        (m["triggers"], m["check"]) for m in before
+    ]

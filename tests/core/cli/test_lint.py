@@ -39,6 +39,10 @@ def on(*kinds, **fields):
     return {"triggers": [{"on": list(kinds), **fields}]}
 
 
+def check(**keys):
+    return {"check": {"say": "No.", **keys}}
+
+
 @pytest.mark.parametrize(
     ("keys", "said"),
     [
@@ -47,6 +51,26 @@ def on(*kinds, **fields):
         (on("edit", paths=["src/"]), "covers 25 of 27 files"),
         (on("edit", paths=["src/"], symbols=["open_store"]), None),
         (on("run"), "fires on every run"),
+        (on("failure"), "fires on every failure"),
+        (on("failure", output=["ENOSPC", "TypeError", "not trusted"]), None),
+        (on("failure", output=["Error:"]), "quote more of the error"),
+        (on("failure", output=["port .* in use"]), "plain text"),
+        (on("tool", tools=["mcp__github__create_*", "github/*", "WebFetch"]), None),
+        (on("tool", tools=["Bash"]), 'write on = ["run"]'),
+        (on("tool", tools=["gh pr create"]), "put a command in `commands`"),
+        (on("run", commands=["mcp__github__create_pull_request"]), "name it in `tools`"),
+        (on("run", commands=["git push"], branches=["origin/main"]), "local branch, as `main`"),
+        (on("edit", paths=["tests/"], not_paths=["tests/unit"]), "did you mean `tests/unit/`?"),
+        (on("edit", paths=["tests/"], not_paths=["tests/generated/", "src/api"]), None),
+        (on("edit", paths=["tests/unit/**.py"]), "did you mean `tests/unit/**/*.py`?"),
+        (on("edit", paths=["tests/**.py"]), "did you mean `tests/**/*.py`?"),
+        (on("edit", paths=["tests/", "!src/api/**"]), "put `src/api/**` in `not_paths`"),
+        (on("edit", paths=["src/api/<name>.py"]), "write `*`"),
+        (check(paths="src/api/<name>.py", also_change_all="tests/unit/test_<name>.py"), None),
+        (check(paths="src/api/<name>.py", also_change_all="tests/<name>.py"), "**/<name>.py`?"),
+        (check(paths="src/", also_change="README.md", not_paths="src/api"), "excludes nothing"),
+        (check(paths="src/", must_run="make lint", before="mcp__github__create_*"), None),
+        (check(paths="src/", must_run="make lint && make test"), "one simple command"),
         (on("run", paths=["tests/"]), "can never fire"),
         (on("edit", paths=["tests/"], not_paths=["**/*.py"]), "leaves out every file"),
         (on("edit", paths=["nowhere/**"]), "covers no file"),

@@ -30,6 +30,8 @@ Saving nothing is right when there is no such thing.
 - Name a path, identifier, command or figure of this project, and never a secret.
 - A trigger is the action at which the memory is needed. `on` takes read, search, edit, write, run
   and prompt; narrow it with `paths`, `symbols`, `commands` or `keywords`.
+- To arrive with an error, use `{{"on": ["failure"], "output": ["a fixed phrase of the error"]}}`.
+  For an MCP tool, use `{{"on": ["tool"], "tools": ["server/tool"]}}`.
 - To have a memory looked at, write `{{"request": "archive", "target": "<topic>", "why": "..."}}`
   instead, or "revise" or "dispute".
 

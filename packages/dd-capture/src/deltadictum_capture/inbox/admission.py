@@ -213,6 +213,11 @@ def _unmet_conditions(
     linting = lint.Context(context.root, snapshot, context.coverage)
     for problem in (*lint.impossible_triggers(entry, linting), *_without_files(entry, linting)):
         yield Reason("dead_trigger", f"a trigger cannot fire: {problem}")
+    for problem in lint.dead_entries(entry, linting):
+        yield Reason("dead_trigger", str(problem))
+    for problem in lint.weak_phrases(entry, linting):
+        if ".output[" in problem.field:
+            yield Reason("broad_trigger", str(problem))
     for problem in lint.broad_triggers(entry, linting):
         yield Reason("broad_trigger", str(problem))
     if memory.check:

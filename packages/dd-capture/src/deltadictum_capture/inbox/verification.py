@@ -8,7 +8,7 @@ from deltadictum_capture.inbox.context import AdmissionContext
 from deltadictum_core.api import model
 from deltadictum_core.api.delivery import FILE_BYTES, locate
 from deltadictum_core.api.index import words
-from deltadictum_core.api.model import Evidence, Memory
+from deltadictum_core.api.model import Evidence, Memory, Trigger
 from deltadictum_core.api.store import cited
 from deltadictum_core.api.system import DDError, read_inside
 
@@ -80,13 +80,17 @@ def _bears_on(context: AdmissionContext, memory: Memory, path: str) -> bool:
 def _correction_on(context: AdmissionContext, memory: Memory) -> str | None:
     """The id of the latest correction that shares a word with the title, or two with the rest."""
     rest = [memory.topic, memory.body]
-    rest += [entry for each in memory.triggers for entry in (*each.symbols, *each.commands)]
+    rest += [entry for each in memory.triggers for entry in _named_by(each)]
     title, whole = _subject(memory.title), _subject(" ".join([memory.title, *rest]))
     for row in reversed(context.history.of_type("correction")):
         said = _subject(row.get("preview"))
         if said & title or len(said & whole) > 1:
             return str(row.get("id"))
     return None
+
+
+def _named_by(trigger: Trigger) -> tuple[str, ...]:
+    return (*trigger.symbols, *trigger.commands, *trigger.tools)
 
 
 def _subject(text: Any) -> set[str]:

@@ -18,7 +18,9 @@ _ADVICE = (
     lint.impossible_triggers,
     lint.globs_without_files,
     lint.broad_triggers,
-    lint.single_word_keywords,
+    lint.dead_entries,
+    lint.misleading_globs,
+    lint.weak_phrases,
 )
 # What a dry run can do without, so that triggers can be tried before the rest is right.
 _PLACEHOLDERS: dict[str, Any] = {

@@ -76,8 +76,8 @@ def _trigger_run(state: State, trigger: Trigger, fires: Fires) -> TriggerRun:
     for event, sessions in fires:
         by_place[f"{event.kind} {event.path or event.text[:80]}"] |= sessions
     places = sorted(((place, len(s)) for place, s in by_place.items()), key=lambda pair: -pair[1])
-    by_paths = evolve(trigger, symbols=(), commands=(), keywords=())
-    narrowed = by_paths != trigger
+    by_paths = Trigger(trigger.on, trigger.paths, not_paths=trigger.not_paths)
+    narrowed = bool(trigger.conditions.keys() - {"paths"})
     reach = None if narrowed and not trigger.paths else state.coverage.reach(by_paths)
     return TriggerRun(trigger, session_count(fires), places[:_SHOWN], reach, narrowed)
 

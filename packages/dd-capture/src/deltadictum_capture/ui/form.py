@@ -11,7 +11,17 @@ from typing import Any
 from starlette.datastructures import ImmutableMultiDict
 
 from deltadictum_core.api.footprint import texts
-from deltadictum_core.api.model import Check, Pattern, Trigger, keys_of, unwrap
+from deltadictum_core.api.model import (
+    FORM_ALLOWS,
+    Check,
+    CheckForm,
+    Key,
+    Pattern,
+    Trigger,
+    keys_of,
+    rule_or_pattern,
+    unwrap,
+)
 
 Form = dict[str, Any]
 
@@ -28,12 +38,32 @@ PARTS = {
 }
 _CHECK = tuple(key.name for key in CHECK_KEYS)
 _LISTS = {"on", *(key.name for key in TRIGGER_KEYS + CHECK_KEYS if key.is_list)}
+_FLAGS = [key.name for key in CHECK_KEYS if key.is_flag]
+# These ride in `kept` too, since their text alone does not tell whether they have changed.
+_AS_SAVED = ("on", "if_syntax")
+_FORM_TITLES: dict[CheckForm, str] = {
+    "content": "Finds text in a file",
+    "syntax": "Finds syntax in a file",
+    "command": "Finds a command",
+    "companion": "Asks for other files to change",
+    "must_run": "Asks for a command to have passed",
+}
 _BLANK_ROWS: dict[str, dict[str, Any]] = {
     "triggers": {"on": ["read", "edit", "write"]},
     "evidence": {"type": "file"},
     "revisit_when": {"kind": "date"},
 }
 KEYS = (*TEXTS, "hold", "check", *PARTS)
+
+
+def check_groups() -> dict[str, list[Key]]:
+    """The check's text boxes and ticks, by the title of their form. "" holds the shared ones."""
+    groups: dict[str, list[Key]] = {"": [], **{title: [] for title in _FORM_TITLES.values()}}
+    for key in CHECK_KEYS:
+        titles = [title for form, title in _FORM_TITLES.items() if key.name in FORM_ALLOWS[form]]
+        if key.name != "say" and not key.choices:
+            groups[titles[0] if titles and "paths" not in key.name else ""].append(key)
+    return groups
 
 
 def blank_form() -> Form:
@@ -52,13 +82,15 @@ def form_of(data: dict[str, Any]) -> Form:
 
 
 def _row(table: dict[str, Any], keys: tuple[str, ...]) -> dict[str, str]:
-    kept = {key: value for key, value in table.items() if key not in keys or key == "on"}
+    kept = {key: value for key, value in table.items() if key not in keys or key in _AS_SAVED}
     return {key: _typed(key, table.get(key, "")) for key in keys} | {"kept": json.dumps(kept)}
 
 
 def _typed(key: str, value: Any) -> str:
     if key == "lines":
         return "-".join(map(str, dict.fromkeys(value)))
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False, indent=2)
     return "\n".join(value) if key in _LISTS else str(value)
 
 
@@ -123,11 +155,21 @@ def _table(row: dict[str, str]) -> dict[str, Any]:
     typed = {key: text for key, text in row.items() if key != "kept"}
     # A blank can be the whole of a pattern, and matters at either end of one.
     values = {key: text if key in _PATTERNS else text.strip() for key, text in typed.items()}
-    return _kept(row["kept"]) | {
-        key: [line.strip() for line in text.split("\n") if line.strip()] if key in _LISTS else text
-        for key, text in values.items()
-        if text
-    }
+    kept = _kept(row["kept"])
+    saved_syntax = kept.pop("if_syntax", None)
+    table = kept | {key: _value(key, text) for key, text in values.items() if text}
+    # A pattern that happens to be JSON stays a pattern.
+    if saved_syntax and saved_syntax == values.get("if_syntax"):
+        table["if_syntax"] = saved_syntax
+    return table
+
+
+def _value(key: str, text: str) -> Any:
+    if key in _LISTS:
+        return [line.strip() for line in text.split("\n") if line.strip()]
+    if key == "if_syntax":
+        return rule_or_pattern(text)
+    return True if key in _FLAGS else text
 
 
 def _kept(text: str) -> dict[str, Any]:

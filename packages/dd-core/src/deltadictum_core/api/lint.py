@@ -7,9 +7,11 @@ from deltadictum_core.lint.rules import (
     Context,
     bad_checks,
     broad_triggers,
+    dead_entries,
     globs_without_files,
     impossible_triggers,
-    single_word_keywords,
+    misleading_globs,
+    weak_phrases,
 )
 
 __all__ = [
@@ -22,11 +24,13 @@ __all__ = [
     "bad_checks",
     "broad_triggers",
     "context_of",
+    "dead_entries",
     "fires_too_often",
     "globs_without_files",
     "impossible_triggers",
     "is_hub",
     "lint_entry",
     "lint_text",
-    "single_word_keywords",
+    "misleading_globs",
+    "weak_phrases",
 ]

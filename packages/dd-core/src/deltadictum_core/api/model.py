@@ -43,6 +43,7 @@ from deltadictum_core.model.values import (
     line_range,
     listed,
     path,
+    rule_or_pattern,
     text,
 )
 from deltadictum_core.settings import Settings, load_settings
@@ -103,6 +104,7 @@ __all__ = [
     "parse_document",
     "path",
     "placed",
+    "rule_or_pattern",
     "shown",
     "text",
     "to_data",

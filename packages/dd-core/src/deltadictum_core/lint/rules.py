@@ -8,24 +8,24 @@ from pathlib import Path
 from attrs import frozen
 
 from deltadictum_core.checks.compiling import BadCheck, compile_check
+from deltadictum_core.lint import entries
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.guesses import Guesser
 from deltadictum_core.machine import paths
 from deltadictum_core.machine.system import file_type
 from deltadictum_core.matching.explain import why_never
 from deltadictum_core.matching.globs import expand
-from deltadictum_core.matching.triggers import command_words
-from deltadictum_core.matching.words import words
-from deltadictum_core.model.memory import Trigger
+from deltadictum_core.model.keys import filled
+from deltadictum_core.model.memory import PLACEHOLDER, Check, Trigger, glob_keys
 from deltadictum_core.model.problems import Problem
 from deltadictum_core.shell.listed_tree import ListedTree
 from deltadictum_core.shell.reader import read_command
-from deltadictum_core.shell.steps import is_assignment
 from deltadictum_core.store.citations import has_changed
 from deltadictum_core.store.store import Entry, Snapshot
 from deltadictum_core.unseen import spell_out
 
-_SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "<", "2>&1"}
+# `**` crosses folders only as a whole name. Beside other characters it is a plain `*`.
+_STARS_BEFORE_TEXT = re.compile(r"(?<![^/{,])\*\*+(?=[^/*,}])")
 
 
 @frozen(slots=False)
@@ -57,6 +57,12 @@ def _triggers(entry: Entry) -> Iterator[tuple[str, Trigger]]:
     return ((f"triggers[{n}]", trigger) for n, trigger in enumerate(entry.memory.triggers))
 
 
+def _triggers_and_check(entry: Entry) -> Iterator[tuple[str, Trigger | Check]]:
+    yield from _triggers(entry)
+    if entry.memory.check:
+        yield "check", entry.memory.check
+
+
 def topic_conflicts(entry: Entry, context: Context) -> Iterator[Problem]:
     memory = entry.memory
     rivals = (
@@ -86,21 +92,63 @@ def globs_without_files(entry: Entry, context: Context) -> Iterator[Problem]:
     for field, trigger in _triggers(entry):
         yield from _idle_globs(f"{field}.paths", trigger.paths, trigger.on == ("write",), context)
     if check := entry.memory.check:
-        yield from _idle_globs("check.paths", check.paths, check.on == ("write",), context)
-        yield from _idle_globs("check.also_change", check.also_change, False, context)
+        only_new = check.on == ("write",) or check.new_files
+        for key, awaited in (
+            ("paths", only_new),
+            ("also_change", False),
+            ("also_change_all", False),
+        ):
+            globs = getattr(check, key)
+            yield from _idle_globs(f"check.{key}", globs, awaited, context, check.has_placeholder)
 
 
 def _idle_globs(
-    field: str, globs: tuple[str, ...], awaits_creation: bool, context: Context
+    field: str, globs: tuple[str, ...], awaits_creation: bool, context: Context, named: bool = False
 ) -> Iterator[Problem]:
-    for number, glob in enumerate(globs):
+    for number, written in enumerate(globs):
+        glob = written.replace(PLACEHOLDER, "*") if named else written
         if context.coverage.covered([glob]) or _covers_unlisted_files(glob, context):
             continue
-        place = f"{field}[{number}]"
-        if meant := context.guesser.meant(glob):
-            yield _warning(place, f"`{glob}` covers no file; did you mean `{meant}`?")
+        place, idle = f"{field}[{number}]", f"`{written}` covers no file"
+        if glob.startswith("!"):
+            yield _warning(place, f"{idle}, as `!` is literal; put `{glob[1:]}` in `not_paths`")
+        elif PLACEHOLDER in glob:
+            yield _warning(place, f"{idle}: {PLACEHOLDER} is for a check's companions; write `*`")
+        elif meant := context.guesser.meant(glob):
+            meant = meant if glob == written else PLACEHOLDER.join(meant.rsplit("*", 1))
+            yield _warning(place, f"{idle}; did you mean `{meant}`?")
         elif not awaits_creation:
-            yield _warning(place, f"`{glob}` covers no file; correct it or remove it")
+            yield _warning(place, f"{idle}; correct it or remove it")
+
+
+def misleading_globs(entry: Entry, context: Context) -> Iterator[Problem]:
+    """Globs that `globs_without_files` lets through, and that do less than they seem to."""
+    for field, part in _triggers_and_check(entry):
+        for key in glob_keys(type(part)):
+            for number, glob in enumerate(getattr(part, key.attribute)):
+                covers = bool(context.coverage.covered([glob.replace(PLACEHOLDER, "*")]))
+                excludes = key.name == "not_paths"
+                why = _stays_in_one_folder(glob) if covers or excludes else ""
+                if not why and excludes and not covers:
+                    why = _excludes_nothing(glob, part.paths, context)
+                if why:
+                    yield _warning(f"{field}.{key.name}[{number}]", f"`{glob}` {why}")
+
+
+def _stays_in_one_folder(glob: str) -> str:
+    meant = _STARS_BEFORE_TEXT.sub("**/*", glob)
+    return "" if meant == glob else f"does not reach into subfolders; did you mean `{meant}`?"
+
+
+def _excludes_nothing(glob: str, paths: tuple[str, ...], context: Context) -> str:
+    """Silent without a likely correction, since an exclusion may be for files yet to come."""
+    if glob.startswith("!"):
+        return f"excludes nothing, as `!` is literal; did you mean `{glob[1:]}`?"
+    meant = context.guesser.meant(glob)
+    within = context.coverage.covered([each.replace(PLACEHOLDER, "*") for each in paths or ["**"]])
+    if meant and within & context.coverage.covered([meant]):
+        return f"excludes nothing; did you mean `{meant}`?"
+    return ""
 
 
 def _covers_unlisted_files(glob: str, context: Context) -> bool:
@@ -124,31 +172,36 @@ def broad_triggers(entry: Entry, context: Context) -> Iterator[Problem]:
             yield _warning(field, f"is broad: it fires on every {kinds}; add a field to match")
 
 
-def commands_that_never_match(entry: Entry, context: Context) -> Iterator[Problem]:
+def _entry_faults(entry: Entry, judges: dict[str, Callable[[str], str]]) -> Iterator[Problem]:
+    for field, part in _triggers_and_check(entry):
+        for key, texts in filled(part).items():
+            for number, text in enumerate(texts if key.name in judges else ()):
+                if why := judges[key.name](text):
+                    yield _warning(f"{field}.{key.name}[{number}]", f"`{text}` {why}")
+
+
+def dead_entries(entry: Entry, context: Context) -> Iterator[Problem]:
+    judges: dict[str, Callable[[str], str]] = {
+        **dict.fromkeys(("commands", "unless_commands", "must_run"), entries.command_fault),
+        "before": entries.command_or_tool_fault,
+        "tools": entries.tool_fault,
+        "branches": entries.branch_fault,
+    }
+    return _entry_faults(entry, judges)
+
+
+def commands_that_only_look(entry: Entry, context: Context) -> Iterator[Problem]:
     for field, trigger in _triggers(entry):
-        for number, command in enumerate(trigger.commands):
-            if why := _why_no_match(command, trigger):
+        for number, command in enumerate(trigger.commands if trigger.on == ("run",) else ()):
+            events = read_command(command, "/", ListedTree("/"))
+            only_looks = events and all(event.kind in ("read", "search") for event in events)
+            if only_looks and not entries.command_fault(command):
+                why = "only reads or searches, which is no `run`; add `read` and `search` to `on`"
                 yield _warning(f"{field}.commands[{number}]", f"`{command}` {why}")
 
 
-def _why_no_match(command: str, trigger: Trigger) -> str:
-    if _SHELL_OPERATORS.intersection(command.split()).intersection(command_words(command)):
-        return "can never match: an entry is one simple command, without pipes, lists or `>`"
-    if is_assignment("".join(command.split()[:1])):
-        return "can never match: an entry starts with its program; leave the variable out"
-    events = read_command(command, "/", ListedTree("/"))
-    only_looks = events and all(event.kind in ("read", "search") for event in events)
-    if only_looks and trigger.on == ("run",):
-        return "only reads or searches, which is no `run`; add `read` and `search` to `on`"
-    return ""
-
-
-def single_word_keywords(entry: Entry, context: Context) -> Iterator[Problem]:
-    for field, trigger in _triggers(entry):
-        for number, keyword in enumerate(trigger.keywords):
-            if len(words(keyword)) == 1:
-                message = f"`{keyword}` is a single word, and will fire by chance; use a phrase"
-                yield _warning(f"{field}.keywords[{number}]", message)
+def weak_phrases(entry: Entry, context: Context) -> Iterator[Problem]:
+    return _entry_faults(entry, {"keywords": entries.keyword_fault, "output": entries.output_fault})
 
 
 def bad_checks(entry: Entry, context: Context) -> Iterator[Problem]:
@@ -195,10 +248,12 @@ RULES: tuple[Rule, ...] = (
     topic_conflicts,
     bad_checks,
     impossible_triggers,
-    commands_that_never_match,
+    dead_entries,
+    commands_that_only_look,
     globs_without_files,
+    misleading_globs,
     broad_triggers,
-    single_word_keywords,
+    weak_phrases,
     stale_evidence,
     unseen_characters,
 )

@@ -45,6 +45,10 @@ class Key:
         return is_list(unwrap(self.type)[0])
 
     @property
+    def is_flag(self) -> bool:
+        return unwrap(self.type)[0] is bool
+
+    @property
     def choices(self) -> tuple[str, ...]:
         bare = unwrap(self.item)[0]
         return get_args(bare) if get_origin(bare) is Literal else ()

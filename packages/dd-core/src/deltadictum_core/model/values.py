@@ -4,6 +4,7 @@ Each reader returns the clean value or raises ValueError.
 """
 
 import datetime
+import json
 import re
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -133,6 +134,15 @@ def syntax_rule(value: object) -> str | dict[str, Any]:
     if not value:
         raise ValueError("must not be empty")
     return free_table(value) if isinstance(value, dict) else word(value)
+
+
+def rule_or_pattern(typed: str) -> str | dict[str, Any]:
+    """An `if_syntax` as typed into a flag or a form, where a rule is written as a JSON object."""
+    try:
+        rule = json.loads(typed)
+    except (ValueError, RecursionError):
+        return typed
+    return rule if isinstance(rule, dict) and rule else typed
 
 
 def listed(value: object) -> Sequence[object]:

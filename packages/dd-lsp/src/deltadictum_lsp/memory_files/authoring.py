@@ -119,7 +119,7 @@ def explanation(document: Document, position: types.Position, markdown: bool) ->
 def _reach(document: Document, glob: str) -> list[str]:
     coverage = document.project.coverage()
     try:
-        files = sorted(coverage.covered([model.path(glob)]))
+        files = sorted(coverage.covered([model.path(glob).replace(model.PLACEHOLDER, "*")]))
     except ValueError as error:
         return [str(error)]
     total = f"Covers {count(len(files), 'file')} of {len(coverage.files):,}."

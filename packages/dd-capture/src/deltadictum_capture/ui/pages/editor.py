@@ -144,6 +144,6 @@ def _page(
         kinds=get_args(Kind),
         events=get_args(EventKind),
         trigger_keys=forms.TRIGGER_KEYS,
-        check_keys=forms.CHECK_KEYS,
+        check_groups=forms.check_groups(),
         **values,
     )

@@ -87,7 +87,7 @@ def preview_of(memory: Memory, context: Context) -> Preview:
 def _place(memory: Memory, context: Context) -> str:
     """A place at which the memory's first trigger fires."""
     trigger = memory.triggers[0]
-    if not trigger.paths and trigger.on[0] in ("prompt", "run", "search"):
+    if not trigger.paths and trigger.on[0] not in ("read", "edit", "write"):
         return place_of(Event(trigger.on[0]))
     files = context.coverage.covered(trigger.paths or ("**",), trigger.not_paths)
     return place_of(Event("read", min(files, default="the file's path")))

@@ -17,7 +17,9 @@ from deltadictum_core.errors import DDError
 from deltadictum_core.lint.linter import context_of, lint_entry
 from deltadictum_core.machine import paths
 from deltadictum_core.model.documents import comments, decode_text, is_json
-from deltadictum_core.model.memory import EventKind, Kind
+from deltadictum_core.model.keys import keys_of
+from deltadictum_core.model.memory import Check, EventKind, Examples, Kind, Trigger, form_of
+from deltadictum_core.model.values import rule_or_pattern
 from deltadictum_core.store import editing
 from deltadictum_core.store.files import parse_memory
 from deltadictum_core.store.rewrite import rewrite
@@ -31,7 +33,9 @@ _USUAL_KINDS = {
     "paths": ["read", "edit", "write"],
     "commands": ["run"],
     "keywords": ["prompt", "search"],
+    "tools": ["tool"],
 }
+_ON_EVERY_TRIGGER = ("not", "not_paths", "branches")
 
 
 def _many(*names: str, metavar: str, help: str) -> Callable[[Any], Any]:
@@ -46,6 +50,8 @@ def _many(*names: str, metavar: str, help: str) -> Callable[[Any], Any]:
         "    --path 'tests/**/*.py' --title 'Close stores in tests' \\\n"
         "    --body 'An open store hangs the run on Windows.' \\\n"
         "    --not-derivable 'Only a hung CI run shows it.'",
+        "add --command mise --output 'are not trusted'",
+        "add --path '**/*.go' --check must_run='make lint' --check before='git commit'",
     ),
 )
 @click.option("--topic", help="2 to 4 lower-case segments, such as testing/close-stores.")
@@ -62,9 +68,13 @@ def _many(*names: str, metavar: str, help: str) -> Callable[[Any], Any]:
 @_many("--symbol", "--symbols", "symbols", metavar="NAME", help="Fire only at this identifier.")
 @_many("--command", "--commands", "commands", metavar="WORDS", help="Fire on this command.")
 @_many("--keyword", "--keywords", "keywords", metavar="PHRASE", help="Fire on this phrase.")
-@_many("--not", "not_", metavar="PHRASE", help="Do not fire beside this phrase.")
+@_many("--tool", "--tools", "tools", metavar="SERVER/TOOL", help="Fire on this tool's calls.")
+@_many("--output", metavar="PHRASE", help="Fire when a call fails with this in its output.")
+@_many("--branch", "--branches", "branches", metavar="GLOB", help="Fire only on this branch.")
+@_many("--not", "not", metavar="PHRASE", help="Do not fire beside this phrase.")
 @_many("--not-path", "--not-paths", "not_paths", metavar="GLOB", help="Leave these files out.")
 @_many("--on", metavar="KINDS", help=f"Any of {','.join(get_args(EventKind))}.")
+@_many("--check", metavar="KEY=VALUE", help="One key of a check, such as must_run='make lint'.")
 @_many("--evidence", metavar="PATH[:FIRST-LAST]", help="Cite a file, or some of its lines.")
 @click.option("--hold", is_flag=True, help="Hold the first matching call until this is read.")
 @click.option("--replaces", metavar="MEMORY", shell_complete=topics(), help="Supersede MEMORY.")
@@ -74,8 +84,11 @@ def _many(*names: str, metavar: str, help: str) -> Callable[[Any], Any]:
 def add_command(file: str | None, as_json: bool, **flags: Any) -> None:
     """Write a new memory, by flags or in $EDITOR on a commented template.
 
-    The trigger flags may be repeated. Without --on, paths, commands and keywords each fire on
-    their usual kinds of event; with it they form one trigger, whose every field must match.
+    The trigger flags may be repeated. Without --on, paths, commands, keywords and tools each fire
+    on their usual kinds of event, and with --output a command or tool fires only when it fails.
+    With --on they form one trigger, whose every field must match.
+
+    A --check takes its paths from --path, and its message from --title, unless you give them.
     """
     store = Store(project_root())
     receipt = _add(store, _keys(store.root, flags), file)
@@ -103,7 +116,11 @@ def _add(store: Store, given: dict[str, Any], file: str | None) -> Receipt | Non
             )
         return save(*read_draft(file))
     missing = [f"--{key.replace('_', '-')}" for key in _REQUIRED if key not in given]
-    missing += [] if "triggers" in given else ["one of --path, --symbol, --command or --keyword"]
+    missing += (
+        []
+        if "triggers" in given
+        else ["one of --path, --symbol, --command, --keyword, --tool or --output"]
+    )
     if not missing:
         return _store(store, given)
     if given and not sys.stdin.isatty():
@@ -137,6 +154,7 @@ def _keys(root: Path, flags: dict[str, Any]) -> dict[str, Any]:
         "replaces": flags["replaces"],
         "status": flags["candidate"] and "candidate",
         "triggers": _triggers(flags),
+        "check": _check(flags),
         "evidence": [_evidence(root, cited) for cited in flags["evidence"]],
     }
     given = {key: flags[key] for key in _REQUIRED if flags[key] is not None}
@@ -145,17 +163,43 @@ def _keys(root: Path, flags: dict[str, Any]) -> dict[str, Any]:
 
 def _triggers(flags: dict[str, Any]) -> list[dict[str, Any]]:
     def given(*names: str) -> dict[str, list[str]]:
-        return {name.rstrip("_"): list(flags[name]) for name in names if flags[name]}
+        return {name: list(flags[name]) for name in names if flags[name]}
 
     if flags["on"]:
         kinds = re.findall(r"[^,\s]+", ",".join(flags["on"]))
-        return [{"on": kinds} | given(*_USUAL_KINDS, "symbols", "not_", "not_paths")]
-    triggers = [{"on": on} | given(field) for field, on in _USUAL_KINDS.items() if flags[field]]
+        return [given(*keys_of(Trigger)) | {"on": kinds}]
+    usual = {name: {"on": on} | given(name) for name, on in _USUAL_KINDS.items() if flags[name]}
     if flags["symbols"]:
         # A symbol narrows the paths. Reading carries no text in which to find one.
-        others = [trigger for trigger in triggers if "paths" not in trigger]
-        triggers = [{"on": ["search", "edit", "write"]} | given("paths", "symbols"), *others]
-    return [trigger | given("not_", "not_paths") for trigger in triggers]
+        usual.pop("paths", None)
+        usual = {"symbols": {"on": ["search", "edit", "write"]} | given("paths", "symbols")} | usual
+    if flags["output"]:
+        for name in [name for name in ("commands", "tools") if flags[name]] or ["output"]:
+            usual[name] = {"on": ["failure"]} | given(name, "output")
+    return [trigger | given(*_ON_EVERY_TRIGGER) for trigger in usual.values()]
+
+
+def _check(flags: dict[str, Any]) -> dict[str, Any]:
+    check: dict[str, Any] = {}
+    for pair in flags["check"]:
+        name, equals, value = pair.partition("=")
+        name = name.strip().replace("-", "_").removeprefix("examples.")
+        key = keys_of(Check).get(name)
+        if key and key.is_flag:
+            check[name] = {"": True, "true": True, "false": False}.get(value, value)
+        elif not equals or name == "examples":
+            raise click.UsageError(f"--check takes KEY=VALUE, as in violates=TEXT, not `{pair}`.")
+        elif name in keys_of(Examples):
+            check.setdefault("examples", {}).setdefault(name, []).append(value)
+        elif key and key.is_list:
+            check.setdefault(name, []).append(value)
+        else:
+            check[name] = rule_or_pattern(value) if name == "if_syntax" else value
+    if not check:
+        return {}
+    inherited = ("branches",) if form_of(check) == "command" else ("paths", "not_paths", "branches")
+    defaults = {name: list(flags[name]) for name in inherited if flags[name]}
+    return {"say": flags["title"] or ""} | defaults | check
 
 
 def _evidence(root: Path, cited: str) -> dict[str, Any]:

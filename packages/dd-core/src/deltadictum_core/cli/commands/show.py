@@ -1,5 +1,7 @@
+import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -42,7 +44,7 @@ def _sections(root: Path, entry: Entry) -> Iterator[tuple[str, list[Line]]]:
     memory, data, coverage = entry.memory, to_data(entry.memory), Coverage.of(root)
     yield "Why the code does not show it", [[memory.not_derivable]] if memory.not_derivable else []
     yield "Triggers", [_trigger(trigger, coverage) for trigger in memory.triggers]
-    yield "Check", _keys(data.get("check", {}))
+    yield "Check", _check(data.get("check", {}))
     yield "Evidence", [_evidence(root, item) for item in memory.evidence]
     yield "Revisit when", [[_plain(item)] for item in data.get("revisit_when", [])]
     yield "Review", _keys(data.get("review", {}))
@@ -57,12 +59,21 @@ def _sections(root: Path, entry: Entry) -> Iterator[tuple[str, list[Line]]]:
     yield "Details", [[("status    ", "dim"), *standing], *_keys(details, width=8)]
 
 
+def _check(check: dict[str, Any]) -> list[Line]:
+    # Rules nest, and would be ambiguous without their braces.
+    if isinstance(rule := check.get("if_syntax"), dict):
+        check = check | {"if_syntax": json.dumps(rule, ensure_ascii=False)}
+    return _keys(check)
+
+
 def _keys(table: dict[str, object], width: int = 0) -> list[Line]:
     width = max([width, *map(len, table)])
     return [[(f"{key:{width}}  ", "dim"), _plain(value)] for key, value in table.items()]
 
 
 def _plain(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
     if isinstance(value, dict):
         return ", ".join(f"{key}: {_plain(item)}" for key, item in value.items())
     return ", ".join(map(_plain, value)) if isinstance(value, list) else one_line(str(value))

@@ -1,0 +1,62 @@
+"""The additions of format 10 through `add`, `show`, `recall` and `export`."""
+
+import json
+
+from tests.support.format_10 import CHECKS, TRIGGERS
+
+TEXTS = ("--kind", "trap", "--title", "Not so.", "--body", "Why.", "--not-derivable", "Unseen.")
+
+
+def add(project, topic, *flags):
+    return project.dd_json("add", "--topic", topic, *TEXTS, *flags)
+
+
+def checked(*pairs):
+    return [part for pair in pairs for part in ("--check", pair)]
+
+
+def test_flags_make_the_new_triggers(project):
+    failing = add(project, "a/failing", "--command", "mise", "--output", "are not trusted")
+    both = add(project, "a/both", "--tool", "WebFetch", "--command", "curl", "--branch", "main")
+    named = add(project, "a/named", "--on", "failure", "--tool", "db/query", "--output", "no table")
+
+    assert (failing["schema_version"], failing["triggers"]) == (10, [TRIGGERS["failure"]])
+    assert both["triggers"] == [
+        {"on": ["run"], "commands": ["curl"], "branches": ["main"]},
+        {"on": ["tool"], "tools": ["WebFetch"], "branches": ["main"]},
+    ]
+    assert named["triggers"] == [{"on": ["failure"], "tools": ["db/query"], "output": ["no table"]}]
+
+
+def test_flags_make_a_check_that_takes_the_memorys_paths_and_title(project):
+    sources, rule = ("--path", "src/**/*.py"), CHECKS["syntax rule"]
+    run = checked("must-run=make lint", "before=git commit", "before=github/create_*")
+    syntax = checked(f"if_syntax={json.dumps(rule['if_syntax'])}")
+    syntax += checked(*(f"{name}={texts[0]}" for name, texts in rule["examples"].items()))
+    named = checked("paths=src/<name>.py", "also_change_all=docs/<name>.md", "new_files")
+
+    assert add(project, "a/run", *sources, *run)["check"] == CHECKS["must_run"]
+    assert add(project, "a/syntax", *sources, *syntax)["check"] == rule
+    assert add(project, "a/named", *sources, *named)["check"] == CHECKS["all companions"]
+    assert "KEY=VALUE" in project.dd("add", "--check", "must_run", code=2).stderr
+
+
+def test_show_recall_and_export_say_what_the_new_keys_hold(project):
+    project.remember("a/all", triggers=list(TRIGGERS.values()), check=CHECKS["syntax rule"])
+    for name in ("must_run", "commands", "all companions"):
+        project.remember(f"b/{name[:3]}", check=CHECKS[name])
+
+    shown = project.dd("show", "a/all").stdout
+    assert "on failure  commands mise  output are not trusted" in shown
+    assert '"not": {"inside": {"kind": "lambda"}}' in shown
+    assert [memory["topic"] for memory in project.dd_json("recall", "trusted")] == ["a/all"]
+    guide = project.dd("export", "--out", "-").stdout
+    for sentence in (
+        "failure of `mise` printing `are not trusted`",
+        "call of `linear*/create_issue` or `WebFetch`",
+        "run of `git push` on branch `release/*`",
+        "After changing `src/**/*.py`, run `make lint` before `git commit` or `github/create_*`.",
+        "Do not run `pytest` without `uv run`.",
+        "After adding `src/<name>.py`, also change `docs/<name>.md`.",
+    ):
+        assert sentence in guide
