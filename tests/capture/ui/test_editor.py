@@ -193,7 +193,7 @@ def test_the_form_shows_and_keeps_every_key_of_format_10(project, person):
     before = project.dd_json("list")
 
     for memory in before:
-        editor = person.open(f"/memories/{memory['topic'].replace('/', '-')}.toml/edit")
+        editor = person.open(f"/edit/{memory['id']}")
         page = person.press(editor, "Save", {"title": "Retitled"})
         assert page.status == 200
         assert "are not trusted" in page.text and "release/*" in page.text
