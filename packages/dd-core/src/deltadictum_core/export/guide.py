@@ -10,7 +10,7 @@ from deltadictum_core.export.names import marker
 from deltadictum_core.importing.splitting import nested_under
 from deltadictum_core.index.build import as_text
 from deltadictum_core.model.keys import filled
-from deltadictum_core.model.memory import Memory, Trigger
+from deltadictum_core.model.memory import Check, Memory, Trigger
 from deltadictum_core.model.status import live_memories
 
 GUIDE = "docs/project-knowledge.md"
@@ -64,16 +64,43 @@ def title_of(memory: Memory) -> str:
 def describe(trigger: Trigger) -> str:
     """As in "read or edit of `src/**` involving `open_store`"."""
     given = filled(trigger)
+    kinds = ["call" if kind == "tool" else kind for kind in trigger.on]
     fields = [
-        f"{key.phrase} {_either([f'`{entry}`' for entry in given[key]])}"
+        f"{key.phrase} {_any_of(given[key])}"
         for key in sorted(given, key=lambda key: _PLACES.get(key.phrase, 1))
         if key.phrase
     ]
-    return as_text(" ".join([_either(trigger.on), *fields]))
+    return as_text(" ".join([_either(kinds), *fields]))
 
 
 def _either(words: Sequence[str]) -> str:
     return " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def _any_of(entries: Sequence[str]) -> str:
+    return _either([f"`{entry}`" for entry in entries])
+
+
+def _all_of(entries: Sequence[str]) -> str:
+    return " and ".join(f"`{entry}`" for entry in entries)
+
+
+def _demand(check: Check) -> str:
+    """What a check asks for, where its keys name commands or files that `say` may leave out."""
+    change = "adding" if check.new_files else "changing"
+    after = f"After {change} {_any_of(check.paths)}"
+    if check.must_run:
+        before = f" before {_any_of(check.before)}" if check.before else ""
+        demand = f"{after}, run {_all_of(check.must_run)}{before}"
+    elif check.commands:
+        unless = f" without {_any_of(check.unless_commands)}" if check.unless_commands else ""
+        demand = f"Do not run {_any_of(check.commands)}{unless}"
+    elif check.also_change_all or check.new_files or check.has_placeholder:
+        companions = filter(None, [_all_of(check.also_change_all), _any_of(check.also_change)])
+        demand = f"{after}, also change {', and '.join(companions)}"
+    else:
+        return f"Only on branch {_any_of(check.branches)}." if check.branches else ""
+    return f"{demand} (on branch {_any_of(check.branches)})." if check.branches else f"{demand}."
 
 
 def applies(memory: Memory) -> str:
@@ -85,8 +112,8 @@ def section(memory: Memory, level: int) -> str:
     heading = f"{'#' * level} {disputed}[{label(memory.kind)}] {title_of(memory)}"
     parts = [heading, applies(memory), as_text(memory.body)]
     if memory.check:
-        parts.append(f"Watch for: {as_text(memory.check.say)}")
-    return "\n\n".join(parts)
+        parts += [f"Watch for: {as_text(memory.check.say)}", as_text(_demand(memory.check))]
+    return "\n\n".join(filter(None, parts))
 
 
 def unenforced(memory: Memory) -> Iterator[Unexpressed]:
