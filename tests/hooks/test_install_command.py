@@ -42,7 +42,10 @@ def test_awkward_paths_a_bare_locale_and_modules_in_the_project_do_no_harm(proje
     assert BODY in read_a_test(project, env={"LC_ALL": "C", "PYTHONPATH": "."})
 
 
-def test_install_compiles_the_hook_to_bytecode(copy):
+def test_install_compiles_the_hook_to_bytecode(project, tmp_path):
+    copy = Copy(tmp_path / AWKWARD, bytecode=False)
+    copy.dd(project, "install", "--host", "claude-code")
+
     assert list(copy.site.glob("deltadictum_hooks/__pycache__/entry.*.pyc"))
 
 

@@ -5,7 +5,7 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections import namedtuple
+from collections import defaultdict, namedtuple
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,7 +14,7 @@ Done = namedtuple("Done", "status out err seconds")
 # Python reads these as it starts, which a forked process has long done.
 _READ_AT_START = ("PYTHON", "LC_", "LANG", "TZ")
 _LOCALE = {"LANG": "C.UTF-8"}
-_idle_servers = []
+_idle_servers = defaultdict(list)
 
 
 class ForkServer:
@@ -77,12 +77,14 @@ def can_fork(env):
 
 
 @contextmanager
-def shared_server():
-    """A server that no other thread is using."""
+def shared_server(argv):
+    """A server for this command that no other thread is using."""
+    # The report's SciPy and Matplotlib would make every later fork half as slow again.
+    idle = _idle_servers[argv[1:3] == ["eval", "report"]]
     try:
-        server = _idle_servers.pop()
+        server = idle.pop()
     except IndexError:
         server = ForkServer()
         atexit.register(server.close)
     yield server
-    _idle_servers.append(server)  # Not after an error, which may leave an answer unread.
+    idle.append(server)  # Not after an error, which may leave an answer unread.

@@ -50,7 +50,9 @@ def _libraries(folder):
 class Copy:
     """Core and hooks in a virtual environment of their own, which borrows our libraries."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, *, bytecode=True):
+        """Our bytecode comes along to save compiling it again, but never the hook's bundle."""
+        ignore = shutil.ignore_patterns("*.bin" if bytecode else "__pycache__")
         venv.create(folder, symlinks=sys.platform != "win32")
         self.folder = folder
         self.site = Path(sysconfig.get_path("purelib", "venv", {"base": folder}))
@@ -60,7 +62,7 @@ class Copy:
         (self.site / "libraries.pth").write_text(libraries, "utf-8")
         for package in (deltadictum_core, deltadictum_hooks):
             source = Path(package.__file__).parent
-            shutil.copytree(source, self.site / source.name, ignore=lambda *_: ["__pycache__"])
+            shutil.copytree(source, self.site / source.name, ignore=ignore)
 
     def dd(self, project, *args):
         done = project.run([self.python, "-B", "-m", "deltadictum_core", *args])

@@ -81,7 +81,7 @@ class Project:
         )
 
     def _run_forked(self, argv, *, cwd=".", env=None, input=""):
-        with shared_server() as server:
+        with shared_server(argv) as server:
             done = server.run(argv, self.root / cwd, self.env | (env or {}), input.encode())
         # Line ends are read as `run` reads them.
         printed = (io.TextIOWrapper(io.BytesIO(data), "utf-8").read() for data in done[1:3])

@@ -23,8 +23,9 @@ def running_ui(project, *args, env=None, cold=False):
 
 @contextmanager
 def _forked(words, folder, env):
-    with shared_server() as server:
-        address = server.start(["deltadictum", *words], folder, env)
+    argv = ["deltadictum", *words]
+    with shared_server(argv) as server:
+        address = server.start(argv, folder, env)
         try:
             assert address.startswith("http://127.0.0.1:")
             yield SimpleNamespace(address=address)
