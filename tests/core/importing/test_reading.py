@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -139,17 +140,51 @@ def test_any_file_name_gets_a_topic_of_its_own(tree):
 
 
 FRAGMENTS = ["\n", "\n\n", " ", "\n# ", "\n## ", "\n```\n", "\n~~~\n", "\n---\n", ". ", "。", "\t"]
+FENCE = re.compile(r"\s*(```|~~~)")
 WORDS = st.text("abcé規#`-", min_size=1, max_size=12).map(" {} ".format)
 
 
-@given(st.lists(st.sampled_from(FRAGMENTS) | WORDS, max_size=200), st.integers(20, 120))
-def test_splitting_keeps_every_word_in_order(fragments, limit):
+@given(st.lists(st.sampled_from(FRAGMENTS) | WORDS, max_size=200), st.integers(60, 160))
+def test_splitting_keeps_every_word_in_order_and_adds_only_fences(fragments, limit):
     text = "".join(fragment if fragment != "。" else " 。 " for fragment in fragments)
-    pieces = split(text, limit)
-    assert [word for piece in pieces for word in piece.text.split()] == text.split()
+    pieces, left = split(text, limit), text.split()
     for piece in pieces:
         assert 0 < len(piece.text) <= limit
-        assert piece.text in "\n".join(text.split("\n")[piece.lines[0] - 1 : piece.lines[1]])
+        lines, written = (
+            piece.text.split("\n"),
+            text.split("\n")[piece.lines[0] - 1 : piece.lines[1]],
+        )
+        own = [
+            "\n".join(lines[first : len(lines) - last])
+            for first in range(1 + bool(FENCE.match(lines[0])))
+            for last in range(1 + bool(FENCE.match(lines[-1])))
+        ]
+        assert any(each in "\n".join(written) for each in own)
+    kept = [word for piece in pieces for word in piece.text.split() if not FENCE.match(word)]
+    assert kept == [word for word in left if not FENCE.match(word)]
+
+
+def test_a_long_code_block_is_closed_in_one_piece_and_opened_in_the_next():
+    code = [f"    step({number})" for number in range(12)]
+    pieces = split("\n".join(["Do this:", "", "```python", "# first", *code, "```"]), 100)
+    blocks = [piece.text.split("\n") for piece in pieces[1:]]
+    assert {(lines[0], lines[-1]) for lines in blocks} == {("```python", "```")}
+    assert [line for lines in blocks for line in lines[1:-1]] == ["# first", *code]
+    assert [piece.text for piece in split("```sh\nls")] == ["```sh\nls\n```"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "1. Run it:\n   ```sh\n   # no heading\n   ```",
+        "```markdown\n```sh\nls\n```\n# no heading\n```",
+        "<!--\n# no heading\n-->",
+        "# no heading\nreturn store.get(id)",
+    ],
+)
+def test_a_comment_in_code_is_no_heading(code):
+    text = f"<rules>\n# One\n\n{'a ' * 30}\n\n{code}\n\n# Two\n\n{'b ' * 30}"
+    assert {piece.heading for piece in split(text, 90)} - {""} == {"One", "Two"}
 
 
 def test_splitting_prefers_headings_outside_fences_and_cuts_a_word_only_if_it_must():

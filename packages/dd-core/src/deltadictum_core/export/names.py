@@ -1,4 +1,4 @@
-"""How exported files are named and recognised. On the fast path."""
+"""How exported files are named and recognised."""
 
 _MARK = "<!-- Written by `deltadictum export --format "
 

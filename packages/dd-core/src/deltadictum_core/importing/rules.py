@@ -1,6 +1,7 @@
 """One rule file as drafts of memories, or the reason why it gives none."""
 
 from pathlib import PurePosixPath
+from typing import Literal
 
 from attrs import frozen
 
@@ -21,7 +22,11 @@ from deltadictum_core.store import evidence
 EXPORTED = "written by `deltadictum export`"
 NOT_DERIVABLE = "The team wrote this down as a rule."
 
-_ALWAYS, _MANUAL = "always on", "manual"
+# When the tool that a file was written for loads it.
+Loading = Literal["always on", "by path", "manual", "never"]
+
+_ALWAYS: Loading = "always on"
+_MANUAL: Loading = "manual"
 _MODES = {
     "always": _ALWAYS,
     "alwayson": _ALWAYS,
@@ -49,55 +54,78 @@ class RuleFile:
     broken: bool = False
 
 
+@frozen
+class ParsedRule:
+    """A rule file or guide before it is cut. Unless `import` takes it, `why_not` says why."""
+
+    content: bytes
+    text: RuleText
+    scope: Scope
+    loading: Loading
+    why_not: str = ""
+
+
 def read_rule(source: Source, files: PathFinder) -> RuleFile:
-    if source.refusal:
-        return RuleFile(source, why_not=source.refusal, broken=True)
     try:
-        return _rule(source, read_source(source), files)
-    except InvalidFile as error:
-        [problem] = error.problems
-        return RuleFile(source, why_not=f"line {problem.line} {problem.message}", broken=True)
+        rule = parse_rule(source, files)
     except DDError as error:
         return RuleFile(source, why_not=str(error), broken=True)
+    if rule.why_not:
+        return RuleFile(source, why_not=rule.why_not)
+    drafts = tuple(_draft(source, rule, piece) for piece in split(rule.text.body))
+    return RuleFile(source, rule.content, rule.text.head, drafts, rule.scope.unmatched)
 
 
-def _rule(source: Source, content: bytes, files: PathFinder) -> RuleFile:
-    text = decode_text(content)
-    if "\0" in text:
-        raise DDError("is not text; save it as UTF-8")
+def parse_rule(source: Source, files: PathFinder) -> ParsedRule:
+    """Raises DDError, with the cause, for a file that cannot be read."""
+    if source.refusal:
+        raise DDError(source.refusal)
+    content = read_source(source)
+    text = _decoded(content)
     if is_exported(text):
-        return RuleFile(source, why_not=EXPORTED)
+        return ParsedRule(content, RuleText({}, "", text), Scope(()), "never", EXPORTED)
     document = front_matter.parse(text)
     globs = split_globs([value for key in GLOB_KEYS for value in document.fields.get(key, ())])
     if not globs and source.kind in FOLDER_GUIDES:
         globs = ["**"]
     scope = scope_of(globs, source.package, files)
-    if why_not := _why_not(source, document, globs, scope):
-        return RuleFile(source, why_not=why_not)
-    pieces = split(document.body)
-    drafts = tuple(_draft(source, content, document, scope, piece) for piece in pieces)
-    return RuleFile(source, content, document.head, drafts, scope.unmatched)
+    return ParsedRule(content, document, scope, *_loading(source, document, globs, scope))
 
 
-def _why_not(source: Source, document: RuleText, globs: list[str], scope: Scope) -> str:
+def _decoded(content: bytes) -> str:
+    try:
+        text = decode_text(content)
+    except InvalidFile as error:
+        [problem] = error.problems
+        raise DDError(f"line {problem.line} {problem.message}") from None
+    if "\0" in text:
+        raise DDError("is not text; save it as UTF-8")
+    return text
+
+
+def _loading(
+    source: Source, document: RuleText, globs: list[str], scope: Scope
+) -> tuple[Loading, str]:
+    """When the file is loaded, and why `import` leaves it if it does."""
     if not document.body.strip():
-        return "empty"
+        return "never", "empty"
     if source.kind in FOLDER_GUIDES and all(word[0] == "@" for word in document.body.split()):
-        return "it only includes other files"
+        return _ALWAYS if scope.is_catch_all else "by path", "it only includes other files"
     if mode := _mode(document.fields):
-        return mode
+        return mode, mode
     if not globs:
-        return f"{_MANUAL if source.kind in _MANUAL_WITHOUT_GLOBS else _ALWAYS}: it has no globs"
-    return f"catch-all: {', '.join(globs)}" if scope.is_catch_all else ""
+        mode = _MANUAL if source.kind in _MANUAL_WITHOUT_GLOBS else _ALWAYS
+        return mode, f"{mode}: it has no globs"
+    return (_ALWAYS, f"catch-all: {', '.join(globs)}") if scope.is_catch_all else ("by path", "")
 
 
-def _mode(fields: Fields) -> str:
+def _mode(fields: Fields) -> Loading | None:
     def word(key: str) -> str:
         return "".join(filter(str.isalnum, "".join(fields.get(key, ())).lower()))
 
     if word("alwaysapply") in ("true", "yes", "on", "1"):
         return _ALWAYS
-    return _MODES.get(word("trigger")) or _MODES.get(word("inclusion"), "")
+    return _MODES.get(word("trigger")) or _MODES.get(word("inclusion"))
 
 
 def stem_of(source: Source) -> str:
@@ -108,19 +136,18 @@ def stem_of(source: Source) -> str:
     return f"{source.package}/{name}".lstrip("/")
 
 
-def _draft(
-    source: Source, content: bytes, document: RuleText, scope: Scope, piece: Piece
-) -> Memory:
+def _draft(source: Source, rule: ParsedRule, piece: Piece) -> Memory:
     """A piece as a memory. Its topic is chosen later, when the taken ones are known."""
+    scope = rule.scope
     memory = Memory(
         id="",
         topic="",
         kind="decision",
-        title=_title(source, document, piece),
+        title=_title(source, rule.text, piece),
         body=piece.text,
         not_derivable=NOT_DERIVABLE,
         triggers=(Trigger(("read", "edit", "write"), scope.paths, not_paths=scope.not_paths),),
-        evidence=(_evidence(source, content, document, piece),),
+        evidence=(evidence_of(source, rule, piece.lines),),
         status="candidate" if source.kind in FOLDER_GUIDES else "active",
     )
     record = ImportRecord(
@@ -137,11 +164,12 @@ def _title(source: Source, document: RuleText, piece: Piece) -> str:
     return " ".join(title.split()) or "Rule"
 
 
-def _evidence(source: Source, content: bytes, document: RuleText, piece: Piece) -> Evidence:
+def evidence_of(source: Source, rule: ParsedRule, body_lines: tuple[int, int]) -> Evidence:
+    """A citation of these lines of the rule's body, which are counted from 1."""
     if source.outside:
         return as_note(source.path)
-    above = document.head.count("\n")
-    lines = piece.lines[0] + above, piece.lines[1] + above
+    content, above = rule.content, rule.text.head.count("\n")
+    lines = body_lines[0] + above, body_lines[1] + above
     # Evidence counts lines in bytes, which UTF-16 and lone carriage returns would throw off.
     countable = b"\0" not in content and content.count(b"\r") == content.count(b"\r\n")
     sha256, size = evidence.citation(content, lines if countable else None)

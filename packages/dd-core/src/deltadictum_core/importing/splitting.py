@@ -1,21 +1,18 @@
 """Cutting a rule into pieces that fit a memory: at headings, then paragraphs, lines and words.
 
-Pieces are spans that tile the text, so nothing can be lost between them.
+The pieces tile the text, so nothing can be lost between them. A code block that has to be cut is
+closed at the end of one piece and opened again in the next.
 """
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from attrs import frozen
 
+from deltadictum_core.importing.markdown import Fence, outline
 from deltadictum_core.model.memory import BODY_LIMIT
-
-_FENCE = re.compile(r"\s*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
-_CLOSING_MARKS = re.compile(r"[ \t]#+$")  # The sign in "Use C#" is none.
-_UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
 
 Span = tuple[int, int]
 
@@ -38,52 +35,69 @@ class _Heading:
     words: str
 
 
+@frozen
+class _Layout:
+    """Where things stand in a text, in characters. `cuts` has the best kind of place first."""
+
+    text: str
+    line_starts: list[int]
+    headings: list[_Heading]
+    fences: list[tuple[Span, Fence]]
+    cuts: list[list[int]]
+
+    def fence_around(self, at: int) -> Fence | None:
+        """The code block that a cut at `at` would leave open."""
+        found = bisect_right(self.fences, at - 1, key=lambda each: each[0][0]) - 1
+        if found < 0:
+            return None
+        (_, end), fence = self.fences[found]
+        return fence if at < end or (at == end and not fence.closed) else None
+
+
 def split(text: str, limit: int = BODY_LIMIT) -> list[Piece]:
-    headings, paragraphs, _ = _structure(text)
-    line_starts = [found.end() for found in re.finditer(r"\n", text)]
-    sentences = [found.end() for found in re.finditer(r"[.!?]\s|。", text)]
-    cuts = [paragraphs, line_starts, sentences, [found.end() for found in re.finditer(r"\s", text)]]
-    pieces = []
-    for span, heading in _sections(text, (0, len(text)), headings, "", limit):
-        for part, (start, end) in enumerate(_packed(text, span, cuts, limit), 1):
-            lines = bisect_right(line_starts, start) + 1, bisect_right(line_starts, end - 1) + 1
-            pieces.append(Piece(text[start:end], heading, part, lines))
+    layout, pieces = _layout_of(text), []
+    for span, heading in _sections(text, (0, len(text)), layout.headings, "", limit):
+        for part, (start, end, fenced) in enumerate(_packed(layout, span, limit), 1):
+            first, last = (bisect_right(layout.line_starts, at) for at in (start, end - 1))
+            pieces.append(Piece(fenced, heading, part, (first, last)))
     return pieces
 
 
 def nested_under(level: int, text: str) -> str:
     """`text` made fit to stand under a heading: its own rank lower, and no fence stays open."""
-    headings, _, fence = _structure(text)
-    drop = level + 1 - min((heading.level for heading in headings), default=level + 1)
-    for heading in reversed(headings) if drop > 0 else ():
+    layout = _layout_of(text)
+    fence = layout.fence_around(len(text.rstrip()))
+    drop = level + 1 - min((heading.level for heading in layout.headings), default=level + 1)
+    for heading in reversed(layout.headings) if drop > 0 else ():
         lowered = f"{'#' * min(heading.level + drop, 6)} {heading.words}"
         text = text[: heading.start] + lowered + text[heading.end - 1 :]
-    return f"{text}\n{fence}" if fence else text
+    return f"{text}\n{fence.closing}" if fence else text
 
 
-def _structure(text: str) -> tuple[list[_Heading], list[int], str]:
-    """The headings and the starts of paragraphs outside code fences, and the fence left open."""
-    headings: list[_Heading] = []
-    paragraphs: list[int] = []
-    fence, before, start = "", "", 0
-    for line in text.split("\n"):
-        end, mark = start + len(line) + 1, _FENCE.match(line)
-        if fence:
-            fence = "" if mark and mark[1].startswith(fence) and not mark[2].strip() else fence
-        else:
-            # A heading stays with the paragraph below it.
-            if not before.strip() and not (headings and headings[-1].end >= start - 1):
-                paragraphs.append(start)
-            if mark:
-                fence = mark[1]
-            elif found := _HEADING.match(line):
-                words = _CLOSING_MARKS.sub("", found[2].rstrip())
-                headings.append(_Heading(start, end, len(found[1]), words.rstrip()))
-            elif _UNDERLINE.fullmatch(line) and before[:1].isalnum():
-                level = 1 if line[0] == "=" else 2
-                headings.append(_Heading(start - len(before) - 1, end, level, before.strip()))
-        before, start = line, end
-    return headings, paragraphs, fence
+def _layout_of(text: str) -> _Layout:
+    found, lines = outline(text), text.split("\n")
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    headings = [
+        _Heading(starts[block.lines[0]], starts[block.lines[1]], block.level, block.words)
+        for block in found.blocks
+        if block.kind == "heading"
+    ]
+    fences = [
+        ((starts[first] + lines[first].find(mark), starts[end - 1] + len(last)), fence)
+        for fence in found.fences
+        for first, end in [fence.lines]
+        for mark, last in [(fence.closing[-1], lines[end - 1].rstrip())]
+    ]
+    # A heading stays with the block below it, and a fence with a line of its code.
+    blocks = [block for above, block in pairwise(found.blocks) if above.kind != "heading"]
+    at_fence = {line for each in found.fences for line in (each.lines[0] + 1, each.lines[1] - 1)}
+    cuts = [
+        [starts[block.lines[0]] for block in blocks],
+        [start for line, start in enumerate(starts) if line not in at_fence],
+        [end.end() for end in re.finditer(r"[.!?]\s|。", text)],
+        [space.end() for space in re.finditer(r"\s", text)],
+    ]
+    return _Layout(text, starts, headings, fences, cuts)
 
 
 def _sections(
@@ -112,20 +126,36 @@ def _sections(
 
 
 def _says_something(text: str) -> bool:
-    return any(line.strip() and not _HEADING.match(line) for line in text.split("\n"))
+    return any(block.kind != "heading" for block in outline(text).blocks)
 
 
-def _packed(text: str, span: Span, cuts: list[list[int]], limit: int) -> Iterator[Span]:
-    """The span in pieces without outer blanks, each ending at the best kind of cut in reach."""
-    start, end = span
+def _packed(layout: _Layout, span: Span, limit: int) -> Iterator[tuple[int, int, str]]:
+    """The start, end and text of each piece of the span, cut at the best place in reach."""
+    text, (start, end) = layout.text, span
     end = start + len(text[start:end].rstrip())
     while start < end:
-        if text[start].isspace():
+        reopened = layout.fence_around(start)
+        if text[start] == "\n" or (text[start].isspace() and not reopened):
             start += 1
             continue
-        stop = end if end - start <= limit else _last_cut(cuts, start, start + limit)
-        yield start, start + len(text[start:stop].rstrip())
+        head = f"{reopened.opening}\n" if reopened else ""
+        stop, tail = _end_of_piece(layout, (start, end), limit - len(head))
+        if content := text[start:stop].rstrip():
+            yield start, start + len(content), head + content + tail
         start = stop
+
+
+def _end_of_piece(layout: _Layout, span: Span, room: int) -> tuple[int, str]:
+    """Where a piece ends, and the fence that must follow it. Both fit in `room` characters."""
+    start, end = span
+    for reach in range(room, 0, -1):
+        stop = end if end - start <= reach else _last_cut(layout.cuts, start, start + reach)
+        length = len(layout.text[start:stop].rstrip())
+        fence = layout.fence_around(start + length)
+        tail = f"\n{fence.closing}" if fence else ""
+        if length + len(tail) <= room:
+            return stop, tail
+    return start + 1, ""
 
 
 def _last_cut(cuts: list[list[int]], start: int, reach: int) -> int:
