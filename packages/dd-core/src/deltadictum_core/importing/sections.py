@@ -56,16 +56,17 @@ def _slug(text: str) -> str:
     return words.strip("-")[:40].rstrip("-") or short_hash(text)[:6]
 
 
-def create(change: Transaction, draft: Memory, topic: str) -> Effect:
+def create(change: Transaction, draft: Memory, topic: str, why: str = _GUIDE) -> Effect:
+    """Store a new section. If it is a candidate, `why` tells a person why it waits."""
     memory = with_record(evolve(draft, topic=topic), evolve(record_of(draft), section=topic))
-    editing.add(change, noted(memory, issues=(_GUIDE,) if draft.status == "candidate" else ()))
+    editing.add(change, noted(memory, issues=(why,) if draft.status == "candidate" else ()))
     return "new"
 
 
 def update(change: Transaction, members: Members, draft: Memory) -> Effect:
     came_back = _restore_returned(change, members)
-    members = _reloaded(change, members)
-    holder = _current_memory(change, members)
+    members = reloaded(change, members)
+    holder = current_memory(change, members)
     last = record_of(members[-1].memory)
     effect: Effect = "updated" if came_back else "unchanged"
     if holder is None:
@@ -73,12 +74,13 @@ def update(change: Transaction, members: Members, draft: Memory) -> Effect:
     elif last.digest != record_of(draft).digest:
         record = evolve(record_of(draft), section=last.section, version=last.version + 1)
         effect = _follow(change, members, holder, with_record(draft, record))
-    for entry in _reloaded(change, members):
+    for entry in reloaded(change, members):
         _cite(change, entry, draft, last.source)
     return effect
 
 
-def _reloaded(change: Transaction, members: Members) -> list[Entry]:
+def reloaded(change: Transaction, members: Members) -> list[Entry]:
+    """The members as the transaction has them now."""
     return list(change.each([entry.name for entry in members]))
 
 
@@ -100,7 +102,7 @@ def _restore_returned(change: Transaction, members: Members) -> bool:
     return bool(ours)
 
 
-def _current_memory(change: Transaction, members: Members) -> Entry | None:
+def current_memory(change: Transaction, members: Members) -> Entry | None:
     """The section's live memory, or a person's replacement of it, or else its candidate."""
     successors = list(members)
     for entry in successors:

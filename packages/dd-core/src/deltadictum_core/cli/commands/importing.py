@@ -50,7 +50,7 @@ def import_command(folder: Path | None, dry_run: bool, move: bool, as_json: bool
     if move and folder and not folder.resolve().is_relative_to(root.resolve()):
         raise click.UsageError("--move removes no file outside the project; leave it out.")
     store = Store(root.resolve())
-    _refuse_unreadable_imports(store)
+    refuse_unreadable_imports(store)
     with ExitStack() as bars:
         rules = read_rules(root, folder, lambda n: bars.enter_context(progress("Reading rules", n)))
     with progress("Storing memories"):
@@ -69,7 +69,7 @@ def import_command(folder: Path | None, dry_run: bool, move: bool, as_json: bool
         _print_summary(results, dry_run)
 
 
-def _refuse_unreadable_imports(store: Store) -> None:
+def refuse_unreadable_imports(store: Store) -> None:
     """A section whose memory cannot be read would be imported a second time."""
     for problem in store.load().problems:
         if problem.severity == "error" and Path(problem.file).name.startswith("rules-"):
