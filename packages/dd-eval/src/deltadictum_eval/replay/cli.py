@@ -14,12 +14,11 @@ from deltadictum_core.api.output import (
     project_root,
     working_folder,
 )
-from deltadictum_core.api.system import absolute, count
+from deltadictum_core.api.system import DDError, absolute, count
+from deltadictum_core.api.transcripts import claude_code_projects, named_recordings, own_recordings
 from deltadictum_eval.replay.figures import ReplayResult, replay
 from deltadictum_eval.replay.printing import print_replay
-from deltadictum_eval.replay.readers import Reader
-from deltadictum_eval.replay.recording import SessionToReplay
-from deltadictum_eval.replay.sources import RecordingFile, find_named, find_own
+from deltadictum_eval.replay.recording import SessionReader, SessionToReplay, trial_tasks
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -50,16 +49,16 @@ def replay_command(
 ) -> None:
     """Show what recorded sessions would have received.
 
-    A RECORDING is a Claude Code transcript, a trial's results or one of its streams, a footprint,
-    a list of commands, or a folder of these. The default is your own transcripts of this project.
-    No model is called, and no recorded command is run.
+    A RECORDING is a transcript of Claude Code or Codex, a trial's results or one of its streams, a
+    footprint, a list of commands, or a folder of these. The default is your own transcripts of this
+    project. No model is called, and no recorded command is run.
     """
     root, cwd = find_project(), working_folder()
-    found = find_named(named, suite) if named else find_own(project_root().as_posix())
-    reader = Reader(
+    found = named_recordings(named) if named else _own_recordings()
+    reader = SessionReader(
         root.as_posix() if root else cwd, recorded_root and absolute(recorded_root, cwd)
     )
-    result = replay(_recordings(found, reader, named), root, memories)
+    result = replay(_recordings(found, reader, named, suite), root, memories)
     if as_json:
         output.print_json(_as_data(result, reader.lines.damaged))
     else:
@@ -70,17 +69,27 @@ def replay_command(
         output.warn(f"Passed over {count(reader.lines.damaged, 'damaged line')}.")
 
 
+def _own_recordings() -> list[Path]:
+    if found := own_recordings(project_root().as_posix()):
+        return found
+    raise DDError(
+        f"There are no transcripts of this project in {claude_code_projects()} or from Codex, and "
+        "no footprints: work with an agent first, or name a recording."
+    )
+
+
 def _recordings(
-    found: list[RecordingFile], reader: Reader, named: Sequence[Path]
+    files: list[Path], reader: SessionReader, named: Sequence[Path], suite: Path | None
 ) -> Iterator[SessionToReplay]:
-    with output.progress("Replaying", len(found)) as advance:
-        for each in found:
-            events = 0
-            for recording in each.recordings(reader):
-                events += recording.events
-                yield recording
-            if not events and each.file in named and len(named) > 1:
-                output.warn(f"{each.file} holds nothing to replay.")
+    tasks = trial_tasks(files, suite)
+    with output.progress("Replaying", len(files)) as advance:
+        for file in files:
+            events, task = 0, tasks.get(file)
+            for session in [reader.read_trial_stream(file, *task)] if task else reader.read(file):
+                events += session.events
+                yield session
+            if not events and file in named and len(named) > 1:
+                output.warn(f"{file} holds nothing to replay.")
             advance()
 
 

@@ -1,18 +1,35 @@
-"""A session in DD's words, whatever recorded it."""
+"""The sessions to replay: those that core reads, a trial's streams, and lists of commands."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from attrs import Factory, define, frozen
+from attrs import Factory, evolve, frozen
 
 from deltadictum_core.api.events import CHANGES, Event
-from deltadictum_core.api.system import DDError
-from deltadictum_eval.suite.model import Project
-from deltadictum_eval.trial.stream import Json
+from deltadictum_core.api.footprint import texts
+from deltadictum_core.api.system import DDError, absolute
+from deltadictum_core.api.transcripts import (
+    Compaction,
+    Format,
+    RecordedCall,
+    RecordedItem,
+    RecordedPrompt,
+    Transcript,
+    TranscriptReader,
+    format_of,
+    recorded_events,
+    text_in,
+)
+from deltadictum_eval.suite.loading import load_suite
+from deltadictum_eval.suite.model import Project, Task
+from deltadictum_eval.trial.results import Results
+from deltadictum_hooks.api import claude_code_events
 
-Source = Literal["transcript", "stream", "footprint", "commands"]
+Source = Format | Literal["commands"]
+
+_SWE_BENCH_ROOT = "/testbed"
 
 
 @frozen
@@ -35,13 +52,6 @@ class ReplayStep:
 
 
 @frozen
-class Compaction:
-    """The agent lost what it had been told."""
-
-    agent: str = ""
-
-
-@define
 class SessionToReplay:
     """`project` is that of a trial's task, whose memories replace the current store.
 
@@ -50,7 +60,7 @@ class SessionToReplay:
 
     name: str
     source: Source
-    steps: list[ReplayStep | Compaction] = Factory(list)
+    steps: list[ReplayStep | Compaction]
     key_memories: tuple[str, ...] = ()
     project: Project | None = None
     changed: frozenset[str] = frozenset()
@@ -60,28 +70,79 @@ class SessionToReplay:
         return sum(len(step.events) for step in self.steps if isinstance(step, ReplayStep))
 
 
-@define
-class Lines:
-    """Reads files of JSON lines, counting those that are cut short or are not objects."""
+@frozen
+class SessionReader:
+    """`root` is the project today. `recorded_root`, where it was, is worked out unless given."""
 
-    damaged: int = 0
+    root: str
+    recorded_root: str = ""
+    lines: TranscriptReader = Factory(TranscriptReader)
 
-    def entries(self, file: Path) -> Iterator[Json]:
-        try:
-            with file.open("rb") as lines:
-                # Claude Code's copies of its requests are most of a transcript's bytes.
-                wanted = (it for it in lines if not it.startswith(b'{"type":"api-request'))
-                yield from filter(None, map(self._entry, wanted))
-        except OSError as error:
-            raise DDError(f"Cannot read {file}: {error.strerror}.") from None
+    def read(self, file: Path) -> Iterator[SessionToReplay]:
+        """The sessions in a file; none if its format is unknown."""
+        rest = self.lines.entries(file)
+        opening = []
+        for entry in rest:
+            opening.append(entry)
+            if _lists_commands(entry):
+                for number, each in enumerate(chain(opening, rest), 1):
+                    if _lists_commands(each):
+                        yield self._command_list(each, f"{file.stem}:{number}")
+            elif format_of(entry) and (transcript := self.lines.read(file, chain(opening, rest))):
+                steps = _steps(transcript, self.root, self.recorded_root)
+                yield SessionToReplay(transcript.name, transcript.format, steps)
 
-    def _entry(self, line: bytes) -> Json:
-        try:
-            entry = json.loads(line.decode("utf-8", "replace").removeprefix("\ufeff"))
-        except (ValueError, RecursionError):
-            entry = None
-        if isinstance(entry, dict):
-            return entry
-        if line.strip():
-            self.damaged += 1
+    def read_trial_stream(self, file: Path, task: Task, prompt: str) -> SessionToReplay:
+        """A stream does not hold its prompt, so the trial supplies it."""
+        stream = self.lines.read(file) or Transcript(file.stem, "stream")
+        now = absolute(task.project.folder or task.project.repository, "/")
+        whole = evolve(stream, items=[RecordedPrompt(prompt, 0), *stream.items])
+        steps = _steps(whole, now, stream.folder and absolute(stream.folder, "/"))
+        return SessionToReplay(file.stem, "stream", steps, task.key_memories, task.project)
+
+    def _command_list(self, entry: dict[str, Any], place: str) -> SessionToReplay:
+        commands, prompt = texts(entry["commands"]), text_in(entry, "prompt")
+        here = any(self.root in command for command in commands)
+        then = self.recorded_root or (self.root if here else _SWE_BENCH_ROOT)
+        items: list[RecordedItem] = [RecordedPrompt(prompt, 0)] if prompt else []
+        items += [RecordedCall("Bash", {"command": it}, n) for n, it in enumerate(commands, 1)]
+        name, changed = text_in(entry, "task") or place, frozenset(texts(entry.get("changed")))
+        steps = _steps(Transcript(name, "transcript", items=items), self.root, then, changed)
+        keys = tuple(texts(entry.get("key_memories")))
+        return SessionToReplay(name, "commands", steps, keys, changed=changed)
+
+
+def _lists_commands(entry: dict[str, Any]) -> bool:
+    return isinstance(entry.get("commands"), list)
+
+
+def _steps(
+    transcript: Transcript, root: str, recorded_root: str, files: frozenset[str] = frozenset()
+) -> list[ReplayStep | Compaction]:
+    found = recorded_events(transcript, root, recorded_root, claude_code_events, files)
+    return [_step(item, events) for item, events in found]
+
+
+def _step(item: RecordedItem, events: list[Event]) -> ReplayStep | Compaction:
+    if isinstance(item, RecordedCall):
+        return ReplayStep(events, item.reply, item.agent, item.took_effect, item.command)
+    return item if isinstance(item, Compaction) else ReplayStep(events, item.reply)
+
+
+def trial_tasks(files: Sequence[Path], suite: Path | None) -> dict[Path, tuple[Task, str]]:
+    """For each file that is a trial's stream: its task, and the prompt as it was then."""
+    folders = {folder: _tasks_in(folder, suite) for folder in {f.absolute().parent for f in files}}
+    # A stream's name is its task, condition and repetition.
+    found = {it: folders[it.absolute().parent].get(it.stem.rsplit("--", 2)[0]) for it in files}
+    return {file: task for file, task in found.items() if task}
+
+
+def _tasks_in(folder: Path, suite: Path | None) -> dict[str, tuple[Task, str]]:
+    results = Results(folder.parent)
+    if results.stream_file("any").parent != folder or not results.exists():
         return {}
+    trial = results.trial()
+    if not suite and trial.suite and not Path(trial.suite).exists():
+        raise DDError(f"The trial's suite was in {trial.suite}: say where it is now with --suite.")
+    tasks = load_suite(suite or trial.suite)
+    return {id: (tasks.task(id), card.prompt) for id, card in trial.tasks.items()}
