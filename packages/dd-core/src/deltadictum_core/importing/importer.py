@@ -20,6 +20,8 @@ from deltadictum_core.machine import git, paths
 from deltadictum_core.store.store import Entry, Store
 from deltadictum_core.store.transaction import Transaction, transaction
 
+ADOPTED = "`deltadictum adopt` keeps its memories in step"
+
 
 @define
 class FileResult:
@@ -60,6 +62,9 @@ def import_rules(
     root = store.root
     with nullcontext(Transaction(root, store.load())) if dry_run else transaction(store) as change:
         known = sections.known_sections(change)
+        adopted = {source for source, found in known.items() if any(map(_is_adopted, found))}
+        known = {source: found for source, found in known.items() if source not in adopted}
+        rules = [_skipped(rule, ADOPTED) if rule.source.path in adopted else rule for rule in rules]
         vanished = [source for source in known if _has_vanished(root, source)]
         duplicates = _duplicates(rules, known)
         rules = [_without_duplicate(rule, duplicates) for rule in rules]
@@ -80,6 +85,14 @@ def import_rules(
     return sorted(results, key=lambda result: result.path)
 
 
+def _is_adopted(members: Members) -> bool:
+    return record_of(members[-1].memory).adopted
+
+
+def _skipped(rule: RuleFile, why: str) -> RuleFile:
+    return evolve(rule, drafts=(), unmatched=(), why_not=why)
+
+
 def _has_vanished(root: Path, source: str) -> bool:
     full = paths.inside(root.as_posix(), source)
     return full is not None and not os.path.lexists(full)
@@ -98,11 +111,7 @@ def _duplicates(rules: list[RuleFile], known: dict[str, list[Members]]) -> dict[
 
 def _without_duplicate(rule: RuleFile, duplicates: dict[str, str]) -> RuleFile:
     original = duplicates.get(rule.source.path)
-    return (
-        evolve(rule, drafts=(), unmatched=(), why_not=f"the same as {original}")
-        if original
-        else rule
-    )
+    return _skipped(rule, f"the same as {original}") if original else rule
 
 
 def _follow_renames(
