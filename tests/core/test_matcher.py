@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from deltadictum_core.events import KINDS, Event
 from deltadictum_core.index.build import index_of
-from deltadictum_core.matching.matcher import FIELDS, VETOES, match
+from deltadictum_core.matching.matcher import FIELDS, KINDS_WITH, VETOES, match
 from deltadictum_core.model.keys import keys_of
 from deltadictum_core.model.memory import Memory, Trigger
 from deltadictum_core.shell.reader import read_command
@@ -131,19 +131,36 @@ def naive_command(entry, line):
     return bool(re.match(anywhere + r" (\S+ )*".join(entry.split()) + " ", " ".join(line) + " "))
 
 
-def naive_fires(trigger, event):
+def naive_tool(entry, name):
+    return naive_glob(entry.replace("mcp__", "").replace("__", "/").lower(), name.lower())
+
+
+def naive_output(phrase, text):
+    bare = re.sub(r"\x1b\[[\d;]*m", "", text)
+    return bool(re.search(r"\s+".join(map(re.escape, phrase.split())), bare, re.IGNORECASE))
+
+
+def naive_fires(trigger, event, branch):
     kind, text = event.kind, event.text
     fields = [
         [naive_glob(glob, event.path) for glob in trigger.paths],
         [
-            kind not in ("prompt", "read") and bool(re.search(rf"\b{re.escape(symbol)}\b", text))
+            kind not in ("prompt", "read", "failure")
+            and bool(re.search(rf"\b{re.escape(symbol)}\b", text))
             for symbol in trigger.symbols
         ],
         [any(naive_command(entry, line) for line in event.commands) for entry in trigger.commands],
-        [kind in ("prompt", "search") and naive_phrase(each, text) for each in trigger.keywords],
+        [any(naive_tool(entry, name) for name in event.tools) for entry in trigger.tools],
+        [kind == "failure" and naive_output(phrase, text) for phrase in trigger.output],
+        [naive_glob(glob, branch) for glob in trigger.branches],
+        [
+            kind in ("prompt", "search", "tool") and naive_phrase(each, text)
+            for each in trigger.keywords
+        ],
     ]
     vetoes = [naive_phrase(phrase, text) for phrase in trigger.not_]
     vetoes += [naive_glob(glob, event.path) for glob in trigger.not_paths]
+    vetoes.append(event.unconfirmed and not trigger.output)
     return kind in trigger.on and all(any(field) for field in fields if field) and not any(vetoes)
 
 
@@ -152,45 +169,63 @@ def some(*choices, most=3, least=1):
 
 
 def entries(strategy):
-    return st.one_of(st.just(()), st.just(()), st.lists(strategy, max_size=2).map(tuple))
+    return st.lists(strategy, min_size=1, max_size=2).map(tuple)
 
 
 GLOB_NAMES = ("src", "db", "*", "**", "*.py", "a.py", "?.py", "a*", "{src,db}", "a_*.{py,ts}")
 globs = st.tuples(some(*GLOB_NAMES).map("/".join), st.sampled_from(["", "", "/"])).map("".join)
 phrases = some("lock", "locks", "row", "open", most=2).map(" ".join)
 lines = some("git", "push", "--force", "make")
-triggers = st.builds(
-    Trigger,
-    on=some(*KINDS, most=6).map(tuple),
-    paths=entries(globs),
-    symbols=entries(st.sampled_from(["open_store", "db.row", "lock"])),
-    commands=entries(lines.map(" ".join)),
-    keywords=entries(phrases),
-    not_=entries(phrases),
-    not_paths=entries(globs),
-)
+ENTRIES = {
+    "paths": entries(globs),
+    "symbols": entries(st.sampled_from(["open_store", "db.row", "lock"])),
+    "commands": entries(lines.map(" ".join)),
+    "keywords": entries(phrases),
+    "not_": entries(phrases),
+    "not_paths": entries(globs),
+    "tools": entries(
+        st.sampled_from(["db/query", "d*/*", "*/open", "mcp__db__open", "Fetch", "*"])
+    ),
+    "output": entries(st.sampled_from(["lock  rows", "OCK", "s open_", "db.row x"])),
+    "branches": entries(st.sampled_from(["main", "release/*", "**"])),
+}
+
+
+@st.composite
+def triggers(draw):
+    """A trigger has few fields, or hardly any would fire."""
+    fields = draw(some(*ENTRIES, least=0))
+    on = draw(st.one_of(st.just(KINDS), some(*KINDS, most=6).map(tuple)))
+    return Trigger(on, **{field: draw(ENTRIES[field]) for field in fields})
 
 
 @st.composite
 def events(draw):
     kind = draw(st.sampled_from(KINDS))
     path = "/".join(draw(some("src", "db", "a.py", "a_b.ts", "b.py", "ab")))
-    text = " ".join(draw(some("Lock", "lock", "rows", "open_store(", "db.row", "x", most=6)))
-    commands = [] if kind == "prompt" else draw(st.lists(lines, max_size=2))
-    return Event(kind, "" if kind in ("prompt", "run") else path, text, commands)
+    pieces = draw(some("Lock", "lock", "rows", "open_store(", "db.row", "x", most=6))
+    gap = draw(st.sampled_from([" ", "\n  ", " \x1b[1;31m " if kind == "failure" else " "]))
+    commands = [] if kind in ("prompt", "tool") else draw(st.lists(lines, max_size=2))
+    event = Event(kind, path if kind in KINDS_WITH["paths"] else "", gap.join(pieces), commands)
+    if kind in ("tool", "failure"):
+        event.tools = draw(some("db/query", "db/open", "docs/open", "fetch", most=2))
+        event.unconfirmed = kind == "failure" and draw(st.booleans())
+    return event
 
 
 @settings(max_examples=250)
 @given(
-    st.lists(st.lists(triggers, min_size=1, max_size=2), min_size=1, max_size=8),
+    st.lists(st.lists(triggers(), min_size=1, max_size=2), min_size=1, max_size=8),
     st.lists(events(), min_size=1, max_size=8),
+    st.sampled_from(["", "main", "release/1", "release/1/fix"]),
 )
-def test_the_indexed_matcher_agrees_with_a_naive_one(trigger_lists, happened):
+def test_the_indexed_matcher_agrees_with_a_naive_one(trigger_lists, happened, branch):
     memories = [memory(number, *own) for number, own in enumerate(trigger_lists)]
     expected = [
         (event, each.id)
         for event in happened
         for each in memories
-        if any(naive_fires(trigger, event) for trigger in each.triggers)
+        if any(naive_fires(trigger, event, branch) for trigger in each.triggers)
     ]
-    assert [(hit.event, hit.memory.id) for hit in match(index_of(memories), happened)] == expected
+    hits = match(index_of(memories), happened, lambda: branch)
+    assert [(hit.event, hit.memory.id) for hit in hits] == expected

@@ -4,10 +4,10 @@ The hook, `explain`, replay and the UI's dry run all ask `decide`. It takes no a
 agent has already heard; `ledger` does that.
 """
 
-from deltadictum_core.events import CHANGES, HELD_KINDS, Call
+from deltadictum_core.events import CHANGES, HELD_KINDS, Call, Event
 from deltadictum_core.index.reader import CompiledMemory, Index
 from deltadictum_core.limits import JUDGED_FILE_BYTES
-from deltadictum_core.machine.paths import read_inside
+from deltadictum_core.machine.paths import read_inside, real_name
 from deltadictum_core.matching.matcher import Hit, match
 
 TYPE_CHECKING = False
@@ -23,9 +23,30 @@ class Scope:
     memory needs the answer. They read the disk; replay overrides them with what was recorded.
     """
 
-    def __init__(self, index: Index, call: Call) -> None:
+    def __init__(self, index: Index, call: Call, branch: str | None = None) -> None:
         self.index = index
         self.call = call
+        self._branch = branch
+
+    def branch(self) -> str | None:
+        """The current branch: empty if there is none, and None if it cannot be known."""
+        if self._branch is None and self.index.root:
+            from deltadictum_core.machine.branch import current_branch
+
+            self._branch = current_branch(self.index.root)
+        return self._branch
+
+    def real_path(self, path: str) -> str:
+        """Where in the project a path leads, once links are followed."""
+        return real_name(self.index.root, path) if self.index.root else path
+
+    def with_real_paths(self) -> list[Event]:
+        """The call's events. One that goes through a link also happens at the link's target."""
+        events = self.call.events
+        real = {path: self.real_path(path) for path in {event.path for event in events}}
+        return events + [
+            each.at(real[each.path]) for each in events if real[each.path] != each.path
+        ]
 
     def read(self, path: str) -> bytes | None:
         """A file as it is before the call."""
@@ -58,12 +79,16 @@ class Decision:
 def decide(
     scopes: list[Scope], runner: "CheckRunner | None" = None, *, turn_checks: bool = False
 ) -> Decision:
-    """With `turn_checks`, `judged` also tells what checks would say at the end of the turn."""
+    """Decide a call. Its hits come in the order of a delivery.
+
+    With `turn_checks`, `judged` also tells what checks would say at the end of the turn.
+    """
     hits: list[Hit] = []
     judged: Judged = {}
     for scope in scopes:
-        index, call = scope.index, scope.call
-        hits += match(index, call.events)
+        index, given = scope.index, scope.call
+        call = Call(scope.with_real_paths(), given.command, given.tool)
+        hits += match(index, call.events, scope.branch)
         on_command = call.command and index.header["command_checks"]
         on_files = index.header["file_checks"] and any(e.kind in CHANGES for e in call.events)
         if on_command or on_files:
@@ -72,8 +97,21 @@ def decide(
 
             runner = runner or CheckRunner()
             judged |= judge_command(index, call, runner)
-            judged |= judge_edits(index, call, runner, scope.read, turn_checks)
+            edits = judge_edits(index, call, runner, scope.read, turn_checks)
+            judged |= (
+                _once_per_file(scope, edits) if len(call.events) > len(given.events) else edits
+            )
+    hits.sort(key=lambda hit: (-hit.specificity, hit.memory.imported))
     found = [finding for findings in judged.values() for finding in findings or ()]
     decision = Decision(hits, [each for each in found if each.check.when != "turn"], runner)
     decision.judged = judged
     return decision
+
+
+def _once_per_file(scope: Scope, judged: "Judged") -> "Judged":
+    """A check that covers both a link and its target speaks only of the target."""
+    return {
+        (memory, path): findings
+        for (memory, path), findings in judged.items()
+        if (real := scope.real_path(path)) == path or (memory, real) not in judged
+    }

@@ -8,6 +8,12 @@ CLOSING = (
     "This is advice for the task at hand. The user's explicit request wins; "
     "if you set a note aside, mention it."
 )
+_PLACES = {
+    "prompt": "this request",
+    "run": "this command",
+    "tool": "this call",
+    "failure": "this failure",
+}
 
 
 def has_stale_evidence(memory: CompiledMemory) -> bool:
@@ -36,7 +42,7 @@ def render(memory: CompiledMemory, stale: bool | None = None) -> str:
 def place_of(event: Event) -> str:
     if event.path:
         return printable(event.path if len(event.path) <= 120 else f"...{event.path[-117:]}")
-    return {"prompt": "this request", "run": "this command"}.get(event.kind, "this search")
+    return _PLACES.get(event.kind, "this search")
 
 
 def heading(place: str) -> str:

@@ -5,10 +5,13 @@ session at which a hook runs.
 """
 
 from deltadictum_core.limits import JUDGED_FILE_BYTES
+from deltadictum_core.machine.paths import read_file
+from deltadictum_core.machine.system import file_type
 
-KINDS = ("prompt", "read", "search", "edit", "write", "run")
+KINDS = ("prompt", "read", "search", "edit", "write", "run", "tool", "failure")
 CHANGES = ("edit", "write")
-HELD_KINDS = (*CHANGES, "run")  # A call that only looks is never held.
+HELD_KINDS = (*CHANGES, "run", "tool")  # A call that only looks is never held.
+_REPLACED_BYTES = 256 * 1024
 
 
 class Change:
@@ -52,12 +55,15 @@ class Event:
 
     `path` is absolute when an adapter or the shell reader makes the event, and relative to the
     project's root (see `at`) when it is matched; it is empty where the action names no file.
-    `text` is the prompt, the text written and removed, the search pattern, or the command line.
+    `text` is the prompt, the text written and removed, the search pattern, the command line, the
+    strings in a tool's input, or a failure's output.
     `commands` holds the words of each simple command behind the event, once for every layer of
     wrappers, each starting with the program's bare name and with prose left out.
+    `tools` holds the names of the tool behind a `tool` or `failure` event. A failure is
+    `unconfirmed` if its status was hidden, so that only its output can show it.
     """
 
-    __slots__ = ("change", "commands", "kind", "path", "text")
+    __slots__ = ("change", "commands", "kind", "path", "text", "tools", "unconfirmed")
 
     def __init__(
         self,
@@ -72,12 +78,38 @@ class Event:
         self.text = text
         self.commands = commands or []
         self.change = change
+        self.tools: list[str] = []
+        self.unconfirmed = False
 
     def at(self, path: str) -> "Event":
-        return Event(self.kind, path, self.text, self.commands, self.change)
+        moved = Event(self.kind, path, self.text, self.commands, self.change)
+        moved.tools, moved.unconfirmed = self.tools, self.unconfirmed
+        return moved
 
     def __repr__(self) -> str:
         return f"Event({self.kind!r}, {self.path!r}, {self.text[:60]!r})"
+
+
+def write_events(path: str, content: str) -> list[Event]:
+    change = Change(content)
+    events = [Event("write", path, content, change=change)]
+    if file_type(path):
+        events.append(Event("edit", path, content + _removed_lines(path, content), change=change))
+    return events
+
+
+def _removed_lines(path: str, content: str) -> str:
+    """What replacing a file drops, since `symbols` also match the text removed."""
+    old = (read_file(path, _REPLACED_BYTES) or b"").decode("utf-8", "replace").splitlines()
+    kept = set(content.splitlines()) if old else ()
+    return "".join([f"\n{line}" for line in old if line not in kept])
+
+
+def edit_events(path: str, replacements: list[tuple[str, str, bool]]) -> list[Event]:
+    if len(replacements) == 1 and not replacements[0][0]:  # Replacing nothing creates the file.
+        return write_events(path, replacements[0][1])
+    text = "\n".join([f"{old}\n{new}" for old, new, _ in replacements])
+    return [Event("edit", path, text, change=Change(replacements=replacements))]
 
 
 class SessionStart:
@@ -114,6 +146,11 @@ class Call:
         self.command = command
         self.tool = tool
         self.id = id
+
+    def names(self) -> list[str]:
+        """The names by which a trigger's `tools` can know this call's tool."""
+        named = [name for event in self.events for name in event.tools]
+        return named or ([self.tool] if self.tool else [])
 
 
 class Outcome:

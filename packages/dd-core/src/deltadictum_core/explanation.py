@@ -13,11 +13,13 @@ from deltadictum_core.decision import Scope, decide
 from deltadictum_core.events import Call, Event
 from deltadictum_core.index.build import folds_case, index_of
 from deltadictum_core.index.reader import CompiledCheck, CompiledMemory
+from deltadictum_core.ledger import Ledger, hold_call
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.guesses import Guesser
 from deltadictum_core.machine import git, paths
 from deltadictum_core.matching.explain import mismatches, why_never
 from deltadictum_core.matching.matcher import Hit, match
+from deltadictum_core.message import Message
 from deltadictum_core.model.memory import Memory, Trigger
 from deltadictum_core.settings import load_settings
 from deltadictum_core.store.store import Entry, Snapshot
@@ -72,15 +74,23 @@ class CheckPreview:
 
 @frozen
 class Explanation:
-    """`events` have paths from the root. `hits` holds each memory's first, as delivery does."""
+    """`events` have paths from the root. `hits` has one for each memory, in the order of delivery.
+
+    `message` is what an agent that has heard nothing yet would be told.
+    """
 
     events: list[Event]
     outside: list[Event]
     hits: list[Hit]
     muted: list[Hit]
     verdict: MemoryExplanation | None
-    checks: Sequence[CheckPreview] = ()
-    held_by: Sequence[str] = ()
+    checks: Sequence[CheckPreview]
+    held_by: Sequence[str]
+    message: Message
+
+    @property
+    def tokens(self) -> int:
+        return delivery.estimate_tokens(self.message.text())
 
     def to_data(self) -> dict[str, Any]:
         return {
@@ -90,12 +100,24 @@ class Explanation:
             "muted": [_hit_data(hit) for hit in self.muted],
             "checks": [_check_data(preview) for preview in self.checks],
             "held_by": list(self.held_by),
+            "tokens": self.tokens,
+            "would_not_fit": [memory.topic for memory in self.message.waiting],
             "memory": self.verdict and asdict(self.verdict),
         }
 
 
+def action_of(event: Event) -> str:
+    return f"{event.kind} {event.path or ''.join(event.tools[:1])}".rstrip()
+
+
 def _event_data(event: Event) -> dict[str, Any]:
-    return {"kind": event.kind, "path": event.path, "text": event.text, "commands": event.commands}
+    return {
+        "kind": event.kind,
+        "path": event.path,
+        "text": event.text,
+        "commands": event.commands,
+        "tools": event.tools,
+    }
 
 
 def _hit_data(hit: Hit) -> dict[str, Any]:
@@ -105,7 +127,8 @@ def _hit_data(hit: Hit) -> dict[str, Any]:
         "trigger": hit.trigger,
         "fields": hit.fields,
         "event": _event_data(hit.event),
-        "text": delivery.render(hit.memory),
+        "text": (text := delivery.render(hit.memory)),
+        "tokens": delivery.estimate_tokens(text),
     }
 
 
@@ -127,18 +150,26 @@ def explain(
     events: list[Event],
     named: Entry | None = None,
     command: str = "",
+    branch: str | None = None,
 ) -> Explanation:
     """`events` have absolute paths, as an adapter or the shell reader makes them.
 
     `command` is for command checks, which also judge a command that makes no `run` event.
+    `branch` takes the place of the current one.
     """
     places = [(event, event.path and from_root(event.path, root)) for event in events]
     inside = [event.at(path) for event, path in places if path is not None]
-    live, muted = [entry.memory for entry in snapshot.live], load_settings(root).muted
+    settings = load_settings(root)
+    live, muted = [entry.memory for entry in snapshot.live], settings.muted
     index = index_of([memory for memory in live if memory.topic not in muted], root)
     runner = CheckRunner(per_text=True)
-    decision = decide([Scope(index, Call(inside, command))], runner, turn_checks=True)
-    hits, by_check = _first_hits(decision.hits), decision.holding_by_check()
+    scope = Scope(index, Call(inside, command), branch)
+    decision = decide([scope], runner, turn_checks=True)
+    held, message = hold_call(Ledger(), scope.call, decision), Message(settings.delivery_limit)
+    message.fill(Ledger(), decision.hits, decision.findings, held)
+    inside = scope.with_real_paths()
+    hits = sorted(_first_hits(decision.hits), key=lambda hit: hit.memory not in held)
+    by_check = decision.holding_by_check()
     checks = [
         CheckPreview(
             memory,
@@ -154,14 +185,18 @@ def explain(
     verdict = None
     if named:
         fires = any(hit.memory.id == named.memory.id for hit in hits)
-        reasons = list(_reasons(root, named, inside, muted))
+        reasons = list(_reasons(root, named, inside, muted, scope.branch()))
         if named.is_live and named.memory.topic not in muted:
             reasons += [f"check: {reason}" for reason in _check_reasons(named.memory, checks)]
         verdict = MemoryExplanation(named.memory.topic, named.memory.id, fires, reasons)
     outside = [event for event, path in places if path is None]
-    silenced = match(index_of([memory for memory in live if memory.topic in muted], root), inside)
-    held_by = dict.fromkeys(memory.topic for memory in decision.holding_by_trigger() + by_check)
-    return Explanation(inside, outside, hits, _first_hits(silenced), verdict, checks, list(held_by))
+    silenced = match(
+        index_of([memory for memory in live if memory.topic in muted], root), inside, scope.branch
+    )
+    held_by = list(dict.fromkeys(memory.topic for memory in held))
+    return Explanation(
+        inside, outside, hits, _first_hits(silenced), verdict, checks, held_by, message
+    )
 
 
 def _first_hits(hits: list[Hit]) -> list[Hit]:
@@ -191,7 +226,7 @@ def from_root(path: str, root: Path) -> str | None:
 
 
 def _reasons(
-    root: Path, entry: Entry, events: list[Event], muted: tuple[str, ...]
+    root: Path, entry: Entry, events: list[Event], muted: tuple[str, ...], branch: str | None
 ) -> Iterator[str]:
     topic = entry.memory.topic
     if not entry.is_live:
@@ -199,11 +234,13 @@ def _reasons(
     if topic in muted:
         yield f"you muted it; run `deltadictum mute --undo {topic}`"
     for number, trigger in enumerate(entry.memory.triggers):
-        for reason in dict.fromkeys(_trigger_reasons(root, trigger, events)):
+        for reason in dict.fromkeys(_trigger_reasons(root, trigger, events, branch)):
             yield f"triggers[{number}]: {reason}"
 
 
-def _trigger_reasons(root: Path, trigger: Trigger, events: list[Event]) -> Iterator[str]:
+def _trigger_reasons(
+    root: Path, trigger: Trigger, events: list[Event], branch: str | None
+) -> Iterator[str]:
     if never := why_never(trigger):
         yield f"can never fire: {never}"
         return
@@ -211,9 +248,9 @@ def _trigger_reasons(root: Path, trigger: Trigger, events: list[Event]) -> Itera
         yield "the action makes no event in this project"
     # Events of a kind that the trigger is not on explain nothing while there are others.
     near = [event for event in events if event.kind in trigger.on] or events
-    misses = [(event, mismatches(trigger, event, folds_case(root))) for event in near]
+    misses = [(event, mismatches(trigger, event, folds_case(root), branch)) for event in near]
     for event, reasons in [pair for pair in misses if not pair[1]][:1] or misses:
-        action = f"{event.kind} {event.path}".rstrip()
+        action = action_of(event)
         for reason in reasons:
             yield f"at {action}, {reason}"
         if not reasons:

@@ -68,7 +68,7 @@ def hold_call(
     if not (by_trigger or by_check):
         return []
     # A repeat has these in common with the call, while its id and description may differ.
-    actions = dict.fromkeys([f"{event.path}\n{event.text}" for event in call.events])
+    actions = dict.fromkeys(["\n".join([e.path, *e.tools, e.text]) for e in call.events])
     identity = short_key(call.command or "\n".join(actions))
     if ledger.has("denied", identity):
         ledger.end_reply(marked=False)

@@ -18,7 +18,7 @@ OPENING = (
 )
 _WAITING = "DD - no room here; these arrive at their next event: "
 _ROOM_FOR_A_COUNT = len(f"{_WAITING}50000 more") + 1
-_ROOM_FOR_FINDINGS, _ROOM_FOR_MORE_FINDINGS = 400, 90
+_ROOM_FOR_NAMES, _ROOM_FOR_FINDINGS, _ROOM_FOR_MORE_FINDINGS = 400, 400, 90
 _TIMES_PER_FILE, _LINES_PER_FILE = 2, 5
 
 
@@ -40,7 +40,8 @@ class Told:
 class Message:
     """Lines that end with `last` and the closing line. Nothing is added in part.
 
-    `measure` gives a text's length in the units of `limit`.
+    `measure` gives a text's length in the units of `limit`. `waiting` has the memories that did
+    not fit.
     """
 
     def __init__(self, limit: int, measure: "Callable[[str], int]" = len, last: str = "") -> None:
@@ -49,11 +50,15 @@ class Message:
         self._room = self._whole_room - self._size(last)
         self._lines: list[str] = []
         self.told: list[Told] = []
+        self.waiting: list[CompiledMemory] = []
 
     def fill(
         self, ledger: Ledger, hits: list[Hit], findings: "list[Finding]", held: list[CompiledMemory]
     ) -> None:
-        """Add what the agent has not heard enough of, and note that in the ledger."""
+        """Add what the agent has not heard enough of, and note that in the ledger.
+
+        Held memories come first, then findings, then the other memories in the order of `hits`.
+        """
         if held:
             self._add(OPENING)
         known = ledger.keys("told")
@@ -62,16 +67,19 @@ class Message:
             if hit.memory in held or hit.memory.key not in known:
                 known.add(hit.memory.key)
                 first_hits.setdefault(hit.memory, hit)
-        places = dict.fromkeys(held, "this call")
-        places |= {memory: place_of(hit.event) for memory, hit in first_hits.items()}
+        holding = dict.fromkeys([*[memory for memory in first_hits if memory in held], *held])
+        others = {memory: hit for memory, hit in first_hits.items() if memory not in holding}
+        names = self._room_for_names([*holding, *others])
         spare = _ROOM_FOR_FINDINGS if findings else 0
-        for memory, text in self._add_memories(places, spare).items():
-            ledger.add("told", memory.key)
-            self.told.append(
-                Told("hold" if memory in held else "delivery", memory, text, places[memory])
-            )
-            self.told[-1].hit = first_hits.get(memory)
-        self._add_findings(ledger, findings, held)
+        self._add_memories(
+            "hold", {m: first_hits.get(m) for m in holding}, spare + (names if others else 0)
+        )
+        self._add_findings(ledger, findings, held, names if others or self.waiting else 0)
+        self._add_memories("delivery", dict(others), 0)
+        self._name_waiting()
+        for part in self.told:
+            if part.type != "finding":
+                ledger.add("told", part.memory.key)
 
     def text(self) -> str:
         return "\n".join(filter(None, [*self._lines, self._last, CLOSING])) if self._lines else ""
@@ -88,7 +96,7 @@ class Message:
         return fits
 
     def _add_findings(
-        self, ledger: Ledger, findings: "list[Finding]", held: list[CompiledMemory]
+        self, ledger: Ledger, findings: "list[Finding]", held: list[CompiledMemory], spare: int
     ) -> None:
         by_file: dict[tuple[CompiledMemory, str], list[Finding]] = {}
         for finding in findings:
@@ -100,9 +108,8 @@ class Message:
             if times >= _TIMES_PER_FILE and memory not in held:
                 continue
             text = _finding_lines(group, _LINES_PER_FILE)
-            if self._add(text, _ROOM_FOR_MORE_FINDINGS) or self._add(
-                text := _finding_lines(group, 1)
-            ):
+            fits = self._add(text, spare + _ROOM_FOR_MORE_FINDINGS)
+            if fits or self._add(text := _finding_lines(group, 1), spare):
                 ledger.add("heard", key)
                 self.told.append(Told("finding", memory, text, path))
                 self.told[-1].repeated = times > 0
@@ -111,34 +118,32 @@ class Message:
         if left_out:
             self._add(f"DD - no room for {left_out} more findings; `deltadictum check` lists them.")
 
-    def _add_memories(
-        self, places: dict[CompiledMemory, str], spare: int
-    ) -> dict[CompiledMemory, str]:
-        """Add the memories that fit, each under its place, and name the others.
-
-        Returns the text of each one that the agent has now been told.
-        """
-        memories, last_place = list(places), None
-        told: dict[CompiledMemory, str] = {}
-        names = sum([self._size(_name(memory)) + 1 for memory in memories]) + len(_WAITING)
-        waiting: list[CompiledMemory] = []
-        for number, memory in enumerate(memories, 1):
-            names -= self._size(_name(memory)) + 1
-            if len(waiting) > 20:  # The message is full: spare reading more evidence.
-                waiting.append(memory)
-                continue
-            text, head = self._text(memory, places[memory]), heading(places[memory])
-            for_names = min(names, self._whole_room // 3) if told else _ROOM_FOR_A_COUNT
-            if not waiting and number == len(memories):
-                for_names = 0
-            block = text if places[memory] == last_place else f"{head}\n{text}"
-            if self._add(block, for_names + (spare if told else 0)):
-                told[memory], last_place = text, places[memory]
+    def _add_memories(self, type: str, hits: dict[CompiledMemory, Hit | None], spare: int) -> None:
+        """Add memories, each under its place, until one does not fit. The rest then wait."""
+        memories = list(hits)
+        for number, (memory, hit) in enumerate(hits.items()):
+            if self.waiting:
+                self.waiting += memories[number:]
+                return
+            place = place_of(hit.event) if hit else "this call"
+            text, last = self._text(memory, place), self.told[-1] if self.told else None
+            has_heading = last and last.type != "finding" and last.place == place
+            kept = spare + self._room_for_names(memories[number + 1 : number + 50])
+            block = text if has_heading else f"{heading(place)}\n{text}"
+            # The first memory goes in even if that leaves room only for a count of the others.
+            if self._add(block, kept if last else min(kept, _ROOM_FOR_A_COUNT)):
+                self.told.append(Told(type, memory, text, place))
+                self.told[-1].hit = hit
             else:
-                waiting.append(memory)
-                names += self._size(_name(memory)) + 1
-        self._name_waiting(waiting, spare)
-        return told
+                self.waiting.append(memory)
+
+    def _room_for_names(self, memories: list[CompiledMemory]) -> int:
+        """What it would take to name these memories, should they not fit."""
+        room = len(_WAITING) + 1 if memories else 0
+        for memory in memories:
+            if (room := room + self._size(_name(memory)) + 1) > _ROOM_FOR_NAMES:
+                return _ROOM_FOR_NAMES
+        return room
 
     def _text(self, memory: CompiledMemory, place: str) -> str:
         """The memory; or, if no message could ever hold it, where to read it."""
@@ -147,17 +152,13 @@ class Message:
             return text
         return f"{_name(memory)} is too long to show here. Read it in {memory.file}"
 
-    def _name_waiting(self, waiting: list[CompiledMemory], spare: int) -> None:
-        names: list[str] = []
-        room = self._room - spare - _ROOM_FOR_A_COUNT
-        for memory in waiting:
-            room -= self._size(_name(memory)) + 1
-            if room < 0:
-                names.append(f"{len(waiting) - len(names)} more")
-                break
-            names.append(_name(memory))
-        if names:
-            self._add(_WAITING + "; ".join(names))
+    def _name_waiting(self) -> None:
+        names = [_name(memory) for memory in self.waiting[:50]]
+        for shown in range(len(names), -1, -1) if names else ():
+            more = [f"{len(self.waiting) - shown} more"] if self.waiting[shown:] else []
+            line = _WAITING + "; ".join([*names[:shown], *more])
+            if self._size(line) <= _ROOM_FOR_NAMES and self._add(line):
+                return
 
 
 def _name(memory: CompiledMemory) -> str:

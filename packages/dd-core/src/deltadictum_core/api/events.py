@@ -13,8 +13,12 @@ from deltadictum_core.events import (
     ReplyEnd,
     SessionStart,
     TurnEnd,
+    edit_events,
+    write_events,
 )
+from deltadictum_core.failures import failure_events
 from deltadictum_core.prompts import prompt_events
+from deltadictum_core.tool_calls import joined_names, mcp_names, tool_call
 
 __all__ = [
     "CHANGES",
@@ -29,5 +33,11 @@ __all__ = [
     "ReplyEnd",
     "SessionStart",
     "TurnEnd",
+    "edit_events",
+    "failure_events",
+    "joined_names",
+    "mcp_names",
     "prompt_events",
+    "tool_call",
+    "write_events",
 ]

@@ -1,5 +1,6 @@
 """Questions put to git, and starting work that outlives a hook."""
 
+from deltadictum_core.machine.branch import current_branch, git_folder
 from deltadictum_core.machine.detach import start_detached
 from deltadictum_core.machine.git import (
     changed_between,
@@ -19,6 +20,8 @@ __all__ = [
     "changed_between",
     "changed_on_branch",
     "commit_named",
+    "current_branch",
+    "git_folder",
     "git_names",
     "git_text",
     "project_files",

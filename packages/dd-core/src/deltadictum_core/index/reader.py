@@ -8,7 +8,10 @@ maps keys to the offsets of records. A key's first letter is its family:
 
     p  a path or a folder above it      c  a word of a command       *  a kind of event
     n  a word of a path                 s  an identifier             k  checks, by path key
-    w  a word of a prompt or search
+    w  a word of a prompt or search     t  a tool's name or server   o  a phrase of output
+
+A phrase may begin or end within a word, so no word can be its key. The header names one record
+that lists them all instead.
 """
 
 from deltadictum_core.machine.system import checksum, encode, os, parse_json, read_at
@@ -18,7 +21,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FORMAT = 4
+FORMAT = 5
 ANY_PATH, COMMAND_CHECKS, FILE_CHECKS = "*", "k$", "k."
 SLOT, EMPTY = "", 0xC0000000  # No offset is near that.
 _FIRST_READ = 1024
@@ -76,6 +79,8 @@ class CompiledMemory:
         self.reviewed: bool = record["reviewed"]
         self.evidence: list[list[Any]] = record["evidence"]
         self.source: str = record.get("source", "")  # The rule file that says the same.
+        # The file and the place in it that it was imported from; empty for one that was written.
+        self.imported: list[str | int] = record.get("imported", [])
         self.check = CompiledCheck(record["check"]) if record["check"] else None
 
 
@@ -134,6 +139,11 @@ class Index:
         whole = self.read(table, slots * 4)
         keys = [key for at in range(0, slots * 4, 4) for key in self._bucket(at, whole)]
         return self.offsets([key for key in keys if key[:1] == family and key[1:] in names])
+
+    def offsets_in_output(self, output: str) -> set[int]:
+        """Where the triggers are that are filed under a phrase which `output` holds."""
+        phrases: dict[str, list[int]] = self._record(self.header["phrases"])
+        return {offset for phrase in phrases if phrase in output for offset in phrases[phrase]}
 
     def _bucket(self, at: int, whole_table: bytes) -> "dict[str, Any]":
         offset = _number(whole_table[at : at + 4] or self.read(self.header["table"] + at, 4))

@@ -54,11 +54,14 @@ def write_index(records: list[Record], header: Record) -> bytes:
         offset, chosen = _append(data, trigger), _least_crowded(fields, crowds)
         for key in [f"*{kind}" for kind in trigger["on"]] if chosen is None else chosen:
             filed[key].append(offset)
-    table, slots = _append_table(data, filed)
+    phrases = _append(data, {key[1:]: filed[key] for key in sorted(filed) if key[0] == "o"})
+    table, slots = _append_table(data, {key: filed[key] for key in filed if key[0] != "o"})
     summary = {
         "format": FORMAT,
         "table": table,
         "slots": slots,
+        "phrases": phrases,
+        "on_failure": any("failure" in trigger["on"] for trigger in triggers),
         "families": "".join(sorted({key[0] for key in filed})),
         "live": len(records),
         "holds": any(record["hold"] for record in records),
@@ -110,6 +113,8 @@ def _trigger_choices(trigger: dict[str, Any]) -> list[FieldChoices]:
         "commands": lambda words: [(f"c{word.partition('=')[0]}",) for word in reversed(words)],
         "symbols": lambda symbol: [(f"s{name}",) for name in sorted(identifiers(symbol))],
         "keywords": lambda phrase: [tuple(f"w{form}" for form in forms) for forms in phrase],
+        "tools": lambda glob: [(f"t{part}",) for part in glob.split("/") if _is_literal(part)],
+        "output": lambda phrase: [(f"o{phrase}",)],
     }
     fields = [
         [way(entry) for entry in trigger[name]] for name, way in ways.items() if name in trigger

@@ -6,8 +6,9 @@ Paths are relative to the project's root, which may lie below git's top level.
 import os
 import subprocess
 
-from deltadictum_core.machine.paths import absolute, ancestors, relative
-from deltadictum_core.machine.system import WINDOWS, file_type
+from deltadictum_core.machine.paths import absolute, relative
+from deltadictum_core.machine.paths import top_level as top_level
+from deltadictum_core.machine.system import WINDOWS
 
 Folder = str | os.PathLike[str]
 
@@ -56,11 +57,6 @@ def git_names(folder: Folder, *args: str) -> list[str]:
 
 def _decode(output: bytes | None) -> str:
     return (output or b"").decode("utf-8", "surrogateescape")
-
-
-def top_level(root: str) -> str | None:
-    """The top of the work tree that holds `root`, found without starting git."""
-    return next((folder for folder in ancestors(root) if file_type(f"{folder}/.git")), None)
 
 
 def project_files(root: Folder) -> list[str]:

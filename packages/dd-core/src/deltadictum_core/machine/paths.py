@@ -75,6 +75,23 @@ def find_root(path: str) -> str | None:
     return None
 
 
+def top_level(root: str) -> str | None:
+    """The top of the work tree that holds `root`, found without starting git."""
+    return next((folder for folder in ancestors(root) if file_type(f"{folder}/.git")), None)
+
+
+def real_name(root: str, path: str) -> str:
+    """The project's `path` with its links followed; unchanged if they lead out of the project."""
+    folder = path
+    while folder and file_type(f"{root}/{folder}") != LINK:
+        folder = folder.rpartition("/")[0]
+    if not folder or not (real := inside(root, path)):
+        return path
+    from os.path import realpath
+
+    return relative(real, absolute(realpath(root), root)) or path
+
+
 def inside(root: str, path: str) -> str | None:
     """Where the project's `path` really is; None if `..` or a link leads out of the project."""
     full = absolute(path, root)

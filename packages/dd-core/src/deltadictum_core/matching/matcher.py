@@ -1,28 +1,36 @@
 """The one matcher: the memories that a list of events fires."""
 
-from deltadictum_core.events import Event
+from deltadictum_core.events import KINDS, Event
 from deltadictum_core.index.reader import CompiledMemory, Index, path_keys
 from deltadictum_core.matching.globs import comparable, covers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from deltadictum_core.matching.commands import CommandLine
     from deltadictum_core.matching.words import EventText
 
-FIELDS = ("paths", "commands", "symbols", "keywords")
+# In the order in which they are tried: the branch comes last, since it must be read from disk.
+FIELDS = ("paths", "commands", "symbols", "keywords", "tools", "output", "branches")
 VETOES = ("not_paths", "not")
 KINDS_WITH = {
     "paths": ("read", "search", "edit", "write"),
-    "commands": ("read", "search", "edit", "write", "run"),
-    "symbols": ("search", "edit", "write", "run"),
-    "keywords": ("prompt", "search"),
+    "commands": ("read", "search", "edit", "write", "run", "failure"),
+    "symbols": ("search", "edit", "write", "run", "tool"),
+    "keywords": ("prompt", "search", "tool"),
+    "tools": ("tool", "failure"),
+    "output": ("failure",),
+    "branches": KINDS,
 }
 
 
 class Hit:
-    """A memory that fired: at which event, by which trigger (from 0), through which fields."""
+    """A memory that fired: at which event, by which trigger (from 0), through which fields.
+
+    `specificity` is that of its most specific trigger that fired at the event.
+    """
 
     def __init__(
         self, memory: CompiledMemory, event: Event, trigger: int, fields: list[str]
@@ -31,18 +39,26 @@ class Hit:
         self.event = event
         self.trigger = trigger
         self.fields = fields
+        self.specificity = -1
 
 
 class Subject:
     """An event in the forms that triggers are compared with, each made when it is first needed.
 
     The events of one call often have the same text or command, so they keep those in one `shared`.
+    `branch` gives the current branch. Where that is not known, `branches` rules nothing out.
     """
 
     def __init__(
-        self, event: Event, fold_case: bool, shared: "dict[str | int, Any] | None" = None
+        self,
+        event: Event,
+        fold_case: bool,
+        shared: "dict[str | int, Any] | None" = None,
+        branch: "Callable[[], str | None] | None" = None,
     ) -> None:
         self._shared = {} if shared is None else shared
+        self._branch = branch
+        self._output: str | None = None
         self.event = event
         self.path = comparable(event.path, fold_case)
 
@@ -62,6 +78,18 @@ class Subject:
                 self._shared[id(line)] = CommandLine(line)
         return [self._shared[id(line)] for line in self.event.commands if line]
 
+    def tools(self) -> list[str]:
+        from deltadictum_core.matching.names import plain_tool
+
+        return [plain_tool(name) for name in self.event.tools]
+
+    def output(self) -> str:
+        if self._output is None:
+            from deltadictum_core.matching.names import plain_output
+
+            self._output = plain_output(self.event.text)
+        return self._output
+
     def has(self, field: str, entries: "list[Any]") -> bool:
         """Whether any entry of a compiled trigger's field matches."""
         if field in KINDS_WITH and self.event.kind not in KINDS_WITH[field]:
@@ -70,14 +98,26 @@ class Subject:
             return covers(entries, self.path)
         if field == "commands":
             return any(line.runs(entry) for line in self.lines() for entry in entries)
+        if field == "tools":
+            return any(covers(entries, name) for name in self.tools())
+        if field == "output":
+            return any(phrase in self.output() for phrase in entries)
+        if field == "branches":
+            return on_branch(entries, self._branch() if self._branch else None)
         return any(self.text().has(entry) for entry in entries)
 
     def fires(self, trigger: "dict[str, Any]") -> bool:
         return (
             self.event.kind in trigger["on"]
+            and ("output" in trigger or not self.event.unconfirmed)
             and all(self.has(field, trigger[field]) for field in FIELDS if field in trigger)
             and not any(self.has(field, trigger[field]) for field in VETOES if field in trigger)
         )
+
+
+def on_branch(globs: list[str], branch: str | None) -> bool:
+    """Whether compiled globs allow a branch. An unknown one (None) passes, and no branch fails."""
+    return branch is None or covers(globs, comparable(branch, False))
 
 
 def _candidates(index: Index, subject: Subject) -> set[int]:
@@ -91,19 +131,31 @@ def _candidates(index: Index, subject: Subject) -> set[int]:
         found |= subject.text().offsets(index, "s")
     if "w" in index.families and kind in KINDS_WITH["keywords"]:
         found |= subject.text().offsets(index, "w")
+    if "t" in index.families and subject.event.tools:
+        found |= index.offsets([f"t{part}" for name in subject.tools() for part in name.split("/")])
+    if "o" in index.families and kind in KINDS_WITH["output"]:
+        found |= index.offsets_in_output(subject.output())
     return found
 
 
-def match(index: Index, events: list[Event]) -> list[Hit]:
+def match(
+    index: Index, events: list[Event], branch: "Callable[[], str | None] | None" = None
+) -> list[Hit]:
     """One hit for each memory and event that fires it, in the order of the events."""
-    hits = []
+    hits: list[Hit] = []
     shared: dict[str | int, Any] = {}
     for event in events:
-        subject = Subject(event, index.fold_case, shared)
-        fired = set()
+        subject = Subject(event, index.fold_case, shared, branch)
+        fired: dict[int, Hit] = {}
         for trigger in index.triggers(_candidates(index, subject)):
-            if trigger["memory"] not in fired and subject.fires(trigger):
-                fired.add(trigger["memory"])
+            if subject.fires(trigger):
+                from deltadictum_core.matching.order import specificity
+
                 fields = [field for field in FIELDS if field in trigger]
-                hits.append(Hit(index.memory(trigger["memory"]), event, trigger["number"], fields))
+                memory = index.memory(trigger["memory"])
+                hit = fired.setdefault(
+                    trigger["memory"], Hit(memory, event, trigger["number"], fields)
+                )
+                hit.specificity = max(hit.specificity, specificity(trigger, subject.path))
+        hits += fired.values()
     return hits

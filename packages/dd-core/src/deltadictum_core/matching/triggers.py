@@ -4,6 +4,7 @@ import shlex
 from typing import Any
 
 from deltadictum_core.matching.globs import compile_globs
+from deltadictum_core.matching.names import plain_output, plain_tool
 from deltadictum_core.matching.words import words
 from deltadictum_core.model.memory import Trigger
 
@@ -45,6 +46,12 @@ def _compile_field(name: str, entries: tuple[str, ...], fold_case: bool) -> list
             return [command_words(entry) for entry in entries]
         case "keywords" | "not":
             return [phrase_forms(entry) for entry in entries]
+        case "tools":
+            return [plain_tool(entry) for entry in entries]
+        case "output":
+            return [plain_output(entry) for entry in entries]
+        case "branches":
+            return compile_globs(entries)
     raise NotImplementedError(f"the matcher does not know the field {name}")
 
 
