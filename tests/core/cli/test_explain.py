@@ -10,7 +10,7 @@ def test_a_command_s_events_and_what_they_fire(project):
         "  read   tests/a.py\n"
         "  write  tests/made\n"
         f"  run    {command}\n\n"
-        "1 memory would arrive\n"
+        "1 memory would arrive, in a message of about 45 tokens\n"
         "  a/b  through triggers[0] paths, at read tests/a.py\n"
         "    [TRAP] Title of a/b - Body of a/b.\n"
     )

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from deltadictum_core.checks.runner import CheckRunner, Finding
 
 
-class Scope:
+class CallScope:
     """One set of memories, and a call as it sees it: with paths from that index's root.
 
     Its methods give what a decision needs to know beyond the call, and are asked only when a
@@ -77,7 +77,7 @@ class Decision:
 
 
 def decide(
-    scopes: list[Scope], runner: "CheckRunner | None" = None, *, turn_checks: bool = False
+    scopes: list[CallScope], runner: "CheckRunner | None" = None, *, turn_checks: bool = False
 ) -> Decision:
     """Decide a call. Its hits come in the order of a delivery.
 
@@ -108,7 +108,7 @@ def decide(
     return decision
 
 
-def _once_per_file(scope: Scope, judged: "Judged") -> "Judged":
+def _once_per_file(scope: CallScope, judged: "Judged") -> "Judged":
     """A check that covers both a link and its target speaks only of the target."""
     return {
         (memory, path): findings

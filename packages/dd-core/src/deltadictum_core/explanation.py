@@ -9,7 +9,7 @@ from attrs import asdict, frozen
 from deltadictum_core import delivery
 from deltadictum_core.checks.compiling import BadCheck, compile_check
 from deltadictum_core.checks.runner import CheckRunner, Finding
-from deltadictum_core.decision import Scope, decide
+from deltadictum_core.decision import CallScope, decide
 from deltadictum_core.events import Call, Event
 from deltadictum_core.index.build import folds_case, index_of
 from deltadictum_core.index.reader import CompiledCheck, CompiledMemory
@@ -163,7 +163,7 @@ def explain(
     live, muted = [entry.memory for entry in snapshot.live], settings.muted
     index = index_of([memory for memory in live if memory.topic not in muted], root)
     runner = CheckRunner(per_text=True)
-    scope = Scope(index, Call(inside, command), branch)
+    scope = CallScope(index, Call(inside, command), branch)
     decision = decide([scope], runner, turn_checks=True)
     held, message = hold_call(Ledger(), scope.call, decision), Message(settings.delivery_limit)
     message.fill(Ledger(), decision.hits, decision.findings, held)

@@ -1,7 +1,7 @@
 """One run of the hook: its input, and the projects that the input touches."""
 
 from deltadictum_core.api.events import Call, Event, Outcome, Prompt
-from deltadictum_core.api.index import AT_CALL, Index, Scope, open_index
+from deltadictum_core.api.index import AT_CALL, CallScope, Index, open_index
 from deltadictum_core.api.system import find_root, is_same_file, relative
 from deltadictum_hooks.protocol import HookInput
 
@@ -55,11 +55,11 @@ class HookRun:
         limits = [index.header["limit"] for index in self.indexes.values() if index]
         return int(min([self.adapter.LIMIT, *limits]))
 
-    def scopes(self, command: str = "") -> list[Scope]:
+    def scopes(self, command: str = "") -> list[CallScope]:
         """The memories that bear on this run. Only those of `home` judge the command line."""
         roots = dict.fromkeys([*self.events, self.home] if command else self.events)
         return [
-            Scope(index, Call(self.events.get(root, []), command if root == self.home else ""))
+            CallScope(index, Call(self.events.get(root, []), command if root == self.home else ""))
             for root in roots
             if (index := self.index(root))
         ]

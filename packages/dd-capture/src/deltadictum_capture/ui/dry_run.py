@@ -10,7 +10,7 @@ from deltadictum_capture.ui.state import State
 from deltadictum_core.api.changes import judge_files
 from deltadictum_core.api.checks import CheckRunner
 from deltadictum_core.api.events import Call
-from deltadictum_core.api.index import Index, Scope, decide
+from deltadictum_core.api.index import CallScope, Index, decide
 from deltadictum_core.api.lint import Reach
 from deltadictum_core.api.model import Check, Memory, Trigger
 from deltadictum_core.api.store import compile_memory, index_of
@@ -100,7 +100,9 @@ def _check_run(state: State, memory: Memory) -> CheckRun | None:
 def _in_commands(state: State, index: Index, runner: CheckRunner) -> CheckRun:
     commands = sorted({event.text for event, _ in state.replay.fires(Trigger(on=("run",)))})
     calls = [Call([], command) for command in commands]
-    found = [("", call.command) for call in calls if decide([Scope(index, call)], runner).findings]
+    found = [
+        ("", call.command) for call in calls if decide([CallScope(index, call)], runner).findings
+    ]
     return CheckRun("recorded command", len(commands), found, bool(runner.timed_out))
 
 

@@ -1,6 +1,6 @@
 """The compiled index, the matcher, and the decision for a call."""
 
-from deltadictum_core.decision import Decision, Scope, decide
+from deltadictum_core.decision import CallScope, Decision, decide
 from deltadictum_core.index.freshness import AT_CALL, AT_PROMPT, AT_START, open_compiled
 from deltadictum_core.index.opening import discard, open_index
 from deltadictum_core.index.reader import CompiledMemory, DamagedIndex, Index
@@ -14,13 +14,13 @@ __all__ = [
     "AT_START",
     "FIELDS",
     "KINDS_WITH",
+    "CallScope",
     "CompiledMemory",
     "DamagedIndex",
     "Decision",
     "GlobSet",
     "Hit",
     "Index",
-    "Scope",
     "Subject",
     "covers",
     "decide",

@@ -1,6 +1,11 @@
 """Programs that write, move and remove files."""
 
 from deltadictum_core.shell.steps import UNKNOWN, Step, split_options, values
+from deltadictum_core.shell.tools import listed
+
+# Removing a folder edits the files in it. These bounds keep a huge one from stalling the hook.
+_MOST_LISTED = 500
+_NOT_LISTED = " .git .venv node_modules __pycache__ "
 
 
 def interpret_changer(step: Step, name: str, arguments: list[str]) -> None:
@@ -21,9 +26,29 @@ def _tee(step: Step, name: str, arguments: list[str]) -> None:
 
 
 def _remove(step: Step, name: str, arguments: list[str]) -> None:
-    files = split_options(arguments, "ns" if name == "shred" else "")[1]
+    options, files = split_options(arguments, "ns" if name == "shred" else "")
+    if name == "mv" or values(options, "r", "R", "recursive"):
+        files += _files_within(step, files)
     step.add_events("edit", files)
     step.effects.files.update(dict.fromkeys(map(step.path, files)))
+
+
+def _files_within(step: Step, words: list[str]) -> list[str]:
+    """The files in the folders among `words`, nearest first. No link is followed."""
+    tree, found = step.effects.tree, []
+    paths = [path for path in map(step.path, words) if path and tree.is_folder(path)]
+    for path in paths:
+        if not tree.is_folder(path):
+            found.append(path)
+        elif (
+            len(paths) < _MOST_LISTED
+            and not listed(path.rpartition("/")[2], _NOT_LISTED)
+            and not tree.is_link(path)
+        ):
+            paths += [
+                f"{path}/{name}" for name in sorted(tree.names(path))[: _MOST_LISTED - len(paths)]
+            ]
+    return found
 
 
 def _alter(step: Step, name: str, arguments: list[str]) -> None:

@@ -29,5 +29,8 @@ class ListedTree(Tree):
     def is_folder(self, path: str) -> bool:
         return path in self._folders
 
+    def is_link(self, path: str) -> bool:
+        return False
+
     def names(self, folder: str) -> list[str]:
         return sorted(self._folders.get(folder, ()))

@@ -2,7 +2,7 @@
 
 from deltadictum_core.events import Change, Event
 from deltadictum_core.machine.paths import LONGEST_PATH, absolute, has_drive
-from deltadictum_core.machine.system import FILE, FOLDER, file_type, os
+from deltadictum_core.machine.system import FILE, FOLDER, LINK, file_type, os
 
 # Put before text that only running the command would tell. No real argument holds a NUL.
 UNKNOWN = "\0"
@@ -22,6 +22,9 @@ class Tree:
 
     def is_folder(self, path: str) -> bool:
         return file_type(path, follow=True) == FOLDER
+
+    def is_link(self, path: str) -> bool:
+        return file_type(path) == LINK
 
     def names(self, folder: str) -> list[str]:
         try:

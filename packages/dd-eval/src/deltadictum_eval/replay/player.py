@@ -8,7 +8,7 @@ from attrs import frozen
 
 from deltadictum_core.api.delivery import estimate_tokens
 from deltadictum_core.api.events import Call
-from deltadictum_core.api.index import Index, Scope, decide
+from deltadictum_core.api.index import CallScope, Index, decide
 from deltadictum_core.api.message import Ledger, Message, Told, hold_call
 from deltadictum_core.api.model import Memory, Problem, Settings, live_memories
 from deltadictum_core.api.store import MEMORIES, index_of
@@ -106,7 +106,7 @@ def play(recording: SessionToReplay, store: CompiledStore) -> PlayedSession:
     )
 
 
-class RecordedScope(Scope):
+class RecordedScope(CallScope):
     """A recorded call. A recording does not hold whole files, so checks see today's."""
 
     def __init__(self, store: CompiledStore, step: ReplayStep) -> None:

@@ -1,9 +1,15 @@
 """What git's own files say, read directly because a turn's hooks can afford few processes."""
 
-from deltadictum_core.api.git import git_folder
+from deltadictum_core.api.git import top_level
 from deltadictum_core.api.system import absolute, read_file
 
 _MOST_BYTES = 1024 * 1024
+
+
+def git_folder(root: str) -> str:
+    """`.git`, or where it points in a worktree or a submodule."""
+    top = top_level(root) or root
+    return absolute(_text(f"{top}/.git").removeprefix("gitdir:").strip() or ".git", top)
 
 
 def being_merged(root: str) -> list[str]:
