@@ -361,6 +361,7 @@ class ImportRecord(Lenient):
     `section` is shared by a memory and its revisions, of which the last has the top `version`.
     `text` hashes the body as imported, and `digest` its title and triggers too. `head` keeps
     the front matter of a file that was `moved`. A section that is `gone` has been dealt with.
+    `adopted` is set where `adopt` chose the triggers.
     `position` orders the sections of one file in a delivery.
     """
 
@@ -372,6 +373,7 @@ class ImportRecord(Lenient):
     version: int = 1
     moved: bool = False
     gone: bool = False
+    adopted: bool = False
     head: str = ""
     position: int = 0
     extra: Extra = Factory(dict)
