@@ -1,6 +1,7 @@
 """When DD asks for a lesson, and what it says."""
 
 import json
+import shutil
 
 import pytest
 
@@ -33,7 +34,52 @@ def edit(path="src/store.py", text="", status=0):
 
 
 RUST_FAILED = "test tests::adds_up ... FAILED\ntest result: FAILED. 0 passed; 1 failed"
+UNTRUSTED = "mise ERROR Config files in ~/{}/mise.toml are not trusted."
+UNUSED = "src/store.py:3:1: F401 `os` imported but unused\nFound 1 error."
+CLEAN = passes("ruff check", "All checks passed!")
+NO_STAT = "unknown flag: --stat\n\nUsage:  gh pr diff [<number>] [flags]"
+TRY = [fails(), edit()]
 TURNS = {
+    "its own slip": (False, [edit(), fails(), edit(), passes()]),
+    "its own slip of the turn before": (False, [edit(), TURN, fails(), edit(), passes()]),
+    "its own slip, mended in two tries": (False, [edit(), *TRY, *TRY, passes()]),
+    "its own slip, mended in three tries": (True, [edit(), *TRY, *TRY, *TRY, passes()]),
+    "three runs and one try": (False, [edit(), fails(), fails(), *TRY, passes()]),
+    "a failure after a change to the docs": (True, [edit("README.md"), *TRY, passes()]),
+    "a finding mended in its place": (False, [fails("ruff check", UNUSED), edit(), CLEAN]),
+    "a finding mended elsewhere": (True, [fails("ruff check", UNUSED), edit("ruff.toml"), CLEAN]),
+    "a step that must come first": (
+        True,
+        [fails("mise run fmt", UNTRUSTED), passes("mise trust && mise run fmt", "")],
+    ),
+    "a step in a call of its own": (
+        True,
+        [fails("mise run fmt", UNTRUSTED), passes("mise trust", ""), passes("mise run fmt", "")],
+    ),
+    "a tool that starts at last and finds faults": (
+        True,
+        [fails("ruff check", "zsh: command not found: ruff"), fails("uv run ruff check", UNUSED)],
+    ),
+    "an option that does not exist": (
+        True,
+        [fails("gh pr diff 7 --stat", NO_STAT), passes("gh pr diff 7 --name-only", "a.py")],
+    ),
+    "the same behind a pipe": (
+        True,
+        [fails("gh pr diff --stat 2>&1 | head", NO_STAT), passes("gh pr diff | head", "a.py")],
+    ),
+    "another subcommand": (
+        False,
+        [fails("gh pr diff 7 --stat", NO_STAT), passes("gh pr view 7", "Open")],
+    ),
+    "another address": (
+        False,
+        [fails("gh api pulls/1", "gh: Not Found"), passes("gh api pulls/2 --paginate", "{}")],
+    ),
+    "a mistyped path": (
+        False,
+        [fails("cd sorc && make", "cd: no such file or directory: sorc"), passes("cd src && make")],
+    ),
     "an edit": (True, [fails(), edit(), passes()]),
     "another way to run it": (True, [fails("pytest"), passes("TZ=UTC pytest")]),
     "another wrapper": (True, [fails("pytest"), passes("uv run pytest")]),
@@ -81,7 +127,7 @@ TURNS = {
 
 
 @pytest.mark.parametrize("name", TURNS)
-def test_only_a_fix_or_a_correction_is_asked_about(project, name):
+def test_only_what_could_teach_is_asked_about(project, name):
     session, (expected, moments) = Session(project.root.as_posix(), "one"), TURNS[name]
     for moment in moments:
         observe(session, moment)
@@ -165,3 +211,105 @@ def test_an_agent_that_has_saved_its_lesson_is_not_asked(worker):
     worker.proposed(proposal())
 
     assert worker.stop().text == ""
+
+
+def played(project, name, *moments):
+    session = Session(project.root.as_posix(), name)
+    for moment in (TURN, *moments):
+        observe(session, moment)
+    return answer(session, TurnEnd())
+
+
+def triggers_in(asked):
+    return json.loads(next(line for line in asked.split("\n") if line.startswith("{")))["triggers"]
+
+
+def goes_round(project, name):
+    failure = fails(f"mise run lint-{name}", UNTRUSTED.format(name))
+    return played(project, name, failure, failure, passes("go vet ./...", ""))
+
+
+def test_an_error_is_asked_about_in_its_third_session_and_never_again(project):
+    first, second, third, fourth = [goes_round(project, name) for name in "abcd"]
+
+    assert first == second == fourth == ""
+    assert "come in 3 sessions" in third
+    assert "What ran next: `go vet ./...`" in third
+    assert {"on": ["failure"], "commands": ["mise"], "output": ["are not trusted"]} in triggers_in(
+        third
+    )
+
+
+def test_the_count_outlasts_the_sessions_folders(project):
+    for name in "ab":
+        goes_round(project, name)
+    shutil.rmtree(project.root / ".dd/local/sessions")
+
+    assert "come in 3 sessions" in goes_round(project, "c")
+
+
+@pytest.mark.parametrize(
+    "moments",
+    [
+        [fails("ruff check", UNUSED)],
+        [edit(), fails()],
+        [fails("git merge main", "CONFLICT (content): Merge conflict in a.py")],
+        [fails("cat docs/a.md", "cat: docs/a.md: No such file or directory")],
+    ],
+)
+def test_slips_and_routine_errors_are_not_asked_about_however_often_they_come(project, moments):
+    assert [played(project, name, *moments) for name in "abcd"] == [""] * 4
+
+
+def test_a_tools_error_suggests_triggers_on_the_tool(project):
+    call = Call([Event("tool")], tool="tracker/create_issue")
+    failure = Outcome(call, 1, "A team is required to create an issue")
+
+    *_, asked = [played(project, name, failure) for name in "abc"]
+
+    assert [(each["on"], each["tools"]) for each in triggers_in(asked)] == [
+        (["failure"], ["tracker/create_issue"]),
+        (["tool"], ["tracker/create_issue"]),
+    ]
+
+
+def test_one_error_is_asked_about_once_across_sessions(project):
+    moments = TURNS["a step that must come first"][1]
+
+    assert [bool(played(project, name, *moments)) for name in "abcd"] == [True, False, False, False]
+
+
+def test_a_damaged_or_full_count_does_not_stop_the_asking(project):
+    assert played(project, "first", *TURNS["an option that does not exist"][1])
+    log = project.root / ".dd/local/errors.jsonl"
+    filler = b'{"error":[],"session":{}}\n\xff[\n'
+    log.write_bytes(log.read_bytes() + filler * ((512 * 1024 - log.stat().st_size) // len(filler)))
+
+    assert [bool(goes_round(project, name)) for name in "abc"] == [False, False, True]
+    assert not played(project, "last", *TURNS["an option that does not exist"][1])
+
+
+ON_MISE = {"on": ["run"], "commands": ["mise"]}
+
+
+@pytest.mark.parametrize(
+    ("turn", "trigger", "body", "asks"),
+    [
+        ("a step that must come first", ON_MISE, "Run `mise trust` in a new checkout.", False),
+        ("a step that must come first", ON_MISE, "The tasks of mise take no arguments.", True),
+        (
+            "a step that must come first",
+            {"on": ["failure"], "output": ["NOT trusted"]},
+            "X.",
+            False,
+        ),
+        ("an edit", {"on": ["edit"], "paths": ["src/**"]}, "A handle that is open hangs.", False),
+        ("an edit", {"on": ["edit"], "paths": ["src/**"]}, "Amounts are whole cents.", True),
+        ("a correction", ON_MISE, "Use pnpm and not npm.", False),
+        ("a correction", ON_MISE, "Amounts are whole cents.", True),
+    ],
+)
+def test_what_a_live_memory_covers_is_not_asked_about(project, turn, trigger, body, asks):
+    project.remember("a/b", title="A rule", body=body, triggers=[trigger])
+
+    assert bool(played(project, "one", *TURNS[turn][1])) == asks

@@ -197,7 +197,7 @@ def test_doctor_reports_capture_and_damaged_counters(project):
     project.write(".dd/local/maintenance/counters.sqlite", "junk")
     project.write(".dd/inbox/left.json", "{}")
     before = project.dd("doctor", code=None).stdout
-    assert "Capture asks after a fix or a correction" in before
+    assert "Capture asks for lessons" in before
     assert "counters are damaged" in before
     assert ".dd/inbox holds 1 file" in before
     maintain(project.root)

@@ -1,8 +1,8 @@
-"""The two functions through which hooks reach capture. On the fast path."""
+"""The two functions through which hooks reach capture."""
 
 from deltadictum_capture.inbox.watch import has_unanswered
 from deltadictum_capture.recording import recorder
-from deltadictum_core.api.events import Moment, Outcome, Prompt, SessionStart, TurnEnd
+from deltadictum_core.api.events import Call, Moment, Outcome, Prompt, SessionStart, TurnEnd
 from deltadictum_core.api.local import Session
 
 
@@ -14,8 +14,11 @@ def observe(session: Session, moment: Moment, cwd: str = "") -> str:
     if isinstance(moment, Outcome):
         return _after_call(session, moment, cwd or session.root)
     if isinstance(moment, Prompt):
+        if session.agent or not moment.from_person:
+            return ""
         recorder.record_prompt(session, moment)
-    elif isinstance(moment, SessionStart):
+        return _hint(session, moment.text)
+    if isinstance(moment, SessionStart):
         from deltadictum_capture.maintenance.schedule import at_session_start
 
         recorder.record_start(session)
@@ -35,6 +38,20 @@ def answer(session: Session, end: TurnEnd) -> str:
     from deltadictum_capture.asking.ask import ask
 
     return ask(session, busy=end.busy)
+
+
+def _hint(session: Session, said: str, refused: Call | None = None, cwd: str = "") -> str:
+    """The line that has the agent judge what a person said, if that may be a lasting rule."""
+    from deltadictum_capture.prompts.lasting_rules import lasting_rule
+
+    if not (rule := lasting_rule(said, refusal=bool(refused))):
+        return ""
+    from deltadictum_capture.asking import hint
+
+    if not hint.is_wanted(session.root):
+        return ""
+    recorder.record_rule(session, rule, refused, cwd)
+    return hint.hint(session.root, refusal=bool(refused))
 
 
 def _after_call(session: Session, outcome: Outcome, cwd: str) -> str:

@@ -38,6 +38,7 @@ class Settings:
     delivery_limit: Annotated[int, values.between(2_000, 50_000)] = 10_000
     retire_after_sessions: Annotated[int, Key(name="retire.after_sessions")] = 20
     capture_ask: Annotated[bool, Key(name="capture.ask")] = True
+    capture_hint: Annotated[bool, Key(name="capture.hint")] = True
     min_version: Annotated[str | None, Read(_version)] = None
     muted: Annotated[tuple[_AnyCaseTopic, ...], Read(values.unjoined)] = ()
     problems: Annotated[tuple[Problem, ...], NOT_IN_FILE] = ()

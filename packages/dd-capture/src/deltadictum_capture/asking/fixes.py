@@ -1,17 +1,28 @@
-"""Finding a fix: a failure, then an edit or a changed invocation, then the same job passing."""
+"""Finding the fixes of a session that could teach something.
+
+Most fixes cannot. The agent makes a slip, a tool says where it is, and the agent mends it. What is
+left is one of three things: another way to run the same job, a fix for a failure that the agent
+did not cause, or a fix that took several tries.
+"""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from deltadictum_capture.asking.history import changes_in
+from deltadictum_capture.asking.history import PastCall
+from deltadictum_capture.outcomes.errors import CODE, ROUTINE, SETUP, TEST
+from deltadictum_capture.outcomes.output_patterns import refusal_to_start
 from deltadictum_core.api.events import Event
 from deltadictum_core.api.footprint import texts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from deltadictum_core.api.footprint import Row
+    pass
 
+SEVERAL_TRIES = 3
+# After this many calls, the same job is run for some other reason.
+_WORKAROUND_CALLS, _FIX_CALLS = 8, 200
+_RECENT_TURNS = 3
 _TEST_FILE = re.compile(
     r"(^|/)(test_[^/]*|tests?\.\w+|[^/]*([_.-](test|spec)s?|Tests?|Spec|IT)\.\w+)$"
     r"|(^|/)(__tests__/.*|tests?/[^/]*\.(rs|[cm]?[jt]sx?))$"
@@ -20,73 +31,175 @@ _FILE_NAME = re.compile(r"[\w-]\.(py|[cm]?[jt]sx?|go|rs|java|kt|cs|rb)\b")
 # What changes how a run is shown or where it stops, and not whether it can pass.
 _PRESENTATION = re.compile(
     r"(?<!\|)\|(?!\|)[^;&\n]*|[\d&]?>>?\s*&?[^\s;&]+|\btime(out \d+\w?)?\s|\bset -\w*o pipefail"
-    r"|\b(echo|cat|tail|head|grep)\b[^;&\n]*"
+    r"|\b(echo|cat|tail|head|grep)\b[^;&\n]*|\bcd /[^\s;&]*"
     r"|(?<!\S)(-[qvxs]+|-r[a-zA-Z]|--(quiet|verbose|silent|no-header|no-color|lf|nocapture)"
-    r"|--(tb|color|reporter|maxfail|durations)[= ]\S+|--)(?!\S)"
+    r"|--?(tb|color|reporter|maxfail|durations|count)[= ]\S+|--)(?!\S)"
 )
 _SELECTOR = re.compile(r"(?<!\S)(?:-k|-t|-g|-run|--grep|--filter|--deselect|--ignore)[= ](\S+)")
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 # Code given in the command is another job each time, and git fails mostly at a mistyped name.
-_NO_LESSON = re.compile(r"python[\d.]*|node|ruby|perl|git(?! (commit|push)$).*")
-# The agent took its change away to see the test fail, or had made none.
-_MEANT_TO_FAIL = re.compile(
-    r"\bgit stash\b(?! (pop|apply))|\b(nothing|no changes) (added )?to commit"
-)
+_NO_LESSON = re.compile(r"python[\d.]*|node|ruby|perl|git(?! (commit|push|add)$).*")
+# The agent took its change away to see the test fail.
+_MEANT_TO_FAIL = re.compile(r"\bgit stash\b(?! (pop|apply))")
+_SETS_UP = re.compile(r" (trust|install|ci|sync|mod|login|auth|init|setup|up|generate|migrate)\b")
 
 
 class Fix(NamedTuple):
-    """`at` is the place of `passed` among the rows. No `paths` means a changed invocation."""
+    """`paths` are the files that were changed; with none, the job was run in another way.
 
-    at: int
-    failed: "Row"
-    passed: "Row"
+    `setup` is a command that had to come first, and `tries` counts the attempts at a fix.
+    """
+
+    failed: PastCall
+    passed: PastCall
     paths: list[str]
+    tries: int = 1
+    setup: str = ""
 
 
-def find_fixes(rows: "list[Row]") -> Iterator[Fix]:
-    failures: dict[str, list[int]] = {}
-    last_pass: dict[str, int] = {}
-    for at, row in enumerate(rows):
-        job, result = str(row.get("job")), row["type"] == "outcome" and row.get("result")
-        if result == "fail" and _can_teach(row):
-            failures[job] = [*failures.get(job, [])[-9:], at]
-        elif result == "pass":
-            ended = [start for start in failures.get(job, []) if _reruns(rows[start], row)]
-            failures[job] = [start for start in failures.get(job, []) if start not in ended]
-            if fix := _fix(rows, ended, at, last_pass.get(job, 0)):
-                yield fix
-            last_pass[job] = last_pass.get(job, 0) if failures[job] else at
+def find_fixes(calls: list[PastCall]) -> Iterator[Fix]:
+    explained: set[tuple[int, str]] = set()
+    for at, call in enumerate(calls):
+        if not call.job or not _can_teach(call):
+            continue
+        fix = _workaround(calls, at) or _fix_by_edits(calls, at)
+        if fix and (key := (fix.passed.at, call.job)) not in explained:
+            explained.add(key)
+            yield fix
 
 
-def _can_teach(failed: "Row") -> bool:
-    said = f"{failed.get('command')}\n{failed.get('summary')}"
-    return not (_NO_LESSON.fullmatch(str(failed.get("job"))) or _MEANT_TO_FAIL.search(said))
+def is_slip(calls: list[PastCall], at: int) -> bool:
+    """Whether the agent's own recent edit probably caused the failure of `calls[at]`."""
+    failed, changes = calls[at], _recent_changes(calls, at)
+    blamed = texts(failed.error.get("blamed"))
+    if _is_own_script(failed, changes):
+        return True
+    if failed.about == SETUP:
+        return False
+    sources = [e for e in changes if not _TEST_FILE.search(e.path) and not e.path.endswith(".md")]
+    if sources or failed.about == CODE:
+        return bool(sources) or _blames(blamed, [event.path for event in changes])
+    return _is_own_test(failed, changes)
 
 
-def _fix(rows: "list[Row]", failures: list[int], at: int, since: int) -> Fix | None:
-    """Failing runs with nothing changed between the last of them and the pass are a flake."""
-    if not failures or not (
-        changes_in(rows[failures[-1] : at])
-        or _invocation(rows[failures[-1]]) != _invocation(rows[at])
-    ):
-        return None
-    for start in failures:
-        if not _is_own_test(rows[start], changes_in(rows[_recently(rows, since, start) : start])):
-            paths = list(dict.fromkeys(event.path for event in changes_in(rows[start:at])))
-            return Fix(at, rows[start], rows[at], paths)
+def _can_teach(failed: PastCall) -> bool:
+    is_meant = _MEANT_TO_FAIL.search(failed.command)
+    return not (failed.about == ROUTINE or is_meant or _NO_LESSON.fullmatch(failed.job))
+
+
+def _workaround(calls: list[PastCall], at: int) -> Fix | None:
+    """The job working with no file changed, because it was run or prepared in another way."""
+    failed, setup = calls[at], ""
+    for call in calls[at + 1 : at + 1 + _WORKAROUND_CALLS]:
+        if call.changes or call.turn != failed.turn:
+            return None
+        if failed.job not in call.outcomes:
+            setup = call.command if _sets_up(call, failed) else setup
+        elif _gets_past(call, failed):
+            if _is_changed(failed, call):
+                return Fix(failed, call, [])
+            return Fix(failed, call, [], setup=setup) if setup else None
     return None
 
 
-def _recently(rows: "list[Row]", since: int, start: int) -> int:
-    """A test counts as just written in its turn and the next, until its job has passed."""
-    turns = [at for at in range(since, start) if rows[at]["type"] == "turn"]
-    return turns[-2] if len(turns) > 1 else since
+def _sets_up(call: PastCall, failed: PastCall) -> bool:
+    prepares = any(_SETS_UP.search(job) for job in call.outcomes) and not call.error
+    return prepares and failed.about != CODE
 
 
-def _reruns(failed: "Row", passed: "Row") -> bool:
-    """Whether the passing run took in what had failed."""
-    before, after = texts(failed.get("targets")), texts(passed.get("targets"))
-    blamed = texts(failed.get("failing"))
-    chosen = set(_selectors(passed)) - set(_selectors(failed))
+def _gets_past(call: PastCall, failed: PastCall) -> bool:
+    """A tool that could not start has got past that once it runs, even if it finds faults."""
+    if failed.about == SETUP and not failed.error.get("blamed"):
+        return call.about in ("", CODE, TEST) and (bool(call.about) or not call.status)
+    return _passes(call, failed)
+
+
+def _is_changed(failed: PastCall, passed: PastCall) -> bool:
+    """Whether the two commands differ in how they run one job, and not in what they ask for."""
+    before, after = _invocation(failed), _invocation(passed)
+    if failed.about != SETUP:
+        return bool(after - before)
+    if refusal_to_start([failed.line]):
+        return _PRESENTATION.sub("", failed.command) != _PRESENTATION.sub("", passed.command)
+    refused = [word for word in before - after if word[0] == "-" and word in failed.line]
+    return bool(refused or after - before) and _operands(failed) <= _operands(passed)
+
+
+def _operands(call: PastCall) -> set[str]:
+    """The paths and addresses in a command."""
+    return {
+        word.strip("'\"") for word in _PRESENTATION.sub(" ", call.command).split() if "/" in word
+    }
+
+
+def _invocation(call: PastCall) -> set[str]:
+    """How a command runs its job: the options, and the wrappers, variables and steps before it."""
+    command = _SELECTOR.sub(" ", _PRESENTATION.sub(" ", _QUOTED.sub(" ", call.command)))
+    words = [word for word in re.split(r"[\s;&|()\\]+", command) if word]
+    names = {name for job in call.outcomes for name in job.split()}
+    last = max((at for at, word in enumerate(words) if word.rpartition("/")[2] in names), default=0)
+    return {*words[: last + 1], *[word.partition("=")[0] for word in words if word[0] == "-"]}
+
+
+def _fix_by_edits(calls: list[PastCall], at: int) -> Fix | None:
+    failed, tries, changed = calls[at], 1, False
+    paths: dict[str, None] = {}
+    for call in calls[at + 1 : at + _FIX_CALLS]:
+        paths |= dict.fromkeys(event.path for event in call.changes)
+        changed = changed or bool(call.changes)
+        if call.turn > failed.turn + 1:
+            return None
+        if _passes(call, failed):
+            fix = Fix(failed, call, list(paths), tries)
+            # A pass with nothing changed since the last failure is a flake.
+            return fix if changed and _is_telling(fix, calls, at) else None
+        if call.job == failed.job:
+            tries, changed = tries + 1 if changed and _is_same(call, failed) else tries, False
+    return None
+
+
+def _is_same(call: PastCall, failed: PastCall) -> bool:
+    """Whether a failure is still there. A linter's next finding of the same rule is another one."""
+    if failed.about == CODE:
+        is_placed = bool(failed.error.get("blamed"))
+        return is_placed and re.sub(r"\d+", "", call.line) == re.sub(r"\d+", "", failed.line)
+    blamed = set(texts(call.error.get("blamed"))) & set(texts(failed.error.get("blamed")))
+    return bool(blamed) or call.signature == failed.signature
+
+
+def _is_telling(fix: Fix, calls: list[PastCall], at: int) -> bool:
+    failed, changes = fix.failed, _recent_changes(calls, at)
+    if _is_own_script(failed, changes) or (failed.about == TEST and _is_own_test(failed, changes)):
+        return False
+    if fix.tries >= SEVERAL_TRIES:
+        return True
+    blamed = texts(failed.error.get("blamed"))
+    if failed.about == SETUP:  # Unless the command is the same, the edits may be beside the point.
+        return not changes and fix.passed.command == failed.command
+    explains_itself = failed.about == CODE and (not blamed or _blames(blamed, fix.paths))
+    return not (explains_itself or is_slip(calls, at))
+
+
+def _recent_changes(calls: list[PastCall], at: int) -> list[Event]:
+    """What was changed in the few turns before a failure, since its command last passed."""
+    failed, changes = calls[at], list(calls[at].changes)
+    for call in reversed(calls[:at]):
+        if call.turn < failed.turn - _RECENT_TURNS or (
+            call.command == failed.command and _passes(call, failed)
+        ):
+            break
+        changes += call.changes
+    return changes
+
+
+def _passes(call: PastCall, failed: PastCall) -> bool:
+    """Whether `call` ran what had failed, and it passed."""
+    outcome = call.outcomes.get(failed.job, {})
+    if outcome.get("result") != "pass":
+        return False
+    before = texts(failed.outcomes.get(failed.job, {}).get("targets"))
+    after, blamed = texts(outcome.get("targets")), texts(failed.error.get("blamed"))
+    chosen = set(_SELECTOR.findall(call.command)) - set(_SELECTOR.findall(failed.command))
     if chosen and not any(name.strip("'\"^$") in " ".join(blamed) for name in chosen):
         return False
     if not after or set(before or [""]) <= set(after):
@@ -95,35 +208,23 @@ def _reruns(failed: "Row", passed: "Row") -> bool:
     return any(scope in name or name in scope for scope in scopes for name in blamed + before)
 
 
-def _selectors(outcome: "Row") -> list[str]:
-    return _SELECTOR.findall(str(outcome.get("command")))
+def _blames(blamed: list[str], paths: list[str]) -> bool:
+    return any(path.rpartition("/")[2] in name for path in paths for name in blamed)
 
 
-def _invocation(outcome: "Row") -> set[str]:
-    """The words that bear on how the job runs. Choosing other tests is not among them."""
-    command = _SELECTOR.sub(" ", _PRESENTATION.sub(" ", str(outcome.get("command"))))
-    words = set(re.split(r"[\s;&|()]+", command.replace("'", "").replace('"', "")))
-    return words - {"", "cd", "true", *texts(outcome.get("targets"))} - _folders(command)
+def _is_own_script(failed: PastCall, changes: list[Event]) -> bool:
+    return failed.job in [e.path.rpartition("/")[2] for e in changes if e.kind == "write"]
 
 
-def _folders(command: str) -> set[str]:
-    """Going to an absolute folder is a habit, and most often to where the agent already is."""
-    return set(re.findall(r"\bcd (/[^\s;&]*)", command))
-
-
-def _is_own_test(failed: "Row", changes: list[Event]) -> bool:
-    """Whether all that failed is a test or a script which the agent had just written."""
-    if failed.get("job") in [e.path.rpartition("/")[2] for e in changes if e.kind == "write"]:
-        return True
-    if failed.get("kind") != "test":
-        return False
+def _is_own_test(failed: PastCall, changes: list[Event]) -> bool:
+    """Whether all that failed are tests which the agent had just written."""
     tests = [event.path for event in changes if _TEST_FILE.search(event.path)]
     names = {name for event in changes for name in event.text.split("\n")}
-    blamed = texts(failed.get("failing"))
-    named = [name for name in blamed + texts(failed.get("targets")) if _FILE_NAME.search(name)]
+    blamed = texts(failed.error.get("blamed"))
+    targets = texts(failed.outcomes.get(failed.job, {}).get("targets"))
+    named = [name for name in blamed + targets if _FILE_NAME.search(name)]
     if placed := [name for name in named if name in blamed] or named:
-        files = [path.rpartition("/")[2] for path in tests]
-        if all(any(file in name for file in files) for name in placed):
+        if all(_blames([name], tests) for name in placed):
             return True
     elif tests:
         return True  # Nothing says which tests failed, and an ask in vain costs more.

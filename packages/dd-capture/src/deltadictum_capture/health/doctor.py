@@ -20,7 +20,7 @@ _MAINTAIN = "Run `deltadictum maintain`."
 
 def check_capture(root: Path) -> Iterator[Diagnosis]:
     settings = load_settings(root)
-    asks = "asks after a fix or a correction" if settings.capture_ask else "never asks"
+    asks = "asks for lessons" if settings.capture_ask else "never asks"
     accepts = "may activate a proposal" if settings.auto_accept else "leaves proposals for review"
     sessions = count(len(session_folders(root)), "session")
     yield Diagnosis("ok", f"Capture {asks} and {accepts}; {sessions} on disk.")

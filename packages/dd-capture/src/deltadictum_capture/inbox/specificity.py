@@ -144,8 +144,10 @@ def _tasks(context: AdmissionContext) -> set[str]:
 def _was_seen(context: AdmissionContext, names: list[str]) -> bool:
     """Whether the session ran, wrote or was told one of `names`, outside its own proposals."""
     seen: set[str] = set()
-    for row in context.history.of_type("outcome") + context.history.of_type("correction"):
-        seen.update(texts([row.get(key) for key in ("command", "summary", "preview")]))
+    history = context.history
+    for row in history.of_type("outcome") + history.of_type("error") + history.statements:
+        seen.update(texts([row.get(key) for key in ("command", "summary", "line", "preview")]))
+    seen.update(call.tool for call in history.calls if call.error)
     seen.update(event.text for event in context.history.events if event.kind in ("edit", "write"))
     text = "\n".join(line for line in seen if ".dd/inbox" not in line)
     return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in names if name)

@@ -1,34 +1,19 @@
 """Verifying a proposal's evidence. What the agent says about it does not count."""
 
-from typing import Any
-
 from attrs import evolve
 
+from deltadictum_capture.asking.known import subject_words
 from deltadictum_capture.inbox.context import AdmissionContext
 from deltadictum_core.api import model
 from deltadictum_core.api.delivery import FILE_BYTES, locate
-from deltadictum_core.api.index import words
-from deltadictum_core.api.model import Evidence, Memory, Trigger
+from deltadictum_core.api.model import Evidence, Memory
 from deltadictum_core.api.store import cited
 from deltadictum_core.api.system import DDError, read_inside
 
 _UNVERIFIED = (
     "DD could verify no evidence. It verifies a repository file that this session touched or the "
-    "triggers cover, or a correction that it recorded and that names the subject"
+    "triggers cover, or words of the user that it recorded and that name the subject"
 )
-# Any correction may hold these, whatever it is about.
-_NO_SUBJECT = """
-    a about add after again all already also always an and any are as asked at back be because been
-    before but by call can change changed code could did didn do does doesn don done edit ever
-    every file fix for from get go had has have here how i if in instead into is isn it its just
-    keep like make me more must my need never new no nope not now of on once one only or other our
-    out please project put rather repo revert right run s said same should so still stop t than
-    that the their them then there these they thing this those to told touch try undo up us use
-    used using want was way we were what when where which why will with work would wrong you your
-    al aqui archivo asi como con de del dije el en es esa ese eso esta este esto hagas hay la las
-    lo los mal mas ni nunca o para pero por que se si siempre sin su te tu un una usa usamos usar
-    uses vez y ya py js ts src
-"""
 
 
 def verified(context: AdmissionContext, memory: Memory) -> tuple[Memory, list[str]]:
@@ -48,7 +33,7 @@ def verified(context: AdmissionContext, memory: Memory) -> tuple[Memory, list[st
             item = evolve(item, ref=correction) if correction else note
         items.append(item)
     if correction and all(item.type != "correction" for item in items):
-        items.append(Evidence("correction", "The user corrected the agent.", ref=correction))
+        items.append(Evidence("correction", "The user said so in a session.", ref=correction))
     unmet = [] if is_verified else [_UNVERIFIED, *faults]
     return evolve(memory, evidence=tuple(items)), unmet
 
@@ -78,22 +63,12 @@ def _bears_on(context: AdmissionContext, memory: Memory, path: str) -> bool:
 
 
 def _correction_on(context: AdmissionContext, memory: Memory) -> str | None:
-    """The id of the latest correction that shares a word with the title, or two with the rest."""
+    """The id of the latest statement that shares a word with the title, or two with the rest."""
     rest = [memory.topic, memory.body]
-    rest += [entry for each in memory.triggers for entry in _named_by(each)]
-    title, whole = _subject(memory.title), _subject(" ".join([memory.title, *rest]))
-    for row in reversed(context.history.of_type("correction")):
-        said = _subject(row.get("preview"))
+    rest += [e for each in memory.triggers for e in (*each.symbols, *each.commands, *each.tools)]
+    title, whole = subject_words(memory.title), subject_words(" ".join([memory.title, *rest]))
+    for row in reversed(context.history.statements):
+        said = subject_words(str(row.get("preview")))
         if said & title or len(said & whole) > 1:
             return str(row.get("id"))
     return None
-
-
-def _named_by(trigger: Trigger) -> tuple[str, ...]:
-    return (*trigger.symbols, *trigger.commands, *trigger.tools)
-
-
-def _subject(text: Any) -> set[str]:
-    found = set(words(str(text))) - {*_NO_SUBJECT.split(), "redacted"}
-    stems = {word.removesuffix("s") if len(word) > 3 else word for word in found}
-    return stems - set(_NO_SUBJECT.split())

@@ -1,4 +1,4 @@
-"""Noticing inbox files that have not been answered. On the fast path.
+"""Noticing inbox files that have not been answered.
 
 `.dd/local/inbox.json` gives the stamp and the hash of each file that was answered and stays.
 """
@@ -53,3 +53,10 @@ def read_answered(root: str) -> dict[str, list[str]]:
         return {}
     entries = data.items() if isinstance(data, dict) else ()
     return {name: marks for name, marks in entries if isinstance(marks, list)}
+
+
+def inbox_path(root: str, room: int) -> str:
+    """The inbox's whole path, for an agent that may be in a subfolder, in `room` UTF-16 units."""
+    path = f"{root}/{INBOX}"
+    fits = path.isprintable() and len(path.encode("utf-16-le")) <= 2 * room
+    return path if fits else f"PROJECT_ROOT/{INBOX}"

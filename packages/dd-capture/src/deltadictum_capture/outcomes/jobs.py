@@ -1,4 +1,4 @@
-"""Naming the job that a simple command runs. On the fast path."""
+"""Naming the job that a simple command runs."""
 
 from deltadictum_core.api.shell import UNKNOWN, Step, is_assignment, listed, split_options
 
@@ -62,6 +62,8 @@ _KINDS = (
     ("lint", " lint clippy vet fmt format typecheck types type check checks checkstyle style "),
     ("build", " build b compile package assemble install bundle dist all publish "),
 )
+# Their subcommands have subcommands: `gh pr diff` and `gh pr view` are two jobs.
+_TWO_LEVELS = " gh glab aws az gcloud "
 _NODE = " npm pnpm yarn bun "
 _NO_JOBS = (
     " cd pushd popd echo printf true false : test [ set export source . sleep exit tee cp mv rm"
@@ -91,6 +93,8 @@ def job_of(step: Step) -> CommandJob | None:
     if not step.runs or any(word in _NO_RUN for word in arguments) or arguments == ["-h"]:
         return None
     outer = step.layers[-2] if len(step.layers) > 1 else [""]
+    if program[:1] == "-" and outer[1:2] == ["run"]:  # The options of `mise run test -- -v`.
+        return _named(outer[0], outer[2:3])
     if job := _tool(program, arguments, outer):
         return job
     if listed(outer[0], _NODE + "mise hatch pdm pixi ") and "exec" not in outer:
@@ -104,7 +108,7 @@ def _plain_job(program: str, arguments: list[str], outer: list[str]) -> CommandJ
     if "." in program or outer[0].startswith(("python", "ruby", "node")):
         throwaway = program.startswith(("check_", "verify_"))
         return CommandJob(program, "other" if throwaway else _kind_of([program.rpartition(".")[0]]))
-    if operands[:1] in (["run"], ["compose"], ["pip"]):
+    if operands[:1] in (["run"], ["compose"], ["pip"]) or listed(program, _TWO_LEVELS):
         return CommandJob(" ".join([program, *filter(_is_task, operands[:2])]), "other")
     tasks = [word for word in operands[:1] if _is_task(word)]
     if listed(program, _NODE) and tasks in (["t"], ["test"]):

@@ -1,4 +1,4 @@
-"""What each family of tools prints. On the fast path. See `output` for the patterns.
+"""What each family of tools prints. See `output` for the patterns.
 
 A family has three lists: lines that give its verdict as a failure; lines that detail a failure,
 the most telling first, which a passing run may print too; and lines that report a pass.
@@ -163,3 +163,19 @@ ONE_OF_MANY = "Passed! - *|*...Passed|1 passed (*"
 SILENT = " tsc vue-tsc eslint flake8 pyflakes javac gcc g++ cc clang rustc go-vet go-build "
 # These end with one verdict for the whole run, so that no cut can leave a false pass.
 ONE_VERDICT = " pytest mypy pyright maven gradle rspec minitest rubocop "
+
+
+# What a shell or a program says when the work could not begin. These are plain phrases.
+NOT_STARTED = (
+    "command not found|is not recognized as|unknown flag|unknown option|unknown shorthand flag"
+    "|unrecognized option|unrecognized argument|invalid option|illegal option|unexpected argument"
+    "|no such option|flag provided but not defined|not trusted|accepts at most"
+    "|missing script|script not found|externally-managed-environment"
+)
+
+
+def refusal_to_start(lines: list[str]) -> str:
+    """The line with a phrase of `NOT_STARTED`, if it is one of the first two."""
+    phrases = NOT_STARTED.split("|")
+    first = [line for line in lines[:2] if line[:1] not in "+-" and line[-1:] not in "{;"]
+    return next((line for line in first if any(each in line.lower() for each in phrases)), "")

@@ -1,4 +1,4 @@
-"""Deciding from its status and its output whether a job passed. On the fast path."""
+"""Deciding from its status and its output whether a job passed."""
 
 from deltadictum_capture.outcomes import output_patterns, pipelines
 from deltadictum_capture.outcomes.jobs import CommandJob
@@ -7,7 +7,7 @@ from deltadictum_core.api.shell import Step, listed
 
 VERDICT, DETAIL, PASSED = range(3)
 # An interrupt, a timeout or a closed pipe says nothing about the job.
-_STOPPED = (124, 130, 137, 141, 143)
+STOPPED = (124, 130, 137, 141, 143)
 _SET_UP = ("cd", "set", "export", "true", "echo")
 
 
@@ -23,7 +23,7 @@ class FinishedCommand:
         text: str,
     ) -> None:
         self.command, self.steps, self.jobs = command, steps, jobs
-        self.status = None if status in _STOPPED else status
+        self.status = None if status in STOPPED else status
         self.text, self.output = text, Output(text)
 
     def lines(self, job: CommandJob, role: int) -> list[int]:
@@ -43,7 +43,7 @@ class FinishedCommand:
 
     def verdict(self, at: int) -> str:
         job, status = self.jobs[at], self.own_status(at)
-        if status:
+        if status or (status is None and self.could_not_start(job)):
             return "fail"
         if job.kind == "other":
             if status != 0 and self.has_crashed(job):
@@ -56,9 +56,16 @@ class FinishedCommand:
             return "fail" if job.family or self.is_alone(job) else "unknown"
         return self.verdict_by_details(at) if job.family or self.is_alone(job) else "unknown"
 
+    def could_not_start(self, job: CommandJob) -> bool:
+        """Whether the output opens with the job's refusal to run, such as an unknown option."""
+        line = output_patterns.refusal_to_start(self.output.lines)
+        is_searched_for = any(step.fed and step.words[0] in ("grep", "rg") for step in self.steps)
+        is_its_own = len(self.jobs) == 1 or job.name.partition(" ")[0] in line
+        return bool(line) and is_its_own and not (is_searched_for and "2>&1" not in self.command)
+
     def own_status(self, at: int) -> int | None:
         if (echoed := pipelines.echoed_status(self.steps, at, self.text)) is not None:
-            return None if echoed in _STOPPED else echoed
+            return None if echoed in STOPPED else echoed
         if self.status is None or not pipelines.status_shows(self.command, self.steps, at):
             return None
         return self.status if self.status == 0 or self.owns_the_failure(at) else None

@@ -1,4 +1,4 @@
-"""The phrases of a correction, by language. On the fast path.
+"""The phrases of a correction, by language.
 
 `sentences` explains the notation. Each language has these tables:
 
@@ -142,7 +142,7 @@ ENGLISH = {
         "|should be fine/ok/okay/enough/good|should work/do $|yet $|too $|as well $"
         "|whatever/whichever|the default/defaults $|your call/judgement/judgment|is/are fine"
         "|^ let me|^ i need/want/have to ~ first"
-        "|^ i dont think|tell/show/give me|we dont need"
+        "|^ i dont think|^ i mean/think|tell/show/give me|we dont need"
     ),
     "fillers": ("please and but so ok okay hey hmm ugh oh well also just again"),
     "questions": (

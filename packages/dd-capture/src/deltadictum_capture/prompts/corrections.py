@@ -1,4 +1,4 @@
-"""Whether a prompt corrects the agent. On the fast path.
+"""Whether a prompt corrects the agent.
 
 A false correction costs the user a turn, so a doubtful prompt is not one.
 """

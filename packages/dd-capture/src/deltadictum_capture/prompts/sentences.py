@@ -1,4 +1,4 @@
-"""A prompt's own sentences, and the phrases that they hold. On the fast path.
+"""A prompt's own sentences, and the phrases that they hold.
 
 In a table, phrases are separated by `|` and written in lower case without accents or apostrophes.
 In a phrase, `a/b` is either word, `~` is up to six words, `^` is the start of a clause, `$` is its
@@ -28,7 +28,7 @@ _NOTICES = (
     "/",
     "!",
 )
-_PASTED_STARTS = (">", "$ ", "#", "//", "/*", "+", "@@", "[", "{", "|", "E ", "at ", "File ", "--")
+_PASTED_STARTS = (">", "$ ", "#", "//", "/*", "+", "@@", "[", "{", "|", "E ", "at ", 'File "', "--")
 _LOG_WORDS = ("error", "warn", "fatal", "traceback", "info", "debug", "fail", "exception", "panic")
 _PASTE_WORDS = (
     "log output says said wrote comment error message issue ticket review text this dice salida"

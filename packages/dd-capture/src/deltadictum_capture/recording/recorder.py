@@ -1,16 +1,17 @@
-"""Appending a session's rows. On the fast path.
+"""Appending a session's rows.
 
 Every text is redacted whole, and only then cut or split: a piece of a secret looks like none.
 """
 
 from deltadictum_capture.redaction import redact, scrub
 from deltadictum_core.api import footprint, local
-from deltadictum_core.api.events import CHANGES, Event, Outcome, Prompt, TurnEnd
+from deltadictum_core.api.events import CHANGES, Call, Event, Outcome, Prompt, TurnEnd
 from deltadictum_core.api.local import Session
 from deltadictum_core.api.system import file_type, os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from deltadictum_capture.outcomes.errors import CallError
     from deltadictum_capture.outcomes.reading import JobResult
     from deltadictum_core.api.footprint import Row
 
@@ -26,8 +27,6 @@ def record_start(session: Session) -> None:
 
 
 def record_prompt(session: Session, prompt: Prompt) -> None:
-    if session.agent or not prompt.from_person:
-        return
     from deltadictum_capture.prompts.corrections import is_correction, preview
 
     mentions = [_event(session, event, "") for event in prompt.events[:_MOST_EVENTS] if event.path]
@@ -39,6 +38,20 @@ def record_prompt(session: Session, prompt: Prompt) -> None:
     footprint.append(session, rows)
 
 
+def record_rule(session: Session, preview: str, refused: Call | None, cwd: str) -> None:
+    """Keep words that may state a lasting rule, with the call whose refusal they explain."""
+    row: Row = {"type": "rule", "id": _new_id(), "preview": preview}
+    if refused:
+        from deltadictum_capture.outcomes.reading import read_outcome
+        from deltadictum_capture.recording.commands import stored_command
+
+        command = stored_command(refused.command)
+        jobs = [_job(each.job, command) for each in read_outcome(refused.command, cwd, None, "")]
+        row |= _call(session, refused, refused.events, command) | {"job": "".join(jobs[-1:])}
+        row["call"] = redact(refused.id)[:_TEXT_LENGTH]
+    footprint.append(session, [row])
+
+
 def record_end(session: Session, end: TurnEnd) -> None:
     if end.reply[-20:].rstrip(" \n*_`)").endswith("?"):
         set_flag(session, QUESTION)
@@ -47,42 +60,44 @@ def record_end(session: Session, end: TurnEnd) -> None:
 
 
 def record_call(session: Session, outcome: Outcome, cwd: str) -> None:
-    call, command, results = outcome.call, "", []
+    call, command = outcome.call, ""
     if call.command:
         from deltadictum_capture.recording.commands import stored_command
 
         command = stored_command(call.command)
-        results = _results(outcome, cwd)[:_MOST_ITEMS]
+    results, error = _results(outcome, cwd)
     # A failed tool changed nothing, while a failed command may have done part of its work.
     happened = [e for e in call.events if command or not outcome.status or e.kind not in CHANGES]
-    row = {
-        "type": "call",
-        "id": redact(call.id)[:_TEXT_LENGTH],
-        "tool": _clean(call.tool),
-        "command": command[:_COMMAND_LENGTH],
-        "status": outcome.status,
-        "events": _events(session, happened, command),
-    }
-    footprint.append(session, [row, *[_outcome(row, result, command) for result in results]])
-    verdicts = [result.result for result in results]
-    if "pass" in verdicts and file_type(f"{session.folder()}/{FAILED}"):
-        set_flag(session, EVIDENCE)
-    if "fail" in verdicts:
+    row = {"type": "call", "id": redact(call.id)[:_TEXT_LENGTH], "status": outcome.status}
+    row |= _call(session, call, happened, command)
+    rows = [row, *[_outcome(row, result, command) for result in results[:_MOST_ITEMS]]]
+    footprint.append(session, [*rows, _error(error, command)] if error else rows)
+    if error:
         set_flag(session, FAILED)
+    if error or (results and file_type(f"{session.folder()}/{FAILED}")):
+        set_flag(session, EVIDENCE)
 
 
-def _results(outcome: Outcome, cwd: str) -> "list[JobResult]":
-    from deltadictum_capture.outcomes.reading import read_outcome
+def _results(outcome: Outcome, cwd: str) -> "tuple[list[JobResult], CallError | None]":
+    """What became of the call's jobs, and its error. A file tool's error teaches nothing."""
+    command, status, results = outcome.call.command, outcome.status, []
+    if command:
+        from deltadictum_capture.outcomes.reading import read_outcome
+
+        results = read_outcome(command, cwd, status, outcome.output)
+    elif all(event.kind != "tool" for event in outcome.call.events):
+        return [], None
+    if not status and all(result.result != "fail" for result in results):
+        return results, None
+    from deltadictum_capture.outcomes.errors import find_error
     from deltadictum_capture.recording.commands import redacted_output
 
-    command, status = outcome.call.command, outcome.status
-    results = read_outcome(command, cwd, status, outcome.output)
-    failed = any(result.result == "fail" for result in results)
-    if failed and (output := redacted_output(command, outcome.output)) != outcome.output:
-        # What a failure quotes is cut from the output, and so must come from the redacted one.
+    # What a failure quotes is cut from the output, and so must come from the redacted one.
+    output = redacted_output(command, outcome.output)
+    if results and output != outcome.output:
         for result, safe in zip(results, read_outcome(command, cwd, status, output), strict=True):
             result.failing, result.summary = safe.failing, safe.summary
-    return results
+    return results, find_error(command, status, output, results)
 
 
 def set_flag(session: Session, name: str) -> None:
@@ -98,6 +113,11 @@ def take_flag(session: Session, name: str) -> bool:
     except OSError:
         return False
     return bool(folder)
+
+
+def _call(session: Session, call: Call, events: list[Event], command: str) -> "Row":
+    stored = _events(session, events, command)
+    return {"tool": _clean(call.tool), "command": command[:_COMMAND_LENGTH], "events": stored}
 
 
 def _events(session: Session, events: list[Event], command: str) -> "list[Row]":
@@ -141,6 +161,20 @@ def _outcome(call: "Row", result: "JobResult", command: str) -> "Row":
         "result": result.result,
         "failing": [_clean(name) for name in result.failing[:_MOST_ITEMS]],
         "summary": _clean(result.summary),
+    }
+
+
+def _error(error: "CallError", command: str) -> "Row":
+    line = _clean(error.line)
+    return {
+        "type": "error",
+        "id": _new_id(),
+        "job": _job(error.job, command),
+        "about": error.about,
+        "line": line,
+        "phrase": error.phrase if error.phrase in line else "",
+        "signature": _clean(error.signature),
+        "blamed": [_clean(name) for name in error.blamed[:_MOST_ITEMS]],
     }
 
 

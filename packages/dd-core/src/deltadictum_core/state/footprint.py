@@ -11,8 +11,13 @@ call        A tool call has run: `id`, `tool`, `command` (without prose), `statu
             an edit whose place is known adds its `lines`, with their `sha256` and `size`.
 outcome     What the call before it says of one job: `id`, `call`, `command`, `job`, `kind`,
             `targets`, `result` (pass, fail or unknown), `failing` and `summary`.
+error       Why the call before it failed: `id`, `job`, `about` (code, test, setup or routine), its
+            most telling `line`, a `phrase` and the `signature` of that, and what it `blamed`.
+rule        A person's words may be a lasting rule: `id` and `preview`. If they are the reason for
+            a refusal, also the refused `call` (its id), `tool`, `command`, `job` and `events`.
 correction  The turn's prompt corrected the agent: `id` and `preview`.
-ask         DD asked what was learned: `evidence` (ids), `causes` (fix or correction), `tokens`.
+ask         DD asked what was learned: `evidence` (ids), `causes` (fix, repeat or correction)
+            and `tokens`.
 postponed   Background work put an ask off: `evidence`.
 proposal    An inbox file was answered: `file`, `result` (active, candidate or rejected), `reasons`
             (short codes, fit for counting) and, once stored, `id` and `topic`.

@@ -1,0 +1,182 @@
+"""The error of a failed call, and a signature that its repeats share."""
+
+from deltadictum_capture.outcomes import output_patterns
+from deltadictum_capture.outcomes.blame import blamed
+from deltadictum_capture.outcomes.output import Output
+from deltadictum_capture.outcomes.reading import JobResult
+from deltadictum_capture.outcomes.verdicts import STOPPED
+
+# What an error is about: a line of the project's code, a test, how a tool is called, installed or
+# configured, or the routine of any work, such as a merge conflict or a mistyped path.
+CODE, TEST, SETUP, ROUTINE = "code", "test", "setup", "routine"
+
+# The phrases of the line that best says what went wrong, the most telling group first.
+_UNAVAILABLE = (
+    "not found|no such|no module|no matches|not installed|not configured|not set|not allowed"
+    "|not supported|not permitted|not logged|not running|does not exist|denied|refused|rejected"
+    "|unauthorized|forbidden|expired|timed out|already|is required|requires|needed|ignored by"
+    "|conflict|nothing to commit|no changes added"
+)
+_TELLING = (
+    output_patterns.NOT_STARTED,
+    _UNAVAILABLE,
+    "cannot|can't|could not|couldn't|unable to|invalid|unknown|missing|must |expected|fatal",
+    "error|failed|failure|exception",
+)
+# In a test's failure, these blame the machine and not the code.
+_MACHINE = (
+    "connection refused|econnrefused|could not connect|permission denied|already in use"
+    "|is not set|not installed|not running|no module named|cannot find module"
+)
+_ROUTINE = (
+    "merge conflict|conflict (|could not apply|automatic merge failed|unmerged|nothing to commit"
+    "|no changes added|nothing added to commit|unknown revision|bad revision|bad object"
+    "|did not match any|invalid object name|would be overwritten|unstaged changes|index.lock"
+    "|non-fast-forward|fetch first|stale info|already exists|no stash entries"
+    "|no pull requests found|has no upstream|divergent branches"
+)
+_MISSING_PATH = "no such file|not a directory|does not exist|directory not found|no matches found"
+_PLACED = "*.*:1:1: *|*.*:1: error*|*.*(1,1): error*|*.*:1:1 - error*|--> *:1:1|1:1 error *"
+_FAILED_TEST = "--- FAIL: *|FAILED *::*|(fail) *|✗ *"
+# What shells and tools put before a message.
+_LABELS = " error fatal err! warning bash zsh sh line eval * "
+_QUOTES = {"'": "'", '"': '"', "`": "`'", "‘": "’", "“": "”"}
+_FEWEST_WORDS, _MOST_WORDS, _LINE_LENGTH, _LINES_READ = 3, 12, 300, 150
+
+
+class CallError:
+    """Why a call failed. No field is redacted.
+
+    `line` is the output's most telling line, and `signature` is that line without its paths, names
+    and numbers. `phrase` is a piece of the line that suits an `output` trigger.
+    `about` is one of the four constants above, and `blamed` lists the files and tests at fault.
+    `job` is empty for a tool other than the shell, and for a command that only reads.
+    """
+
+    __slots__ = ("about", "blamed", "job", "line", "phrase", "signature")
+
+    def __init__(self, command: str, job: str, line: str, about: str, blamed: list[str]) -> None:
+        self.job, self.line, self.about, self.blamed = job, line[:_LINE_LENGTH], about, blamed
+        words = _general_words(self.line, _operands(command, job))
+        self.phrase = _phrase(self.line)
+        message = [word.lower().strip(":,.;!?()[]") for word in words]
+        message = [word for word in message if word and f" {word} " not in _LABELS][:_MOST_WORDS]
+        # "1 failed" or "expected 1 to be 2" would stand for every failure there is.
+        if about == TEST or len(message) < _FEWEST_WORDS:
+            message += [job, *blamed[-1:]]
+        self.signature = " ".join(message)
+
+
+def find_error(
+    command: str, status: int | None, output: str, results: list[JobResult]
+) -> CallError | None:
+    """The error of a call; None if it succeeded, was stopped, or failed without saying why.
+
+    `results` come from `read_outcome`. For a tool other than the shell, they and `command` are
+    empty.
+    """
+    failed = next((result for result in results if result.result == "fail"), None)
+    if status in STOPPED or not (status or failed):
+        return None
+    found = Output(output)
+    line, about, names = _in_project(found, failed) if results else ("", "", [])
+    if not about:
+        line = _telling_line(found.lines)
+        about = ROUTINE if _is_routine(line, output, command) else SETUP
+    job = failed.job if failed else _likely_job(results, line)
+    return CallError(command, job, line, about, names) if line else None
+
+
+def _has(text: str, phrases: str) -> bool:
+    lowered = text.lower()
+    return any(phrase in lowered for phrase in phrases.split("|"))
+
+
+def _in_project(output: Output, failed: JobResult | None) -> tuple[str, str, list[str]]:
+    """The line, subject and blamed names of an error in the project's code or tests, if it is."""
+    if output_patterns.refusal_to_start(output.lines):
+        return "", "", []
+    tests = output.find(_FAILED_TEST)
+    if not tests and (placed := output.find(_PLACED)):
+        line = failed.summary if failed and failed.failing else output.lines[placed[0]]
+        return line, CODE, blamed(output, placed)
+    if failed and failed.kind == "test" and (tests or failed.failing or _has_tally(failed.summary)):
+        if "[build failed]" in failed.summary:
+            return failed.summary, CODE, []
+        return failed.summary, SETUP if _has(failed.summary, _MACHINE) else TEST, failed.failing
+    if failed and failed.kind != "other" and (failed.failing or _has_tally(failed.summary)):
+        return failed.summary, CODE, failed.failing
+    return (output.lines[tests[0]], TEST, blamed(output, tests)) if tests else ("", "", [])
+
+
+def _has_tally(line: str) -> bool:
+    """Whether `line` only sums up a run, as all that `| tail -1` leaves does."""
+    return not _has(line, _UNAVAILABLE) and _has(line, "fail|issue|problem|error")
+
+
+def _telling_line(lines: list[str]) -> str:
+    lines = lines[:_LINES_READ] + lines[_LINES_READ:][-_LINES_READ:]
+    if any(line.startswith("Traceback (most") for line in lines):  # It ends in the exception.
+        raised = [line for line in lines if line.partition(":")[0].endswith(("Error", "Exception"))]
+        lines = raised[-1:] or lines[-1:]
+    for phrases in _TELLING:
+        for line in lines:
+            if _has(line[:_LINE_LENGTH], phrases):
+                return line
+    return lines[0] if 0 < len(lines) <= 3 and " " in lines[0] else ""
+
+
+def _likely_job(results: list[JobResult], line: str) -> str:
+    """Of the jobs that may have failed, the one that the error names, or else the last."""
+    jobs = [result.job for result in results if result.result != "pass"]
+    named = [job for job in jobs if job.partition(" ")[0] in line]
+    return (named or jobs or [""])[-1]
+
+
+def _is_routine(line: str, output: str, command: str) -> bool:
+    if _has(line, _ROUTINE) or _has(output[-2000:], "conflict (|could not apply"):
+        return True
+    paths = [
+        word.strip("'\"`:,.()").rstrip("/") for word in line.split() if "/" in word or "." in word
+    ]
+    is_typed = any(path and path.rpartition("/")[2] in command for path in paths)
+    return _has(line, _MISSING_PATH) and "?" not in line and (is_typed or "cd:" in line)
+
+
+def _operands(command: str, job: str) -> set[str]:
+    """The words that this one call chose, such as a branch, and that its error may repeat."""
+    words = command[:2000].replace("'", " ").replace('"', " ").split()
+    return {word for word in words[1:] if "-" in word[1:] and word[0] != "-"} - set(job.split())
+
+
+def _general_words(line: str, operands: set[str]) -> list[str]:
+    """The words of `line`, with `*` for each path, name and number. Options stay."""
+    words, closers = [], ""
+    for word in line.split():
+        bare = word.strip("'\"`‘’“”:,.;!?()[]")
+        opener = "" if closers else word.lstrip("([")[:1]
+        closers = closers or _QUOTES.get(opener, "")
+        is_option = bare.startswith("--") and "=" not in bare
+        is_name = not is_option and (closers or bare in operands or _looks_like_a_name(bare))
+        words.append("*" if is_name else word)
+        rest = word.lstrip("([")[len(opener) :]
+        closers = "" if any(closer in rest for closer in closers) else closers
+    return words
+
+
+def _looks_like_a_name(word: str) -> bool:
+    letters = word.replace("-", "").replace("'", "").replace("(", "")
+    if not letters.isalpha():
+        return True
+    is_camel_case = letters[1:] != letters[1:].lower() and not letters.isupper()
+    return is_camel_case and not letters.endswith(("Error", "Exception"))
+
+
+def _phrase(line: str) -> str:
+    """The most telling piece of `line` that has no path or number, which vary from run to run."""
+    words = ["*" if "/" in word or any(map(str.isdigit, word)) else word for word in line.split()]
+    pieces = [piece.partition(" (")[0].strip(" :,.;!?") for piece in " ".join(words).split("*")]
+    telling = [piece for phrases in _TELLING[:2] for piece in pieces if _has(piece, phrases)]
+    chosen = (telling[0] if telling else max(pieces, key=len)).split()[:10]
+    chosen = chosen[1:] if chosen and chosen[0].lower() in ("error:", "fatal:") else chosen
+    return " ".join(chosen) if len(chosen) > 1 else ""
