@@ -43,7 +43,7 @@ _NOT_TEXT = ("path", "projectPath", "mode", *_FROM_ROOT)
 
 
 def mcp_names(tool: str) -> list[str]:
-    """The names of a tool that Claude Code or Codex reports: `server/tool` for `mcp__server__tool`.
+    """The names of a tool: `server/tool` for `mcp__server__tool` or `server__tool`.
 
     Claude Code puts a plugin's or connector's name before its server's, which answers without it.
     """
@@ -62,11 +62,14 @@ def joined_names(tool: str, separator: str) -> list[str]:
     return [tool, *[f"{tool[:at]}/{tool[at + 1 :]}" for at in cuts]]
 
 
-def tool_call(names: list[str], given: "dict[str, Any]", cwd: str, id: str = "") -> Call:
-    """A call with the input `given`. `names` are those that the tool may have."""
+def tool_call(
+    tool: str, given: "dict[str, Any]", cwd: str, id: str = "", names: list[str] | None = None
+) -> Call:
+    """A call with the input `given`. `names` are needed where `mcp_names` cannot read `tool`."""
+    names = names or mcp_names(tool)
     event = Event("tool", "", _text_in(given))
     event.tools = names
-    call = Call([event], "", names[0], id)
+    call = Call([event], "", tool, id)
     for name in [each.partition("/")[2] for each in names if "/" in each]:
         if name in _RUNS.split() and (command := _text(given, "command")):
             from deltadictum_core.shell.reader import read_command

@@ -43,7 +43,7 @@ class SessionRows:
         return float(max((row["at"] for row in rows if row["type"] != "start"), default=0))
 
     def events(self) -> Iterator[tuple[float, Event]]:
-        return ((row["at"], e) for row in self.footprint for e in footprint.events_of(row))
+        return ((row["at"], event) for row, event in footprint.all_events(self.footprint))
 
 
 def session_folders(root: Path) -> list[Folder]:

@@ -15,6 +15,7 @@ from deltadictum_core.machine.paths import (
     inside,
     read_file,
     read_inside,
+    real_name,
     relative,
 )
 from deltadictum_core.machine.system import (
@@ -68,6 +69,7 @@ __all__ = [
     "read_at",
     "read_file",
     "read_inside",
+    "real_name",
     "relative",
     "sha256",
     "stamp",

@@ -4,11 +4,13 @@ Each line is a JSON object with `type`, `at` (seconds since 1970) and, from a su
 Whoever appends a row has redacted it. A key whose value would be empty may be left out.
 
 start       The session began or resumed: `harness`.
-turn        A person sent a prompt: `harness`, and `events` for the files that it mentions.
+turn        A person sent a prompt: `harness`, `branch`, and `events` for the files it mentions.
 call        A tool call has run: `id`, `tool`, `command` (without prose), `status` (null when
             unknown) and `events`. An event has `kind`, `path` (from the root), `commands` (as in
             `Event`), `pattern` (of a search) and `names` (identifiers written or removed);
             an edit whose place is known adds its `lines`, with their `sha256` and `size`.
+            A `tool` event has the tool's names as `tools`, and nothing of its input. A git command
+            adds the `branch` that it left checked out.
 outcome     What the call before it says of one job: `id`, `call`, `command`, `job`, `kind`,
             `targets`, `result` (pass, fail or unknown), `failing` and `summary`.
 error       Why the call before it failed: `id`, `job`, `about` (code, test, setup or routine), its
@@ -30,7 +32,7 @@ that this replaces, only the `LASTING` rows move on to `footprint.kept.jsonl`. `
 
 import time
 
-from deltadictum_core.events import Event
+from deltadictum_core.events import Call, Event
 from deltadictum_core.limits import FOOTPRINT_BYTES
 from deltadictum_core.machine.paths import read_file
 from deltadictum_core.machine.system import os, try_lock
@@ -106,6 +108,24 @@ def events_of(row: "Row") -> list[Event]:
     return [_event(stored, _text(row.get("command"))) for stored in stored_events(row)]
 
 
+def all_events(rows: "list[Row]") -> "list[tuple[Row, Event]]":
+    """Each event of a session with its row. A failure's output is the one line that was kept."""
+    found: list[tuple[Row, Event]] = []
+    failure = Event("failure")
+    for row in rows:
+        events = events_of(row) if row["type"] in ("turn", "call") else []
+        if row["type"] == "call":
+            failure = Event("failure", "", "", [line for each in events for line in each.commands])
+            failure.tools = Call(events, tool=_text(row.get("tool"))).names()
+            failure.unconfirmed = not row.get("status")
+            events += [] if failure.unconfirmed else [failure]
+        elif row["type"] == "error":
+            failure.text = _text(row.get("line"))
+            events += [failure] if failure.unconfirmed else []
+        found += [(row, event) for event in events]
+    return found
+
+
 def stored_events(row: "Row") -> "list[Row]":
     return [stored for stored in _list(row.get("events")) if isinstance(stored, dict)]
 
@@ -115,7 +135,9 @@ def _event(stored: "Row", command: str) -> Event:
     pieces = [command if kind == "run" else "", _text(stored.get("pattern"))]
     text = "\n".join(filter(None, [*pieces, *texts(stored.get("names"))]))
     commands = [texts(words) for words in _list(stored.get("commands"))]
-    return Event(kind, _text(stored.get("path")), text, commands)
+    event = Event(kind, _text(stored.get("path")), text, commands)
+    event.tools = texts(stored.get("tools"))
+    return event
 
 
 def texts(value: object) -> list[str]:

@@ -69,7 +69,9 @@ class _ClaudeCodeReader:
             match block:
                 case {"type": "tool_use", "name": str(tool), "input": dict(given)}:
                     id = text_in(block, "id")
-                    self._calls[id] = RecordedCall(tool, given, reply, _agent(entry), cwd, id)
+                    self._calls[id] = RecordedCall(
+                        tool, given, reply, _agent(entry), cwd, id, branch=_branch(entry)
+                    )
                     self._items.append(self._calls[id])
 
     def _read_user(self, entry: Json, content: object) -> None:
@@ -87,7 +89,9 @@ class _ClaudeCodeReader:
         if text:
             cwd, id = text_in(entry, "cwd"), text_in(entry, "uuid")
             from_person = not text.startswith("<task-notification>")
-            self._items.append(RecordedPrompt(text, self._reply(), cwd, id, from_person))
+            self._items.append(
+                RecordedPrompt(text, self._reply(), cwd, id, from_person, branch=_branch(entry))
+            )
 
 
 def _agent(entry: Json) -> str:
@@ -95,11 +99,16 @@ def _agent(entry: Json) -> str:
     return named or ("subagent" if entry.get("isSidechain") else "")
 
 
+def _branch(entry: Json) -> str | None:
+    name = text_in(entry, "gitBranch")
+    return "" if name == "HEAD" else name or None
+
+
 def _read_result(call: RecordedCall, block: Json, entry: Json) -> None:
     if block.get("is_error"):
         _read_error(call, joined_text(block.get("content")))
         return
-    call.status = 0
+    call.status = None if call.tool == "Monitor" else 0
     call.output = joined_text(block.get("content")) if call.command else ""
     match entry.get("toolUseResult") or entry.get("tool_use_result"):
         case {"type": "create" | "update" as kind}:

@@ -9,6 +9,7 @@ from deltadictum_core.machine.paths import absolute, find_root, relative
 from deltadictum_core.prompts import prompt_events
 from deltadictum_core.shell.reader import read_command, simple_commands
 from deltadictum_core.shell.steps import DISK, Tree
+from deltadictum_core.tool_calls import tool_call
 from deltadictum_core.transcripts.records import (
     Compaction,
     Json,
@@ -95,6 +96,9 @@ class _RecordedTree(Tree):
     def is_folder(self, path: str) -> bool:
         return bool(moved := self._moved(path)) and DISK.is_folder(moved)
 
+    def is_link(self, path: str) -> bool:
+        return bool(moved := self._moved(path)) and DISK.is_link(moved)
+
     def names(self, folder: str) -> list[str]:
         return DISK.names(moved) if (moved := self._moved(folder)) else []
 
@@ -104,6 +108,9 @@ class _RecordedTree(Tree):
         named = {key: path for key in _PATH_KEYS if isinstance(path := call.input.get(key), str)}
         moved = {key: self._moved(absolute(path, cwd)) for key, path in named.items()}
         folder = self._moved(cwd)
+        if call.tool not in _KINDS:
+            given = call.input | moved  # A path outside the project is now empty.
+            return self._inside(tool_call(call.tool, given, folder or self._now).events, self._now)
         if not all(moved.values()) or not (moved or folder):
             return []
         try:

@@ -92,21 +92,24 @@ def format_of(entry: Json) -> Format | None:
 
 
 def _read_footprint(transcript: Transcript, rows: Iterable[Json]) -> None:
-    items = transcript.items
+    items, branch = transcript.items, None
     for row in rows:
         last = items[-1] if items else None
         match row:
             case {"type": "turn"}:
-                items.append(RecordedPrompt("", len(items), events=footprint.events_of(row)))
+                branch = text_in(row, "branch") if "branch" in row else None
+                events = footprint.events_of(row)
+                items.append(RecordedPrompt("", len(items), events=events, branch=branch))
             case {"type": "call"}:
-                items.append(_footprint_call(row, len(items)))
+                items.append(_footprint_call(row, len(items), branch))
+                branch = text_in(row, "branch") if "branch" in row else branch
             case {"preview": str(words)} if isinstance(last, RecordedPrompt):
                 last.text = words
-            case {"summary": str(line)} if isinstance(last, RecordedCall):
+            case {"summary": str(line)} | {"line": str(line)} if isinstance(last, RecordedCall):
                 last.output += f"{line}\n"
 
 
-def _footprint_call(row: Json, reply: int) -> RecordedCall:
+def _footprint_call(row: Json, reply: int, branch: str | None) -> RecordedCall:
     command, status = text_in(row, "command"), row.get("status")
     return RecordedCall(
         "Bash" if command else text_in(row, "tool"),
@@ -115,4 +118,5 @@ def _footprint_call(row: Json, reply: int) -> RecordedCall:
         text_in(row, "agent"),
         status=status if isinstance(status, int) else None,
         events=footprint.events_of(row),
+        branch=branch,
     )

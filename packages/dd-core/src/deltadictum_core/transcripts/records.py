@@ -6,6 +6,8 @@ from attrs import Factory, define, frozen
 
 from deltadictum_core.events import Event
 
+_SHELLS = ("Bash", "PowerShell", "Monitor")
+
 Json = dict[str, Any]
 Format = Literal["transcript", "stream", "codex", "footprint"]
 
@@ -20,6 +22,7 @@ class RecordedPrompt:
     id: str = ""
     from_person: bool = True
     events: list[Event] | None = None
+    branch: str | None = None
 
 
 @define
@@ -32,6 +35,7 @@ class RecordedCall:
 
     A call that ran has a `status`, None if that is unknown. `output` is kept for commands and for
     failures. `replaced` says whether a Write found a file there. Only a footprint has `events`.
+    `branch` is empty for a detached HEAD, and None where it was not recorded.
     """
 
     tool: str
@@ -46,10 +50,11 @@ class RecordedCall:
     reason: str = ""
     replaced: bool | None = None
     events: list[Event] | None = None
+    branch: str | None = None
 
     @property
     def command(self) -> str:
-        return text_in(self.input, "command") if self.tool in ("Bash", "PowerShell") else ""
+        return text_in(self.input, "command") if self.tool in _SHELLS else ""
 
     @property
     def took_effect(self) -> bool:

@@ -7,13 +7,14 @@ from pathlib import Path
 from attrs import frozen
 
 from deltadictum_core.api.delivery import estimate_tokens
-from deltadictum_core.api.events import Call
+from deltadictum_core.api.events import Call, failure_events
 from deltadictum_core.api.index import CallScope, Index, decide
 from deltadictum_core.api.message import Ledger, Message, Told, hold_call
 from deltadictum_core.api.model import Memory, Problem, Settings, live_memories
 from deltadictum_core.api.store import MEMORIES, index_of
-from deltadictum_core.api.system import JUDGED_FILE_BYTES, DDError, read_inside
-from deltadictum_eval.replay.recording import Compaction, ReplayStep, SessionToReplay, Source
+from deltadictum_core.api.system import JUDGED_FILE_BYTES, DDError, read_inside, real_name
+from deltadictum_core.api.transcripts import Compaction
+from deltadictum_eval.replay.recording import ReplayStep, SessionToReplay, Source
 from deltadictum_eval.suite.loading import read_memories
 from deltadictum_hooks.api import CLAUDE_CODE_LIMIT, claude_code_length
 
@@ -109,9 +110,12 @@ def play(recording: SessionToReplay, store: CompiledStore) -> PlayedSession:
 class RecordedScope(CallScope):
     """A recorded call. A recording does not hold whole files, so checks see today's."""
 
-    def __init__(self, store: CompiledStore, step: ReplayStep) -> None:
-        super().__init__(store.index, Call(step.events, step.command))
+    def __init__(self, store: CompiledStore, step: ReplayStep, call: Call) -> None:
+        super().__init__(store.index, call, step.branch)
         self._root = store.root
+
+    def real_path(self, path: str) -> str:
+        return real_name(self._root.as_posix(), path) if self._root else path
 
     def read(self, path: str) -> bytes | None:
         return read_inside(self._root.as_posix(), path, JUDGED_FILE_BYTES) if self._root else None
@@ -129,20 +133,23 @@ def _messages(
             ledgers.pop(step.agent, None)
             continue
         number += 1
-        scope = RecordedScope(store, step)
-        decision = decide([scope])
-        if not (decision.hits or decision.findings):
-            continue
+        ledger = ledgers[step.agent]
         if store.index.header["holds"] and replies.get(step.agent) != step.reply:
             replies[step.agent] = step.reply
-            with ledgers[step.agent] as ledger:
+            with ledger:
                 ledger.end_reply(marked=True)
-        message = Message(store.limit, claude_code_length)
-        with ledgers[step.agent] as ledger:
-            held = hold_call(ledger, scope.call, decision)
-            message.fill(ledger, decision.hits, decision.findings, held)
-        memories = [part for part in message.told if part.type != "finding"]
-        yield message.text(), [_delivery(part, step, number, bool(held)) for part in memories]
+        calls = [Call(step.events, step.command)]
+        if step.outcome and store.index.header["on_failure"]:
+            calls.append(Call(failure_events(step.outcome)))
+        for call in calls:
+            decision = decide([RecordedScope(store, step, call)])
+            if decision.hits or decision.findings:
+                message = Message(store.limit, claude_code_length)
+                with ledger:
+                    held = hold_call(ledger, call, decision)
+                    message.fill(ledger, decision.hits, decision.findings, held)
+                memories = [part for part in message.told if part.type != "finding"]
+                yield message.text(), [_delivery(it, step, number, bool(held)) for it in memories]
 
 
 def _delivery(part: Told, step: ReplayStep, number: int, held: bool) -> Delivery:

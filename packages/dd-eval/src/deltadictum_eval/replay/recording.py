@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from attrs import Factory, evolve, frozen
 
-from deltadictum_core.api.events import CHANGES, Event
+from deltadictum_core.api.events import CHANGES, Call, Event, Outcome
 from deltadictum_core.api.footprint import texts
 from deltadictum_core.api.system import DDError, absolute
 from deltadictum_core.api.transcripts import (
@@ -45,6 +45,8 @@ class ReplayStep:
     agent: str = ""
     ran: bool = True
     command: str = ""
+    branch: str | None = None
+    outcome: Outcome | None = None
 
     @property
     def edited(self) -> set[str]:
@@ -125,8 +127,14 @@ def _steps(
 
 def _step(item: RecordedItem, events: list[Event]) -> ReplayStep | Compaction:
     if isinstance(item, RecordedCall):
-        return ReplayStep(events, item.reply, item.agent, item.took_effect, item.command)
-    return item if isinstance(item, Compaction) else ReplayStep(events, item.reply)
+        call = Call(events, item.command, item.tool)
+        outcome = Outcome(call, item.status, item.output) if item.ending == "ran" else None
+        return ReplayStep(
+            events, item.reply, item.agent, item.took_effect, item.command, item.branch, outcome
+        )
+    return (
+        item if isinstance(item, Compaction) else ReplayStep(events, item.reply, branch=item.branch)
+    )
 
 
 def trial_tasks(files: Sequence[Path], suite: Path | None) -> dict[Path, tuple[Task, str]]:

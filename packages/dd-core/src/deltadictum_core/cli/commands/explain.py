@@ -16,7 +16,7 @@ from deltadictum_core.machine.system import file_type
 from deltadictum_core.prompts import prompt_events
 from deltadictum_core.shell.reader import read_command
 from deltadictum_core.store.store import Store
-from deltadictum_core.tool_calls import mcp_names, tool_call
+from deltadictum_core.tool_calls import tool_call
 from deltadictum_core.wording import count
 
 _PATH = click.Path(readable=False)
@@ -107,7 +107,7 @@ def _tool_call(name: str, tool_input: str) -> Call:
         raise click.BadParameter(
             'give a JSON object, such as {"title": "x"}.', param_hint="--input"
         )
-    return tool_call(mcp_names(name), given, working_folder())
+    return tool_call(name, given, working_folder())
 
 
 def _events(kind: str, value: str, text: str, within: str) -> list[Event]:
