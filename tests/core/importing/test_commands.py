@@ -18,8 +18,8 @@ PLACES = {
 }
 
 
-def test_init_offers_the_import_and_a_dry_run_reports_it_without_writing(project):
-    assert "deltadictum import" not in project.dd("init").stdout
+def test_init_counts_the_rule_files_and_a_dry_run_reports_them_without_writing(project):
+    assert "rule file" not in project.dd("init").stdout
     project.write("src/a.py")
     project.write(RULE, scoped())
     project.write(".cursor/rules/style.mdc", "---\nalwaysApply: true\n---\nBe kind.")

@@ -34,7 +34,8 @@ CORE_COMMANDS = {
         "mute": ("review", "Silence a topic for yourself only."),
     },
     "Import and export": {
-        "import": ("importing", "Turn the rule files you already have into memories."),
+        "adopt": ("adopt", "Turn your guides into memories that arrive when they apply."),
+        "import": ("importing", "Turn rule files into memories that keep their globs."),
         "export": ("exporting", "Write the memories as a guide or as rule files."),
     },
     "Test": {
@@ -72,7 +73,9 @@ def _load(name: str) -> Any:
     sections=_sections(),
     load=_load,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog=examples("init", "install --host claude-code", "add", "explain --edit src/app.py"),
+    epilog=examples(
+        "init", "adopt", "install --host claude-code", "add", "explain --edit src/app.py"
+    ),
 )
 @click.version_option(__version__, message="%(prog)s %(version)s")
 @click.pass_context

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from deltadictum_core import extensions, layout
+from deltadictum_core.adopting.guides import ROOT_GUIDES
 from deltadictum_core.cli.options import examples, working_folder
 from deltadictum_core.cli.output import done, next_step, say, warn
 from deltadictum_core.doctor import git_trouble
@@ -35,10 +36,18 @@ def init_command(team: bool, source: str | None) -> None:
     say()
     if written and not trouble:
         next_step("Share it", " ".join(["git add .dd", *shared[1:]]))
-    if sources := [each for each in find_sources(root, git.project_files(root)) if each.real]:
-        offer = f"Found {count(len(sources), 'rule file')}. Import the rules"
-        next_step(offer, "deltadictum import")
-    next_step("Write a memory", "deltadictum add")
+    if found := _guides_in_words(root):
+        next_step(f"Found {found}. See what could arrive only when it applies", "deltadictum adopt")
+    else:
+        next_step("Write a memory", "deltadictum add")
     if not extensions.HOOKS.installed:
         say(f"Agents need the hooks package: {extensions.HOOKS.install_hint}.")
     next_step("Next, connect your agent", "deltadictum install --host claude-code")
+
+
+def _guides_in_words(root: Path) -> str:
+    files = git.project_files(root)
+    found = [path for path in ROOT_GUIDES if path in files]
+    if rules := [source for source in find_sources(root, files) if source.real]:
+        found.append(count(len(rules), "rule file"))
+    return " and ".join(filter(None, [", ".join(found[:-1]), *found[-1:]]))

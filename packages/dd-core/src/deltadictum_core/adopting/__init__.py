@@ -1,0 +1,1 @@
+"""Turning guides and rule files into memories that each have triggers of their own."""

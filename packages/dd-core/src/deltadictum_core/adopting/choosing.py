@@ -1,0 +1,222 @@
+"""Choosing the cues for a group of passages, or the reason why it stays in the guide."""
+
+import re
+from collections.abc import Iterable
+
+from attrs import frozen
+
+from deltadictum_core.adopting import code_spans, vocabulary
+from deltadictum_core.adopting.cues import (
+    MOST_SHARE,
+    Cues,
+    Reading,
+    file_cues,
+    globs_of,
+    is_rare,
+    read_cues,
+    test_runners,
+)
+from deltadictum_core.adopting.guides import Guide
+from deltadictum_core.adopting.passages import Passage, Section, text_of
+from deltadictum_core.adopting.repository import Repository
+from deltadictum_core.adopting.subjects import Subject
+from deltadictum_core.adopting.vocabulary import Cue, CueKind
+
+# The cues, or why the passages stay.
+Choice = Cues | str
+
+EVERY_TASK = "as it applies to every task"
+NO_TRIGGER = "as no trigger is sure to meet it"
+COMMANDS = "as commands must be known beforehand"
+MAP = "as a map of the repository"
+
+# In characters.
+SHORT_PASSAGE, _LONG_MAP_ENTRY = 500, 120
+# In files. A text that names more is a map, and a new file in a larger area says little.
+_MOST_NAMED, _MOST_DEFINERS, _SMALL_AREA = 6, 8, 100
+# With fewer users, or users all over, the past says little of where a helper is needed.
+_FEWEST_USERS, _MOST_USER_FOLDERS = 5, 4
+
+_MAP_HEADING = re.compile(r"\b(?:map|structure|layout|director(?:y|ies))\b", re.IGNORECASE)
+_HELPER = re.compile(r"\b(?:use|call)\b[^`.]{0,20}`([^`]+)`", re.IGNORECASE)
+
+
+def _as(kind: CueKind, entries: Iterable[str]) -> Cues:
+    return frozenset(Cue(kind, entry) for entry in entries)
+
+
+def _without_hold(cues: Cues) -> Cues:
+    return frozenset(Cue("command", cue.entry) if cue.kind == "forbidden" else cue for cue in cues)
+
+
+@frozen
+class CueChooser:
+    """Chooses for the passages of one section.
+
+    In a file that is loaded by path nothing stays: its globs are the trigger of last resort.
+    """
+
+    guide: Guide
+    section: Section
+    subject: Subject
+    repository: Repository
+    is_english: bool
+
+    @property
+    def _can_stay(self) -> bool:
+        return not self.guide.scope.paths
+
+    @property
+    def _area(self) -> list[str]:
+        return self.subject.globs or list(self.subject.folders)
+
+    def read(self, passages: list[Passage]) -> Reading:
+        return read_cues(text_of(passages), self.repository, tuple(self._area))
+
+    def is_rule(self, passages: list[Passage], reading: Reading) -> bool:
+        """In doubt a text is a rule, as all prose is in a language whose orders DD cannot see."""
+        headings = [each.heading.words for each in self.section.trail[-2:] if not each.is_title]
+        under_rules = any(map(vocabulary.RULES_HEADING.search, headings))
+        text = text_of(passages)
+        is_prose = len(code_spans.prose_and_code(text)[0]) * 4 > len(text)
+        return bool(reading.orders) or (is_prose and (under_rules or not self.is_english))
+
+    def is_map_entry(self, unit: list[Passage], reading: Reading) -> bool:
+        """Whether this only says where files are, which is no news to an agent that opened one."""
+        first = unit[0]
+        if reading.orders or not first.is_item:
+            return not reading.orders and len(reading.files) > _MOST_NAMED
+        is_brief = (
+            first.text.startswith("|") or len(" ".join(first.text.split())) <= _LONG_MAP_ENTRY
+        )
+        return is_brief and {cue.kind for cue in reading.deciding} == {"file"}
+
+    def within_scope(self, cues: Cues) -> Cues:
+        """Adopting narrows a rule file's globs, and never goes beyond them."""
+        if not (scope := self.guide.scope.paths):
+            return cues
+        files = {cue for cue in cues if cue.kind in ("file", "change", "new file")}
+        inside = [_as(kind, self.repository.narrowed([glob], scope)) for kind, glob in files]
+        return (cues - files).union(*inside) or file_cues(scope)
+
+    def decided(self, passages: list[Passage], reading: Reading) -> Choice:
+        """For a text that says itself when it applies."""
+        forbidden = {cue.entry for cue in reading.deciding if cue.kind == "forbidden"}
+        if forbidden and _can_hold(text_of(passages), reading, forbidden):
+            return reading.deciding
+        if forbidden and self._can_stay:
+            return COMMANDS  # Without a hold it would arrive after the command had run.
+        if (
+            self._can_stay
+            and self.repository.share_of_sources(globs_of(reading.deciding)) > MOST_SHARE
+        ):
+            return EVERY_TASK
+        cues = _without_hold(reading.deciding)
+        if not self.is_rule(passages, reading):
+            return cues | _as("symbol", self._rare(reading))
+        if not any(cue.kind in ("file", "symbol") for cue in cues):
+            cues |= _as("change", [glob for glob in reading.files if "*" not in glob])
+        return cues | _as("symbol", reading.symbols)
+
+    def by_subject(self, passages: list[Passage]) -> Choice:
+        """For a text that applies wherever its heading does."""
+        reading, text = self.read(passages), text_of(passages)
+        cues = self.subject.cues | _without_hold(reading.deciding)
+        if reading.commands and self.subject.globs and self._can_stay:
+            if _is_how_to(text):
+                if len(text) <= SHORT_PASSAGE and not reading.deciding:
+                    return COMMANDS
+                cues |= _as("command", reading.commands)
+            if any(vocabulary.TESTS.search(each.heading.words) for each in self.section.trail):
+                cues |= test_runners(self.repository)
+        if not self.is_rule(passages, reading):
+            return cues | _as("symbol", self._rare(reading))
+        # A rule about one module also binds its callers, wherever they are.
+        is_one_module = not any("*" in glob for glob in self.subject.globs)
+        cues |= _as("symbol", reading.symbols if is_one_module else self._rare(reading))
+        return cues | _as("change", self._narrow_files(reading)[:_MOST_NAMED])
+
+    def by_usage(self, passages: list[Passage], reading: Reading) -> Choice:
+        """A rule to use a helper of the project applies in the folders that use it so far."""
+        repository = self.repository
+        spans = _HELPER.findall(text_of(passages))
+        names = [name for span in spans for name in code_spans.symbols_of(span)]
+        users = {
+            file for name in names if repository.definers(name) for file in repository.users(name)
+        }
+        folders = {re.sub(r"[^/]*(?=\.\w+$)", "*", file, count=1) for file in users}
+        is_local = len(users) >= _FEWEST_USERS and len(folders) <= _MOST_USER_FOLDERS
+        if not is_local or repository.share_of_sources(folders) > MOST_SHARE:
+            return COMMANDS if reading.commands else NO_TRIGGER
+        return _as("change", folders) | _as("symbol", reading.symbols)
+
+    def described(self, passages: list[Passage]) -> Choice:
+        """For a text that gives no order."""
+        reading, repository, subject = self.read(passages), self.repository, self.subject
+        if subject.cues and not subject.globs:
+            return self.by_subject(passages)
+        if self._is_map(passages, reading):
+            return self._new_work() if subject.globs else MAP
+        if reading.commands and self._can_stay and _is_how_to(text_of(passages)):
+            return self.by_subject(passages) if subject.cues else COMMANDS
+        symbols = self._rare(reading)
+        definers = {file for name in symbols for file in repository.definers(name)}
+        files = self._narrow_files(reading) or sorted(
+            definers if len(definers) <= _MOST_DEFINERS else ()
+        )
+        if not subject.cues:
+            files += subject.folders
+            if not (files and self._is_mostly_about_code(passages)):
+                return NO_TRIGGER
+        cues = file_cues(files) | _as("symbol", symbols)
+        is_small = len(repository.covered(self._area)) <= _SMALL_AREA
+        return cues | self._new_work() if is_small or not files else cues
+
+    def _rare(self, reading: Reading) -> list[str]:
+        return [symbol for symbol in reading.symbols if is_rare(symbol, self.repository)]
+
+    def _narrow_files(self, reading: Reading) -> list[str]:
+        """The named files and folders, but for those that hold the whole subject or project."""
+        repository, subject = self.repository, self.repository.covered(self.subject.globs)
+        narrow = [
+            g
+            for g in reading.files
+            if repository.share_of_sources([g]) <= MOST_SHARE / 2 or "*" not in g
+        ]
+        return [glob for glob in narrow if not (subject and repository.covered([glob]) >= subject)]
+
+    def _is_mostly_about_code(self, passages: list[Passage]) -> bool:
+        """A guide's opening is about the whole project, whatever it names."""
+        readings = [self.read([passage]) for passage in passages if "`" in passage.text]
+        naming = [each for each in readings if each.files or each.symbols]
+        is_opening = not self.guide.name and (self.section.is_title or not self.section.parent)
+        return len(naming) * 2 >= len(passages) and not is_opening
+
+    def _is_map(self, passages: list[Passage], reading: Reading) -> bool:
+        entries = [each for each in passages if self.is_map_entry([each], self.read([each]))]
+        looks_so = _MAP_HEADING.search(self.section.heading.words) or len(entries) * 2 > len(
+            passages
+        )
+        return len(reading.files) > (2 if looks_so else _MOST_NAMED)
+
+    def _new_work(self) -> Cues:
+        """A new file in the area, or a request that names the heading's topic."""
+        words = vocabulary.topic_words(self.section.heading.words)
+        topic = [" ".join(words[:2])] if len(words) > 1 else []
+        return _as("new file", self._area) | _as("keyword", topic)
+
+
+def _can_hold(text: str, reading: Reading, forbidden: set[str]) -> bool:
+    """A hold costs a turn, so the rule must say no more, and the right way must not be held."""
+    spans = [span.split() for span in code_spans.SPAN.findall(text)]
+    entries = [entry.split() for entry in forbidden]
+    allowed = [words for words in spans if [words[0].rpartition("/")[2], *words[1:]] not in entries]
+    holds_another = any(set(entry) <= set(words) for words in allowed for entry in entries)
+    return len(forbidden) == len(reading.deciding) and reading.orders <= 2 and not holds_another
+
+
+def _is_how_to(text: str) -> bool:
+    """Whether the text has a block of commands, or one on every line."""
+    prose, blocks = code_spans.prose_and_code(text)
+    in_prose = code_spans.commands_in(prose, [])
+    return bool(code_spans.commands_in("", blocks)) or text.count("\n") <= len(in_prose)

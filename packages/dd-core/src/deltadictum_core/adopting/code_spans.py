@@ -1,0 +1,109 @@
+"""Reading a guide's code spans and code blocks as commands and identifiers."""
+
+import re
+from collections.abc import Iterator
+
+from deltadictum_core.adopting.vocabulary import PROGRAMS, SOURCE_SUFFIXES
+from deltadictum_core.importing.markdown import outline
+
+SPAN = re.compile(r"`([^`]+)`")
+_SHELLS = {"", "sh", "bash", "zsh", "shell", "console", "fish"}
+_SCRIPT = re.compile(r"(?:\./|(?:[\w.-]+/)*(?:bin|scripts?)/)[\w./-]*\w")
+_RUNS_ANOTHER = {"run", "exec", "artisan", "compose", "pr", "dev"}
+_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_CALL = re.compile(r"\b(?:[A-Za-z_]\w*(?:\.|::))?[A-Za-z_]\w*(?=\()", re.ASCII)
+_SYMBOL = re.compile(r"[@$#]?\w(?:[\w/-]|\.(?=\w)|::(?=\w))*(?:\.|::|!)?", re.ASCII)
+_LABEL = r"^\W*(?:{})\b|{}"
+_BAD = re.compile(
+    _LABEL.format("wrong|bad|incorrect|avoid|don't(?=:| do this|\\W*$)", "\u274c"), re.IGNORECASE
+)
+_GOOD = re.compile(
+    _LABEL.format("correct|good|right|better|do(?=:| this|\\W*$)", "\u2705"), re.IGNORECASE
+)
+_COMMENT = re.compile(r"(?:^|\s)(?://|#|<!--|/\*)\s(.*)")
+
+
+def prose_and_code(text: str) -> tuple[str, list[tuple[str, str]]]:
+    """The text without its code blocks, and each block's language and content."""
+    lines, blocks = text.split("\n"), []
+    for fence in outline(text).fences if "```" in text or "~~~" in text else ():
+        start, end = fence.lines
+        blocks.append(
+            (fence.opening.strip(" \t>`~").lower(), "\n".join(lines[start + 1 : end - 1]))
+        )
+        lines[start:end] = [""] * (end - start)
+    return "\n".join(lines), blocks
+
+
+def comments(code: str) -> list[str]:
+    return _COMMENT.findall(code)
+
+
+def command_of(line: str, *, with_options: bool = False) -> str:
+    """The words of a command line that a trigger should match; empty if it is no command."""
+    words = re.sub(r"""^\s*(?:\$ )?(?:\w+=(?:"[^"]*"|\S*) +)*""", "", line).split()
+    if not words or not (words[0] in PROGRAMS or _SCRIPT.fullmatch(words[0])):
+        return ""
+    entry = [words[0].rpartition("/")[2]]
+    for word in words[1:]:
+        is_option = re.fullmatch(r"--?\w[\w-]*", word)
+        is_subcommand = re.fullmatch(r"[a-z][\w:-]*\w", word)
+        has_room = len(entry) == 1 or entry[-1] in _RUNS_ANOTHER
+        if not (with_options and (is_option or is_subcommand)) and not (is_subcommand and has_room):
+            break
+        entry.append(word)
+    return " ".join(entry)
+
+
+def commands_in(prose: str, blocks: list[tuple[str, str]]) -> list[str]:
+    spans = [span for span in SPAN.findall(prose) if " " in span or _SCRIPT.fullmatch(span)]
+    lines = [line for language, code in blocks if language in _SHELLS for line in code.split("\n")]
+    return [
+        found for line in spans + lines for part in line.split("&&") if (found := command_of(part))
+    ]
+
+
+def symbols_of(span: str) -> list[str]:
+    """How code that uses a span would spell it: `os.Getwd()` is `os.Getwd` or any `Getwd`."""
+    plain = re.sub(r"\(.*\)$|\(\)|=\S*$", "", span.strip()).lstrip(".").removesuffix("*")
+    if re.fullmatch(r"(?:import|from|use|require) [\w. :]+\w", plain):
+        return [plain]
+    if len(plain) < 3 or not _SYMBOL.fullmatch(plain) or plain.endswith(SOURCE_SUFFIXES):
+        return []
+    if (several := re.fullmatch(r"(\w+\.)(\w+(?:/\w+)+)", plain)) and span.endswith(")"):
+        return [several[1] + name for name in several[2].split("/")]  # log.Info/Warn()
+    last = re.split(r"\.|::", plain)[-1]
+    # The receiver of a method is often just the example's variable.
+    is_method = span.endswith(")") and last != plain and (is_distinctive(last) or len(last) > 7)
+    return [last] if is_method else [plain]
+
+
+def is_distinctive(name: str) -> bool:
+    """Whether a name could not be a plain word: `open_store`, `SilentError`, `os.Getwd`."""
+    return len(name) > 4 and bool(re.search(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}|\w[_.:]+\w", name))
+
+
+def names_in(text: str) -> list[str]:
+    return _NAME.findall(text)
+
+
+def wrong_calls(text: str) -> set[str]:
+    """What the examples marked as wrong call, and the other examples do not."""
+    bad: set[str] = set()
+    good: set[str] = set()
+    for line, is_bad in _marked_code_lines(text):
+        calls = {each for call in _CALL.findall(line) for each in symbols_of(f"{call}()")}
+        (bad if is_bad else good).update(calls)
+    return {call for call in bad - good if is_distinctive(call)}
+
+
+def _marked_code_lines(text: str) -> Iterator[tuple[str, bool]]:
+    in_code = is_bad = False
+    for line in text.split("\n"):
+        remark = " ".join(comments(line)) if in_code else line
+        if line.lstrip().startswith(("```", "~~~")):
+            in_code, is_bad = not in_code, is_bad and not in_code
+        elif _BAD.search(remark) or _GOOD.search(remark):
+            is_bad = not _GOOD.search(remark)
+        if in_code:
+            yield _COMMENT.sub("", line), is_bad

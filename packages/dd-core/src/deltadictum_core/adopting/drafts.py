@@ -1,0 +1,177 @@
+"""The pieces of a guide, each with the draft of its memory or the reason why it stays."""
+
+import re
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from deltadictum_core.adopting.cues import Cues
+from deltadictum_core.adopting.guides import Guide
+from deltadictum_core.adopting.passages import Passage, Section, text_of
+from deltadictum_core.adopting.placement import Placed, place
+from deltadictum_core.adopting.repository import Repository
+from deltadictum_core.adopting.vocabulary import CueKind
+from deltadictum_core.importing.markdown import LineRange
+from deltadictum_core.importing.records import digest_of, short_hash, with_record
+from deltadictum_core.importing.rules import NOT_DERIVABLE, evidence_of
+from deltadictum_core.importing.splitting import split
+from deltadictum_core.model.memory import (
+    BODY_LIMIT,
+    TITLE_LIMIT,
+    EventKind,
+    ImportRecord,
+    Kind,
+    Memory,
+    Trigger,
+)
+
+_ROOM_FOR_A_PART = len(" (part 99)")
+_FILE_EVENTS: dict[CueKind, tuple[EventKind, ...]] = {
+    "file": ("read", "edit", "write"),
+    "change": ("edit", "write"),
+    "new file": ("write",),
+}
+
+
+@frozen
+class GuidePiece:
+    """One piece of knowledge. It has a `draft`, or `stays` says why it has none.
+
+    `own` are the lines of the guide's body that `text` is made of. `headings` are those of the
+    headings above it, and `titled` those that its title repeats.
+    """
+
+    title: str
+    heading: str
+    text: str
+    line: int
+    own: tuple[LineRange, ...]
+    headings: tuple[LineRange, ...]
+    titled: tuple[LineRange, ...] = ()
+    draft: Memory | None = None
+    stays: str = ""
+
+
+def pieces_of(guide: Guide, repository: Repository) -> list[GuidePiece]:
+    return [
+        piece for each in place(guide, repository) for piece in _pieces(guide, each, repository)
+    ]
+
+
+def _pieces(guide: Guide, placed: Placed, repository: Repository) -> Iterator[GuidePiece]:
+    title, titled = _title(guide, placed.section)
+    heading = placed.section.heading.words.replace("**", "")
+    headings = tuple(section.heading.lines for section in placed.section.trail)
+    triggers = _triggers(guide, placed.cues, repository)
+    number = 0
+    for passages in _packed(placed.passages) if triggers else [list(placed.passages)]:
+        own = tuple(each.lines for passage in passages for each in (passage, passage.lead) if each)
+        text = text_of(passages)
+        line = guide.rule.text.head.count("\n") + passages[0].lines[0] + 1
+        if not triggers:
+            yield GuidePiece(title, heading, text, line, own, headings, stays=placed.stays)
+            continue
+        for part in split(text):
+            number += 1
+            numbered = f"{title} (part {number})" if number > 1 else title
+            draft = _draft(guide, placed, numbered, part.text, triggers, _first_run(passages))
+            yield GuidePiece(numbered, heading, part.text, line, own, headings, titled, draft)
+
+
+def _packed(passages: tuple[Passage, ...]) -> list[list[Passage]]:
+    packs: list[list[Passage]] = []
+    for passage in passages:
+        if packs and len(text_of([*packs[-1], passage])) <= BODY_LIMIT:
+            packs[-1].append(passage)
+        else:
+            packs.append([passage])
+    return packs
+
+
+def _first_run(passages: list[Passage]) -> tuple[int, int]:
+    """The first lines, from 1, that hold no other piece: cutting one must not make these stale."""
+    start, end = passages[0].lines
+    for passage in passages[1:]:
+        if passage.lines[0] == end:
+            end = passage.lines[1]
+    return start + 1, end
+
+
+def _title(guide: Guide, section: Section) -> tuple[str, tuple[LineRange, ...]]:
+    """The headings above a piece, and the lines of those that the title repeats in full."""
+    trail = [each for each in section.trail if guide.name or not each.is_title]
+    names = [" ".join(re.sub(r"\*\*", "", each.heading.words).split()) for each in trail]
+    room = TITLE_LIMIT - _ROOM_FOR_A_PART
+    while len(names) > 1 and len(": ".join(names)) > room:
+        del names[0], trail[0]
+    title = ": ".join(filter(None, names)) or (guide.name or guide.path)[-room:]
+    whole = [each.heading.lines for each in trail if not each.is_title and len(title) <= room]
+    return title[:room].strip(), tuple(whole)
+
+
+def _draft(
+    guide: Guide,
+    placed: Placed,
+    title: str,
+    body: str,
+    triggers: tuple[Trigger, ...],
+    lines: tuple[int, int],
+) -> Memory:
+    """The topic is chosen later, when the taken ones are known."""
+    memory = Memory(
+        id="",
+        topic="",
+        kind=_kind(placed),
+        title=title,
+        body=body,
+        not_derivable=NOT_DERIVABLE,
+        triggers=triggers,
+        hold=any(cue.kind == "forbidden" for cue in placed.cues),
+        evidence=(evidence_of(guide.source, guide.rule, lines),),
+        status="candidate",
+    )
+    heading = placed.section.heading.words[:TITLE_LIMIT]
+    record = ImportRecord(
+        guide.path,
+        "",
+        heading,
+        short_hash(body),
+        digest_of(memory),
+        adopted=True,
+        position=lines[0],
+    )
+    return with_record(memory, record)
+
+
+def _kind(placed: Placed) -> Kind:
+    if any(cue.kind in ("output", "forbidden") for cue in placed.cues):
+        return "trap"
+    return "decision" if placed.is_rule else "fact"
+
+
+def _triggers(guide: Guide, cues: Cues, repository: Repository) -> tuple[Trigger, ...]:
+    def entries(*kinds: CueKind) -> tuple[str, ...]:
+        return tuple(sorted({cue.entry for cue in cues if cue.kind in kinds}))
+
+    scope, triggers, wider = guide.scope, [], list[str]()
+    for kind, events in _FILE_EVENTS.items():
+        if globs := repository.without_redundant(entries(kind), wider):
+            triggers.append(Trigger(events, tuple(sorted(globs)), not_paths=scope.not_paths))
+            wider += globs
+    covers_scope = scope.paths and entries("file") == tuple(sorted(scope.paths))
+    if (symbols := entries("symbol")) and not covers_scope:
+        on_text: tuple[EventKind, ...] = ("search", "edit", "write")
+        triggers.append(Trigger(on_text, scope.paths, symbols, not_paths=scope.not_paths))
+    if commands := entries("command", "forbidden"):
+        triggers.append(Trigger(("run",), commands=commands))
+    if tasks := [
+        f"{each}:" for each in entries("forbidden") if re.fullmatch(r"ra(ils|ke) \w+", each)
+    ]:
+        triggers.append(Trigger(("run",), symbols=tuple(tasks)))  # `rails db` has `rails db:drop`.
+    if tools := entries("tool"):
+        triggers.append(Trigger(("tool",), tools=tools))
+    if output := entries("output"):
+        triggers.append(Trigger(("failure",), output=output))
+    if keywords := entries("keyword"):
+        triggers.append(Trigger(("prompt",), keywords=keywords))
+    return tuple(triggers)

@@ -1,0 +1,130 @@
+"""Finding and reading the guides and rule files that can be adopted."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from attrs import evolve, frozen
+
+from deltadictum_core.adopting.code_spans import SPAN, prose_and_code
+from deltadictum_core.adopting.repository import Repository
+from deltadictum_core.errors import DDError
+from deltadictum_core.importing.rules import Loading, ParsedRule, parse_rule, stem_of
+from deltadictum_core.importing.scope import Scope
+from deltadictum_core.importing.sources import Source, find_sources
+from deltadictum_core.machine import paths
+
+# A session loads one of these, whichever its harness reads. Of two copies the earlier is adopted.
+ROOT_GUIDES = (
+    "CLAUDE.md",
+    ".claude/CLAUDE.md",
+    "AGENTS.md",
+    "GEMINI.md",
+    ".github/copilot-instructions.md",
+    ".cursorrules",
+    ".windsurfrules",
+)
+_INCLUDE = re.compile(r"(?<!\S)@((?:\.{1,2}/)*\.?\w[\w./-]*\.(?:md|mdc|markdown|txt))\b")
+_FOR_PEOPLE = re.compile(r"(?:^|/)(?:readme|contributing)\b[^/]*$", re.IGNORECASE)
+
+
+@frozen
+class Guide:
+    """A guide or rule file. `name` is empty for a root guide, whose name says nothing.
+
+    `entry` is the root guide through which it is loaded, if any. `is_named` is set for a file
+    that the user named, and `was_named` for one that is only read because they once did.
+    """
+
+    source: Source
+    rule: ParsedRule
+    name: str = ""
+    entry: str = ""
+    is_named: bool = False
+    was_named: bool = False
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @property
+    def body(self) -> str:
+        return self.rule.text.body
+
+    @property
+    def loading(self) -> Loading:
+        return self.rule.loading
+
+    @property
+    def scope(self) -> Scope:
+        """The files that it applies to, which has no paths unless it is loaded by path."""
+        return self.rule.scope if self.loading == "by path" else Scope(())
+
+    @property
+    def is_for_people(self) -> bool:
+        return self.was_named or bool(_FOR_PEOPLE.search(self.path))
+
+
+def read_guides(
+    repository: Repository, named: Sequence[str] = (), earlier: Iterable[str] = ()
+) -> tuple[list[Guide], dict[str, str]]:
+    """The `named` files or else all, and the reason for each file that could not be read.
+
+    `earlier` are the files that were adopted before, whose edits are followed.
+    """
+    guides: dict[str, Guide] = {}
+    unread: dict[str, str] = {}
+
+    def add(source: Source, entry: str = "", above: Guide | None = None) -> None:
+        if source.path in guides or source.path in unread:
+            return
+        try:
+            rule = parse_rule(source, repository.finder)
+        except DDError as error:
+            unread[source.path] = str(error)
+            return
+        if above and rule.loading != "never":
+            rule = evolve(rule, scope=above.rule.scope, loading=above.loading)
+        name = "" if source.path in ROOT_GUIDES else stem_of(source)
+        guide = guides[source.path] = Guide(source, rule, name, entry)
+        for path in _includes(guide):
+            if path in repository.files:
+                add(_source(repository, path), entry, guide)
+
+    for path in ROOT_GUIDES:
+        if path in repository.files:
+            add(_source(repository, path), path)
+    for source in find_sources(repository.root, sorted(repository.files)):
+        add(_behind_link(repository, source))
+    found = set(guides)
+    chosen = [_source(repository, path) for path in named]
+    for source in chosen or [_source(repository, p) for p in earlier if p in repository.files]:
+        add(source)
+    if named:
+        wanted = {source.path for source in chosen}
+        guides = {path: evolve(guides[path], is_named=True) for path in guides if path in wanted}
+        unread = {path: why for path, why in unread.items() if path in wanted}
+    marked = [evolve(guide, was_named=path not in found) for path, guide in guides.items()]
+    return [guide for guide in marked if guide.loading != "never"], unread
+
+
+def _source(repository: Repository, path: str) -> Source:
+    real = paths.inside(repository.root.as_posix(), path)
+    refusal = "" if real else "a link out of the project; copy the file"
+    return _behind_link(repository, Source(path, "", "", posixpath.basename(path), real, refusal))
+
+
+def _behind_link(repository: Repository, source: Source) -> Source:
+    """`CLAUDE.md` is often a link to `AGENTS.md`, which is then the file to cite and to cut."""
+    target = source.real and paths.relative(source.real, repository.root.as_posix())
+    if not target or target == source.path:
+        return source
+    if target not in repository.files:
+        return evolve(source, refusal="a link to a file that git ignores; copy the file")
+    return evolve(source, path=target)
+
+
+def _includes(guide: Guide) -> Iterator[str]:
+    prose = SPAN.sub(" ", prose_and_code(guide.body)[0])
+    for written in _INCLUDE.findall(prose):
+        yield posixpath.normpath(posixpath.join(posixpath.dirname(guide.path), written))

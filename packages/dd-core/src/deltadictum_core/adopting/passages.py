@@ -1,0 +1,163 @@
+"""Cutting a guide into sections, and each section into the passages that could leave it alone."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from itertools import takewhile
+
+from attrs import Factory, define, evolve, frozen
+
+from deltadictum_core.adopting import vocabulary
+from deltadictum_core.importing.markdown import Block, LineRange, outline
+
+# What `--slim` leaves in a guide, for an agent that has no hooks.
+POINTER = "More rules are in `.dd/memories/`. Unless hooks bring them to you, search that folder."
+
+# A longer list is judged item by item, even if one sentence introduces it.
+_LONG_LIST_CHARACTERS = 1000
+_LEAD_IN = re.compile(r"(?:.*[:\uff1a][*_]*|(?:\*\*|__)[^\n]{0,100}[^.\n])\s*", re.DOTALL)
+# Tags, `@file` includes and banners mean something only where they stand.
+_STRUCTURAL = re.compile(
+    rf"</?[\w-]+(?: [^<>]*)?>\s*(?:\n|$)|===.*===$|(?:[-*] )?@\S+$|{re.escape(POINTER)}"
+)
+
+
+@frozen
+class Passage:
+    """A paragraph with its code or short list, or else one item or row of a list or table.
+
+    `lead` is the sentence or table header that an item needs above it. A `fixed` passage is
+    markup, which never leaves the guide.
+    """
+
+    lines: LineRange
+    text: str
+    is_item: bool = False
+    lead: "Passage | None" = None
+    fixed: bool = False
+
+    @property
+    def with_lead(self) -> str:
+        return f"{self.lead.text}\n{self.text}" if self.lead else self.text
+
+
+@define(eq=False)
+class Section:
+    """A heading with the passages directly below it. The text above all headings has level 0.
+
+    `size` counts the characters of the section with its subsections.
+    """
+
+    heading: Block
+    parent: "Section | None" = None
+    passages: list[Passage] = Factory(list)
+    size: int = 0
+    is_title: bool = False
+
+    @property
+    def trail(self) -> list["Section"]:
+        """The sections that hold this one, outermost first, and itself."""
+        return [*self.parent.trail, self] if self.parent else []
+
+
+def text_of(passages: Iterable[Passage]) -> str:
+    """The passages as one text, with each lead once above its items."""
+    text, above = "", None
+    for passage in passages:
+        same_list = above and above.is_item and passage.is_item and above.lead == passage.lead
+        text += f"\n{passage.text}" if same_list else f"\n\n{passage.with_lead}"
+        above = passage
+    return text.strip("\n")
+
+
+def read_sections(text: str, cut: Collection[int] = ()) -> list[Section]:
+    """The sections as they are without the lines `cut`. Lines keep their numbers in `text`."""
+    lines = [None if at in cut else line for at, line in enumerate(text.split("\n"))]
+    numbers = [at for at, line in enumerate(lines) if line is not None]
+    found = outline("\n".join(line for line in lines if line is not None))
+    blocks = [_renumbered(block, numbers) for block in found.blocks]
+    headings = [block for block in blocks if block.kind == "heading"]
+    contents: dict[Section, list[Block]] = {}
+    section = Section(Block("heading", (0, 0)))
+    for block in blocks:
+        if block.kind == "heading" and not _continues(section, block, headings):
+            while section.parent and section.heading.level >= block.level:
+                section = section.parent
+            section = Section(block, section, is_title=_is_title(block, headings))
+        contents.setdefault(section, [])
+        if block is not section.heading:
+            contents[section].append(block)
+    for section, own in contents.items():
+        section.passages = list(_passages(own, lines, section))
+        for outer in section.trail:
+            outer.size += sum(len(passage.text) for passage in section.passages)
+    return list(contents)
+
+
+def _renumbered(block: Block, numbers: list[int]) -> Block:
+    lines, *items = [
+        (numbers[start], numbers[end - 1] + 1) for start, end in (block.lines, *block.items)
+    ]
+    return evolve(block, lines=lines, items=tuple(items))
+
+
+def _is_title(heading: Block, headings: list[Block]) -> bool:
+    return heading is headings[0] and heading.level == 1 and len(headings) > 1
+
+
+def _continues(section: Section, heading: Block, headings: list[Block]) -> bool:
+    """Whether a subsection only goes on with its section, as "Example" and "Why" do."""
+    level = section.heading.level
+    if not section.parent or heading.level <= level:
+        return False
+    following = headings[headings.index(section.heading) + 1 :]
+    below = list(takewhile(lambda each: each.level > level, following))
+    continuing = [each for each in below if vocabulary.CONTINUATION.match(each.words)]
+    if section.is_title:  # A decision record is one piece: context, decision, consequences.
+        return continuing == below and any("decision" in each.words.lower() for each in below)
+    has_topic = bool(vocabulary.topic_words(section.heading.words))
+    return has_topic and (heading in continuing or len(continuing) * 2 > len(below))
+
+
+def _passages(blocks: list[Block], lines: list[str | None], section: Section) -> Iterator[Passage]:
+    def passage(start: int, end: int) -> Passage:
+        return Passage(
+            (start, end), "\n".join(each for each in lines[start:end] if each is not None)
+        )
+
+    pending: Passage | None = None
+    introduces = False
+    for block in blocks:
+        own = passage(*block.lines)
+        if block.kind == "markup" or (block.kind == "text" and _STRUCTURAL.match(own.text)):
+            yield from filter(None, [pending, evolve(own, fixed=True)])
+            pending = None
+        elif _is_read_by_item(block, own, section, introduced=bool(pending and introduces)):
+            lead = pending if introduces else None
+            yield from filter(None, [None if lead else pending])
+            if block.kind == "table":
+                lead = passage((lead or own).lines[0], own.lines[0] + 2)
+            for item in (passage(*each) for each in block.items):
+                yield evolve(
+                    item, is_item=True, lead=lead, fixed=bool(_STRUCTURAL.match(item.text))
+                )
+            pending = None
+        elif pending and (introduces or block.kind == "code") and block.kind != "heading":
+            pending = passage(pending.lines[0], block.lines[1])
+        else:
+            yield from filter(None, [pending])
+            pending = own
+        introduces = block.kind == "heading" or (
+            block.kind == "text" and bool(_LEAD_IN.fullmatch(own.text))
+        )
+    yield from filter(None, [pending])
+
+
+def _is_read_by_item(block: Block, whole: Passage, section: Section, *, introduced: bool) -> bool:
+    if len(block.items) < 2:
+        return False
+    lists_rules = bool(vocabulary.RULES_HEADING.search(section.heading.words))
+    if block.kind == "steps":
+        return lists_rules and not introduced
+    is_general = lists_rules or not vocabulary.topic_words(section.heading.words)
+    is_long = len(whole.text) > _LONG_LIST_CHARACTERS
+    return is_long or (block.kind == "bullets" and (is_general or not introduced))

@@ -1,0 +1,102 @@
+"""What a section is about, from its heading and the headings above it."""
+
+import re
+from itertools import pairwise
+
+from attrs import frozen
+
+from deltadictum_core.adopting import vocabulary
+from deltadictum_core.adopting.code_spans import SPAN, is_distinctive
+from deltadictum_core.adopting.cues import (
+    MOST_SHARE,
+    Cues,
+    error_phrase,
+    file_cues,
+    globs_of,
+    kinds_in,
+    named_files,
+)
+from deltadictum_core.adopting.repository import Repository
+from deltadictum_core.adopting.vocabulary import Cue
+
+# A smaller folder is likely to hold a helper, whose rules bind its callers.
+_FEWEST_FILES = 8
+_MOST_USERS = 20
+
+
+@frozen
+class Subject:
+    """When the text under a heading applies. `size` counts the characters of all that text.
+
+    `folders` share a name with the heading. That places a description, but may not place a rule.
+    """
+
+    cues: Cues = frozenset()
+    size: int = 0
+    folders: tuple[str, ...] = ()
+
+    @property
+    def globs(self) -> list[str]:
+        return globs_of(self.cues)
+
+
+def subject_of(heading: str, size: int, outer: Subject, repository: Repository) -> Subject:
+    """A heading's own subject, narrowed to that of the section around it, or else that one."""
+    named = named_files(heading, repository, outer.globs)
+    if named and repository.share_of_sources(named) <= MOST_SHARE:
+        return Subject(file_cues(named), size)
+    # "Dependencies and Security" has a subject only if each part has one.
+    parts = re.split(r" and | & |, | vs\.? ", re.sub(r"\([^()]*\)", "", heading))
+    found = [_cues_of(part, outer, repository) for part in parts]
+    if not all(found) and ": " in heading:  # "Integration tests: placement and markers"
+        found = [_cues_of(heading.partition(": ")[0], outer, repository)]
+    if all(found):
+        cues = frozenset().union(*found)
+        inside, around = repository.covered(globs_of(cues)), repository.covered(outer.globs)
+        # A heading that covers most of the subject around it narrows nothing.
+        is_the_same = bool(around) and len(inside & around) * 2 > len(around)
+        return Subject(cues, outer.size if is_the_same else size)
+    folders = _folders(vocabulary.topic_words(heading), outer, repository)
+    return Subject(outer.cues, outer.size, tuple(folders) or outer.folders)
+
+
+def _cues_of(heading: str, outer: Subject, repository: Repository) -> Cues:
+    words = vocabulary.topic_words(heading)
+    for moment in vocabulary.MOMENTS:
+        if moment.heading.fullmatch(" ".join(words)) or moment.phrase.search(heading):
+            return moment.cues
+    quoted = re.findall(r'["`]([^"`]+ [^"`]+)["`]', heading)
+    if errors := [phrase for each in quoted if (phrase := error_phrase(each))]:
+        return frozenset(Cue("output", phrase) for phrase in errors)
+    for name in SPAN.findall(heading):
+        users = repository.users(name)
+        if outer.globs and is_distinctive(name) and 0 < len(users) <= _MOST_USERS:
+            return file_cues(users) | {
+                Cue("symbol", name),
+                *(Cue("new file", g) for g in outer.globs),
+            }
+    own = [word for word in words if word not in vocabulary.SHARED_CONCERNS]
+    kinds = kinds_in(SPAN.sub("", heading), repository)
+    folders = _folders(own, outer, repository)
+    if kinds:
+        # "Integration tests" are the tests in a folder of that name.
+        inner = repository.within(folders, globs_of(kinds))
+        kinds = file_cues(inner) or kinds
+        if not outer.globs:
+            return kinds
+        return file_cues(repository.narrowed(globs_of(kinds), outer.globs))
+    is_large = len(repository.covered(folders)) >= _FEWEST_FILES
+    return file_cues(folders) if is_large and len(words) <= 3 else frozenset()
+
+
+def _folders(words: list[str], outer: Subject, repository: Repository) -> list[str]:
+    """The folders named by two neighbouring words, or else by single ones."""
+    single = [word for word in words if not kinds_in(word, repository)]
+    for names in (["".join(pair) for pair in pairwise(words)], single):
+        found = [glob for name in names for glob in repository.folders_named(name)]
+        found = repository.within(found, outer.globs) if outer.globs else found
+        if not any(map(vocabulary.TESTS.search, [*words, *outer.globs])):
+            found = [glob for glob in found if not re.search(r"(?:^|/)(?:tests?|docs?)/", glob)]
+        if found and len(found) <= 6 and repository.share_of_sources(found) <= MOST_SHARE:
+            return found
+    return []

@@ -1,0 +1,16 @@
+"""Adopting guides, and how often a memory would have arrived in past work."""
+
+from deltadictum_core.adopting.adoption import Adoption, adopt
+from deltadictum_core.adopting.past_work import PastWork, read_past_work, tokens_of
+from deltadictum_core.adopting.slimming import leave_in_guide
+from deltadictum_core.importing.records import record_of
+
+__all__ = [
+    "Adoption",
+    "PastWork",
+    "adopt",
+    "leave_in_guide",
+    "read_past_work",
+    "record_of",
+    "tokens_of",
+]
