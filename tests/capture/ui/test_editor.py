@@ -197,9 +197,8 @@ def test_the_form_shows_and_keeps_every_key_of_format_10(project, person):
         page = person.press(editor, "Save", {"title": "Retitled"})
         assert page.status == 200
         assert "are not trusted" in page.text and "release/*" in page.text
-        assert all(
-            key.replace("_", " ") in page.text for key in memory["check"].keys() - {"examples"}
-        )
+        for key in memory["check"].keys() - {"examples"}:
+            assert key.replace("_", " ") in page.text
 
     after = project.dd_json("list")
     assert {memory["title"] for memory in after} == {"Retitled"}

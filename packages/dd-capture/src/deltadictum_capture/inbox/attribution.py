@@ -75,6 +75,9 @@ def _saved_by(
     named = _named(change.snapshot, arguments[1:])
     start = named_since if named and arguments[0] != "add" else since
     saved = [e for e in named or change.snapshot.live if _was_saved(change.root, e, start)]
+    if arguments[0] in ("import", "adopt"):  # They write no `updated`.
+        imported = (entry for entry in change.snapshot.live if entry.memory.review.imported)
+        saved += [e for e in imported if e not in saved and _changed(change.root, e) >= since]
     return [entry for entry in saved if entry.is_live or arguments[0] in _MAY_RETIRE]
 
 

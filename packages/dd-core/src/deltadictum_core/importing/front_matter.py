@@ -8,7 +8,7 @@ from attrs import frozen
 from deltadictum_core.errors import DDError
 
 GLOB_KEYS = ("paths", "globs", "applyto", "filematchpattern", "glob")
-_KEYS = (*GLOB_KEYS, "description", "alwaysapply", "trigger", "inclusion")
+_KEYS = (*GLOB_KEYS, "description", "alwaysapply", "trigger", "inclusion", "excludeagent")
 _MOST_CHARACTERS = 8000
 
 _OPENING = re.compile(r"\s*+(?:<!--.*?-->\s*+)*+---+[ \t]*(?:\n|\Z)", re.DOTALL)
@@ -83,7 +83,7 @@ def _as_yaml(block: str) -> Fields | None:
         return None
     fields = {}
     for key, value in data.items():
-        if _plain(key) in _KEYS and value is not None:
+        if _plain(key) in (*_KEYS, "type") and value is not None:
             items = value if isinstance(value, list) else [value]
             if not all(isinstance(item, str | bool) for item in items):
                 return None
@@ -113,11 +113,9 @@ def _by_lines(block: str, first_line: int) -> Fields:
         elif not key or (_indent(line) <= margin and key != "description" and value != "]"):
             raise DDError(f"line {number} is not `key: value`; close the front matter above it")
         value = value if key == "description" else _COMMENT.sub(r"\1", value).strip()
-        if (
-            value
-            and value not in ("null", "~", "[]", '""', "''")
-            and not _BLOCK_SIGN.fullmatch(value)
-        ):
+        if re.fullmatch(r"\[\s*\]", value):
+            fields.setdefault(key, [])
+        elif value and value not in ("null", "~", '""', "''") and not _BLOCK_SIGN.fullmatch(value):
             fields.setdefault(key, []).append(value)
     return {key: _joined(values) for key, values in fields.items()}
 
@@ -128,5 +126,5 @@ def _indent(line: str) -> int:
 
 def _joined(values: list[str]) -> list[str]:
     """The lines of a value, as one if they are a list in brackets."""
-    is_list = values[0].count("[") > values[0].count("]") and values[-1].endswith("]")
+    is_list = values and values[0].count("[") > values[0].count("]") and values[-1].endswith("]")
     return [",".join(values)] if is_list else values

@@ -13,7 +13,7 @@ from deltadictum_core.importing import sections
 from deltadictum_core.importing.records import record_of
 from deltadictum_core.importing.rules import RuleFile, read_rule, stem_of
 from deltadictum_core.importing.sections import Members
-from deltadictum_core.importing.sources import MOST_BYTES, find_sources
+from deltadictum_core.importing.sources import FOR_REVIEWERS, MOST_BYTES, find_sources
 from deltadictum_core.index.build import compile_memory, folds_case
 from deltadictum_core.lint.coverage import PathFinder
 from deltadictum_core.machine import git, paths
@@ -21,13 +21,15 @@ from deltadictum_core.store.store import Entry, Store
 from deltadictum_core.store.transaction import Transaction, transaction
 
 ADOPTED = "`deltadictum adopt` keeps its memories in step"
+_FOR_REVIEWER = "written for a code reviewer; accept what a coding agent should hear too"
 
 
 @define
 class FileResult:
     """What became of one rule file: a row of the report.
 
-    `effects` counts its sections by what happened to each.
+    `effects` counts its sections by what happened to each. `written` counts the memory files that
+    change, which they also do when only the lines that they cite have moved.
     """
 
     path: str
@@ -40,6 +42,8 @@ class FileResult:
     unmatched: tuple[str, ...] = ()
     removed: bool = False
     kept_because: str = ""
+    notes: tuple[str, ...] = ()
+    written: int = 0
 
 
 def read_rules(
@@ -61,6 +65,7 @@ def import_rules(
     """Store the rules. With `everything`, also archive the memories of deleted rule files."""
     root = store.root
     with nullcontext(Transaction(root, store.load())) if dry_run else transaction(store) as change:
+        change.dated = False
         known = sections.known_sections(change)
         adopted = {source for source, found in known.items() if any(map(_is_adopted, found))}
         known = {source: found for source, found in known.items() if source not in adopted}
@@ -79,6 +84,9 @@ def import_rules(
             _describe(result, stored[result.path])
         if move:
             _choose_moves(change, rules, results, stored, duplicates)
+        written = Counter(record_of(entry.memory).source for entry in change.changed())
+        for result in results:
+            result.written = written[result.path]
     for rule, result in zip(rules, results, strict=False):
         if result.removed and not dry_run:
             _remove_source(root, rule, result)
@@ -90,7 +98,7 @@ def _is_adopted(members: Members) -> bool:
 
 
 def _skipped(rule: RuleFile, why: str) -> RuleFile:
-    return evolve(rule, drafts=(), unmatched=(), why_not=why)
+    return evolve(rule, drafts=(), unmatched=(), notes=(), why_not=why)
 
 
 def _has_vanished(root: Path, source: str) -> bool:
@@ -136,8 +144,10 @@ def _merge(
     change: Transaction, rule: RuleFile, known: list[Members], taken: set[str]
 ) -> FileResult:
     result = FileResult(rule.source.path, rule.why_not, rule.broken, unmatched=rule.unmatched)
+    result.notes = rule.notes
     if rule.broken:
         return result
+    why = (_FOR_REVIEWER,) if rule.source.kind in FOR_REVIEWERS else ()
     pairs = sections.pair(rule.drafts, [members[-1].memory for members in known])
     effects = _retire(change, [known[at] for at in set(range(len(known))) - set(pairs.values())])
     for at, draft in enumerate(rule.drafts):
@@ -145,7 +155,7 @@ def _merge(
             effects[sections.update(change, known[pairs[at]], draft)] += 1
         else:
             topic = sections.new_topic(stem_of(rule.source), record_of(draft).heading, taken)
-            effects[sections.create(change, draft, topic)] += 1
+            effects[sections.create(change, draft, topic, *why)] += 1
     result.effects = dict(effects)
     return result
 
@@ -189,6 +199,10 @@ def _choose_moves(
             or readers[rule.source.real] > 1
         ):
             result.kept_because = "it is a link, or a link leads to it"
+        elif rule.source.kind in FOR_REVIEWERS:
+            result.kept_because = "a code reviewer reads it, and gets nothing from DD"
+        elif original.outside:
+            result.kept_because = f"DD cannot deliver it at {', '.join(original.outside)}"
         elif not all(draft.body in bodies for draft in original.drafts):
             result.kept_because = "part of its text is in no live memory or candidate"
         else:

@@ -3,15 +3,22 @@
 from pathlib import PurePosixPath
 from typing import Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from deltadictum_core.errors import DDError
 from deltadictum_core.export.names import is_exported
 from deltadictum_core.importing import front_matter
+from deltadictum_core.importing.coderabbit import path_instructions
 from deltadictum_core.importing.front_matter import GLOB_KEYS, Fields, RuleText
 from deltadictum_core.importing.records import digest_of, short_hash, with_record
 from deltadictum_core.importing.scope import Scope, scope_of, split_globs
-from deltadictum_core.importing.sources import FOLDER_GUIDES, Source, read_source
+from deltadictum_core.importing.sources import (
+    CODERABBIT,
+    FOLDER_GUIDES,
+    FOR_REVIEWERS,
+    Source,
+    read_source,
+)
 from deltadictum_core.importing.splitting import Piece, split
 from deltadictum_core.lint.coverage import PathFinder
 from deltadictum_core.model.documents import decode_text
@@ -20,6 +27,7 @@ from deltadictum_core.model.problems import InvalidFile
 from deltadictum_core.store import evidence
 
 EXPORTED = "written by `deltadictum export`"
+SAMPLE = "a sample or a copy"
 NOT_DERIVABLE = "The team wrote this down as a rule."
 
 # When the tool that a file was written for loads it.
@@ -33,8 +41,17 @@ _MODES = {
     "manual": _MANUAL,
     "auto": _MANUAL,
     "modeldecision": _MANUAL,
+    "alwaysapply": _ALWAYS,
+    "agentrequested": _MANUAL,
 }
 _MANUAL_WITHOUT_GLOBS = (".cursor/rules", ".github/instructions")
+# These tools match a glob against the whole path, so their `*.py` covers only the root.
+_WHOLE_PATH_TOOLS = {
+    ".github/instructions": "Copilot",
+    ".clinerules": "Cline",
+    **dict.fromkeys(CODERABBIT, "CodeRabbit"),
+}
+_CODING_AGENTS = {"coding-agent", "cloud-agent"}
 _LONGEST_NAME = 90
 
 
@@ -52,6 +69,8 @@ class RuleFile:
     unmatched: tuple[str, ...] = ()
     why_not: str = ""
     broken: bool = False
+    outside: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 @frozen
@@ -68,22 +87,61 @@ class ParsedRule:
 def read_rule(source: Source, files: PathFinder) -> RuleFile:
     try:
         rule = parse_rule(source, files)
+        if source.kind in CODERABBIT:
+            return _read_coderabbit(source, rule, files)
     except DDError as error:
         return RuleFile(source, why_not=str(error), broken=True)
     if rule.why_not:
         return RuleFile(source, why_not=rule.why_not)
     drafts = tuple(_draft(source, rule, piece) for piece in split(rule.text.body))
-    return RuleFile(source, rule.content, rule.text.head, drafts, rule.scope.unmatched)
+    return _with_scope(RuleFile(source, rule.content, rule.text.head, drafts), rule.scope)
+
+
+def _with_scope(rule: RuleFile, scope: Scope) -> RuleFile:
+    """`rule` with what its reader should know of the globs of `scope`."""
+    tool = _WHOLE_PATH_TOOLS.get(rule.source.kind)
+    widened = f"{tool} does not apply {', '.join(scope.widened)} in subfolders, and DD does"
+    return evolve(
+        rule,
+        unmatched=rule.unmatched + scope.unmatched,
+        outside=rule.outside + scope.outside,
+        notes=(*rule.notes, widened) if tool and scope.widened else rule.notes,
+    )
+
+
+def _read_coderabbit(source: Source, settings: ParsedRule, files: PathFinder) -> RuleFile:
+    rule = RuleFile(source, settings.content)
+    for each in path_instructions(settings.text.body):
+        scope = scope_of(split_globs([each.glob]), "", files)
+        if scope.is_catch_all or _is_outside(scope):
+            note = (
+                f"the instructions for {each.glob} are left out, as it picks no part of the project"
+            )
+            rule = evolve(rule, notes=(*rule.notes, note))
+            continue
+        pieces = [evolve(piece, heading=each.glob, lines=each.lines) for piece in split(each.text)]
+        drafts = [_draft(source, evolve(settings, scope=scope), piece) for piece in pieces]
+        rule = _with_scope(evolve(rule, drafts=(*rule.drafts, *drafts)), scope)
+    return rule if rule.drafts else evolve(rule, why_not="it has no `path_instructions` to scope")
+
+
+def _is_outside(scope: Scope) -> bool:
+    return len(scope.outside) >= len(scope.paths) > 0
 
 
 def parse_rule(source: Source, files: PathFinder) -> ParsedRule:
     """Raises DDError, with the cause, for a file that cannot be read."""
     if source.refusal:
         raise DDError(source.refusal)
+    if source.sample_in:
+        why = f"{SAMPLE}, in {source.sample_in}/; to import it, --from {source.package}"
+        return ParsedRule(b"", RuleText({}, "", ""), Scope(()), "never", why)
     content = read_source(source)
     text = _decoded(content)
     if is_exported(text):
         return ParsedRule(content, RuleText({}, "", text), Scope(()), "never", EXPORTED)
+    if source.kind in CODERABBIT:
+        return ParsedRule(content, RuleText({}, "", text), Scope(()), "never", "settings")
     document = front_matter.parse(text)
     globs = split_globs([value for key in GLOB_KEYS for value in document.fields.get(key, ())])
     if not globs and source.kind in FOLDER_GUIDES:
@@ -111,11 +169,20 @@ def _loading(
         return "never", "empty"
     if source.kind in FOLDER_GUIDES and all(word[0] == "@" for word in document.body.split()):
         return _ALWAYS if scope.is_catch_all else "by path", "it only includes other files"
+    if _CODING_AGENTS.intersection(split_globs(document.fields.get("excludeagent", []))):
+        return "never", "`excludeAgent` keeps it from coding agents"
+    if source.kind == ".clinerules" and document.fields.get("paths") == [] and not globs:
+        return "never", "switched off by `paths: []`"
+    if source.kind in FOLDER_GUIDES and not source.package and globs == ["**"]:
+        loading = "never" if source.kind in FOR_REVIEWERS else _ALWAYS
+        return loading, "always on: it is a guide for the whole project"
     if mode := _mode(document.fields):
         return mode, mode
     if not globs:
         mode = _MANUAL if source.kind in _MANUAL_WITHOUT_GLOBS else _ALWAYS
         return mode, f"{mode}: it has no globs"
+    if _is_outside(scope):
+        return "never", f"its globs lead out of the project: {', '.join(scope.outside)}"
     return (_ALWAYS, f"catch-all: {', '.join(globs)}") if scope.is_catch_all else ("by path", "")
 
 
@@ -125,7 +192,11 @@ def _mode(fields: Fields) -> Loading | None:
 
     if word("alwaysapply") in ("true", "yes", "on", "1"):
         return _ALWAYS
-    return _MODES.get(word("trigger")) or _MODES.get(word("inclusion"))
+    # Only Augment has `type`, and no globs. Beside globs, the key is the author's own.
+    keys = (
+        ("trigger", "inclusion") if fields.keys() & GLOB_KEYS else ("trigger", "inclusion", "type")
+    )
+    return next((_MODES[word(key)] for key in keys if word(key) in _MODES), None)
 
 
 def stem_of(source: Source) -> str:
@@ -148,7 +219,7 @@ def _draft(source: Source, rule: ParsedRule, piece: Piece) -> Memory:
         not_derivable=NOT_DERIVABLE,
         triggers=(Trigger(("read", "edit", "write"), scope.paths, not_paths=scope.not_paths),),
         evidence=(evidence_of(source, rule, piece.lines),),
-        status="candidate" if source.kind in FOLDER_GUIDES else "active",
+        status="candidate" if source.kind in (*FOLDER_GUIDES, *FOR_REVIEWERS) else "active",
     )
     record = ImportRecord(
         source.path, "", piece.heading[:200], short_hash(piece.text), digest_of(memory)

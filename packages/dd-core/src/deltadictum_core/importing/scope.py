@@ -19,16 +19,23 @@ _ALL_BUT = re.compile(r"!\(([^()/]*)\)")
 # A list's dash, and VS Code's name for the root.
 _LEAD = re.compile(r"^(?:- +|\$\{workspace(?:Folder|Root)\}(?=[/\\]))")
 _CLASS = re.compile(r"\[((?:\w-\w|\w)+)\]")
+_STARS_BEFORE_TEXT = re.compile(r"(^|/)\*\*+(?=[^/*])")
 _ONE_CHOICE = re.compile(r"\{([\w.*-]+)\}")
 
 
 @frozen
 class Scope:
-    """The files that a rule applies to. `unmatched` has its globs that cover none, as written."""
+    """The files that a rule applies to. The last three fields hold globs as they were written.
+
+    `unmatched` cover no file, and of those, `outside` never can. `widened` have no folder, and
+    were taken to apply in every folder.
+    """
 
     paths: tuple[str, ...]
     not_paths: tuple[str, ...] = ()
     unmatched: tuple[str, ...] = ()
+    outside: tuple[str, ...] = ()
+    widened: tuple[str, ...] = ()
 
     @property
     def is_catch_all(self) -> bool:
@@ -81,7 +88,20 @@ def scope_of(globs: list[str], package: str, files: PathFinder) -> Scope:
     wanted = {glob: _translated(glob, package, files) for glob in globs if glob[0] != "!"}
     unwanted = [_translated(glob[1:], package, files) for glob in globs if glob[0] == "!"]
     unmatched = tuple(glob for glob, path in wanted.items() if not files.covered([path]))
-    return Scope(tuple(dict.fromkeys(wanted.values())), tuple(unwanted), unmatched)
+    outside = tuple(glob for glob in unmatched if _leads_outside(glob, wanted[glob]))
+    widened = tuple(
+        glob
+        for glob, path in wanted.items()
+        if ("/" not in glob.replace("\\", "/") or _STARS_BEFORE_TEXT.search(glob)) and "**/" in path
+    )
+    return Scope(
+        tuple(dict.fromkeys(wanted.values())), tuple(unwanted), unmatched, outside, widened
+    )
+
+
+def _leads_outside(written: str, translated: str) -> bool:
+    elsewhere = re.match(r"~[/\\]|[A-Za-z]:[/\\]|\$\{?\w+\}?/|/(home|Users)/", written)
+    return bool(elsewhere) or all(".." in glob.split("/") for glob in expand(translated))
 
 
 def _translated(written: str, package: str, files: PathFinder) -> str:
@@ -114,7 +134,7 @@ def _tidied(glob: str) -> str:
     glob = re.sub(r"\[([][])\]", r"\1", re.sub(r"\\+", "/", glob))
     glob = _EXTENDED.sub(_alternatives_as_braces, glob)
     glob = _ONE_CHOICE.sub(r"\1", glob)
-    return re.sub(r"(^|/)\*\*+(?=[^/*])", r"\1**/*", glob)
+    return _STARS_BEFORE_TEXT.sub(r"\1**/*", glob)
 
 
 def _alternatives_as_braces(found: re.Match[str]) -> str:

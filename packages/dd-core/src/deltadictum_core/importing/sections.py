@@ -1,6 +1,7 @@
 """Keeping a section's memories in step with its rule file, without undoing what a person did."""
 
 import re
+import uuid
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
@@ -9,7 +10,13 @@ from unicodedata import normalize
 
 from attrs import evolve
 
-from deltadictum_core.importing.records import is_edited, record_of, short_hash, with_record
+from deltadictum_core.importing.records import (
+    digest_of,
+    is_edited,
+    record_of,
+    short_hash,
+    with_record,
+)
 from deltadictum_core.importing.rules import as_note
 from deltadictum_core.model.memory import Memory, Request
 from deltadictum_core.store import editing, review
@@ -59,16 +66,26 @@ def _slug(text: str) -> str:
 def create(change: Transaction, draft: Memory, topic: str, why: str = _GUIDE) -> Effect:
     """Store a new section. If it is a candidate, `why` tells a person why it waits."""
     memory = with_record(evolve(draft, topic=topic), evolve(record_of(draft), section=topic))
-    editing.add(change, noted(memory, issues=(why,) if draft.status == "candidate" else ()))
+    _add(change, noted(memory, issues=(why,) if draft.status == "candidate" else ()))
     return "new"
+
+
+def _add(change: Transaction, memory: Memory) -> None:
+    """The id follows from the source, so two branches that import one rule write one file."""
+    record = record_of(memory)
+    names = (f"{record.source}\n{record.section}\n{record.version}\n{n}" for n in count())
+    ids = (str(uuid.uuid5(uuid.NAMESPACE_URL, name)) for name in names)
+    free = next(each for each in ids if not change.having("id", each))
+    editing.add(change, evolve(memory, id=free), keep_id=True)
 
 
 def update(change: Transaction, members: Members, draft: Memory) -> Effect:
     came_back = _restore_returned(change, members)
+    had_copies = _archive_copies(change, members)
     members = reloaded(change, members)
     holder = current_memory(change, members)
     last = record_of(members[-1].memory)
-    effect: Effect = "updated" if came_back else "unchanged"
+    effect: Effect = "updated" if came_back or had_copies else "unchanged"
     if holder is None:
         effect = "left archived"
     elif last.digest != record_of(draft).digest:
@@ -86,6 +103,17 @@ def reloaded(change: Transaction, members: Members) -> list[Entry]:
 
 def is_in_use(change: Transaction, entry: Entry) -> bool:
     return entry.memory.status == "candidate" or change.is_live(entry)
+
+
+def _archive_copies(change: Transaction, members: Members) -> bool:
+    """Keep one of the copies that branches made of a section while its id was left to chance."""
+    live = [entry for entry in members if change.is_live(entry)]
+    same = [entry for entry in live if digest_of(entry.memory) == digest_of(live[0].memory)]
+    # A copy to which a person gave a hold or a check stays.
+    same.sort(key=lambda entry: not (entry.memory.hold or entry.memory.check))
+    copies = [entry.name for entry in same[1:] if not (entry.memory.hold or entry.memory.check)]
+    review.archive(change, copies, "another branch imported the same section", by="dd")
+    return bool(copies)
 
 
 def _restore_returned(change: Transaction, members: Members) -> bool:
@@ -136,7 +164,7 @@ def _follow(change: Transaction, members: Members, holder: Entry, draft: Memory)
         review_table = evolve(draft.review, issues=(_REVISED,))
         revision = evolve(_reworded(holder.memory, draft), review=review_table, created=None)
         replaces = holder.memory.id if change.is_live(holder) else None
-        editing.add(
+        _add(
             change, evolve(revision, status="candidate", replaces=replaces, evidence=draft.evidence)
         )
     return "to review"
@@ -191,7 +219,8 @@ def detach_from_source(change: Transaction, entry: Entry, head: str) -> None:
 def pair(drafts: Sequence[Memory], known: Sequence[Memory]) -> dict[int, int]:
     """Map the position of each draft to that of its memory in `known`, if it has one."""
     with_text = defaultdict(list)
-    for at, memory in enumerate(known):
+    # Sections with the same text pair off in the order of their lines.
+    for at, memory in sorted(enumerate(known), key=lambda each: _place(each[1])):
         with_text[record_of(memory).text].append(at)
     pairs = {}
     for at, draft in enumerate(drafts):
@@ -212,6 +241,12 @@ def pair(drafts: Sequence[Memory], known: Sequence[Memory]) -> dict[int, int]:
             del old[other]
             pairs[at] = other
     return pairs
+
+
+def _place(memory: Memory) -> tuple[list[tuple[int, int]], str]:
+    source = record_of(memory).source
+    cited = [item.lines for item in memory.evidence if item.path == source and item.lines]
+    return cited, memory.topic
 
 
 def _heading_and_words(memory: Memory) -> tuple[str, set[str]]:

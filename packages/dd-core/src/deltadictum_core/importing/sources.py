@@ -18,14 +18,42 @@ FOLDERS = (
     ".windsurf/rules",
     ".kiro/steering",
     ".clinerules",
+    ".devin/rules",
+    ".continue/rules",
+    ".qwen/rules",
+    ".agents/rules",
+    ".agent/rules",
+    ".trae/rules",
+    ".roo/rules",
+    ".amazonq/rules",
+    ".augment/rules",
+    ".junie",
 )
-FOLDER_GUIDES = ("CLAUDE.md", "AGENTS.md")
+BUGBOT = "BUGBOT.md"
+FOLDER_GUIDES = ("CLAUDE.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", BUGBOT)
+CODERABBIT = (".coderabbit.yaml", ".coderabbit.yml")
+# A service that reviews pull requests reads these. It runs no hooks, so they are never removed.
+FOR_REVIEWERS = (BUGBOT, *CODERABBIT)
 MOST_BYTES = 1024 * 1024
 
-_KINDS = (*FOLDERS, *FOLDER_GUIDES, "")
+_KINDS = (*FOLDERS, *FOLDER_GUIDES, *CODERABBIT, "")
 _SUFFIXES = (".md", ".mdc", ".markdown", ".txt")
 _SKIPPED_FOLDERS = {"node_modules", ".git", ".dd", ".venv", "site-packages"}
-_IN_FOLDER = re.compile(rf"(?:(.*?)/)??({'|'.join(map(re.escape, FOLDERS))})(?:/(.*))?", re.DOTALL)
+# Roo Code has a folder for each of its modes, such as `.roo/rules-code`.
+_IN_FOLDER = re.compile(
+    rf"(?:(.*?)/)??({'|'.join(map(re.escape, FOLDERS))})(?:(?<=\.roo/rules)-[\w-]+)?(?:/(.*))?",
+    re.DOTALL,
+)
+# Junie keeps its skills, plans and notes in the same folder.
+_JUNIE_RULE = re.compile(r"guidelines\.md|AGENTS\.md|playbook\.md|(rules|guidelines)/.*")
+# The root's own guides are for `adopt`.
+_ROOT_GUIDES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")
+# The folders in which a test's sample projects, and other people's code, are kept.
+_NOT_OUR_OWN = re.compile(
+    r"(?:^|/)((?:[^/]*[-_.])?(?:test)?(?:fixtures?|snapshots|goldens?)_*|test[-_]?(?:data|cases)"
+    r"|vendor|third[-_]party)/",
+    re.IGNORECASE,
+)
 
 
 @frozen
@@ -43,6 +71,8 @@ class Source:
     real: str | None = None
     refusal: str = ""
     outside: bool = False
+    # The folder of fixtures or vendored code that holds it, if one does.
+    sample_in: str = ""
 
 
 def find_sources(root: Path, files: list[str], folder: Path | None = None) -> list[Source]:
@@ -51,10 +81,17 @@ def find_sources(root: Path, files: list[str], folder: Path | None = None) -> li
     if folder is None:
         shared = {(root / name).as_posix() for name in files}
         found = [_unless_private(source, shared) for source in _known(root, files, root)]
+        found = [evolve(source, sample_in=_sample_folder(source)) for source in found]
         found += _ignored(root, files)
     else:
         found = _in_folder(root, folder.resolve())
     return sorted(found, key=lambda source: (_KINDS.index(source.kind), source.path))
+
+
+def _sample_folder(source: Source) -> str:
+    """A guide directly in such a folder is about the samples, and is not one of them."""
+    found = _NOT_OUR_OWN.search(source.package + ("" if source.kind in FOLDER_GUIDES else "/"))
+    return found[1] if found else ""
 
 
 def _unless_private(source: Source, shared: set[str]) -> Source:
@@ -88,11 +125,17 @@ def _known(top: Path, files: list[str], root: Path) -> Iterator[Source]:
     for path in _through_folder_links(top, filter(_is_project_file, files), files):
         package, _, name = path.rpartition("/")
         if within := _IN_FOLDER.fullmatch(path):
+            if within[2] == ".junie" and not _JUNIE_RULE.fullmatch(within[3] or ""):
+                continue
             if not within[3] or name.lower().endswith(_SUFFIXES) or (top / path).is_dir():
                 source = Source(path, within[2], within[1] or "", within[3] or name)
                 yield _placed(source, top, root)
-        elif name in FOLDER_GUIDES and (package := f"/{package}".removesuffix("/.claude")[1:]):
-            yield _placed(Source(path, name, package, name), top, root)
+        elif name in FOLDER_GUIDES:
+            package = re.sub(r"(^|/)\.(claude|cursor)$", "", package)
+            if package or name not in _ROOT_GUIDES:
+                yield _placed(Source(path, name, package, name), top, root)
+        elif path in CODERABBIT:
+            yield _placed(Source(path, name, "", name), top, root)
 
 
 def _through_folder_links(top: Path, paths: Iterable[str], files: list[str]) -> Iterator[str]:

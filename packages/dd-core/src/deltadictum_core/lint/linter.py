@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from attrs import evolve
+
 from deltadictum_core.checks.changes import checks_by_path, read_judged
 from deltadictum_core.checks.runner import (
     HOOK_SECONDS,
@@ -24,6 +26,7 @@ from deltadictum_core.model.status import RETIRED
 from deltadictum_core.settings import load_settings
 from deltadictum_core.store.files import parse_memory, place_in_file
 from deltadictum_core.store.store import Entry, Snapshot, Store
+from deltadictum_core.wording import count
 
 
 def context_of(root: Path) -> Context:
@@ -33,8 +36,20 @@ def context_of(root: Path) -> Context:
 def lint_store(context: Context, rules: Sequence[Rule] = RULES) -> list[Problem]:
     """Bad files and settings, and what `rules` find in live memories and candidates."""
     problems = [*load_settings(context.root).problems, *context.snapshot.problems]
+    # The sections of one rule file share its globs, and so would each repeat a warning.
+    alike: dict[tuple[str, str, str], list[Problem]] = {}
     for entry in context.snapshot.entries:
-        problems += lint_entry(entry, context, rules)
+        record = entry.memory.review.imported
+        for problem in lint_entry(entry, context, rules):
+            if record and record.source and problem.severity == "warning":
+                alike.setdefault((record.source, problem.field, problem.message), []).append(
+                    problem
+                )
+            else:
+                problems.append(problem)
+    for (source, _, _), (first, *others) in alike.items():
+        more = f" (also in {count(len(others), 'other memory')} from {source})" if others else ""
+        problems.append(evolve(first, message=first.message + more))
     return sorted(problems, key=lambda problem: (problem.file, problem.line))
 
 

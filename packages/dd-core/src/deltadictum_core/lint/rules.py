@@ -20,7 +20,7 @@ from deltadictum_core.model.memory import PLACEHOLDER, Check, Trigger, glob_keys
 from deltadictum_core.model.problems import Problem
 from deltadictum_core.shell.listed_tree import ListedTree
 from deltadictum_core.shell.reader import read_command
-from deltadictum_core.store.citations import has_changed
+from deltadictum_core.store.citations import command_that_follows, has_changed
 from deltadictum_core.store.store import Entry, Snapshot
 from deltadictum_core.unseen import spell_out
 
@@ -218,7 +218,9 @@ def stale_evidence(entry: Entry, context: Context) -> Iterator[Problem]:
         if not has_changed(context.root, item):
             continue
         full = paths.inside(context.root.as_posix(), item.path or "")
-        if full is None:
+        if command := command_that_follows(entry.memory, item):
+            cause = f"has changed or gone since this was made from it; run `{command}`"
+        elif full is None:
             cause = "is outside the project; cite a file inside it"
         elif not file_type(full):
             cause = "is gone; cite another file or remove this evidence"

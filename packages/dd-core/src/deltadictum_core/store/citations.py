@@ -68,6 +68,17 @@ def has_changed(root: Path, item: Evidence) -> bool:
     )
 
 
+def command_that_follows(memory: Memory, item: Evidence) -> str:
+    """The command that brings the memory up to date, if `item` cites the text that it was made of.
+
+    Hashing such evidence anew would vouch for words that the source no longer says.
+    """
+    record = memory.review.imported
+    if record is None or record.source != item.path or record.moved or record.gone:
+        return ""
+    return "deltadictum adopt" if record.adopted else "deltadictum import"
+
+
 def stale_evidence(root: Path, memory: Memory) -> list[Evidence]:
     return [item for item in memory.evidence if has_changed(root, item)]
 

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from attrs import frozen
 
 from deltadictum_core.model.values import listed
-from deltadictum_core.store.citations import due_revisits, stale_evidence
+from deltadictum_core.store.citations import command_that_follows, due_revisits, stale_evidence
 from deltadictum_core.store.marks import detail, removed_by_agent, requests_of
 from deltadictum_core.store.store import Entry, Snapshot
 
@@ -95,7 +95,9 @@ def _stale_reasons(root: Path, entry: Entry, today: datetime.date | None) -> Ite
     if entry.memory.evidence:
         for item in stale_evidence(root, entry.memory):
             lines = f":{item.lines[0]}-{item.lines[1]}" if item.lines else ""
-            yield f"the evidence in {item.path}{lines} has changed"
+            command = command_that_follows(entry.memory, item)
+            fix = f"; run `{command}`" if command else ""
+            yield f"the evidence in {item.path}{lines} has changed{fix}"
     if entry.memory.revisit_when:
         for revisit in due_revisits(root, entry, today):
             cause = (

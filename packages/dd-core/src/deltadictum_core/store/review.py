@@ -9,7 +9,7 @@ from attrs import evolve
 from deltadictum_core.errors import DDError
 from deltadictum_core.model import values
 from deltadictum_core.model.memory import Mark, Memory, Request
-from deltadictum_core.store.citations import cited, watching
+from deltadictum_core.store.citations import cited, command_that_follows, has_changed, watching
 from deltadictum_core.store.files import parse_memory
 from deltadictum_core.store.journal import FileChange
 from deltadictum_core.store.marks import (
@@ -165,13 +165,17 @@ def mark_reviewed(store: Store | Transaction, names: Names) -> Receipt:
 def verify(store: Store | Transaction, names: Names) -> Receipt:
     """Hash file evidence as it is now, following lines that moved.
 
-    Evidence that is gone stays as it was, and so stale; the receipt's `notes` name it.
+    Evidence that is gone, or that is the changed source of an imported memory, stays stale. The
+    receipt's `notes` name it.
     """
     with transaction(store) as change:
         for entry in change.each(names):
             items = []
             for item in entry.memory.evidence:
                 try:
+                    command = command_that_follows(entry.memory, item)
+                    if command and has_changed(change.root, item):
+                        raise DDError(f"its source {item.path} changed; run `{command}`")
                     items.append(cited(change.root, item) if item.type == "file" else item)
                 except DDError as error:
                     items.append(item)

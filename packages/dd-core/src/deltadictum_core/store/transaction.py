@@ -55,6 +55,8 @@ class Transaction:
         self.snapshot = snapshot
         self.receipt = Receipt()
         self.now = system.utc_time(time.time())
+        # An import turns this off, so that the same rule gives the same file on every branch.
+        self.dated = True
         self.steps: list[FileChange] = []
         self.parsed: Parsed = {}
         self._entries: dict[str, Entry] = {}
@@ -108,7 +110,8 @@ class Transaction:
     def create(self, memory: Memory) -> Entry:
         if len(self._entries) >= limits.MEMORIES:
             raise DDError(f"the store is at its limit of {limits.MEMORIES:,} memories; remove some")
-        memory = _validated(evolve(memory, created=memory.created or self.now, updated=self.now))
+        now = self.now if self.dated else None
+        memory = _validated(evolve(memory, created=memory.created or now, updated=now))
         entry = Entry(memory, self._free_name(memory), memory.status, "")
         self._remember(entry)
         self._changed[entry.name] = None
@@ -121,9 +124,13 @@ class Transaction:
         """
         if memory == self._entries[entry.name].memory and text is None:
             return
-        memory = _validated(evolve(memory, updated=self.now))
+        memory = _validated(evolve(memory, updated=self.now if self.dated else None))
         self._remember(evolve(entry, memory=memory, status=memory.status))
         self._changed[entry.name] = text or self._changed.get(entry.name)
+
+    def changed(self) -> list[Entry]:
+        """The entries that were created or put, as they will be."""
+        return [self._entries[name] for name in self._changed]
 
     def plan(self) -> list[FileChange]:
         changes = [self._steps_for(self._entries[n], text) for n, text in self._changed.items()]

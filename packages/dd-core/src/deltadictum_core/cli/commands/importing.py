@@ -18,8 +18,8 @@ from deltadictum_core.cli.output import (
 )
 from deltadictum_core.errors import DDError
 from deltadictum_core.importing.importer import FileResult, import_rules, read_rules
-from deltadictum_core.importing.rules import EXPORTED
-from deltadictum_core.importing.sources import FOLDERS
+from deltadictum_core.importing.records import record_of
+from deltadictum_core.importing.rules import EXPORTED, SAMPLE
 from deltadictum_core.store.store import Store
 from deltadictum_core.wording import count
 
@@ -27,7 +27,10 @@ _HEAVY_TOKENS = 1000
 
 
 @click.command(
-    "import", epilog=examples("import --dry-run", "import --move", "import --from docs/rules")
+    "import",
+    epilog=examples(
+        "import --dry-run", "import --move", "import --check", "import --from docs/rules"
+    ),
 )
 @click.option(
     "--from",
@@ -38,13 +41,20 @@ _HEAVY_TOKENS = 1000
 )
 @click.option("--dry-run", is_flag=True, help="Report what would happen, and write nothing.")
 @click.option("--move", is_flag=True, help="Remove each rule file whose whole text was stored.")
+@click.option(
+    "--check", is_flag=True, help="Write nothing; exit 1 if an import would change a file."
+)
 @json_option
-def import_command(folder: Path | None, dry_run: bool, move: bool, as_json: bool) -> None:
-    """Turn the rule files of Claude Code, Cursor, Copilot, Windsurf, Kiro and Cline into memories.
+def import_command(
+    folder: Path | None, dry_run: bool, move: bool, check: bool, as_json: bool
+) -> int:
+    """Turn the rule files of Claude Code, Cursor, Copilot and other tools into memories.
 
     Run it again after a rule changes. What you have edited or archived stays as you left it.
     """
-    root = project_root()
+    if check and move:
+        raise click.UsageError("--check writes and removes nothing: leave out --move.")
+    root, dry_run = project_root(), dry_run or check
     if folder and not folder.is_dir():
         raise click.UsageError(f"There is no folder {folder}: correct --from.")
     if move and folder and not folder.resolve().is_relative_to(root.resolve()):
@@ -55,18 +65,50 @@ def import_command(folder: Path | None, dry_run: bool, move: bool, as_json: bool
         rules = read_rules(root, folder, lambda n: bars.enter_context(progress("Reading rules", n)))
     with progress("Storing memories"):
         results = import_rules(store, rules, everything=not folder, move=move, dry_run=dry_run)
+    outdated = _outdated(store, results) if check else []
     if as_json:
         print_json([asdict(result) for result in results])
-    # An export has a file for each memory, which would bury the rules.
-    elif results := [each for each in results if each.effects or each.why_not != EXPORTED]:
-        print_table([_row(result, dry_run) for result in results], ["file", "tokens", "result"])
+    elif check:
+        _print_check(outdated)
+        return int(bool(outdated))
     else:
-        usual = f"{', '.join(FOLDERS)}, and no AGENTS.md or CLAUDE.md below the root"
-        say(f"No rule files in {folder or usual}.")
+        # An export has a file for each memory, which would bury the rules.
+        results = [each for each in results if each.effects or each.why_not != EXPORTED]
+        _print_report(results, folder, dry_run)
     for result in results:
         _print_warnings(result)
     if results and not as_json:
         _print_summary(results, dry_run)
+    return int(bool(outdated))
+
+
+def _print_report(results: list[FileResult], folder: Path | None, dry_run: bool) -> None:
+    samples = [each for each in results if each.why_not.startswith(SAMPLE) and not each.effects]
+    if rows := [_row(result, dry_run) for result in results if result not in samples]:
+        print_table(rows, ["file", "tokens", "result"])
+    else:
+        usual = "any tool's usual folder, and no AGENTS.md or CLAUDE.md below the root"
+        say(f"No rule files in {folder or usual}.")
+    if samples:
+        left = f"Left out {count(len(samples), 'file')} in fixtures or vendored code"
+        say((f"{left}, such as {samples[0].path}. `--from DIR` imports them.", "dim"))
+
+
+def _outdated(store: Store, results: list[FileResult]) -> list[FileResult]:
+    """A source of memories that can no longer be read counts too, since it may have changed."""
+    sources = {record_of(entry.memory).source for entry in store.load().live}
+    return [each for each in results if each.written or (each.broken and each.path in sources)]
+
+
+def _print_check(outdated: list[FileResult]) -> None:
+    for result in outdated:
+        changes = [f"{n} {effect}" for effect, n in result.effects.items() if effect != "unchanged"]
+        cause = "; ".join(filter(None, [result.why_not, ", ".join(changes)]))
+        say(f"{result.path}: {cause or 'its sections have moved'}")
+    if outdated:
+        next_step("The memories are behind their rule files", "deltadictum import")
+    else:
+        done("The imported memories are up to date.")
 
 
 def refuse_unreadable_imports(store: Store) -> None:
@@ -95,6 +137,8 @@ def _print_warnings(result: FileResult) -> None:
         warn(f"{result.path}: {result.why_not}")
     if result.unmatched:
         warn(f"{result.path}: no file matches {', '.join(result.unmatched)}")
+    for note in result.notes:
+        warn(f"{result.path}: {note}")
     if result.tokens > _HEAVY_TOKENS:
         warn(
             f"{result.path} is heavy: {result.tokens:,} tokens when it fires. "
@@ -107,6 +151,8 @@ def _print_warnings(result: FileResult) -> None:
 def _print_summary(results: list[FileResult], dry_run: bool) -> None:
     totals = sum((Counter(result.effects) for result in results), Counter[str]())
     changes = [f"{n:,} {effect}" for effect, n in totals.items() if effect != "unchanged"]
+    if not changes and (written := sum(result.written for result in results)):
+        changes = [f"{written:,} with new line numbers"]
     files = count(len(results), "file")
     summary = f"Read {files}. Memories: {', '.join(changes) or 'no change'}."
     say()
