@@ -117,6 +117,12 @@ PAYLOAD_NAMES = {
     "codex": ("session_start", "pre_", "bash_ok patch_update patch_add"),
     "grok-build": ("session_start", "pre_", "read edit write_new grep bash_ok"),
     "opencode": ("event_session_created", "before_", "read edit write grep bash_ok patch_update"),
+    "copilot-cli": ("sessionStart-new", "preToolUse-", "read edit create grep bash-ok apply-patch"),
+    "gemini-cli": (
+        "SessionStart-startup",
+        "",
+        "BeforeTool-edit BeforeTool-shell-ok AfterTool-read",
+    ),
 }
 # The hook ends with `_exit`, so that is where the modules are counted.
 WATCH = """\

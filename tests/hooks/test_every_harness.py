@@ -18,11 +18,15 @@ STARTS = {
     "codex": "session_start",
     "grok-build": "session_start",
     "opencode": "event_session_created",
+    "copilot-cli": "sessionStart-new",
+    "gemini-cli": "SessionStart-startup",
 }
 FILES = {
     "codex": (".codex/hooks.json", ".codex/hooks.json"),
     "grok-build": (".grok/hooks/dd.json", ".grok/hooks/dd.json"),
     "opencode": (".opencode/plugins/dd.js", ".config/opencode/plugins/dd.js"),
+    "copilot-cli": (".github/hooks/dd.json", ".copilot/hooks/dd.json"),
+    "gemini-cli": (".gemini/settings.json", ".gemini/settings.json"),
 }
 TEAM_HOOKS = '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make"}]}]}}\n'
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -37,7 +41,9 @@ def tree(folder):
 
 
 def start_session(project, host, cwd="."):
-    command = command_of(Installation(HOSTS[host], project.root).installed_groups(), "SessionStart")
+    command = command_of(
+        Installation(HOSTS[host], project.root).installed_groups(), HOSTS[host].start_event
+    )
     payload = json.dumps(recorded(project, host, STARTS[host]))
     done = project.run([shutil.which("sh"), "-c", command], input=payload, cwd=cwd)
     assert (done.returncode, done.stderr) == (0, "")
@@ -61,6 +67,8 @@ def test_every_recorded_payload_is_accepted(project, agent, host):
     replies = [agent.replay(host, name) for name in names(host)]
     assert any("Body of" in reply.text for reply in replies)
     allowed = {"systemMessage", "hookSpecificOutput", "decision", "reason"}
+    if host == "copilot-cli":
+        allowed = allowed - {"hookSpecificOutput"} | {"additionalContext"}
     assert {key for reply in replies for key in reply.output} <= allowed
 
 
@@ -92,7 +100,8 @@ def test_install_and_uninstall_leave_no_trace(project, host, user):
     assert [file for file in tree(folder) if "dd-recall" in file.name]
     assert project.git("status", "--short") == ""
     assert not project.dd_json("install", *args)["changes"]
-    assert not [file for file in tree(project.home) if file.suffix == ".toml"]  # No trust is taken.
+    names = {file.name for file in tree(project.home) if file.is_file()}
+    assert not [name for name in names if name.startswith(("config", "trust"))]  # It takes none.
     project.dd("uninstall", *args)
     assert [file for file in tree(folder) if file.name != ".config"] == []
 

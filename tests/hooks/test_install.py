@@ -36,7 +36,7 @@ def test_install_registers_every_event_and_leaves_git_clean(project):
     hooks = json.loads(project.read(LOCAL_SETTINGS))["hooks"]
     assert set(hooks) == TOOL_EVENTS | OTHER_EVENTS
     for event, [group] in hooks.items():
-        assert ("NotebookEdit" in group.get("matcher", "")) == (event in TOOL_EVENTS)
+        assert ("matcher" in group) == (event == "PostToolUse")
         assert [set(handler) for handler in group["hooks"]] == [{"type", "command", "timeout"}]
     assert project.git("status", "--porcelain") == ""
 

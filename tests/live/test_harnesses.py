@@ -11,9 +11,10 @@ import pytest
 
 from deltadictum_hooks.install.hosts import HOSTS
 from deltadictum_hooks.install.plugin import plugin_text
-from tests.support import claude_code, codex, grok_build, offline, opencode
+from tests.support import claude_code, codex, copilot_cli, gemini_cli, grok_build, offline, opencode
 from tests.support.harnesses import find_harness, unavailable
 from tests.support.hook import recorded_calls
+from tests.support.installation import Copy
 from tests.support.project import Project
 from tests.support.working import proposal
 
@@ -24,6 +25,8 @@ HARNESSES = {
     "codex": (codex, "codex"),
     "grok-build": (grok_build, "grok"),
     "opencode": (opencode, "opencode"),
+    "copilot-cli": (copilot_cli, "copilot"),
+    "gemini-cli": (gemini_cli, "gemini"),
 }
 RUN_TESTS = f"{sys.executable} -B -m unittest -q tests/test_store.py"
 TEST = """import unittest
@@ -67,6 +70,7 @@ NEXT_DAY = [
     {"id": "child_reread", "read": "docs/read.md", "subagent": True},
     {"text": "Read them.", "subagent": True},
     {"id": "fill", "run": "true", "fills_context": True},
+    {"id": "wait", "run": "sleep 1"},  # Copilot CLI compacts in the background.
     {"id": "after_compaction", "read": "docs/read.md"},
     {"text": "Done."},
 ]
@@ -111,7 +115,10 @@ def shop(host, tmp_path_factory):
     project.remember("ops/held", body=LONG_BODY, hold=True, triggers=deploying)
     project.commit()
     project.dd("install", "--host", host)
-    if host == "grok-build":  # It runs Claude Code's hooks too, and that must change nothing.
+    if host in (
+        "grok-build",
+        "copilot-cli",
+    ):  # They run Claude Code's hooks too, and that must change nothing.
         project.dd("install", "--host", "claude-code")
     return project
 
@@ -123,7 +130,8 @@ def work(host, shop):
 
 @pytest.fixture(scope="module")
 def next_day(host, shop, work):
-    return play(host, shop, "Look around.", NEXT_DAY)
+    ending = {"text": "Done.", "fills_context": host == "gemini-cli"}
+    return play(host, shop, "Look around.", [*NEXT_DAY[:-1], ending])
 
 
 def test_nothing_of_dd_is_in_the_context_until_it_applies(next_day, work):
@@ -188,7 +196,9 @@ def test_a_subagent_gets_its_own_delivery_once(next_day):
     assert last.text().count("Body of docs/read.") == 1
 
 
-def test_compaction_rearms(next_day):
+def test_compaction_rearms(host, shop, next_day):
+    if host == "gemini-cli":  # It compacts only at a prompt.
+        next_day = play(host, shop, "Go on.", NEXT_DAY[-2:], args=["--resume", "latest"])
     assert next_day.saw_before("The work goes on as planned.", "after_compaction")
     kept = before(next_day, "after_compaction").text().count("Body of docs/read.")
     assert heard(next_day, "Body of docs/read.") == kept + 1
@@ -286,6 +296,85 @@ def test_opencode_keeps_its_agent_and_model_and_delivers_after_a_tool_that_throw
     assert not heard(session, "from plan to build")
     assert len({json.dumps(request.body["messages"][0]) for request in session.requests}) == 1
     assert [call["status"] for call in recorded_calls(project)] == [1, 0, 7]
+
+
+def test_copilot_patches_loads_its_own_rules_and_is_sent_back_once(project):
+    rules = {
+        ".claude/rules/sub/viewed.md": "---\npaths:\n  - lib/viewed.py\n---\n",
+        ".claude/rules/catted.md": "---\npaths:\n  - lib/catted.py\n---\n",
+        ".github/instructions/own.instructions.md": "---\napplyTo: lib/own.py\n---\n",
+    }
+    for number, (file, front) in enumerate(rules.items()):
+        project.write(file, f"{front}Rule number {number} holds here.\n")
+    for name in ("viewed", "catted", "own"):
+        project.write(f"lib/{name}.py", "x = 1\n")
+    project.dd("import")
+    project.remember("file/new", paths=["lib/new.py"], check=NO_PRINT)
+    project.remember("own/words", triggers=[{"on": ["prompt"], "keywords": ["print"]}])
+    project.commit()
+    project.dd("install", "--host", "copilot-cli")
+    patch = codex.patch_of({"write": "lib/new.py", "content": "print(1)\n"})
+    steps = [
+        {"id": "viewed", "read": "lib/viewed.py"},
+        {"id": "own", "read": "lib/own.py"},
+        {"id": "catted", "run": "cat lib/catted.py; exit 7"},
+        {"id": "patch", "name": "apply_patch", "input": patch},
+    ]
+
+    session = play("copilot-cli", project, "Tidy up.", steps, model="gpt-5.5")
+
+    assert [heard(session, f"Rule number {number} holds here.") for number in range(3)] == [1] * 3
+    said = ("Body of file/new.", "Log, do not print.", "Body of own/words.")
+    assert [heard(session, text) for text in said] == [1, 1, 0]
+    assert [call["status"] for call in recorded_calls(project)] == [0, 0, 7, 0]
+
+
+def test_gemini_carries_text_past_an_error_and_a_large_read_and_its_turn_ends(project):
+    project.write("lib/large.txt", f"{'word ' * 200}\n" * 100)
+    project.write("lib/a.py")
+    project.write("sub/GEMINI.md", "Its own rule holds here.\n")
+    project.write("sub/a.py", "x = 1\n")
+    project.dd("import")
+    project.remember("file/missing", paths=["lib/missing.py"], check=NO_PRINT)
+    project.remember("file/large", paths=["lib/large.txt"])
+    project.write(".gemini/settings.json", "{}\n")
+    project.commit()
+    project.dd("install", "--host", "gemini-cli")
+    steps = [
+        {"id": "missing", "read": "lib/missing.py"},
+        {"id": "large", "read": "lib/large.txt"},
+        {"id": "print", "run": "echo 'print(1)' > lib/a.py; exit 7"},
+        {"id": "own", "read": "sub/a.py"},
+        {"text": "Done."},
+        {"id": "continued", "run": "true"},  # After a call, its next stop looks like a first one.
+    ]
+
+    session = play("gemini-cli", project, "/dd-recall", steps)
+
+    assert "deltadictum_core" in session.requests[0].text()
+    said = (
+        "Body of file/missing.",
+        "Body of file/large.",
+        "Log, do not print.",
+        "Its own rule holds here.",
+    )
+    assert [heard(session, text) for text in said] == [1] * 4
+    assert [call["status"] for call in recorded_calls(project)] == [1, 0, 7, 0, 0]
+
+
+@pytest.mark.parametrize("host", ["copilot-cli", "gemini-cli"])
+def test_a_removed_installation_blocks_nothing(project, tmp_path, host):
+    project.remember(paths=["**"])
+    copy = Copy(tmp_path / "it's a $HOME")
+    copy.dd(project, "install", "--host", host)
+    copy.dd(project, "install", "--host", "claude-code")
+    shutil.rmtree(copy.folder)
+    steps = [{"id": "touch", "run": "touch ran"}, {"text": "Done."}]
+
+    session = play(host, project, "Work.", steps)
+
+    assert (project.root / "ran").exists()
+    assert len(session.requests) == 2
 
 
 @pytest.mark.parametrize("command", ["echo not JSON", "exit 2", "echo null"])

@@ -40,9 +40,9 @@ class Reply:
 
     def __init__(self, stdout):
         self.output = json.loads(stdout) if stdout else {}
-        said = self.output.get("hookSpecificOutput", {})
+        said = self.output.get("hookSpecificOutput", self.output)
         assert said.get("permissionDecision") in (None, "deny")
-        self.held = "permissionDecision" in said
+        self.held = "deny" in (said.get("permissionDecision"), said.get("decision"))
         self.text = said.get("permissionDecisionReason") or said.get("additionalContext", "")
         self.text = self.text or self.output.get("reason", "")
         self.notice = self.output.get("systemMessage", "")

@@ -17,6 +17,8 @@ After a step with "fills_context": true the harness compacts. A harness is a mod
     role(headers, body, first)       "main", "subagent", or "aside" for a title or a summary
     events(blocks, full)             the stream that answers a request
 
+Gemini CLI also has `finish` and `plain_answer`.
+
 The model and the network namespace are those of `claude_code`.
 """
 
@@ -52,11 +54,17 @@ def turns_of(tools, steps):
     return turns
 
 
+def _chat_call(name, given):
+    if isinstance(given, str):
+        return {"type": "custom", "custom": {"name": name, "input": given}}
+    return {"function": {"name": name, "arguments": json.dumps(given)}}
+
+
 def chat_events(blocks, full):
     """A stream of the Chat Completions API."""
     calls = [
         {"index": index, "id": block["id"], "type": "function"}
-        | {"function": {"name": block["name"], "arguments": json.dumps(block["input"])}}
+        | _chat_call(block["name"], block["input"])
         for index, block in enumerate(blocks)
         if "name" in block
     ]
@@ -82,7 +90,9 @@ class _Model(FakeModel):
                 return self.harness.events([{"text": SUMMARY}], False)
             turn = self.next_turn({"tools": True}, role == "subagent")
             blocks = turn.get("tools") or [{"text": turn["text"]}]
-            seen = {"messages": body.get("input")} | body
+            if role == "subagent" and "text" in turn and hasattr(self.harness, "finish"):
+                blocks = [self.harness.finish(turn["text"])]
+            seen = {"messages": body.get("input") or body.get("contents")} | body
             self.requests.append(Request(role == "subagent", seen, blocks))
         return self.harness.events(blocks, turn.get("fills_context"))
 
@@ -90,7 +100,10 @@ class _Model(FakeModel):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if not self.path.endswith(("/responses", "/chat/completions")):
+        if ":generateContent" in self.path or ":countTokens" in self.path:
+            self._send_json(self.server.harness.plain_answer(self.path, body))
+            return
+        if not self.path.endswith(("/responses", "/chat/completions", "?alt=sse")):
             self.send_error(404)
             return
         self.send_response(200)
@@ -99,6 +112,12 @@ class _Handler(BaseHTTPRequestHandler):
         for event in self.server.stream(self.headers, body):
             data = event if isinstance(event, str) else json.dumps(event)
             self.wfile.write(f"data: {data}\n\n".encode())
+
+    def _send_json(self, value):
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps(value).encode())
 
     def log_message(self, format, *args):
         """Stay quiet."""

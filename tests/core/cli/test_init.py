@@ -48,7 +48,7 @@ def test_init_writes_through_no_link(fresh, tmp_path, link):
 
 
 @needs_sh
-def test_the_team_line_speaks_only_to_those_without_dd(fresh, tmp_path):
+def test_the_team_line_speaks_only_to_those_without_dds_hooks(fresh, tmp_path):
     theirs = {"hooks": [{"type": "command", "command": "echo hello"}]}
     fresh.write(".claude/settings.json", json.dumps({"hooks": {"SessionStart": [theirs]}}))
     source = "git+https://example.invalid/it's-$(dd)"
@@ -75,4 +75,5 @@ def test_the_team_line_speaks_only_to_those_without_dd(fresh, tmp_path):
     assert said() == ""
     local.unlink()
     (tools / "deltadictum").symlink_to(shutil.which("sh"))
-    assert said() == ""
+    assert "run `deltadictum install" in said()
+    assert source not in said()

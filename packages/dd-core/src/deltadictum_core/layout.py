@@ -11,7 +11,7 @@ from deltadictum_core.machine.git import run_git
 
 PRIVATE_FOLDERS = ("local/", "inbox/")
 TEAM_SETTINGS = ".claude/settings.json"
-_TEAM_MARKER = "dd-team-hint"
+TEAM_MARKER = "dd-team-hint"
 
 
 def create_layout(root: Path) -> list[str]:
@@ -51,32 +51,41 @@ def add_team_hint(root: Path, source: str | None) -> bool:
     if paths.inside(root.as_posix(), TEAM_SETTINGS) is None:
         raise DDError(f"{TEAM_SETTINGS} is a link out of the project: make it a plain file.")
     file = root / TEAM_SETTINGS
-    present = hook_settings.marked_groups(hook_settings.read_settings(file), _TEAM_MARKER)
+    present = hook_settings.marked_groups(hook_settings.read_settings(file), TEAM_MARKER)
     if present and source is None:
         return False
     group = hook_settings.command_group(_team_hint(source), "startup")
-    return hook_settings.set_handlers(file, _TEAM_MARKER, {"SessionStart": group})
+    return hook_settings.set_handlers(file, TEAM_MARKER, {"SessionStart": group})
+
+
+def how_to_get(source: str | None) -> str:
+    """The start of what a teammate is told who lacks DD."""
+    step = f"`uv tool install {source}`" if source else "`uv tool install .` in a clone of DD"
+    return (
+        "This project keeps knowledge for coding agents in .dd/, but DD (deltadictum) is not "
+        f"installed. To get it, run {step}"
+    )
 
 
 def _team_hint(source: str | None) -> str:
     """A POSIX shell line that names nothing of this machine and always exits 0."""
-    step = (
-        f"run `uv tool install {source}`" if source else "run `uv tool install .` in a clone of DD"
+    install = "`deltadictum install --host claude-code` here."
+    missing, unconnected = (
+        shlex.quote(json.dumps({"systemMessage": message}))
+        for message in (
+            f"{how_to_get(source)}, then {install}",
+            f"This project keeps knowledge for coding agents in .dd/. To get it, run {install}",
+        )
     )
-    message = (
-        "This project keeps knowledge for coding agents in .dd/, but DD (deltadictum) is not "
-        f"installed. To get it, {step}, then `deltadictum install --host claude-code` here."
-    )
-    # DD may live in an environment that is not on PATH; its hooks then show that it is there.
     # A worktree loads the local settings of the main checkout, beside git's common folder.
     settings = (
         '"${CLAUDE_PROJECT_DIR:-.}/.claude/settings.local.json" '
+        '"${CLAUDE_PROJECT_DIR:-.}/.claude/settings.json" '
         '"${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json" '
         '"$(git rev-parse --git-common-dir 2>/dev/null)/../.claude/settings.local.json"'
     )
     return (
-        '[ "$DD_OFF" = 1 ] || command -v deltadictum >/dev/null 2>&1 || '
-        f"grep -qs 'deltadictum[_]hooks' {settings} || "
-        f"printf '%s\\n' {shlex.quote(json.dumps({'systemMessage': message}))}; "
-        f"exit 0 # {_TEAM_MARKER}"
+        f"[ \"$DD_OFF\" = 1 ] || grep -qs 'deltadictum[_]hooks' {settings} || "
+        f"if command -v deltadictum >/dev/null 2>&1; then printf '%s\\n' {unconnected}; "
+        f"else printf '%s\\n' {missing}; fi; exit 0 # {TEAM_MARKER}"
     )

@@ -4,7 +4,15 @@ from deltadictum_hooks.adapters.claude_code import LIMIT as CLAUDE_CODE_LIMIT
 from deltadictum_hooks.adapters.claude_code import measure as claude_code_length
 from deltadictum_hooks.adapters.claude_code import tool_events as claude_code_events
 from deltadictum_hooks.adapters.common import table_of, text_of
-from deltadictum_hooks.install.hosts import CLAUDE_CODE, CODEX, GROK_BUILD, OPENCODE, Host
+from deltadictum_hooks.install.hosts import (
+    CLAUDE_CODE,
+    CODEX,
+    COPILOT_CLI,
+    GEMINI_CLI,
+    GROK_BUILD,
+    OPENCODE,
+    Host,
+)
 from deltadictum_hooks.install.launcher import cli_command, hook_groups
 from deltadictum_hooks.install.probe import (
     HookOutput,
@@ -19,6 +27,8 @@ __all__ = [
     "CLAUDE_CODE",
     "CLAUDE_CODE_LIMIT",
     "CODEX",
+    "COPILOT_CLI",
+    "GEMINI_CLI",
     "GROK_BUILD",
     "OPENCODE",
     "HookOutput",

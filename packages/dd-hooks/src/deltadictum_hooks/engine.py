@@ -11,10 +11,11 @@ from deltadictum_core.api.events import (
     Prompt,
     ReplyEnd,
     SessionStart,
+    TurnEnd,
 )
 from deltadictum_core.api.index import AT_PROMPT, DamagedIndex, decide, discard, open_compiled
 from deltadictum_hooks.hook_run import HookRun
-from deltadictum_hooks.protocol import Answer, HookInput
+from deltadictum_hooks.protocol import NO_HOLDS, Answer, HookInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,17 +28,37 @@ def respond(adapter: "Adapter", received: HookInput) -> Answer | None:
         from deltadictum_hooks.subagents import session_of
 
         received.session = session_of(run.state_root(run.home), received.agent)
+    if received.infer and run.home:
+        received.infer(run.session())
+    if run.home and adapter.RESENDS_STOP and isinstance(received.moment, (Prompt, TurnEnd)):
+        from deltadictum_hooks.continuation import with_continuations
+
+        return with_continuations(run, _answer)
+    return _answer(run)
+
+
+def _answer(run: HookRun) -> Answer | None:
     try:
         answer = _respond(run)
     except DamagedIndex:
         for index in filter(None, run.indexes.values()):
             discard(index)
-        answer = _respond(run := HookRun(adapter, received))
-    if not run.home or (adapter.HEARS_AT_PROMPT and adapter.HOLD_LIMIT >= adapter.LIMIT):
+        answer = _respond(run := HookRun(run.adapter, run.received))
+    if run.received.outcome and not (answer and answer.held):
+        run.received.moment = run.received.outcome
+        answer = _joined(answer, _respond(run))
+    if not (run.home and run.adapter.DEFERS):
         return answer
     from deltadictum_hooks.delivery.deferred import defer
 
     return defer(run, answer)
+
+
+def _joined(first: Answer | None, second: Answer | None) -> Answer | None:
+    if not (first and second):
+        return first or second
+    text = "\n".join(filter(None, [first.text, second.text]))
+    return Answer(text, notice=first.notice or second.notice)
 
 
 def _respond(run: HookRun) -> Answer | None:
@@ -91,6 +112,19 @@ def _after_reply(run: HookRun) -> None:
 
         with LedgerFile(run.session()) as ledger:
             ledger.end_reply(marked=True)
+    elif index:
+        _excuse_reply_hook(run)
+
+
+def _excuse_reply_hook(run: HookRun) -> None:
+    """Spare the hook after a reply its Python, until the index is next compiled.
+
+    That hook serves only holds. Its command ends early while this file is newer than the index.
+    """
+    from deltadictum_core.api.local import ensure_folder, replace_file
+
+    if run.adapter.MARKS_REPLIES and run.state_root(run.home) == run.home:
+        replace_file(f"{ensure_folder(run.home)}/{NO_HOLDS}", b"")
 
 
 def _at_prompt(run: HookRun, prompt: Prompt) -> Answer | None:
@@ -107,5 +141,7 @@ def _at_prompt(run: HookRun, prompt: Prompt) -> Answer | None:
 
         begin_turn(run.session(), index)
     answer = tell(run, decision) if decision.hits or (index and index.header["holds"]) else None
+    if index and not index.header["holds"]:
+        _excuse_reply_hook(run)
     observe(run)
     return answer

@@ -1,6 +1,7 @@
 """Edit a harness's `{"hooks": {EVENT: [GROUP]}}` file as a guest.
 
 A handler is ours when its command holds the caller's marker. Everything else is kept as it is.
+A group lists its handlers under "hooks". In Copilot CLI's files, it is itself one handler.
 """
 
 import json
@@ -31,7 +32,7 @@ def read_settings(path: Path) -> Json:
 def marked_groups(settings: Json, marker: str) -> dict[str, Json]:
     """For each event with a handler of ours, its group without anyone else's handlers."""
     return {
-        event: group | {"hooks": ours}
+        event: group | {"hooks": ours} if "hooks" in group else group
         for event, groups in settings.get("hooks", {}).items()
         if isinstance(groups, list)
         for group in groups
@@ -40,15 +41,25 @@ def marked_groups(settings: Json, marker: str) -> dict[str, Json]:
 
 
 def set_handlers(
-    path: Path, marker: str, groups: Mapping[str, Json], *, dry_run: bool = False
+    path: Path,
+    marker: str,
+    groups: Mapping[str, Json],
+    *,
+    required: Json | None = None,
+    dry_run: bool = False,
 ) -> bool:
     """Make `groups`, by event, the only handlers of ours; say whether that changes the file.
 
     No groups removes ours, and with them a file that held nothing else. A symbolic link is
     followed, so check a path that a repository controls with `paths.inside` first.
+    `required` has the other settings without which the harness would skip the file.
     """
     settings = read_settings(path)
     wanted = _with_groups(settings, marker, groups, path)
+    if groups and required:
+        wanted = required | wanted
+    elif wanted != settings and wanted == required:
+        wanted = {}
     if wanted == settings:
         return False
     if not dry_run:
@@ -97,10 +108,14 @@ def _refusal(path: Path, cause: str) -> DDError:
 
 
 def _ours(group: object, marker: str) -> list[Json]:
-    handlers = group.get("hooks") if isinstance(group, dict) else None
+    handlers = group.get("hooks", [group]) if isinstance(group, dict) else None
     if not isinstance(handlers, list):
         return []
-    return [h for h in handlers if isinstance(h, dict) and marker in str(h.get("command"))]
+    return [h for h in handlers if isinstance(h, dict) and marker in handler_command(h)]
+
+
+def handler_command(handler: Json) -> str:
+    return str(handler.get("command") or handler.get("bash"))
 
 
 def _with_groups(settings: Json, marker: str, groups: Mapping[str, Json], path: Path) -> Json:
@@ -123,7 +138,7 @@ def _with_group(present: list[Any], marker: str, wanted: Json | None) -> list[An
     for group in present:
         if not (ours := _ours(group, marker)):
             result.append(group)
-        elif others := [handler for handler in group["hooks"] if handler not in ours]:
+        elif others := [handler for handler in group.get("hooks", ()) if handler not in ours]:
             result.append(group | {"hooks": others})
         elif unplaced:
             result.append(unplaced.pop())

@@ -12,22 +12,24 @@ Moment = Literal["prompt", "before call", "after call", "after reply", "turn end
 
 FIRING_TITLE = "Round tax per line"
 PROMPT = "Tidy up."
+CONTENT = "def discount(lines):\n    return sum(lines) // 10\n" * 40
 EDIT = ("return sum(prices)", "return sum(lines)")
 
 
 @frozen
 class Case:
-    """`argument` is a path in the project for a read or an edit, and a command for a run.
+    """`argument` is a path in the project for a file tool, and a command for a run.
 
     The time of a case is that of the hooks at all its `moments`, one after another.
     """
 
     name: str
-    kind: Literal["read", "edit", "run"]
+    kind: Literal["read", "edit", "write", "run"]
     argument: str
     fires: bool = False
     moments: tuple[Moment, ...] = ("before call",)
     output: str = ""
+    claude_code_target: float | None = None  # Times a bare Python.
 
 
 _COMPOUND = "cd src/{0} && grep -n 'def total' {1} | head -20; git status --short && pytest -q 2>&1"
@@ -38,13 +40,17 @@ _ALL: tuple[Moment, ...] = ("before call", "after call", "after reply")
 CASES = (
     Case("Read, quiet", "read", "src/shop/cart.py"),
     Case("Read, firing", "read", "src/billing/invoice.py", fires=True),
+    Case("Write, quiet", "write", "src/shop/cart.py"),
+    Case("Write, firing", "write", "src/billing/invoice.py", fires=True),
     Case("Bash, quiet", "run", _QUIET),
     Case("Bash, firing", "run", _COMPOUND.format("billing", "invoice.py"), fires=True),
     Case("After Read", "read", "src/shop/cart.py", moments=_AFTER),
     Case("After Edit", "edit", "src/shop/cart.py", moments=_AFTER),
     Case("After Bash, failing test", "run", _QUIET, moments=_AFTER, output=_FAILED),
-    Case("All hooks of a Read", "read", "src/shop/cart.py", moments=_ALL),
-    Case("All hooks of a Bash", "run", _QUIET, moments=_ALL, output=_FAILED),
+    Case("All hooks of a Read", "read", "src/shop/cart.py", moments=_ALL, claude_code_target=1.8),
+    Case(
+        "All hooks of a Bash", "run", _QUIET, moments=_ALL, output=_FAILED, claude_code_target=3.2
+    ),
 )
 
 _AREAS = ("api", "auth", "cache", "export", "mail", "orders", "search", "storage", "web")

@@ -38,6 +38,7 @@ _COUNT, _STORE = click.IntRange(min=1), click.IntRange(1, MEMORIES)
     default=(100, 10_000),
     help="hook: a size of store. May be repeated.",
 )
+@click.option("--team", is_flag=True, help="hook: through the hooks of `install --team`.")
 @click.option("--compile", "compiled", type=_STORE, default=1000, help="hook: memories to compile.")
 @click.option(
     "--files",
@@ -52,6 +53,7 @@ def bench_command(
     host: str,
     rounds: int | None,
     sizes: tuple[int, ...],
+    team: bool,
     compiled: int,
     files: int,
     events: int,
@@ -62,10 +64,12 @@ def bench_command(
     Whole processes are timed, in throwaway projects. Each figure is a median.
     """
     require_git()
+    if team and not HARNESSES[host].host.team_file:
+        raise click.UsageError(f"{host} has no hooks that a team commits.")
     figures: list[Figure] = []
     with output.progress("Measuring"):
         if "hook" in parts or not parts:
-            figures += hook_figures(HARNESSES[host], sorted(set(sizes)), rounds or 100)
+            figures += hook_figures(HARNESSES[host], sorted(set(sizes)), rounds or 100, team=team)
             figures += compile_figures(compiled)
         if "checks" in parts:
             figures += check_figures(HARNESSES[host], files, rounds or 15)

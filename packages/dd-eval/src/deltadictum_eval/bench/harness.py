@@ -1,16 +1,19 @@
 """What each harness sends its hook. To time another harness, add it to `HARNESSES`."""
 
 import json
+import textwrap
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from attrs import frozen
 
 from deltadictum_core.api.extensions import Json
-from deltadictum_eval.bench.cases import EDIT, PROMPT, Case, Moment
+from deltadictum_eval.bench.cases import CONTENT, EDIT, PROMPT, Case, Moment
 from deltadictum_hooks.api import (
     CLAUDE_CODE,
     CODEX,
+    COPILOT_CLI,
+    GEMINI_CLI,
     GROK_BUILD,
     OPENCODE,
     HookOutput,
@@ -27,6 +30,18 @@ EVENTS: dict[Moment, str] = {
     "turn end": "Stop",
     "after reply": "PostToolBatch",
 }
+_COPILOT_EVENTS: dict[Moment, str] = {
+    "prompt": "userPromptSubmitted",
+    "before call": "preToolUse",
+    "after call": "postToolUse",
+    "turn end": "agentStop",
+}
+_GEMINI_EVENTS: dict[Moment, str] = {
+    "prompt": "BeforeAgent",
+    "before call": "BeforeTool",
+    "after call": "AfterTool",
+    "turn end": "AfterAgent",
+}
 _CALL = "call_bench"
 
 
@@ -37,6 +52,8 @@ def claude_code_call(root: Path, case: Case) -> tuple[str, Json]:
     file = {"file_path": str(root / case.argument)}
     if case.kind == "edit":
         return "Edit", file | {"old_string": EDIT[0], "new_string": EDIT[1]}
+    if case.kind == "write":
+        return "Write", file | {"content": CONTENT}
     return "Read", file
 
 
@@ -56,7 +73,9 @@ def codex(root: Path, session: str, moment: Moment, case: Case | None) -> Json:
     if not case:
         return sent
     hunk = f"*** Update File: {case.argument}\n@@\n-    {EDIT[0]}\n+    {EDIT[1]}"
+    added = f"*** Add File: {case.argument}\n" + textwrap.indent(CONTENT, "+")
     tool, text = {
+        "write": ("apply_patch", f"*** Begin Patch\n{added}*** End Patch\n"),
         "read": ("Bash", f"cat {case.argument}"),
         "run": ("Bash", case.argument),
         "edit": ("apply_patch", f"*** Begin Patch\n{hunk}\n*** End Patch\n"),
@@ -76,7 +95,8 @@ def grok_build(root: Path, session: str, moment: Moment, case: Case | None) -> J
     sent = claude_code(root, session, moment, case) | {"sessionId": session}
     if not case:
         return sent
-    tool = {"read": "read_file", "edit": "search_replace", "run": "run_terminal_command"}[case.kind]
+    tools = {"read": "read_file", "edit": "search_replace", "run": "run_terminal_command"}
+    tool = tools.get(case.kind, "write")
     given = {"target_file": case.argument} if case.kind == "read" else sent["tool_input"]
     sent |= {"toolName": tool, "toolInput": given, "toolUseId": _CALL}
     if moment != "after call":
@@ -98,14 +118,44 @@ def opencode(root: Path, session: str, moment: Moment, case: Case | None) -> Jso
     tool, args = {
         "read": ("read", {"filePath": case.argument}),
         "edit": ("edit", {"filePath": case.argument, "oldString": EDIT[0], "newString": EDIT[1]}),
+        "write": ("write", {"filePath": case.argument, "content": CONTENT}),
         "run": ("bash", {"command": case.argument}),
     }[case.kind]
     sent["input"] |= {"tool": tool, "callID": _CALL}
+    sent["alone"] = case.kind == "read"
     if moment == "before call":
         return sent | {"hook": "tool.execute.before", "output": {"args": args}}
     sent["input"]["args"] = args
     output = {"output": case.output, "metadata": {"exit": _status(case)}}
     return sent | {"hook": "tool.execute.after", "output": output}
+
+
+def copilot_cli(root: Path, session: str, moment: Moment, case: Case | None) -> Json:
+    """Copilot CLI's payload, which names no event."""
+    sent: Json = {"sessionId": session, "cwd": str(root)}
+    if not case:
+        return sent | ({"prompt": PROMPT} if moment == "prompt" else {"stopReason": "end_turn"})
+    tool, given = {
+        "read": ("view", {"path": case.argument}),
+        "edit": ("edit", {"path": case.argument, "old_str": EDIT[0], "new_str": EDIT[1]}),
+        "write": ("create", {"path": case.argument, "file_text": CONTENT}),
+        "run": ("bash", {"command": case.argument}),
+    }[case.kind]
+    sent |= {"toolName": tool, "toolArgs": given}
+    text = f"{case.output}\n<shellId: 1 completed with exit code {_status(case)}>"
+    return sent | {"toolResult": {"textResultForLlm": text}} if moment == "after call" else sent
+
+
+def gemini_cli(root: Path, session: str, moment: Moment, case: Case | None) -> Json:
+    """Gemini CLI's payload, with a transcript in which the hook looks for a compaction."""
+    sent = claude_code(root, session, moment, case) | {"hook_event_name": _GEMINI_EVENTS[moment]}
+    Path(sent["transcript_path"]).write_text(json.dumps({"content": "words " * 1000}), "utf-8")
+    if not case:
+        return sent
+    tools = {"read": "read_file", "edit": "replace", "write": "write_file"}
+    text = f"Output: {case.output}\nExit Code: {_status(case)}\nProcess Group PGID: 1"
+    tool = tools.get(case.kind, "run_shell_command")
+    return sent | {"tool_name": tool, "tool_response": {"llmContent": text}}
 
 
 def _status(case: Case) -> int:
@@ -123,6 +173,25 @@ class Harness:
     events: Mapping[Moment, str]
     payload: Callable[[Path, str, Moment, Case | None], Json]
     read_answer: Callable[[bytes], HookOutput] = read_answer
+
+    def moments(self, project: Scratch, case: Case) -> list[Moment]:
+        """The case's moments at which the installed settings run a hook.
+
+        Where a call's one hook comes after it, that hook delivers and so stands for the one before.
+        """
+        if case.moments == ("before call",) and not self._runs(project, "before call", case):
+            return ["after call"]
+        return [moment for moment in case.moments if self._runs(project, moment, case)]
+
+    def _runs(self, project: Scratch, moment: Moment, case: Case) -> bool:
+        if moment not in self.events:
+            return False
+        sent = self.payload(project.root, "bench", moment, case)
+        if sent.get("alone"):  # OpenCode's plugin decides, and has no matcher.
+            return moment == "after call"
+        return project.runs_hook(
+            self.events[moment], sent.get("toolName") or sent.get("tool_name", "")
+        )
 
     def hook(
         self, project: Scratch, session: str, moment: Moment, case: Case | None = None
@@ -143,5 +212,7 @@ HARNESSES = {
         Harness(CODEX, _UNMARKED, codex),
         Harness(GROK_BUILD, _UNMARKED, grok_build),
         Harness(OPENCODE, dict.fromkeys(_UNMARKED, "Other"), opencode),
+        Harness(COPILOT_CLI, _COPILOT_EVENTS, copilot_cli),
+        Harness(GEMINI_CLI, _GEMINI_EVENTS, gemini_cli),
     ]
 }

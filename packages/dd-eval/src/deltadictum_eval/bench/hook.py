@@ -16,6 +16,7 @@ from deltadictum_eval.bench.cases import CASES, FIRING_TITLE, Case, Moment, proj
 from deltadictum_eval.bench.figures import Figure, compile_ms, run_timed, wall_ms
 from deltadictum_eval.bench.harness import Harness
 from deltadictum_hooks.api import (
+    CLAUDE_CODE,
     Scratch,
     in_shell,
     scratch_project,
@@ -31,6 +32,7 @@ _TARGETS: dict[tuple[Moment, ...], tuple[dict[str, float], dict[str, float]]] = 
     ),
     ("after call",): ({"x python": 2.5}, {"x python": 2.5}),
 }
+_TEAM_TARGET = 1.6
 # A child's peak starts at its parent's size, so the parent must be no more than a bare Python.
 _PEAK_MEMORY = (
     "import posix,sys;pid=posix.posix_spawn(sys.argv[1],sys.argv[1:],posix.environ);"
@@ -40,27 +42,51 @@ _PEAK_MEMORY = (
 _Jobs = dict[object, Callable[[], float]]
 
 
-def hook_figures(harness: Harness, sizes: Sequence[int], rounds: int) -> Iterator[Figure]:
-    """`sizes` are numbers of memories, smallest first."""
+def hook_figures(
+    harness: Harness, sizes: Sequence[int], rounds: int, *, team: bool = False
+) -> Iterator[Figure]:
+    """`sizes` are numbers of memories, smallest first. `team` times hooks that are committed."""
     with ExitStack() as stack:
         projects = {
-            size: stack.enter_context(scratch_project(project_files(size), harness.host))
+            size: stack.enter_context(scratch_project(project_files(size), harness.host, team=team))
             for size in sizes
         }
         for project in projects.values():
             compile_ms(project.root)
-        calls = [(case, size) for case in CASES for size in sizes]
+            _prompt(harness, project)
+        cases = [case for case in CASES if harness.moments(projects[sizes[0]], case)]
+        calls = [(case, size) for case in cases for size in sizes]
         baselines = _baselines(projects[sizes[0]].root)
         jobs: _Jobs = {(it, n): partial(_call, harness, projects[n], it) for it, n in calls}
         medians = _interleave(baselines | jobs, rounds)
         yield from (Figure("baseline", str(name), "ms", medians[name]) for name in baselines)
         for case, size in calls:
             peak = _peak_mb(harness, projects[size], case)
-            yield from _case_figures(case, size, sizes[0], medians, peak)
+            targets = _targets(harness, case, is_smallest=size == sizes[0], team=team)
+            yield from _case_figures(case, size, sizes[0], medians, peak, targets)
+
+
+def _prompt(harness: Harness, project: Scratch) -> None:
+    command, sent = harness.hook(project, "bench", "prompt")
+    run_timed(command, project.root, sent)
+
+
+def _targets(harness: Harness, case: Case, *, is_smallest: bool, team: bool) -> dict[str, float]:
+    if case.claude_code_target and harness.host is CLAUDE_CODE:
+        return {"x python": case.claude_code_target}
+    for_smallest, for_larger = _TARGETS.get(case.moments, ({}, {}))
+    if team and is_smallest and case.moments == ("before call",):
+        return for_smallest | {"x python": _TEAM_TARGET}
+    return for_smallest if is_smallest else for_larger
 
 
 def _case_figures(
-    case: Case, size: int, smallest: int, medians: dict[object, float], peak: float | None
+    case: Case,
+    size: int,
+    smallest: int,
+    medians: dict[object, float],
+    peak: float | None,
+    targets: dict[str, float],
 ) -> Iterator[Figure]:
     ms = medians[case, size]
     values = {
@@ -70,8 +96,6 @@ def _case_figures(
         "x smallest store": ms / medians[case, smallest] if size > smallest else None,
         "peak MB": peak,
     }
-    for_smallest, for_larger = _TARGETS.get(case.moments, ({}, {}))
-    targets = for_larger if size > smallest else for_smallest
     for measure, value in values.items():
         if value is not None:
             yield Figure("hook", f"{case.name}, {size:,}", measure, value, targets.get(measure))
@@ -97,14 +121,16 @@ def _interleave(jobs: _Jobs, rounds: int) -> dict[object, float]:
 
 
 def _call(harness: Harness, project: Scratch, case: Case) -> float:
-    moments = [moment for moment in case.moments if moment in harness.events]
-    return sum(_hook(harness, project, case, moment) for moment in moments)
+    return sum(_hook(harness, project, case, moment) for moment in harness.moments(project, case))
 
 
 def _hook(harness: Harness, project: Scratch, case: Case, moment: Moment) -> float:
-    command, sent = harness.hook(project, _session(moment), moment, case)
+    session = _session(case)
+    command, sent = harness.hook(project, session, moment, case)
     cost, done = run_timed(command, project.root, sent)
     said = harness.read_answer(done.stdout).for_agent
+    for queue in project.root.glob(f".dd/local/sessions/{session}/carried-*"):
+        said += queue.read_text("utf-8")  # What the harness hears only after the call.
     as_expected = FIRING_TITLE in said if case.fires else not said
     # A hook that fails is silent too, and would pass for a quick one.
     if not as_expected or (project.root / ".dd/local/hook.log").exists():
@@ -112,15 +138,15 @@ def _hook(harness: Harness, project: Scratch, case: Case, moment: Moment) -> flo
     return cost.wall_ms
 
 
-def _session(moment: Moment) -> str:
-    """A session's id. Before a call it is a new one, so that memories are delivered again."""
-    return str(uuid.uuid4()) if moment == "before call" else "bench"
+def _session(case: Case) -> str:
+    """A session's id. Where a memory fires it is a new one, so that it is delivered again."""
+    return str(uuid.uuid4()) if case.fires else "bench"
 
 
 def _peak_mb(harness: Harness, project: Scratch, case: Case) -> float | None:
     if WINDOWS or len(case.moments) > 1:
         return None
-    command, sent = harness.hook(project, _session(case.moments[0]), case.moments[0], case)
+    command, sent = harness.hook(project, _session(case), harness.moments(project, case)[0], case)
     argv = [sys.executable, "-I", "-S", "-c", _PEAK_MEMORY, *in_shell(command)]
     _, done = run_timed(argv, project.root, sent)
     return int(done.stderr) * (1 if sys.platform == "darwin" else 1024) / 1e6

@@ -10,7 +10,7 @@ from deltadictum_core.api.events import (
     SessionStart,
     TurnEnd,
 )
-from deltadictum_core.api.system import absolute, os
+from deltadictum_core.api.system import absolute, getenv, os
 from deltadictum_hooks.adapters import common
 from deltadictum_hooks.adapters.common import hook_output, table_of, text_of
 from deltadictum_hooks.protocol import Answer, HookInput
@@ -21,10 +21,15 @@ if TYPE_CHECKING:
 
 NAME = "claude-code"
 LIMIT = HOLD_LIMIT = 10_000
-HEARS_AT_PROMPT = True
+DEFERS = False
 MARKS_REPLIES = True
+RESENDS_STOP = False
 RULE_FILES: tuple[str, ...] = (".claude/rules/", "CLAUDE.md", "AGENTS.md")
 EXPORTED_RULES = ".claude/rules/dd"
+# The tools whose success DD needs to see, besides those of MCP servers.
+FOLLOWED = ("Bash", "PowerShell", "Monitor", "Edit", "MultiEdit", "Write", "NotebookEdit")
+# A variable that the installed command sets. Those of DD 0.1 do not, and follow every tool.
+ONE_HOOK = "DD_ONE_HOOK"
 
 # Grok Build, Cursor and Copilot CLI run the hooks in Claude Code's settings with their own
 # payloads. Claude Code sends none of these keys.
@@ -39,10 +44,7 @@ _FOREIGN_KEYS = (
 )
 _NOTIFICATION = "<task-notification>"
 
-
-def measure(text: str) -> int:
-    """The text's length in UTF-16 units."""
-    return len(text) if text.isascii() else len(text) + sum([char > "\uffff" for char in text])
+measure = common.utf16_length
 
 
 def loads(received: HookInput, root: str, source: str, text: str) -> bool:
@@ -57,7 +59,17 @@ def read(payload: "dict[str, Any]") -> HookInput | None:
         return None
     cwd = absolute(text_of(payload.get("cwd")), os.getcwd())
     moment = _moment(payload, cwd)
-    return HookInput(moment, cwd, session, text_of(payload.get("agent_id"))) if moment else None
+    if moment is None:
+        return None
+    received = HookInput(moment, cwd, session, text_of(payload.get("agent_id")))
+    if isinstance(moment, Call) and not _is_followed(moment.tool):
+        received.outcome = Outcome(moment, 0)
+    return received
+
+
+def _is_followed(tool: str) -> bool:
+    """Whether a hook will also run after the call succeeds."""
+    return tool in FOLLOWED or tool.startswith("mcp__") or not getenv(ONE_HOOK)
 
 
 def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:

@@ -41,7 +41,7 @@ def _applies(source: str, text: str, path: str) -> bool:
     package, is_rule, name = source.rpartition(_RULES)
     if is_rule:
         within = relative(path, package)
-        return bool(within and name.endswith(".md") and _matches(_own_globs(text), within))
+        return bool(within and name.endswith(".md") and _matches(own_globs(text, "paths"), within))
     folder, _, name = source.rpartition("/")
     if name == "AGENTS.md":  # Only the fallback of a project that has no CLAUDE.md.
         names = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
@@ -96,10 +96,10 @@ def _will_find(pattern: str, path: str, any_case: bool) -> bool:
     return pattern.lower() in text.lower() if any_case else pattern in text
 
 
-def _own_globs(text: str) -> list[str]:
-    """The entries of `paths:` in the first front matter; none if Claude Code cannot read them."""
+def own_globs(text: str, key: str) -> list[str]:
+    """The entries of `key` in the first front matter; none if a harness cannot read them."""
     front, closed, _ = text[3:].partition("\n---")
-    _, found, rest = front.partition("\npaths:")
+    _, found, rest = front.partition(f"\n{key}:")
     if not (text.startswith("---") and closed and found):
         return []
     first, *below = [line.partition(" #")[0].strip() for line in rest.split("\n")]

@@ -12,8 +12,9 @@ if TYPE_CHECKING:
 
 NAME = "codex"
 LIMIT = HOLD_LIMIT = 10_000
-HEARS_AT_PROMPT = True
+DEFERS = False
 MARKS_REPLIES = False
+RESENDS_STOP = False
 RULE_FILES: tuple[str, ...] = ("AGENTS.md", "CLAUDE.md")
 EXPORTED_RULES = ""
 

@@ -29,6 +29,10 @@ def status_of(value: object) -> int | None:
     return value if isinstance(value, int) else None
 
 
+def utf16_length(text: str) -> int:
+    return len(text) if text.isascii() else len(text) + sum([char > "\uffff" for char in text])
+
+
 def shell_events(command: str, cwd: str) -> list[Event]:
     from deltadictum_core.api.shell import read_command
 

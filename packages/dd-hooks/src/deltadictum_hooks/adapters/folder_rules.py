@@ -1,10 +1,11 @@
-"""When Codex, Grok Build and OpenCode load a rule file by themselves.
+"""When a harness other than Claude Code loads a rule file by itself.
 
-Each loads files from the folder where the session began and from those above it, whatever their
-globs say. In doubt the answer is no, as it is when the person has changed a setting that decides.
+Each loads files from the folder where the session began and from those above it.
+In doubt the answer is no, as it is when the person has changed a setting that decides.
 """
 
 from deltadictum_core.api.events import Call
+from deltadictum_core.api.index import covers, expand
 from deltadictum_core.api.system import (
     FILE,
     absolute,
@@ -16,6 +17,7 @@ from deltadictum_core.api.system import (
     read_file,
     relative,
 )
+from deltadictum_hooks.adapters.claude_rules import own_globs
 from deltadictum_hooks.protocol import HookInput
 
 _MOST_BYTES = 1024 * 1024
@@ -80,14 +82,52 @@ def opencode_loads(received: HookInput, source: str) -> bool:
     if folder in folders:  # One AGENTS.md in any of them shuts out every CLAUDE.md.
         has_agents = any(_first_in(above, "AGENTS.md") for above in folders)
         return _is_same_rule_file(_first_in(folder, *names[: 1 if has_agents else 2]), source)
-    is_opened = relative(folder, received.cwd) and relative(_text_file_read(received), folder)
+    is_opened = relative(folder, received.cwd) and relative(
+        _text_file_read(received, "read"), folder
+    )
     return bool(is_opened) and _is_same_rule_file(_first_in(folder, *names), source)
 
 
-def _text_file_read(received: HookInput) -> str:
+def copilot_loads(received: HookInput, source: str, text: str) -> bool:
+    """A rule with globs, or a lower folder's guide, is loaded by a `view` of a file it covers."""
+    top, viewed = _folders_to_git_top(received.cwd)[-1], _text_file_read(received, "view")
+    path, (folder, _, name) = relative(source, top) or "", source.rpartition("/")
+    if path in ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"):
+        return True
+    if path and name in ("AGENTS.md", "CLAUDE.md") and not folder.endswith("/.claude"):
+        return bool(relative(viewed, folder))
+    if path.startswith(".claude/rules/") and name.endswith(".md"):
+        key = "paths"
+    elif path.startswith(".github/instructions/") and name.endswith(".instructions.md"):
+        key = "applyTo"
+    else:
+        return False
+    if f"\n{key}:" not in text.partition("\n---")[0]:
+        return True
+    globs, within = own_globs(text, key), relative(viewed, top)
+    if any(sign in glob for glob in globs for sign in "![\\"):
+        return False
+    return "**" in globs or bool(within and any(covers(expand(glob), within) for glob in globs))
+
+
+def gemini_loads(received: HookInput, source: str) -> bool:
+    """A lower folder's GEMINI.md is added to the result of reading a file there."""
+    folder, _, name = source.rpartition("/")
+    settings = _own_file("GEMINI_CLI_HOME", "", ".gemini/settings.json")
+    if name != "GEMINI.md" or b"fileName" in settings + _content(
+        f"{received.cwd}/.gemini/settings.json"
+    ):
+        return False
+    if folder in _folders_to_git_top(received.cwd):
+        return True
+    is_read = relative(_text_file_read(received, "read_file"), folder)
+    return bool(relative(folder, received.cwd) and is_read and received.heard)
+
+
+def _text_file_read(received: HookInput, tool: str) -> str:
     """Only the read tool brings in a lower folder's file, and only when it shows some text."""
     call = received.moment
-    if not isinstance(call, Call) or call.tool != "read" or not call.events:
+    if not isinstance(call, Call) or call.tool != tool or not call.events:
         return ""
     path = call.events[0].path
     start = _content(path)[:4096]

@@ -6,6 +6,7 @@ from deltadictum_core.api.events import (
     Event,
     Moment,
     Outcome,
+    Prompt,
     SessionStart,
     TurnEnd,
 )
@@ -21,8 +22,9 @@ if TYPE_CHECKING:
 NAME = "grok-build"
 LIMIT = 10_000
 HOLD_LIMIT = 256
-HEARS_AT_PROMPT = False
+DEFERS = True
 MARKS_REPLIES = False
+RESENDS_STOP = False
 RULE_FILES: tuple[str, ...] = (".claude/rules/", ".cursor/rules/", "AGENTS.md", "CLAUDE.md")
 EXPORTED_RULES = ""
 
@@ -47,10 +49,12 @@ def read(payload: "dict[str, Any]") -> HookInput | None:
     moment = _moment(payload, cwd) if session else None
     if moment is None:
         return None
+    received = HookInput(moment, cwd, session)
+    received.heard = not isinstance(moment, Prompt)
     # A subagent has a session id of its own, and only its start names the parent's.
     if payload.get("subagentType") and not isinstance(moment, AgentStart):
-        return HookInput(moment, cwd, "", session)
-    return HookInput(moment, cwd, session)
+        received.session, received.agent = "", session
+    return received
 
 
 def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:

@@ -2,6 +2,7 @@
 
 A payload is a plugin hook's name and two arguments, as `hook`, `input` and `output`. The plugin
 adds `cwd`, `root` for the session that a subagent belongs to, and `again` and `reply` at a stop.
+It adds `alone` after a call for which it ran no hook before.
 """
 
 from deltadictum_core.api.events import Call, Event, Moment, Outcome, Prompt, SessionStart, TurnEnd
@@ -16,8 +17,9 @@ if TYPE_CHECKING:
 
 NAME = "opencode"
 LIMIT = HOLD_LIMIT = 200_000
-HEARS_AT_PROMPT = True
+DEFERS = False
 MARKS_REPLIES = False
+RESENDS_STOP = False
 RULE_FILES: tuple[str, ...] = ("AGENTS.md", "CLAUDE.md")
 EXPORTED_RULES = ""
 
@@ -45,7 +47,10 @@ def read(payload: "dict[str, Any]") -> HookInput | None:
         folder = absolute(text_of(table_of(given.get("args")).get("workdir")), cwd)
         cwd = cwd if relative(folder, cwd) is None else folder
     root = text_of(payload.get("root")) or session
-    return HookInput(moment, cwd, root, "" if root == session else session)
+    received = HookInput(moment, cwd, root, "" if root == session else session)
+    if isinstance(moment, Outcome) and payload.get("alone"):
+        received.moment, received.outcome = moment.call, moment
+    return received
 
 
 def _at_hook(payload: "dict[str, Any]", given: "dict[str, Any]", cwd: str) -> Moment | None:

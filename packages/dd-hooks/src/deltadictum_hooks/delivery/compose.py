@@ -39,7 +39,7 @@ def _held(run: HookRun, ledger: Ledger, decision: Decision) -> list[CompiledMemo
     call, unsent = run.received.moment, ""
     if not isinstance(call, Call):
         return []
-    if not run.adapter.HEARS_AT_PROMPT:
+    if run.adapter.DEFERS:
         from deltadictum_hooks.delivery.deferred import waiting_text
 
         unsent = waiting_text(run.session())

@@ -27,12 +27,13 @@ _EARLIER = "DD - an earlier call was held for the following. A repeat of that ca
 def defer(run: HookRun, answer: Answer | None) -> Answer | None:
     """Queue text that this harness would drop or cut, and send it with the next tool call."""
     adapter, moment, session = run.adapter, run.received.moment, run.session()
-    if answer and answer.held and adapter.measure(answer.text) > adapter.HOLD_LIMIT:
-        return _short_hold(run, answer)
-    if answer and answer.text and isinstance(moment, Prompt) and not adapter.HEARS_AT_PROMPT:
+    if answer and answer.held:
+        fits = adapter.measure(answer.text) <= adapter.HOLD_LIMIT
+        return answer if fits else _short_hold(run, answer)
+    if answer and answer.text and not run.received.heard:
         _postpone(session, answer.text, hold=False)
         return Answer(notice=answer.notice)
-    can_speak = isinstance(moment, (Call, Outcome, TurnEnd)) and not (answer and answer.held)
+    can_speak = run.received.heard and isinstance(moment, (Prompt, Call, Outcome, TurnEnd))
     if not can_speak or not file_type(f"{session.existing_folder()}/{_file_name(session)}"):
         return answer
     answer = answer or Answer()

@@ -15,7 +15,7 @@ from deltadictum_hooks.diagnosis import recording
 from deltadictum_hooks.diagnosis.last_run import last_run
 from deltadictum_hooks.install import exclude, launcher, probe
 from deltadictum_hooks.install.hosts import HOSTS, Host
-from deltadictum_hooks.install.installation import Installation, project_installations
+from deltadictum_hooks.install.installation import Installation, commands_of, project_installations
 from deltadictum_hooks.install.plugin import plugin_text
 
 LOG = ".dd/local/hook.log"
@@ -44,7 +44,7 @@ def check_hooks(root: Path) -> Iterator[Diagnosis]:
 def _check_host(host: Host, root: Path) -> Iterator[Diagnosis]:
     targets = [p for p in (*project_installations(host, root), Installation(host)) if p.is_usable()]
     installed = []
-    for target in targets:
+    for target in filter(None, [*targets, targets[0].teams() if targets else None]):
         try:
             if target.is_installed():
                 installed.append(target)
@@ -58,7 +58,7 @@ def _check_host(host: Host, root: Path) -> Iterator[Diagnosis]:
     elif installed:
         yield from _check_off_switches(targets) if host.shared_files else ()
         yield from _check_last_run(installed, root)
-    if not host.runs_duplicates_once and None in scopes and len(scopes) > 1:
+    if None in scopes and any(each.root and each.runs_beside_the_users() for each in installed):
         message = f"{host.title} runs DD twice: for this project, and for this user."
         yield Diagnosis("warning", message, f"Run `deltadictum uninstall --host {host.name}`.")
 
@@ -80,19 +80,22 @@ def _check_installation(
     target: Installation, groups: dict[str, Json], root: Path
 ) -> Iterator[Diagnosis]:
     file, fix = target.settings_file, f"Run `{target.install_line}`."
-    current, tracked = groups == target.wanted_groups(), target.is_tracked()
+    wanted, tracked = target.wanted_groups(), target.is_tracked()
+    current, is_ours = groups == wanted, commands_of(groups) == commands_of(wanted)
     if tracked and not target.is_shared():
         message = f"git tracks {file}, which names paths of one machine."
         yield Diagnosis("warning", message, "Untrack it with `git rm --cached`.")
-    if lacking := [event for event in target.host.events if event not in groups]:
+    present = {*groups, *target.host.newer_events}
+    if lacking := [event for event in target.host.events if event not in present]:
         yield Diagnosis("problem", f"{file} lacks DD's hook for {', '.join(lacking)}.", fix)
-    elif not current and (tracked or not _written_on_this_machine(target)):
+    elif not is_ours and (tracked or target.team or not _written_on_this_machine(target)):
         # A repository is data: a command that may have come with it is never run.
         yield Diagnosis("problem", f"The hooks in {file} were not written by this DD.", fix)
     else:
         if not current or _is_old_plugin(target, groups):
             yield Diagnosis("warning", f"The hooks in {file} are not those this DD writes.", fix)
-        yield _probe(target, probe.command_of(groups, "SessionStart"), root)
+        if not target.gives_way_to():
+            yield _probe(target, probe.command_of(groups, target.host.start_event), root)
     names = [skill.name for skill in extensions.skills()]
     if absent := [n for n in names if not target.file(target.host.skill_file.format(n)).exists()]:
         yield Diagnosis("warning", f"{target.folder} lacks skills: {', '.join(absent)}.", fix)
@@ -117,6 +120,12 @@ def _probe(target: Installation, command: str, root: Path) -> Diagnosis:
         return Diagnosis("problem", f"{subject} fails: {error}", fix)
     if said.startswith(launcher.BROKEN):
         return Diagnosis("problem", f"{subject} runs a copy of DD that is gone.", fix)
+    if "uv tool install" in said:
+        return Diagnosis(
+            "problem",
+            f"{subject} finds no `deltadictum` on PATH.",
+            f"Run `{target.host.install_line()}`.",
+        )
     if not said.startswith("DD"):
         fix = f"Deal with any failure in {LOG}, or else run `{target.install_line}`."
         return Diagnosis("problem", f"{subject} does not answer a session start.", fix)

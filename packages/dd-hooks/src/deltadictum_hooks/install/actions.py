@@ -16,8 +16,10 @@ from deltadictum_core.api.extensions import (
     write_settings,
 )
 from deltadictum_core.api.system import DDError
-from deltadictum_hooks.install import exclude, launcher, shared_file
-from deltadictum_hooks.install.installation import Installation
+from deltadictum_core.api.team import TEAM_MARKER
+from deltadictum_hooks.install import exclude, launcher
+from deltadictum_hooks.install.hosts import Host
+from deltadictum_hooks.install.installation import Installation, project_installations
 from deltadictum_hooks.install.plugin import plugin_text
 from deltadictum_hooks.install.skills import extras_of, offered_skills, written_skills
 
@@ -60,47 +62,88 @@ def uninstall(targets: Sequence[Installation], *, dry_run: bool = False) -> Inst
     return report if dry_run else _uninstall(targets, InstallReport(dry_run=False))
 
 
+def prepare_team_hook(host: Host, folder: Path) -> bool:
+    """Point a team's hooks at this copy of DD. False if they give way to the person's own."""
+    team = Installation(host, project_installations(host, folder)[0].root, team=True)
+    with suppress(OSError, DDError):  # Without the script, each hook is only slower.
+        _set_script(team, team.script_text(), InstallReport(dry_run=False))
+    return team.gives_way_to() is None
+
+
 def _install(
     targets: Sequence[Installation], report: InstallReport, allow_inbox: bool | None
 ) -> InstallReport:
     for target in targets:
-        _set_hooks(target, target.wanted_groups(), report)
+        team = target if target.team else target.teams()
+        # A person's `install` leaves the team's hooks and skills as they were committed.
+        is_teams_file = team is not None and team.settings_file == target.settings_file
+        if target.team or not is_teams_file:
+            _set_hooks(target, target.wanted_groups(), report)
+            _warn_if_tracked(target, report)
         if allow_inbox is not None:
             _set_permission(target, allow_inbox, report)
-        skills = _set_skills(target, offered_skills(target), report)
+        skills = (
+            _set_skills(target, offered_skills(target), report) if team in (None, target) else []
+        )
         checkouts = [each for each in targets if each.host is target.host]
         if target is checkouts[0]:  # The others are its worktrees, which share git's folder.
-            _set_exclusions(target, [target.settings_file, *skills], report)
-            _set_script(target, any(each.is_shared() for each in checkouts), report)
-        if target.is_shared():
-            if FileUpdate("write", "hooks", target.settings_file) in report.changes:
-                report.warnings.append(
-                    f"git tracks {target.settings_file}, so DD's hooks there name no path of this "
-                    "machine. You can commit them: they do nothing until a teammate installs DD."
-                )
-        elif target.is_tracked():
-            report.warnings.append(
-                f"git tracks {target.settings_file}, and DD's hooks name paths of this machine: "
-                "untrack it with `git rm --cached` before you commit."
-            )
+            shared = team or next((each for each in checkouts if each.is_shared()), None)
+            _set_exclusions(target, _private_files(target, team, skills), report)
+            _set_script(target, shared.script_text() if shared else None, report)
     return report
 
 
+def _private_files(
+    target: Installation, team: Installation | None, skills: list[Path]
+) -> list[Path]:
+    """The files that name paths of this machine."""
+    if team is None:
+        return [target.settings_file, *skills]
+    own = Installation(target.host, target.root)
+    is_apart = own.settings_file != team.settings_file
+    return [own.settings_file] if is_apart and (own == target or own.is_installed()) else []
+
+
+def _warn_if_tracked(target: Installation, report: InstallReport) -> None:
+    file = target.settings_file
+    if target.team or not target.is_tracked():
+        return
+    if not target.is_shared():
+        report.warnings.append(
+            f"git tracks {file}, and DD's hooks name paths of this machine: "
+            "untrack it with `git rm --cached` before you commit."
+        )
+    elif FileUpdate("write", "hooks", file) in report.changes:
+        report.warnings.append(
+            f"git tracks {file}, so DD's hooks there name no path of this machine. "
+            "You can commit them: they do nothing until a teammate installs DD."
+        )
+
+
 def _uninstall(targets: Sequence[Installation], report: InstallReport) -> InstallReport:
+    """A person's and a team's installation are removed apart, even from the same file."""
+    if targets[0].team and not targets[0].is_installed():
+        return report
     for target in targets:
+        team = None if target.team else target.teams()
         _set_permission(target, False, report)
-        _set_hooks(target, {}, report)
-        _set_skills(target, {}, report)
-    _set_exclusions(targets[0], [], report)
-    _set_script(targets[0], False, report)
+        if team is None or team.settings_file != target.settings_file:
+            _set_hooks(target, {}, report)
+        if team is None:
+            _set_skills(target, {}, report)
+    if not targets[0].team:
+        _set_exclusions(targets[0], [], report)
+    _set_script(targets[0], None, report)
     return report
 
 
 def _set_hooks(target: Installation, groups: Mapping[str, Json], report: InstallReport) -> None:
-    file = target.settings_file
+    file, required, dry_run = target.settings_file, target.host.required_settings, report.dry_run
+    if target.team and groups:  # They take over from the line that `init --team` wrote.
+        set_handlers(file, TEAM_MARKER, {}, dry_run=dry_run)
     if target.host.plugin:
         _set_plugin(target, groups, report)
-    elif set_handlers(file, launcher.MARKER, groups, dry_run=report.dry_run):
+    elif set_handlers(file, launcher.MARKER, groups, required=required, dry_run=dry_run):
         report.add("hooks", file, wanted=groups)
         if not report.dry_run:
             _remove_empty_folders(file, target)
@@ -115,9 +158,8 @@ def _set_plugin(target: Installation, groups: Mapping[str, Json], report: Instal
         raise DDError(f"{file} is not DD's plugin. DD left it as it is; rename it and try again.")
 
 
-def _set_script(target: Installation, wanted: bool, report: InstallReport) -> None:
+def _set_script(target: Installation, text: str | None, report: InstallReport) -> None:
     if file := target.script_file():
-        text = shared_file.script_text(target.host) if wanted else None
         _set_file(target, "hooks", file, text, report)
 
 

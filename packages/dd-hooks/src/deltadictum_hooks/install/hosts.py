@@ -2,10 +2,29 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from attrs import Factory, frozen
+
+from deltadictum_core.api.extensions import Json, command_group
+from deltadictum_hooks.adapters import claude_code, copilot_cli, gemini_cli
+
+_TIMEOUT_SECONDS = 30
+
+
+def _group(command: str, matcher: str | None) -> Json:
+    return command_group(command, matcher, timeout=_TIMEOUT_SECONDS)
+
+
+def _gemini_group(command: str, matcher: str | None) -> Json:
+    # Without a name, Gemini CLI would show the whole command while it runs.
+    return command_group(command, matcher, name="deltadictum", timeout=_TIMEOUT_SECONDS * 1000)
+
+
+def _copilot_handler(command: str, matcher: str | None) -> Json:
+    handler = {"type": "command", "bash": command, "timeoutSec": _TIMEOUT_SECONDS}
+    return handler | {"matcher": matcher} if matcher else handler
 
 
 @frozen
@@ -21,6 +40,13 @@ class Host:
     user_file: str
     # Event -> matcher. Holds what any package needs, so that adding one needs no new install.
     events: Mapping[str, str | None]
+    team_file: str = ""  # The file of a project that `install --team` writes, if it can.
+    newer_events: tuple[str, ...] = ()  # Those that a working installation of DD 0.1 lacks.
+    start_event: str = "SessionStart"
+    group: Callable[[str, str | None], Json] = _group  # Takes a command and a matcher.
+    required_settings: Json = Factory(dict)
+    exports: str = ""  # A variable's assignment that tells the adapter how it is installed.
+    blocks_on_failure: bool = False  # Whether a hook that merely fails stops the agent's work.
     # The entry of `permissions.allow` that lets an agent write to the inbox, if it has such a list.
     inbox_rule: str = ""
     # Files in a project's `folder` that DD does not write, but whose settings can silence it.
@@ -30,7 +56,8 @@ class Host:
     trusts_each_handler: bool = False  # Also the user's own, and again after any change.
     committed_by_teams: bool = False  # Whether `project_file` is one that belongs in git.
     runs_duplicates_once: bool = True  # The same command in the project's settings and the user's.
-    in_config_home: bool = False  # The user's folder is `name`, in XDG's configuration folder.
+    home_folder: str = ""  # The user's folder in the home, where that is not `folder`.
+    below_variable: str = ""  # The user's folder in the one that `folder_variable` names.
     plugin: str = ""  # The template of the file to write, where that is no JSON settings file.
     reaches_worktrees: bool = False  # Whether the main checkout's settings serve linked ones too.
     skill_file: str = "skills/{}/SKILL.md"
@@ -38,20 +65,19 @@ class Host:
     skill_extras: Mapping[str, str] = Factory(dict)
 
     def user_folder(self) -> Path:
-        moved = os.environ.get(self.folder_variable)
-        if self.in_config_home:
-            return Path(moved or Path.home() / ".config") / self.name
-        return Path(moved).expanduser() if moved else Path.home() / self.folder
+        if moved := os.environ.get(self.folder_variable):
+            return Path(moved).expanduser() / self.below_variable
+        return Path.home() / (self.home_folder or self.folder)
 
     def is_present(self, project: Path | None) -> bool:
-        folders = [self.user_folder(), *([project / self.folder] if project else [])]
+        folders = [self.user_folder()]
+        if project and self.folder != ".github":  # Most projects have that one for other reasons.
+            folders.append(project / self.folder)
         return bool(shutil.which(self.program)) or any(folder.is_dir() for folder in folders)
 
-    def install_line(self, *, user: bool = False) -> str:
-        return f"deltadictum install --host {self.name}" + (" --user" if user else "")
+    def install_line(self, option: str = "") -> str:
+        return f"deltadictum install --host {self.name} {option}".rstrip()
 
-
-_CLAUDE_TOOLS = "Bash|PowerShell|Read|Edit|MultiEdit|Write|NotebookEdit|Grep|Glob"
 
 CLAUDE_CODE = Host(
     name="claude-code",
@@ -61,14 +87,16 @@ CLAUDE_CODE = Host(
     folder_variable="CLAUDE_CONFIG_DIR",
     project_file="settings.local.json",
     user_file="settings.json",
+    team_file="settings.json",
+    exports=f"{claude_code.ONE_HOOK}=1",
     shared_files=("settings.json",),
     reaches_worktrees=True,
     events={
         "SessionStart": None,
         "UserPromptSubmit": None,
-        "PreToolUse": _CLAUDE_TOOLS,
-        "PostToolUse": _CLAUDE_TOOLS,
-        "PostToolUseFailure": _CLAUDE_TOOLS,
+        "PreToolUse": None,
+        "PostToolUse": f"^({'|'.join(claude_code.FOLLOWED)}|mcp__.*)$",
+        "PostToolUseFailure": None,
         "PostToolBatch": None,
         "Stop": None,
         "SubagentStop": None,
@@ -86,11 +114,12 @@ CODEX = Host(
     folder_variable="CODEX_HOME",
     project_file="hooks.json",
     user_file="hooks.json",
+    team_file="hooks.json",
     events={
         "SessionStart": None,
         "UserPromptSubmit": None,
-        "PreToolUse": "Bash|apply_patch",
-        "PostToolUse": "Bash|apply_patch",
+        "PreToolUse": None,
+        "PostToolUse": None,
         "PostCompact": None,
         "Stop": None,
         "SubagentStop": None,
@@ -111,17 +140,19 @@ GROK_BUILD = Host(
     folder_variable="GROK_HOME",
     project_file="hooks/dd.json",
     user_file="hooks/dd.json",
+    team_file="hooks/dd-team.json",
     events={
         "SessionStart": None,
         "UserPromptSubmit": None,
-        "PreToolUse": None,  # Any call can bring the model what was carried from the prompt.
-        "PostToolUse": "run_terminal_command|get_command_or_subagent_output|read_file|"
-        "search_replace|write|grep|list_dir",
+        "PreToolUse": None,
+        "PostToolUse": None,
+        "PostToolUseFailure": None,
         "PostCompact": None,
         "SubagentStart": None,
         "Stop": None,
         "SubagentStop": None,
     },
+    newer_events=("PostToolUseFailure",),
     trust_step="run `grok --trust` in the project once",
 )
 
@@ -131,7 +162,8 @@ OPENCODE = Host(
     program="opencode",
     folder=".opencode",
     folder_variable="XDG_CONFIG_HOME",
-    in_config_home=True,
+    home_folder=".config/opencode",
+    below_variable="opencode",
     project_file="plugins/dd.js",
     user_file="plugins/dd.js",
     plugin="opencode.js",
@@ -139,4 +171,58 @@ OPENCODE = Host(
     skill_file="commands/{}.md",  # A skill's description would be in every request.
 )
 
-HOSTS = {host.name: host for host in (CLAUDE_CODE, CODEX, GROK_BUILD, OPENCODE)}
+COPILOT_CLI = Host(
+    name="copilot-cli",
+    title="Copilot CLI",
+    program="copilot",
+    folder=".github",
+    home_folder=".copilot",
+    folder_variable="COPILOT_HOME",
+    project_file="hooks/dd.json",
+    user_file="hooks/dd.json",
+    team_file="hooks/dd-team.json",
+    events={
+        "sessionStart": None,
+        "userPromptSubmitted": None,
+        "preToolUse": None,
+        "postToolUse": f"^({'|'.join(copilot_cli.FOLLOWED)}|.*-.*)$",
+        "postToolUseFailure": None,
+        "preCompact": None,
+        "agentStop": None,
+        "subagentStop": None,
+    },
+    start_event="sessionStart",
+    group=_copilot_handler,
+    required_settings={"version": 1},
+    blocks_on_failure=True,
+    trust_step='start `copilot` in the project and choose "Yes, and remember this folder"',
+    runs_duplicates_once=False,
+)
+
+GEMINI_CLI = Host(
+    name="gemini-cli",
+    title="Gemini CLI",
+    program="gemini",
+    folder=".gemini",
+    folder_variable="GEMINI_CLI_HOME",
+    below_variable=".gemini",
+    project_file="settings.json",
+    user_file="settings.json",
+    team_file="settings.json",
+    events={
+        "SessionStart": None,
+        "BeforeAgent": None,
+        "BeforeTool": f"^(?!({'|'.join(gemini_cli.LOOKING)})$)",
+        "AfterTool": None,
+        "AfterAgent": None,
+    },
+    group=_gemini_group,
+    blocks_on_failure=True,
+    trust_step='start `gemini` in the project and choose "Trust folder"',
+    committed_by_teams=True,
+    skill_file="commands/{}.toml",  # It would list a skill in every request.
+)
+
+HOSTS = {
+    host.name: host for host in (CLAUDE_CODE, CODEX, GROK_BUILD, OPENCODE, COPILOT_CLI, GEMINI_CLI)
+}

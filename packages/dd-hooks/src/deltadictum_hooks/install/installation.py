@@ -1,5 +1,7 @@
 """Where DD is installed for one harness: in a checkout, or in the user's home."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from attrs import frozen
@@ -7,18 +9,23 @@ from attrs import frozen
 from deltadictum_core.api.extensions import Json, marked_groups, read_settings
 from deltadictum_core.api.git import git_text
 from deltadictum_core.api.system import DDError, absolute, inside
+from deltadictum_core.api.team import TEAM_MARKER, handler_command
 from deltadictum_hooks.install import exclude, shared_file
-from deltadictum_hooks.install.hosts import Host
+from deltadictum_hooks.install.hosts import CLAUDE_CODE, Host
 from deltadictum_hooks.install.launcher import MARKER, hook_groups
 from deltadictum_hooks.install.plugin import plugin_settings
 
 
 @frozen
 class Installation:
-    """A harness's files in the checkout at `root`, or in the user's home if `root` is None."""
+    """A harness's files in the checkout at `root`, or in the user's home if `root` is None.
+
+    With `team`, they are the files that a team commits.
+    """
 
     host: Host
     root: Path | None = None
+    team: bool = False
 
     @property
     def folder(self) -> Path:
@@ -26,11 +33,18 @@ class Installation:
 
     @property
     def settings_file(self) -> Path:
-        return self.file(self.host.project_file if self.root else self.host.user_file)
+        if self.root is None:
+            return self.file(self.host.user_file)
+        return self.file(self.host.team_file if self.team else self.host.project_file)
+
+    @property
+    def option(self) -> str:
+        """What `install` and `uninstall` are given to mean this installation."""
+        return "--team" if self.team else "" if self.root else "--user"
 
     @property
     def install_line(self) -> str:
-        return self.host.install_line(user=self.root is None)
+        return self.host.install_line(self.option)
 
     @property
     def trust_step(self) -> str:
@@ -41,7 +55,7 @@ class Installation:
         if not self.may_write(path):
             raise DDError(
                 f"{path} leads out of the project through a symbolic link: "
-                f"remove the link, or run `{self.host.install_line(user=True)}`."
+                f"remove the link, or run `{self.host.install_line('--user')}`."
             )
         return path
 
@@ -56,25 +70,63 @@ class Installation:
         return self.root is not None and exclude.is_tracked(self.root, self.settings_file)
 
     def is_shared(self) -> bool:
-        """Whether the settings file is the team's; see `shared_file`."""
-        return self.host.committed_by_teams and self.is_tracked()
+        """Whether the settings file belongs in git; see `shared_file`."""
+        return self.team or (self.host.committed_by_teams and self.is_tracked())
+
+    def runs_beside_the_users(self) -> bool:
+        """Whether the harness would run this project's hooks as well as those of `--user`."""
+        return not self.team and (self.is_shared() or not self.host.runs_duplicates_once)
+
+    def teams(self) -> "Installation | None":
+        """The team's installation in the same checkout, if there is one."""
+        team = Installation(self.host, self.root, team=True)
+        with suppress(DDError):  # A broken file is skipped by the harness too.
+            return team if self.root and self.host.team_file and team.is_installed() else None
+        return None
 
     def wanted_groups(self) -> dict[str, Json]:
+        if self.team:
+            return shared_file.team_groups(self.host, self._source())
         return (shared_file.portable_groups if self.is_shared() else hook_groups)(self.host)
+
+    def _source(self) -> str | None:
+        """Where teammates get DD: what `init --source` wrote, or else `install --team`."""
+        with suppress(DDError):
+            claudes = read_settings(Installation(CLAUDE_CODE, self.root, team=True).settings_file)
+            for groups in (marked_groups(claudes, TEAM_MARKER), marked_groups(claudes, MARKER)):
+                if source := shared_file.named_source(groups):
+                    return source
+        return shared_file.named_source(self.installed_groups())
 
     def script_file(self) -> Path | None:
         """Where the handlers of a shared file find this machine's command."""
-        may_have = self.root and self.host.committed_by_teams
-        return shared_file.script_file(self.host, self.root) if self.root and may_have else None
+        has_one = self.root and self.host.team_file
+        return shared_file.script_file(self.host, self.root) if self.root and has_one else None
+
+    def script_text(self) -> str:
+        return shared_file.script_text(self.host, self.gives_way_to())
+
+    def gives_way_to(self) -> Path | None:
+        """For a team's installation: the settings file with which this person runs DD instead."""
+        if not (self.team and self.root):
+            return None
+        checkouts = project_installations(self.host, self.root)
+        for own in [Installation(self.host), *checkouts[: 2 if self.host.reaches_worktrees else 1]]:
+            with suppress(DDError):
+                if own.is_installed():
+                    return own.settings_file
+        return None
 
     def is_usable(self) -> bool:
         """Whether DD could have been installed here: the folder is no file, and no link outward."""
         return self.may_write(self.folder) and not self.folder.is_file()
 
     def is_installed(self) -> bool:
-        """A teammate's handlers in a shared file are no installation on this machine."""
+        """Whether its hooks would run here. A teammate's portable ones need the script."""
         groups = self.installed_groups()
-        if groups and groups == shared_file.portable_groups(self.host):
+        if self.team != shared_file.are_for_a_team(groups):
+            return False
+        if groups and commands_of(groups) == commands_of(shared_file.portable_groups(self.host)):
             return bool((script := self.script_file()) and script.exists())
         return bool(groups)
 
@@ -86,6 +138,13 @@ class Installation:
     def installed_groups(self) -> dict[str, Json]:
         read = plugin_settings if self.host.plugin else read_settings
         return marked_groups(read(self.settings_file), MARKER)
+
+
+def commands_of(groups: Mapping[str, Json]) -> dict[str, str]:
+    """The command of each event."""
+    return {
+        event: handler_command(group.get("hooks", [group])[0]) for event, group in groups.items()
+    }
 
 
 def project_installations(host: Host, folder: Path) -> list[Installation]:

@@ -1,9 +1,13 @@
 """The shell command that a harness runs for each hook.
 
-    dd_rescue='...'; [ -x PYTHON ] && exec PYTHON -I -S -X utf8 -c BOOTSTRAP HOST "$dd_rescue"; ...
+    TESTS; dd_rescue='...'; [ -x PYTHON ] && exec PYTHON -I -S -X utf8 -c BOOTSTRAP HOST RESCUE; ...
 
-The usual call costs one `exec` and one line of Python. Whatever else can happen is left to the
-rescue, which is only a string until the interpreter turns out to be gone or DD cannot be imported.
+The tests end the command where there is no work for Python. Otherwise the usual call costs one
+`exec` and one line of Python. Whatever else can happen is left to the rescue, which is only a
+string until the interpreter turns out to be gone or DD cannot be imported.
+
+Variables are written `${name-}`. Grok Build skips a command that has an unset `$name`, and Gemini
+CLI replaces `$name` and `${name:-}` when it loads its settings.
 
 The text holds no version and is the same for a project and for `--user`: a harness runs identical
 commands once, and may ask for trust again when one changes.
@@ -19,35 +23,69 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from deltadictum_core.api import extensions
-from deltadictum_core.api.extensions import Json, command_group
+from deltadictum_core.api.extensions import Json
 from deltadictum_core.api.system import WINDOWS, DDError
 from deltadictum_hooks.entry import refresh_bundle
 from deltadictum_hooks.install.hosts import Host
+from deltadictum_hooks.protocol import NO_HOLDS
 
 MARKER = "deltadictum_hooks.entry"
 BROKEN = "DD is broken"
-_TIMEOUT_SECONDS = 30
+# A harness reports a hook that leaves a long payload unread.
+SKIP = "{ cat >/dev/null 2>&1; exit 0; }"
+
+# Sets `dd_dir` to the nearest folder with `.dd/`, and `dd_git` to git's top level below that.
+_FIND_PROJECT = (
+    'cd -P . 2>/dev/null; dd_dir=${PWD-} dd_git=; until [ -d "${dd_dir-}/.dd" ] || '
+    '[ "${dd_dir-}" = "${dd_dir%/*}" ]; do '
+    '[ -z "${dd_git-}" ] && [ -e "${dd_dir-}/.git" ] && dd_git=${dd_dir-}; '
+    "dd_dir=${dd_dir%/*}; done"
+)
+# In a repository that has not opted in, there is work only if the person has memories of their
+# own or a project lies further down. zsh would fail at a glob that matches nothing.
+_SKIP_IF_IDLE = (
+    '[ -z "$ZSH_VERSION" ] || emulate sh; dd_idle=1; '
+    'for dd_dir in "${XDG_CONFIG_HOME:-$HOME/.config}/deltadictum/memories" '
+    '"$APPDATA/deltadictum/memories" */.dd "$dd_git"/*/.dd "$dd_git"/*/*/.dd; '
+    'do [ -d "$dd_dir" ] && dd_idle=; done; '
+    f'[ -z "$dd_idle" ] || [ ! -d "$dd_git/.git" ] || grep -qsF .dd/ "$dd_git/.git/index" || {SKIP}'
+)
 
 
 def hook_command(host: Host, event: str) -> str:
-    python, rescue = _python(), '"${dd_rescue:-}"'
-    return (
-        f"dd_rescue={shlex.quote(_rescue(host, event))}; [ -x {python} ] && "
-        f"exec {python} -I -S -X utf8 -c {shlex.quote(_bootstrap())} {host.name} {rescue}; "
-        f"eval {rescue}"
-    )
+    python, rescue = python_word(), '"${dd_rescue-}"'
+    run = f"{python} -I -S -X utf8 -c {quote(_bootstrap())} {host.name} {rescue}"
+    if host.blocks_on_failure:  # The shell stays, in case the interpreter cannot even start.
+        run = f"{run} 2>/dev/null || eval {rescue}"
+    else:
+        run = f"[ -x {python} ] && exec {run}; eval {rescue}"
+    exports = [f"export {host.exports}"] if host.exports else []
+    return "; ".join([*_tests(event), *exports, f"dd_rescue={quote(_rescue(host, event))}", run])
 
 
 def hook_groups(host: Host, command: Callable[[Host, str], str] = hook_command) -> dict[str, Json]:
     return {
-        event: command_group(command(host, event), matcher, timeout=_TIMEOUT_SECONDS)
-        for event, matcher in host.events.items()
+        event: host.group(command(host, event), matcher) for event, matcher in host.events.items()
     }
+
+
+def quote(text: str) -> str:
+    """`text` as one word of a shell, in which no harness will find a variable."""
+    return shlex.quote(text).replace("$", "$''")
+
+
+def _tests(event: str) -> list[str]:
+    has_work = '[ -d "${dd_dir-}/.dd" ] || [ -z "${dd_git-}" ]'
+    tests = [_FIND_PROJECT, f"{has_work} || eval {quote(_SKIP_IF_IDLE)}"]
+    if event == "PostToolBatch":
+        local = '"${dd_dir-}"/.dd/local'
+        tests.insert(1, f"[ {local}/{NO_HOLDS} -nt {local}/index ] && {SKIP}")
+    return tests
 
 
 def cli_command() -> str:
     """A shell's way to this copy of `deltadictum`, whether or not that is on PATH."""
-    return f"{_python()} -I -m deltadictum_core"
+    return f"{python_word()} -I -m deltadictum_core"
 
 
 def shell_path() -> str:
@@ -80,9 +118,10 @@ def _package_folders() -> list[Path]:
     return [folder for name in names if (folder := _location(name))]
 
 
-def _python() -> str:
+def python_word() -> str:
+    """This interpreter's path, as a word of a shell."""
     # Not resolved: a virtual environment's link outlives the interpreter that it points at.
-    return shlex.quote(_steady(Path(sys.executable)).as_posix())
+    return quote(_steady(Path(sys.executable)).as_posix())
 
 
 def _steady(python: Path) -> Path:
@@ -130,10 +169,11 @@ def _folder_expression(folder: Path) -> str:
 def _rescue(host: Host, event: str) -> str:
     """Try DD wherever `site` finds it now, then on PATH. Never fails: status 2 blocks a call."""
     attempts = [
-        f"{_python()} -I -X utf8 -m deltadictum_hooks {host.name}",
+        f"{python_word()} -I -X utf8 -m deltadictum_hooks {host.name}",
         f"deltadictum install --host {host.name} --run-hook",
-        # A harness reports a hook that leaves a long payload unread.
-        f"{{ cat >/dev/null; {_notice(host)}; }}" if event == "SessionStart" else "cat >/dev/null",
+        f"{{ cat >/dev/null; {_notice(host)}; }}"
+        if event == host.start_event
+        else "cat >/dev/null",
     ]
     return f"exec 2>/dev/null; {' || '.join(attempts)}; exit 0"
 

@@ -3,6 +3,8 @@
 import { spawnSync } from "node:child_process";
 
 const SETTINGS = {};
+// These are never held, and text has a place only after a call, so one hook serves them.
+const LOOKING = new Set(["read", "grep", "glob"]);
 
 // OpenCode loads nothing from a file that exports anything but functions.
 export const DeltaDictum = async ({ client, directory }) => {
@@ -81,7 +83,8 @@ export const DeltaDictum = async ({ client, directory }) => {
     const state = session(input.sessionID);
     state.calledTools = true;
     await rootOf(state.id);
-    const { text, denial } = ask(state, { hook: "tool.execute.before", input, output });
+    const payload = { hook: "tool.execute.before", input, output };
+    const { text, denial } = LOOKING.has(input.tool) ? {} : ask(state, payload);
     if (!denial) state.pending.set(input.callID, text); // Only `after` has a place for text.
     return denial;
   }
@@ -89,7 +92,8 @@ export const DeltaDictum = async ({ client, directory }) => {
   function afterCall(input, output) {
     const state = session(input.sessionID);
     const result = { output: output.output, metadata: { exit: output.metadata?.exit } };
-    const { text } = ask(state, { hook: "tool.execute.after", input, output: result });
+    const alone = LOOKING.has(input.tool);
+    const { text } = ask(state, { hook: "tool.execute.after", input, output: result, alone });
     const said = withPending(state, input.callID, text);
     if (!said) return;
     if (typeof output.output !== "string") return say(state, said);
@@ -110,7 +114,7 @@ export const DeltaDictum = async ({ client, directory }) => {
     if (part.type === "text" && !part.synthetic) state.reply = part.text;
     if (part.state?.status === "error" && state.pending.has(part.callID)) {
       // A tool that throws gets no `after`.
-      const { text } = ask(state, { hook: "event", input });
+      const { text } = ask(state, { hook: "event", input, alone: LOOKING.has(part.tool) });
       return say(state, withPending(state, part.callID, text));
     }
     if (part.type === "step-finish") return afterStep(state, part, input);

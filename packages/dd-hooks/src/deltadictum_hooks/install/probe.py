@@ -10,7 +10,8 @@ from attrs import frozen
 
 from deltadictum_core.api.extensions import Json
 from deltadictum_core.api.system import DDError
-from deltadictum_hooks.install.hosts import OPENCODE, Host
+from deltadictum_hooks.install.hosts import COPILOT_CLI, OPENCODE, Host
+from deltadictum_hooks.install.installation import commands_of
 from deltadictum_hooks.install.launcher import shell_path
 
 _TIMEOUT_SECONDS = 120
@@ -35,6 +36,8 @@ def payload(root: Path, session: str, event: str, **fields: object) -> Json:
 
 
 def session_start(host: Host, root: Path, session: str) -> Json:
+    if host is COPILOT_CLI:
+        return {"sessionId": session, "cwd": str(root), "source": "new"}
     if host is not OPENCODE:
         return payload(root, session, "SessionStart", source="startup")
     event = {"type": "session.created", "properties": {"sessionID": session}}
@@ -42,7 +45,7 @@ def session_start(host: Host, root: Path, session: str) -> Json:
 
 
 def command_of(groups: Mapping[str, Json], event: str) -> str:
-    return str(groups[event]["hooks"][0]["command"])
+    return commands_of(groups)[event]
 
 
 def in_shell(command: str) -> list[str]:
@@ -76,9 +79,10 @@ def call_hook(command: str, sent: Json) -> HookOutput:
 def read_answer(printed: bytes) -> HookOutput:
     try:
         answer = json.loads(printed.strip() or "{}")
-        specific = answer.get("hookSpecificOutput", {})
-        texts = [specific.get("permissionDecisionReason"), specific.get("additionalContext")]
-        texts.append(answer.get("reason"))
+        said = answer | answer.get("hookSpecificOutput", {})
+        texts = [
+            said.get(key) for key in ("permissionDecisionReason", "additionalContext", "reason")
+        ]
         return HookOutput("\n".join(filter(None, texts)), answer.get("systemMessage", ""))
-    except (ValueError, AttributeError):
+    except (ValueError, AttributeError, TypeError):
         raise DDError(f"The hook command printed {printed[:80]!r}, not a JSON object.") from None

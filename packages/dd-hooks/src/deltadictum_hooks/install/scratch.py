@@ -1,5 +1,6 @@
 """A throwaway project with DD installed in it, for the demo and benchmarks."""
 
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from attrs import frozen
 
+from deltadictum_core.api.extensions import Json
 from deltadictum_hooks.install import probe
 from deltadictum_hooks.install.actions import install
 from deltadictum_hooks.install.hosts import CLAUDE_CODE, Host
@@ -20,6 +22,7 @@ _GIT = ("git", "-c", "user.name=DD", "-c", "user.email=dd@example.invalid")
 class Scratch:
     root: Path
     host: Host
+    team: bool = False
 
     def write(self, files: Mapping[str, str]) -> None:
         for name, text in files.items():
@@ -28,7 +31,14 @@ class Scratch:
 
     def command(self, event: str) -> str:
         """The hook command that the project's settings give for `event`."""
-        return probe.command_of(Installation(self.host, self.root).installed_groups(), event)
+        return probe.command_of(self._groups(), event)
+
+    def runs_hook(self, event: str, tool: str) -> bool:
+        """Whether the settings' matcher for `event` lets `tool` through."""
+        return bool(re.search(self._groups()[event].get("matcher", ""), tool))
+
+    def _groups(self) -> dict[str, Json]:
+        return Installation(self.host, self.root, self.team).installed_groups()
 
     def call(self, session: str, event: str, **fields: object) -> probe.HookOutput:
         sent = probe.payload(self.root, session, event, **fields)
@@ -36,12 +46,14 @@ class Scratch:
 
 
 @contextmanager
-def scratch_project(files: Mapping[str, str], host: Host = CLAUDE_CODE) -> Iterator[Scratch]:
+def scratch_project(
+    files: Mapping[str, str], host: Host = CLAUDE_CODE, *, team: bool = False
+) -> Iterator[Scratch]:
     with tempfile.TemporaryDirectory(prefix="dd-", ignore_cleanup_errors=True) as folder:
-        project = Scratch(Path(folder).resolve(), host)
+        project = Scratch(Path(folder).resolve(), host, team)
         project.write(files)
         _commit(project.root)
-        install([Installation(host, project.root)])
+        install([Installation(host, project.root, team)])
         yield project
 
 

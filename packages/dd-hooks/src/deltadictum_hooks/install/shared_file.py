@@ -1,18 +1,30 @@
 """Hooks for a settings file that git tracks, where no path of this machine may stand.
 
-Each handler there only sources a script in git's own folder, which no clone brings along. So the
-file can be committed, and does nothing for a teammate who has not installed DD.
+Each handler there sources a script in git's own folder, which no clone brings along and which
+holds this machine's commands. There are two kinds of handler:
+
+portable  Does nothing without the script, which `install` writes.
+team      Also runs `deltadictum` from PATH, which writes the script. It does so at every
+          session's start, so the script follows the copy of DD that is on PATH.
 """
 
+import json
+import re
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from deltadictum_core.api.extensions import Json
 from deltadictum_core.api.git import git_text
+from deltadictum_core.api.team import how_to_get
 from deltadictum_hooks.install import launcher
-from deltadictum_hooks.install.hosts import Host
+from deltadictum_hooks.install.hosts import CLAUDE_CODE, Host
+from deltadictum_hooks.install.launcher import quote
 
+TEAM_VARIABLE = "DD_TEAM_HOOK"
 # A bare repository could be committed inside a project, script and all.
 _FIND_GIT_FOLDER = "git -c safe.bareRepository=explicit rev-parse --git-common-dir 2>/dev/null"
+_SOURCE = re.compile(r"`uv tool install ([\w+:/@.#=~%-]{2,})`")
 
 
 def script_file(host: Host, root: Path) -> Path | None:
@@ -20,13 +32,36 @@ def script_file(host: Host, root: Path) -> Path | None:
     return (root / folder).resolve() / _script_name(host) if folder else None
 
 
-def script_text(host: Host) -> str:
-    start, other = (launcher.hook_command(host, event) for event in ("SessionStart", ""))
-    return f'if [ "$dd_event" = SessionStart ]; then\n{start}\nelse\n{other}\nfi\n'
+def script_text(host: Host, personal: Path | None = None) -> str:
+    """This machine's commands. They give way while the `personal` settings file runs DD too."""
+    events: dict[str, list[str]] = {}
+    for event in host.events:
+        events.setdefault(launcher.hook_command(host, event), []).append(event)
+    cases = [f"{'|'.join(names)}) {command};;" for command, names in events.items()]
+    lines = ['case "$dd_event" in', *cases, "esac", ""]
+    if personal:  # A container may share git's folder, but not that file or this Python.
+        tests = f"[ -f {quote(personal.as_posix())} ] && [ -x {launcher.python_word()} ]"
+        lines.insert(0, f"{tests} && {launcher.SKIP}")
+    return "\n".join(lines)
 
 
 def portable_groups(host: Host) -> dict[str, Json]:
     return launcher.hook_groups(host, _portable_command)
+
+
+def team_groups(host: Host, source: str | None) -> dict[str, Json]:
+    """`source` is where a teammate who lacks DD is told to get it."""
+    return launcher.hook_groups(host, partial(_team_command, source))
+
+
+def are_for_a_team(groups: Mapping[str, Json]) -> bool:
+    return TEAM_VARIABLE in json.dumps(groups)
+
+
+def named_source(groups: Mapping[str, Json]) -> str | None:
+    """The address from which these handlers say to install DD."""
+    found = _SOURCE.search(json.dumps(groups))
+    return found[1] if found else None
 
 
 def _script_name(host: Host) -> str:
@@ -40,3 +75,31 @@ def _portable_command(host: Host, event: str) -> str:
         f'dd_hook="$({_FIND_GIT_FOLDER})/{name}"; '
         'if [ -f "$dd_hook" ]; then . "$dd_hook"; else cat >/dev/null; fi'
     )
+
+
+def _team_command(source: str | None, host: Host, event: str) -> str:
+    name, script = _script_name(host), '"${dd_hook-}"'
+    top = '"${CLAUDE_PROJECT_DIR-.}"' if host is CLAUDE_CODE else "."  # Its hooks follow a `cd`.
+    from_script = f"[ -f {script} ] && . {script}"
+    variables = f"{TEAM_VARIABLE}=1 {host.exports}".rstrip()
+    from_path = (
+        f"command -v deltadictum >/dev/null && {{ {variables} "
+        f"deltadictum install --host {host.name} --run-hook 2>/dev/null; exit 0; }}"
+    )
+    steps = [from_script, from_path, "cat >/dev/null"]
+    if event == host.start_event:
+        steps = [from_path, from_script, "cat >/dev/null", _notice(host, source)]
+    return (
+        f"dd_event={event}; dd_hook={top}/.git/{name}; [ -f {script} ] || "
+        f'dd_hook="$({_FIND_GIT_FOLDER})/{name}"; {"; ".join(steps)}; exit 0'
+    )
+
+
+def _notice(host: Host, source: str | None) -> str:
+    """Tell a teammate how to get DD, unless their own settings run a copy that is not on PATH."""
+    own = (
+        f'~/{host.home_folder or host.folder}/{host.user_file} "${{{host.folder_variable}-}}"/'
+        f"{Path(host.below_variable, host.user_file).as_posix()}"
+    )
+    message = json.dumps({"systemMessage": f"{how_to_get(source)}."})
+    return f'[ "${{DD_OFF-}}" = 1 ] || grep -qs {launcher.MARKER} {own} || echo {quote(message)}'
