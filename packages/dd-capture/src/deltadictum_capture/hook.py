@@ -63,6 +63,10 @@ def _after_call(session: Session, outcome: Outcome, cwd: str) -> str:
         # Before the call is recorded, because changes are dated by the last row.
         pointer = point_to_inbox(session, outcome)
     recorder.record_call(session, outcome, cwd)
+    if any(".dd/inbox" in name for name in names):
+        from deltadictum_capture.inbox.stray import collect_stray_files
+
+        collect_stray_files(session.root, cwd, call.events)
     return "\n".join(filter(None, [pointer, _answer_inbox(session)]))
 
 

@@ -2,6 +2,7 @@
 
 from deltadictum_capture.secrets.commands import command_secrets
 from deltadictum_capture.secrets.names import named_secrets
+from deltadictum_capture.secrets.sentences import sentence_secrets
 from deltadictum_capture.secrets.shapes import Span, shaped_secrets
 
 MARK = "[redacted]"
@@ -20,15 +21,20 @@ def redact(text: str) -> str:
 
 
 def scrub(text: str) -> str:
-    """`redact`, and also remove what only looks like a key. This is too strict for a memory."""
+    """`redact`, and also remove what only looks like a key."""
     text = redact(text)
-    words = {word for word in text.translate(_SEPARATE).split() if len(word) >= _SHORTEST_KEY}
-    keys = sorted(filter(_is_opaque, words), key=len, reverse=True)
+    keys = opaque_words(text)
     if len(keys) > _MOST_KEYS:  # Replacing each would take quadratic time.
         return MARK
     for key in keys:
         text = text.replace(key, MARK)
     return text
+
+
+def opaque_words(text: str) -> list[str]:
+    """The words of `text` that look like keys, longest first."""
+    words = {word for word in text.translate(_SEPARATE).split() if len(word) >= _SHORTEST_KEY}
+    return sorted(filter(_is_opaque, words), key=len, reverse=True)
 
 
 def _is_opaque(word: str) -> bool:
@@ -49,4 +55,5 @@ def find_secret(text: str) -> str | None:
 def _secrets(text: str) -> list[Span]:
     # `str.lower` changes the length of some letters, which would shift every position.
     lowered = text.encode("ascii", "replace").lower().decode()
-    return shaped_secrets(text) + named_secrets(text, lowered) + command_secrets(text, lowered)
+    found = shaped_secrets(text) + named_secrets(text, lowered)
+    return found + command_secrets(text, lowered) + sentence_secrets(text, lowered)

@@ -3,6 +3,7 @@
 import json
 
 from deltadictum_core.api.extensions import COMMAND_PLACEHOLDER as DD
+from deltadictum_core.api.extensions import INBOX_PLACEHOLDER as INBOX
 from deltadictum_core.api.extensions import Skill
 
 _EXAMPLE = {
@@ -20,7 +21,8 @@ Save what the user names, or else what this session taught that the code would n
 Saving nothing is right when there is no such thing.
 
 1. Look for it first: `{DD} recall WORDS`. To revise a memory, use its topic.
-2. Write `.dd/inbox/<name>.json` in the project's existing `.dd/`, one memory a file:
+2. Write `{INBOX}/<name>.json`, one memory a file. That `.dd/` is at the project's root, and
+   exists already:
 
 ```json
 {json.dumps(_EXAMPLE)}

@@ -17,7 +17,7 @@ from typing import Any, Literal, NamedTuple
 
 from deltadictum_core.errors import DDError
 
-COMMAND_PLACEHOLDER = "{deltadictum}"
+COMMAND_PLACEHOLDER, INBOX_PLACEHOLDER = "{deltadictum}", "{inbox}"
 # The import names of core's dependencies. A hook starts without `site`, so `install` records
 # the folders that hold them.
 DEPENDENCIES = (
@@ -45,14 +45,16 @@ DoctorCheck = Callable[[Path], Iterable[Diagnosis]]
 
 
 class Skill(NamedTuple):
-    """Instructions for an agent. `COMMAND_PLACEHOLDER` in `body` is the installed command."""
+    """Instructions for an agent. `body` may hold the placeholders for the command and the inbox."""
 
     name: str
     description: str
     body: str
 
-    def body_for(self, command: str) -> str:
-        return self.body.replace(COMMAND_PLACEHOLDER, command)
+    def body_for(self, command: str, root: Path | None = None) -> str:
+        """The instructions, for the project at `root` or for any."""
+        inbox = f"{root.as_posix() if root else 'PROJECT_ROOT'}/.dd/inbox"
+        return self.body.replace(COMMAND_PLACEHOLDER, command).replace(INBOX_PLACEHOLDER, inbox)
 
 
 class Package(NamedTuple):

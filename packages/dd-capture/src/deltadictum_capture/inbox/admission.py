@@ -8,13 +8,16 @@ from attrs import Factory, evolve, frozen
 from deltadictum_capture.asking.template import unfilled
 from deltadictum_capture.inbox.context import AdmissionContext
 from deltadictum_capture.inbox.drafts import draft_of
-from deltadictum_capture.inbox.specificity import is_specific
+from deltadictum_capture.inbox.risks import risks
+from deltadictum_capture.inbox.specificity import everyday_entries, is_specific
 from deltadictum_capture.inbox.verification import verified
-from deltadictum_capture.redaction import find_secret, redact
-from deltadictum_core.api import lint, review
+from deltadictum_capture.redaction import find_secret, opaque_words, redact
+from deltadictum_core.api import git, lint, review
 from deltadictum_core.api.delivery import printable, shortened
+from deltadictum_core.api.index import words
 from deltadictum_core.api.model import (
     InvalidFile,
+    Mark,
     Memory,
     Problem,
     Review,
@@ -33,7 +36,7 @@ from deltadictum_core.api.store import (
 from deltadictum_core.api.system import MEMORY_FILE_BYTES, DDError
 
 _GENERIC = "generic advice: it names no path, identifier, command or figure of this project"
-_MOST_DEPTH = 8
+_MOST_DEPTH, _MOST_COMMITS = 8, 5
 _OPENINGS = {
     "active": "stored as active ({topic}). Agents get it from now on, marked as unreviewed.",
     "candidate": "stored as a candidate ({topic}). It waits for a person, because:",
@@ -92,7 +95,7 @@ def judge_file(context: AdmissionContext, name: str, content: bytes | None) -> I
         data = _parse(name, content)
     except DDError as error:
         return InboxAnswer("rejected", [Reason("bad_file", str(error))])
-    secrets = list(dict.fromkeys(_secrets(data, "")))
+    secrets = list(dict.fromkeys(_secrets(context, data, "")))
     if "request" in data:
         return _request(context, data, secrets)
     try:
@@ -115,22 +118,34 @@ def _parse(name: str, content: bytes | None) -> dict[str, Any]:
     return data
 
 
-def _secrets(value: object, field: str, depth: int = 0) -> Iterator[Reason]:
+def _secrets(
+    context: AdmissionContext, value: object, field: str, depth: int = 0
+) -> Iterator[Reason]:
     """Decoded values are searched, since an escape in the file would hide a secret."""
     found = None
     if depth > _MOST_DEPTH:
         yield Reason("bad_field", "it is nested too deeply; flatten it")
     elif isinstance(value, list):
         for item in value:
-            yield from _secrets(item, field, depth + 1)
+            yield from _secrets(context, item, field, depth + 1)
     elif isinstance(value, dict):
         for key, item in value.items():
-            found = found or find_secret(key)
-            yield from _secrets(item, field or key, depth + 1)
+            found = found or _secret_in(context, key)
+            if key != "sha256":  # DD drops it, and hashes the cited file itself.
+                yield from _secrets(context, item, field or key, depth + 1)
     else:
-        found = find_secret(str(value))
+        found = _secret_in(context, str(value))
     if found:
         yield Reason("secret", f"a secret: {field or 'a key'} holds {found}; take it out")
+
+
+def _secret_in(context: AdmissionContext, text: str) -> str | None:
+    """What a footprint would not keep, except the hash of one of this repository's commits."""
+    opaque = opaque_words(text)
+    are_commits = len(opaque) <= _MOST_COMMITS and all(
+        git.commit_named(context.root, word) for word in opaque
+    )
+    return find_secret(text) or (None if are_commits else "a word that looks like a key")
 
 
 def _request(context: AdmissionContext, data: dict[str, Any], reasons: list[Reason]) -> InboxAnswer:
@@ -209,6 +224,9 @@ def _unmet_conditions(
     """What keeps DD from making a proposal active, apart from its evidence."""
     if not context.settings.auto_accept:
         yield Reason("auto_accept_off", "`auto_accept` is off in this project")
+    for problem in filter(_may_hide_auto_accept, context.settings.problems):
+        yield Reason("auto_accept_off", f"the settings may turn `auto_accept` off: {problem}")
+    yield from (Reason("risky", risk) for risk in risks(memory))
     entry = Entry(memory, "", "candidate", "")
     linting = lint.Context(context.root, snapshot, context.coverage)
     for problem in (*lint.impossible_triggers(entry, linting), *_without_files(entry, linting)):
@@ -220,11 +238,34 @@ def _unmet_conditions(
             yield Reason("broad_trigger", str(problem))
     for problem in lint.broad_triggers(entry, linting):
         yield Reason("broad_trigger", str(problem))
+    yield from (Reason("broad_trigger", fault) for fault in everyday_entries(memory))
     if memory.check:
         yield Reason("check", "it has a check, which a person must accept")
     if proposed.get("hold"):
         yield Reason("hold", "it asks for a hold, which only a person can set")
     yield from _overlaps(snapshot, memory, bool(proposed.get("replaces")))
+    yield from _turned_down(snapshot, memory)
+
+
+def _may_hide_auto_accept(problem: Problem) -> bool:
+    is_misspelt = "accept" in problem.field.lower() or "mean `auto_accept`" in problem.message
+    return problem.severity == "error" or is_misspelt
+
+
+def _turned_down(snapshot: Snapshot, memory: Memory) -> Iterator[Reason]:
+    """A person's decisions against the same advice, whatever its topic or title was."""
+    archived = [entry.memory for entry in snapshot.entries if entry.status == "archived"]
+    alike = [found.memory for found in SearchIndex(archived).duplicates(memory)]
+    for other in (it for it in archived if it in alike or words(it.body) == words(memory.body)):
+        # A file that was set to archived by hand has no mark.
+        mark = other.review.rejected or other.review.archived or Mark("person")
+        if mark.by not in ("dd", "agent") or mark.agreed:
+            did = "rejected" if other.review.rejected else "archived"
+            when = f" on {mark.at[:10]}" if mark.at else ""
+            why = f": {mark.why}" if mark.why else ""
+            yield Reason(
+                "turned_down", f"a person {did} the same advice ({other.topic}){when}{why}"
+            )
 
 
 def _without_files(entry: Entry, context: lint.Context) -> Iterator[Problem]:

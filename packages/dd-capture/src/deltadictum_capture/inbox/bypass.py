@@ -3,6 +3,7 @@
 The command line records every change as a person's, so only the hook can tell that it was not.
 """
 
+from deltadictum_capture.inbox.watch import inbox_path
 from deltadictum_core.api.events import CHANGES, Event, Outcome
 from deltadictum_core.api.local import Session
 
@@ -19,7 +20,7 @@ _DELETED = (
     "If the user asked for the file to go, delete it again."
 )
 _POINTER = (
-    "DD - memories are a person's to change. Propose one by writing .dd/inbox/<name>.json with its "
+    "DD - memories are a person's to change. Propose one by writing {inbox}/<name>.json with its "
     'keys, or ask with {"request": "archive|revise|dispute", "target": "<topic>", "why": "..."}.'
 )
 
@@ -32,7 +33,8 @@ def point_to_inbox(session: Session, outcome: Outcome) -> str:
     from deltadictum_capture.inbox.attribution import mark_unreviewed
 
     changed, deleted = mark_unreviewed(session, outcome, files, commands)
-    return _POINTER + (_CHANGED if changed else "") + (_DELETED if deleted else "")
+    pointer = _POINTER.replace("{inbox}", inbox_path(session.root, 1000))
+    return pointer + (_CHANGED if changed else "") + (_DELETED if deleted else "")
 
 
 def _written(events: list[Event], command: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Whether advice names a path, identifier, command or figure of this project."""
+"""Whether a proposal names something of this project, or only what any project has."""
 
 import builtins
 import keyword
@@ -6,11 +6,14 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from deltadictum_capture.asking.known import subject_words
 from deltadictum_capture.inbox.context import AdmissionContext
 from deltadictum_core.api import git
 from deltadictum_core.api.footprint import texts
+from deltadictum_core.api.model import Memory
 from deltadictum_core.api.system import file_type, inside, read_inside
 
+_EVERYDAY_COMMANDS = ("git", "cd", "ls", "cat", "echo", "grep", "rg", "find", "sed", "head", "tail")
 _TOKEN = re.compile(r"[\w@$./*-]*[\w/*](?:\(\))?")
 _QUOTED = re.compile(r"`([^`\n]{2,100})`")
 _CODE = re.compile(r"\w_\w|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|\w\w[./]\w\w|\(\)$|^--\w|[a-zA-Z]\d|^[@$]\w")
@@ -163,3 +166,27 @@ def _is_in_files(context: AdmissionContext, names: list[str]) -> bool:
 def _is_everyday(name: str) -> bool:
     name = name.removesuffix("()")
     return name in _PYTHON_NAMES or bool(_EVERYDAY_NAMES.fullmatch(name))
+
+
+def everyday_entries(memory: Memory) -> Iterator[str]:
+    """The words that fire in most sessions, in triggers that have no other condition."""
+    for number, trigger in enumerate(memory.triggers):
+        for key, entries in trigger.conditions.items() if len(trigger.conditions) == 1 else ():
+            for entry in entries:
+                if _is_everyday_entry(key, entry):
+                    yield f"triggers[{number}].{key}: is broad: `{entry}` turns up in any work"
+
+
+def _is_everyday_entry(key: str, entry: str) -> bool:
+    if key == "keywords":
+        is_one_word = entry.isascii() and entry.isalpha() and entry[1:].islower()
+        return is_one_word or not subject_words(entry)
+    if key == "symbols":
+        return _is_everyday(entry) or not subject_words(entry)
+    return key == "commands" and entry in _EVERYDAY_COMMANDS
+
+
+def speaks_of(text: str, content: str) -> bool:
+    """Whether `text` names something that a file with this `content` holds."""
+    names = _unusual(_names(text, _TOKEN.findall(text)))
+    return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", content) for name in names)

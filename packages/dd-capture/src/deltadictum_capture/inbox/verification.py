@@ -4,6 +4,7 @@ from attrs import evolve
 
 from deltadictum_capture.asking.known import subject_words
 from deltadictum_capture.inbox.context import AdmissionContext
+from deltadictum_capture.inbox.specificity import speaks_of
 from deltadictum_core.api import model
 from deltadictum_core.api.delivery import FILE_BYTES, locate
 from deltadictum_core.api.model import Evidence, Memory
@@ -11,8 +12,8 @@ from deltadictum_core.api.store import cited
 from deltadictum_core.api.system import DDError, read_inside
 
 _UNVERIFIED = (
-    "DD could verify no evidence. It verifies a repository file that this session touched or the "
-    "triggers cover, or words of the user that it recorded and that name the subject"
+    "DD could verify no evidence. It verifies a repository file that this session read or "
+    "changed, or words of the user that it recorded and that name the subject"
 )
 
 
@@ -58,8 +59,15 @@ def _edited_lines(context: AdmissionContext, path: str) -> tuple[int, int] | Non
 
 
 def _bears_on(context: AdmissionContext, memory: Memory, path: str) -> bool:
+    """A file that the session never opened must fire the memory, and hold a name that it uses."""
+    if path in context.history.touched:
+        return True
     covered = (context.coverage.covered(each.paths, each.not_paths) for each in memory.triggers)
-    return path in context.history.touched or any(path in files for files in covered)
+    content = (read_inside(context.session.root, path, FILE_BYTES) or b"").decode(
+        "utf-8", "replace"
+    )
+    is_covered = any(path in files for files in covered)
+    return is_covered and speaks_of(f"{memory.title}\n{memory.body}", content)
 
 
 def _correction_on(context: AdmissionContext, memory: Memory) -> str | None:

@@ -18,6 +18,9 @@ _RANDOM = r"(?P<random>[\w.~+/=!@#%^&*-]{8,}+)"
 
 _READER_WORDS = "-stdin|-with-token|sudo -s|chpasswd|secret set|secret create|secret put"
 
+# Every value that these commands are given is a secret, whatever its name.
+_STORES = ("secrets set ", "vault kv put ", "vault kv patch ", "vault write secret")
+
 # A pattern is tried only if one of its first literals is followed by one of its second.
 _PLACES = (
     ("mysql|mariadb", " -p", rf"\b(?:mysql|mariadb)[\w-]{{0,12}}{_GAP}-p{_VALUE}"),
@@ -54,10 +57,12 @@ _PLACES = (
     ),
     (_READER_WORDS, "<<", rf"{_READERS}[^\n<]{{0,200}}<<(?:< ?|[^<\n]{{1,40}}\n){_VALUE}"),
     (
-        "secret set",
-        " -b| --body| --value",
-        rf"\bsecret set{_GAP}(?:-b|--body|--value)[ =]?{_VALUE}",
+        "secret|put-parameter",
+        " -b| --body| --value| --payload| --data",
+        rf"(?:secrets? (?:set|create|put|add|update|write)|put-parameter|-secret){_GAP}"
+        rf"(?:-b|--body|--value|--payload|--data)(?!-)[ =]?{_VALUE}",
     ),
+    ("secret", "--from-literal", rf"""--from-literal[ =]["']?[\w.-]{{1,200}}={_VALUE}"""),
     ("identified ", " by '", rf"(?i:identified (?:with \w{{1,40}} )?by) (?='){_VALUE}"),
     (
         "password '",
@@ -89,6 +94,9 @@ def command_secrets(text: str, lowered: str) -> list[Span]:
         starts = [at for word in programs.split("|") if (at := lowered.find(word)) >= 0]
         if starts and any(lowered.find(sign, min(starts)) >= 0 for sign in signs.split("|")):
             found += _matches(text, pattern)
+    for store in _STORES:
+        if (at := lowered.find(store)) >= 0:
+            found += _stored_values(text, at + len(store))
     return found
 
 
@@ -107,6 +115,15 @@ def _matches(text: str, pattern: str) -> list[Span]:
         if group == "secret" or (looks_random(value) and not _is_term(value)):
             found.append((start, end, "a password or token"))
     return found
+
+
+def _stored_values(text: str, start: int) -> list[Span]:
+    """The value of each `NAME=value` from `start` to the end of its command."""
+    command = text[start : start + 2000].replace("\\\n", "  ")
+    for end in ("\n", ";", "&&", "|", "`"):
+        command = command.partition(end)[0]
+    found = _matches(command, rf"""(?<![^\s"'])\w[\w.-]{{0,200}}={_VALUE}""")
+    return [(start + begin, start + end, kind) for begin, end, kind in found]
 
 
 def _is_term(word: str) -> bool:

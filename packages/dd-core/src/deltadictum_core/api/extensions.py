@@ -4,6 +4,7 @@ from deltadictum_core import __version__
 from deltadictum_core.extensions import (
     COMMAND_PLACEHOLDER,
     DEPENDENCIES,
+    INBOX_PLACEHOLDER,
     PACKAGES,
     Diagnosis,
     Skill,
@@ -24,6 +25,7 @@ from deltadictum_core.machine.files import replace_text
 __all__ = [
     "COMMAND_PLACEHOLDER",
     "DEPENDENCIES",
+    "INBOX_PLACEHOLDER",
     "PACKAGES",
     "Diagnosis",
     "Json",

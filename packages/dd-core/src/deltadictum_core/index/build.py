@@ -37,7 +37,7 @@ def index_record(memory: Memory, name: str = "", fold_case: bool = False) -> tup
             check = compile_check(memory.check, fold_case) | {"say": as_text(memory.check.say)}
         except BadCheck as error:
             fault = str(error)
-    title, body = " ".join(as_text(memory.title).split()), as_text(memory.body)
+    title, body = " ".join(as_text(memory.title).split()), _delivered_body(memory)
     record = {
         "id": memory.id,
         "key": sha256(encode(f"{memory.id}\n{title}\n{body}"))[:16],
@@ -62,6 +62,20 @@ def index_record(memory: Memory, name: str = "", fold_case: bool = False) -> tup
     if (imported := record_of(memory)).source:
         record["imported"] = [imported.source, imported.position]
     return record, fault
+
+
+def _delivered_body(memory: Memory) -> str:
+    """The body, with no line that could pass for another memory or for DD's own words."""
+    first, *rest = as_text(memory.body).split("\n")
+    # Each further line of an unreviewed memory is quoted, so that its mark covers them all.
+    line_start = "\n" if memory.reviewed else "\n> "
+    return first + "".join([(" " if _is_like_ours(it) else line_start) + it for it in rest])
+
+
+def _is_like_ours(line: str) -> bool:
+    label, bracket, rest = line.lstrip().partition("]")
+    is_label = label[:1] == "[" and len(label) > 3 and label.isupper() and rest[:1] != "("
+    return (is_label and bool(bracket)) or line.lstrip().startswith("DD - ")
 
 
 def compile_memory(memory: Memory, root: Path | None = None) -> CompiledMemory:

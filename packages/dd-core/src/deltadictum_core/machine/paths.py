@@ -68,11 +68,26 @@ def ancestors(path: str) -> list[str]:
 
 
 def find_root(path: str) -> str | None:
-    """The nearest folder at or above an absolute `path` that opted in by having `.dd/`."""
+    """The nearest folder at or above an absolute `path` that opted in by having `.dd/`.
+
+    An agent that proposes a memory from a subfolder makes a `.dd/inbox/` there. That alone opts in
+    only where there is no project above it in the same repository.
+    """
+    stray = None
     for folder in ancestors(path) if len(path) <= LONGEST_PATH else ():
         if file_type(f"{folder}/.dd") == FOLDER:
-            return folder
-    return None
+            if not _holds_only_an_inbox(f"{folder}/.dd"):
+                return folder
+            stray = folder
+        if stray and file_type(f"{folder}/.git"):
+            break
+    return stray
+
+
+def _holds_only_an_inbox(folder: str) -> bool:
+    if file_type(f"{folder}/memories") or file_type(f"{folder}/config.json"):
+        return False
+    return bool(file_type(f"{folder}/inbox"))
 
 
 def top_level(root: str) -> str | None:

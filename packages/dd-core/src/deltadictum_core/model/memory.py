@@ -380,6 +380,15 @@ class ImportRecord(Lenient):
 
 
 @frozen
+class LearnRecord(Lenient):
+    """The id of the `lesson` of `learn` that a memory was made from, and its `source`."""
+
+    source: str = ""
+    lesson: str = ""
+    extra: Extra = Factory(dict)
+
+
+@frozen
 class Review(Lenient):
     """DD's record of who decided what. Other tools write here too, so nothing in it is refused."""
 
@@ -392,6 +401,7 @@ class Review(Lenient):
     issues: tuple[str, ...] = ()
     requests: tuple[Request, ...] = ()
     imported: ImportRecord | None = None
+    learned: LearnRecord | None = None
     # Whether the memory is from before the limits on its text.
     migrated: bool = False
     extra: Extra = Factory(dict)
