@@ -3,7 +3,7 @@
 from tests.core.adopting.support import CLOSE, GUIDE, shop
 from tests.core.importing.support import contents, memories
 from tests.support.hook import Agent
-from tests.support.transcripts import edited, keep_session
+from tests.support.transcripts import edited, keep_session, used
 
 
 def test_a_dry_run_reports_each_piece_and_the_tokens_and_writes_nothing(project):
@@ -21,7 +21,7 @@ def test_a_dry_run_reports_each_piece_and_the_tokens_and_writes_nothing(project)
 def test_the_users_own_sessions_are_replayed_when_there_are_enough(project):
     shop(project)
     for path in ["tests/test_money.py", *["shop/money.py"] * 4]:
-        keep_session(project, edited(project.root / path))
+        keep_session(project, edited(project.root / path), used("mcp__bank__refund", {}))
     report = project.dd_json("adopt")
     [guide] = report["guides"]
     assert {each["text"]: each["fired"] for each in guide["pieces"] if each["fired"]} == {

@@ -44,7 +44,7 @@ ARRIVING = [
     ("## Notes\n- Logic belongs in models; avoid `shop/services/`.", edit("shop/services/a.py")),
     ("## Notes\n- Migrations must be reversible.", [Event("write", "shop/migrations/0002.py")]),
     ("## Testing\nFreeze the clock.\nAlways close stores.", [Event("read", "tests/test_money.py")]),
-    ("## Testing\nNever share a store; pass `pytest -x` one file.", run("python -m pytest")),
+    ("## Testing\nNever share a store.\nIt hangs.\nRun `make check`.", run("python -m pytest")),
     ("## Integration tests\nUse the sandbox bank.", edit("tests/integration/test_bank.py")),
     ("## 测试规范\n- 必须关闭连接", edit("tests/test_money.py")),
     ("## TypeScript\n- Prefer named exports.", edit("web/cart.tsx")),

@@ -14,7 +14,7 @@ from deltadictum_core.index.build import compile_memory, index_of
 from deltadictum_core.machine import git
 from deltadictum_core.matching.matcher import match
 from deltadictum_core.model.memory import Memory
-from deltadictum_core.tool_calls import mcp_names, tool_call
+from deltadictum_core.tool_calls import tool_call
 from deltadictum_core.transcripts.events import recorded_events
 from deltadictum_core.transcripts.finding import own_recordings
 from deltadictum_core.transcripts.reading import TranscriptReader
@@ -85,7 +85,7 @@ def session_events(file: Path, root: Path) -> list[Event]:
 def _outcome_events(item: RecordedItem) -> list[Event]:
     if not isinstance(item, RecordedCall):
         return []
-    call = tool_call(mcp_names(item.tool), {}, "") if item.tool.startswith("mcp__") else None
+    call = tool_call(item.tool, {}, "") if item.tool.startswith("mcp__") else None
     outcome = Outcome(call or Call([], item.command, item.tool), item.status, item.output)
     return [*(call.events if call else ()), *failure_events(outcome)]
 
