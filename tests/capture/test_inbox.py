@@ -55,6 +55,8 @@ def cites(path, **keys):
 @pytest.mark.parametrize(
     ("keys", "reason"),
     [
+        ({"triggers": [{"on": ["tool"], "tools": ["Bash"]}]}, "can never match"),
+        ({"triggers": [{"on": ["failure"], "output": ["error"]}]}, "will fire by chance"),
         ({"evidence": None}, "could verify no evidence"),
         ({"evidence": [{"type": "observation", "summary": "It passed"}]}, "verify no evidence"),
         ({"evidence": [{"type": "correction", "summary": "They said so"}]}, "verify no evidence"),
@@ -76,6 +78,14 @@ def test_an_unmet_condition_makes_a_candidate(worker, project, keys, reason):
     assert reason in said
     [memory] = memories(project)
     assert (memory.status, memory.hold, inbox(project)) == ("candidate", False, [])
+
+
+def test_a_proposal_may_wait_for_an_error(worker, project):
+    triggers = [{"on": ["failure"], "output": ["database is locked"]}, *proposal()["triggers"]]
+
+    assert "stored as active" in answered(project, proposal(triggers=triggers))
+    [memory] = memories(project)
+    assert (memory.schema_version, memory.triggers[0].output) == (10, ("database is locked",))
 
 
 def test_every_unmet_condition_is_named(worker, project):

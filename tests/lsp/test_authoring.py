@@ -6,7 +6,7 @@ from tests.lsp.editor import SHARED_LOOP, check
 
 pytestmark = SHARED_LOOP
 KINDS = ["trap", "decision", "failed_approach", "procedure", "fact"]
-EVENTS = ["prompt", "read", "search", "edit", "write", "run"]
+EVENTS = ["prompt", "read", "search", "edit", "write", "run", "tool", "failure"]
 
 
 @pytest.fixture(autouse=True)
@@ -85,12 +85,23 @@ async def test_keys_are_those_that_the_table_still_lacks(editor, project):
         editor, project, '[[triggers]]\non = ["read"]\n|\npaths = ["a"]\n[check]\nnot_paths = []'
     )
     keys = [label for label in await buffer.completions(*place) if label[0] != "["]
-    assert keys == ["symbols", "commands", "keywords", "not", "not_paths"]
+    assert keys == [
+        "symbols",
+        "commands",
+        "keywords",
+        "not",
+        "not_paths",
+        "tools",
+        "output",
+        "branches",
+    ]
 
 
 @pytest.mark.parametrize(
     ("text", "label", "result"),
     [
+        ('[[triggers]]\non = ["fai|"]', "failure", '[[triggers]]\non = ["failure"]'),
+        ("[check]\nmust|", "must_run", "[check]\nmust_run = "),
         ("not_d|", "not_derivable", "not_derivable = "),
         ("kind = fa|", "fact", 'kind = "fact"'),
         ('kind = "fa|"', "fact", 'kind = "fact"'),
@@ -115,6 +126,7 @@ async def test_other_files_get_no_completion(editor, project):
         ('[[triggers]]\npaths = ["tests/", "src/|**/*.py"]', "Covers 2 files of 4"),
         ("[check]\nalso_change = ['**/*.{js,|ts}']", "Covers 1 file of 4"),
         ('[[triggers]]\nnot_paths = "no|ne/"', "Covers 0 files of 4"),
+        ('[check]\nalso_change_all = "src/**/<na|me>.py"', "Covers 2 files of 4"),
         ('not_der|ivable = ""', "Why reading the code would not teach this."),
     ],
 )

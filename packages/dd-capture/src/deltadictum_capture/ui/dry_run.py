@@ -86,10 +86,13 @@ def _check_run(state: State, memory: Memory) -> CheckRun | None:
     check = memory.check
     if check is None or compile_memory(memory, state.root).check is None:
         return None
-    if check.also_change:
+    # The count goes by globs over the files of recent commits, which cannot judge these.
+    if check.form == "must_run" or check.new_files or check.has_placeholder:
+        return None
+    if check.form == "companion":
         return _in_commits(state, check)
     index, runner = index_of([memory], state.root), CheckRunner(_SECONDS)
-    if check.if_command is not None:
+    if check.form == "command":
         return _in_commands(state, index, runner)
     files = state.coverage.covered(check.paths, check.not_paths)
     findings = judge_files(index, sorted(files), runner)
@@ -107,9 +110,11 @@ def _in_commands(state: State, index: Index, runner: CheckRunner) -> CheckRun:
 
 
 def _in_commits(state: State, check: Check) -> CheckRun:
-    watched = state.coverage.covered(check.paths, check.not_paths)
-    companions = state.coverage.covered(check.also_change)
+    covered = state.coverage.covered
+    watched = covered(check.paths, check.not_paths)
     changes = [names for names in state.commits if not watched.isdisjoint(names)]
-    alone = [names for names in changes if companions.isdisjoint(names)]
+    groups = filter(None, [check.also_change, *([glob] for glob in check.also_change_all)])
+    companions = [covered(globs) for globs in groups]
+    alone = [names for names in changes if any(each.isdisjoint(names) for each in companions)]
     found = [(min(watched.intersection(names)), "changed alone") for names in alone]
     return CheckRun("recent commit", len(changes), found)

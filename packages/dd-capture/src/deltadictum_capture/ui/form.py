@@ -26,7 +26,11 @@ from deltadictum_core.api.model import (
 Form = dict[str, Any]
 
 TEXTS = ("topic", "kind", "title", "body", "not_derivable")
-TRIGGER_KEYS = [key for key in keys_of(Trigger).values() if key.label]
+# Conditions first, then exclusions.
+TRIGGER_KEYS = sorted(
+    (key for key in keys_of(Trigger).values() if key.label),
+    key=lambda key: key.name.startswith("not"),
+)
 CHECK_KEYS = [key for key in keys_of(Check).values() if key.label]
 _PATTERNS = [key.name for key in CHECK_KEYS if unwrap(key.type) == unwrap(Pattern)]
 EXAMPLES = ("violates", "passes")

@@ -85,10 +85,10 @@ class FileConverter(Converter):
         return lambda value, _: structure(values.table(value), kind)
 
     def _table(self, cls: type) -> Hook:
-        if issubclass(cls, Lenient):
-            return self._lenient_table(cls)
         keys, rule = keys_of(cls), self._rules.get(cls)
         keeps_unknown = "extra" in fields_dict(cls)
+        if issubclass(cls, Lenient):
+            return self._lenient_table(cls)
         structure: Hook = make_dict_structure_fn(cls, self, **_renamed(cls))
 
         def read(value: object, _: object) -> Any:

@@ -223,7 +223,7 @@ class Check:
         Key(
             "Globs for files of which one must change whenever those in paths do.",
             "One of these must change",
-            "globs, such as a version file",
+            "globs",
         ),
     ] = ()
     also_change_all: Annotated[
@@ -231,7 +231,7 @@ class Check:
         Key(
             "Globs that must each cover a changed file. <name> is the same text as in paths.",
             "All of these must change",
-            "globs, with <name>",
+            "globs, <name>",
             since=10,
         ),
     ] = ()
