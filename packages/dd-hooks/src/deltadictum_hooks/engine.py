@@ -13,7 +13,14 @@ from deltadictum_core.api.events import (
     SessionStart,
     TurnEnd,
 )
-from deltadictum_core.api.index import AT_PROMPT, DamagedIndex, decide, discard, open_compiled
+from deltadictum_core.api.index import (
+    AT_PROMPT,
+    CallScope,
+    DamagedIndex,
+    decide,
+    discard,
+    open_compiled,
+)
 from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.protocol import NO_HOLDS, Answer, HookInput
 
@@ -77,9 +84,7 @@ def _respond(run: HookRun) -> Answer | None:
     if isinstance(moment, Prompt):
         return _at_prompt(run, moment)
     if isinstance(moment, Outcome):
-        from deltadictum_hooks.capture import observe
-
-        return Answer(observe(run))
+        return _after_call(run, moment)
     if isinstance(moment, AgentStart):
         from deltadictum_hooks.subagents import record_parent
 
@@ -103,6 +108,23 @@ def _before_call(run: HookRun, call: Call) -> Answer | None:
     from deltadictum_hooks.delivery.compose import tell
 
     return tell(run, decision)
+
+
+def _after_call(run: HookRun, outcome: Outcome) -> Answer:
+    from deltadictum_hooks.capture import observe
+
+    decision = None
+    index = run.index(run.home) if outcome.status or outcome.output else None
+    if index and index.header["on_failure"]:
+        from deltadictum_core.api.events import failure_events
+
+        decision = decide([CallScope(index, Call(failure_events(outcome)))])
+    observed = observe(run)
+    if not (decision and decision.hits):
+        return Answer(observed)
+    from deltadictum_hooks.delivery.compose import tell
+
+    return Answer(tell(run, decision, observed).text or observed)
 
 
 def _after_reply(run: HookRun) -> None:

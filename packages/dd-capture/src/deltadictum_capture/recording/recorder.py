@@ -30,7 +30,9 @@ def record_prompt(session: Session, prompt: Prompt) -> None:
     from deltadictum_capture.prompts.corrections import is_correction, preview
 
     mentions = [_event(session, event, "") for event in prompt.events[:_MOST_EVENTS] if event.path]
-    rows: list[Row] = [{"type": "turn", "harness": session.harness, "events": mentions}]
+    rows: list[Row] = [
+        {"type": "turn", "harness": session.harness, "events": mentions} | _branch(session)
+    ]
     answers = take_flag(session, QUESTION)
     if is_correction(prompt.text, answers=answers) and footprint.has_row(session, "call"):
         rows.append({"type": "correction", "id": _new_id(), "preview": preview(prompt.text)})
@@ -70,6 +72,8 @@ def record_call(session: Session, outcome: Outcome, cwd: str) -> None:
     happened = [e for e in call.events if command or not outcome.status or e.kind not in CHANGES]
     row = {"type": "call", "id": redact(call.id)[:_TEXT_LENGTH], "status": outcome.status}
     row |= _call(session, call, happened, command)
+    if any(line[:1] in (["git"], ["gh"]) for event in call.events for line in event.commands):
+        row |= _branch(session)
     rows = [row, *[_outcome(row, result, command) for result in results[:_MOST_ITEMS]]]
     footprint.append(session, [*rows, _error(error, command)] if error else rows)
     if error:
@@ -120,6 +124,12 @@ def _call(session: Session, call: Call, events: list[Event], command: str) -> "R
     return {"tool": _clean(call.tool), "command": command[:_COMMAND_LENGTH], "events": stored}
 
 
+def _branch(session: Session) -> "Row":
+    from deltadictum_core.api.git import current_branch
+
+    return {"branch": redact(current_branch(session.root))[:_TEXT_LENGTH]}
+
+
 def _events(session: Session, events: list[Event], command: str) -> "list[Row]":
     if len(events) > _MOST_EVENTS:
         events = sorted(events, key=lambda event: event.kind not in ("run", *CHANGES))
@@ -135,6 +145,8 @@ def _event(session: Session, event: Event, command: str) -> "Row":
     row: Row = {"kind": event.kind, "path": redact(event.path)[:_PATH_LENGTH]}
     if event.kind == "search":
         row["pattern"] = _clean(event.text)
+    elif event.kind == "tool":
+        row["tools"] = [_clean(name) for name in event.tools[:_MOST_ITEMS]]
     elif event.kind in CHANGES and not event.path.startswith(".dd/"):
         from deltadictum_capture.recording.edits import describe_change
 

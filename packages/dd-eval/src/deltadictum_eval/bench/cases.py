@@ -85,6 +85,9 @@ def _triggers(area: str, name: str, chance: random.Random) -> list[Json]:
         {"on": ["edit", "write", "search"], "symbols": [f"load_{name}"]},
         {"on": ["run"], "commands": [f"{chance.choice(_PROGRAMS)} {name}"]},
         {"on": ["prompt", "search"], "keywords": [f"{area} {name}"]},
+        {"on": ["failure"], "output": [f"cannot open the {area} {name}"]},
+        {"on": ["tool"], "tools": [f"{area}*/create_{name}"]},
+        {"on": ["run"], "commands": [f"git push {name}"], "branches": ["release/*"]},
     ]
 
 

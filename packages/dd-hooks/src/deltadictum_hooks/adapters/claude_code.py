@@ -26,8 +26,11 @@ MARKS_REPLIES = True
 RESENDS_STOP = False
 RULE_FILES: tuple[str, ...] = (".claude/rules/", "CLAUDE.md", "AGENTS.md")
 EXPORTED_RULES = ".claude/rules/dd"
+_SHELLS = ("Bash", "PowerShell", "Monitor")
+_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_FILE_TOOLS = (*_EDITORS, "Read", "Grep", "Glob")
 # The tools whose success DD needs to see, besides those of MCP servers.
-FOLLOWED = ("Bash", "PowerShell", "Monitor", "Edit", "MultiEdit", "Write", "NotebookEdit")
+FOLLOWED = (*_SHELLS, *_EDITORS)
 # A variable that the installed command sets. Those of DD 0.1 do not, and follow every tool.
 ONE_HOOK = "DD_ONE_HOOK"
 
@@ -97,15 +100,18 @@ def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:
 
 def _call(payload: "dict[str, Any]", cwd: str) -> Call:
     tool, given = text_of(payload.get("tool_name")), table_of(payload.get("tool_input"))
-    command = text_of(given.get("command")) if tool in ("Bash", "PowerShell") else ""
+    command = text_of(given.get("command")) if tool in _SHELLS else ""
+    id = text_of(payload.get("tool_use_id"))
+    if not command and tool not in _FILE_TOOLS:
+        return common.other_call(tool, given, cwd, id)
     # PowerShell is read as a POSIX shell, to which its backslashes would be escapes.
     posix = command.replace("\\", "/") if tool == "PowerShell" else command
     events = common.shell_events(posix, cwd) if command else tool_events(tool, given, cwd)
-    return Call(events, command, tool, text_of(payload.get("tool_use_id")))
+    return Call(events, command, tool, id)
 
 
 def tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
-    """The events of a tool other than the shell."""
+    """The events of one of Claude Code's file tools."""
     if tool in ("Grep", "Glob"):
         search = common.grep_events if tool == "Grep" else common.glob_events
         folder, glob = absolute(text_of(given.get("path")), cwd), text_of(given.get("glob"))
@@ -144,6 +150,8 @@ def _outcome(payload: "dict[str, Any]", call: Call) -> Outcome:
             return Outcome(call, None, error)
         return Outcome(call, int(status), rest) if status.isdecimal() else Outcome(call, 1, error)
     response = payload.get("tool_response")
+    if call.command and call.tool not in ("Bash", "PowerShell"):
+        return Outcome(call, None)  # A monitor or an MCP tool does not give its command's status.
     if not call.command or not isinstance(response, dict):
         return Outcome(call, 0)
     unfinished = response.get("backgroundTaskId") or response.get("interrupted")

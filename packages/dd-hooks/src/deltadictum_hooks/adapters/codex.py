@@ -60,11 +60,13 @@ def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:
 
 def _call(payload: "dict[str, Any]", cwd: str) -> Call:
     tool, id = text_of(payload.get("tool_name")), text_of(payload.get("tool_use_id"))
-    text = text_of(table_of(payload.get("tool_input")).get("command"))
+    given = table_of(payload.get("tool_input"))
+    if tool not in ("Bash", "apply_patch"):
+        return common.other_call(tool, given, cwd, id)
+    text = text_of(given.get("command"))
     in_shell = _patch_in_shell(text, cwd) if tool == "Bash" and "apply_patch" in text else None
     if tool != "apply_patch" and not in_shell:
-        command = text if tool == "Bash" else ""
-        return Call(common.shell_events(command, cwd), command, tool, id)
+        return Call(common.shell_events(text, cwd), text, tool, id)
     from deltadictum_hooks.adapters.patches import patch_events
 
     events = patch_events(*(in_shell or (text, cwd)))
@@ -90,7 +92,7 @@ def _patch_in_shell(command: str, cwd: str) -> tuple[str, str] | None:
 
 def _outcome(payload: "dict[str, Any]", call: Call) -> Outcome:
     if not call.command:
-        return Outcome(call, 0)  # A patch that fails gets no hook afterwards.
+        return Outcome(call, 0)  # A patch or an MCP tool that fails gets no hook afterwards.
     from deltadictum_hooks.adapters.codex_transcript import completed_item
 
     item = completed_item(text_of(payload.get("transcript_path")), call.id)

@@ -3,8 +3,10 @@
 It is one module because each further import costs every hook call.
 """
 
-from deltadictum_core.api.events import Change, Event, Prompt
-from deltadictum_core.api.system import FILE, absolute, file_type, read_file
+from deltadictum_core.api.events import Call, Event, Prompt
+from deltadictum_core.api.events import edit_events as edit_events
+from deltadictum_core.api.events import write_events as write_events
+from deltadictum_core.api.system import FILE, absolute, file_type
 from deltadictum_hooks.protocol import Answer
 
 TYPE_CHECKING = False
@@ -12,7 +14,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 STOPS = ("Stop", "SubagentStop")
-_REPLACED_BYTES = 256 * 1024
 
 
 def text_of(value: object) -> str:
@@ -39,32 +40,22 @@ def shell_events(command: str, cwd: str) -> list[Event]:
     return read_command(command, cwd) if command else []
 
 
+def other_call(
+    tool: str, given: "dict[str, Any]", cwd: str, id: str = "", separator: str = ""
+) -> Call:
+    """A call of a tool that is no file tool and no shell.
+
+    `separator` is the one character that the harness puts after an MCP server's name, if not `__`.
+    """
+    from deltadictum_core.api.events import joined_names, tool_call
+
+    return tool_call(tool, given, cwd, id, joined_names(tool, separator) if separator else None)
+
+
 def prompt(text: str, cwd: str) -> Prompt:
     from deltadictum_core.api.events import prompt_events
 
     return Prompt(text, prompt_events(text, cwd))
-
-
-def write_events(path: str, content: str) -> list[Event]:
-    change = Change(content)
-    events = [Event("write", path, content, change=change)]
-    if file_type(path):
-        events.append(Event("edit", path, content + _removed_lines(path, content), change=change))
-    return events
-
-
-def _removed_lines(path: str, content: str) -> str:
-    """What replacing a file drops, since `symbols` also match the text removed."""
-    old = (read_file(path, _REPLACED_BYTES) or b"").decode("utf-8", "replace").splitlines()
-    kept = set(content.splitlines()) if old else ()
-    return "".join([f"\n{line}" for line in old if line not in kept])
-
-
-def edit_events(path: str, replacements: list[tuple[str, str, bool]]) -> list[Event]:
-    if len(replacements) == 1 and not replacements[0][0]:  # Replacing nothing creates the file.
-        return write_events(path, replacements[0][1])
-    text = "\n".join([f"{old}\n{new}" for old, new, _ in replacements])
-    return [Event("edit", path, text, change=Change(replacements=replacements))]
 
 
 def grep_events(path: str, pattern: str) -> list[Event]:

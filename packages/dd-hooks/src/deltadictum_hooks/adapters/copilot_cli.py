@@ -22,6 +22,7 @@ RULE_FILES: tuple[str, ...] = (".github/", ".claude/rules/", "AGENTS.md", "CLAUD
 EXPORTED_RULES = ".claude/rules/dd"
 
 _SHELLS = ("bash", "powershell")
+_FILE_TOOLS = ("view", "create", "edit", "grep", "rg", "glob")
 # The tools whose success DD needs to see, besides those of MCP servers, named `server-tool`.
 FOLLOWED = (*_SHELLS, "edit", "create", "apply_patch")
 
@@ -71,8 +72,10 @@ def _call(tool: str, arguments: object, cwd: str) -> Call:
 
         return Call(patch_events(text_of(arguments), cwd), "", tool)
     given = table_of(arguments)
-    if tool not in _SHELLS:
+    if tool in _FILE_TOOLS:
         return Call(_tool_events(tool, given, cwd), "", tool)
+    if tool not in _SHELLS:
+        return common.other_call(tool, given, cwd, separator="-")
     command = text_of(given.get("command"))
     return Call(common.shell_events(command, cwd), command, tool)
 

@@ -99,8 +99,12 @@ def _folder(given: "dict[str, Any]", cwd: str) -> str:
 
 def _call(payload: "dict[str, Any]", cwd: str) -> Call:
     tool, given = text_of(payload.get("tool_name")), table_of(payload.get("tool_input"))
-    if tool != _SHELL:
+    if tool in (*LOOKING, "write_file", "replace"):
         return Call(_tool_events(tool, given, cwd), "", tool)
+    if mcp := table_of(payload.get("mcp_context")):
+        tool = f"mcp__{text_of(mcp.get('server_name'))}__{text_of(mcp.get('tool_name'))}"
+    if tool != _SHELL:
+        return common.other_call(tool, given, cwd)
     command = text_of(given.get("command"))
     return Call(common.shell_events(command, _folder(given, cwd)), command, tool)
 

@@ -28,7 +28,8 @@ RESENDS_STOP = False
 RULE_FILES: tuple[str, ...] = (".claude/rules/", ".cursor/rules/", "AGENTS.md", "CLAUDE.md")
 EXPORTED_RULES = ""
 
-_SHELL, _POLL = "run_terminal_command", "get_command_or_subagent_output"
+_SHELLS, _POLL = ("run_terminal_command", "monitor"), "get_command_or_subagent_output"
+_FILE_TOOLS = ("read_file", "search_replace", "write", "grep", "list_dir")
 _FAILURES = ("FileNotFound", "IsADirectory", "NoMatchesFound")
 
 
@@ -63,6 +64,9 @@ def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:
         return _call(payload, cwd)
     if name == "PostToolUse":
         return _outcome(payload, _call(payload, cwd), cwd)
+    if name == "PostToolUseFailure":  # Only an MCP tool fails this way.
+        status = None if payload.get("isInterrupt") else 1
+        return Outcome(_call(payload, cwd), status, text_of(payload.get("error")))
     if name == "UserPromptSubmit":
         return common.prompt(text_of(payload.get("prompt")), cwd)
     if name == "SessionStart":  # It is not awaited, so it may come after the first delivery.
@@ -90,11 +94,17 @@ def _field(payload: "dict[str, Any]", name: str) -> "dict[str, Any]":
 
 def _call(payload: "dict[str, Any]", cwd: str) -> Call:
     tool, given = text_of(payload.get("toolName")), _field(payload, "toolInput")
-    command = text_of(given.get("command")) if tool == _SHELL else ""
-    events = common.shell_events(command, cwd) if command else _tool_events(tool, given, cwd)
-    for event in events if payload.get("toolInputTruncated") else ():
+    id = text_of(payload.get("toolUseId"))
+    if tool in _SHELLS:
+        command = text_of(given.get("command"))
+        call = Call(common.shell_events(command, cwd), command, tool, id)
+    elif tool in _FILE_TOOLS:
+        call = Call(_tool_events(tool, given, cwd), "", tool, id)
+    else:  # An MCP tool's own input comes inside that of `use_tool`.
+        call = common.other_call(tool, table_of(given.get("tool_input", given)), cwd, id)
+    for event in call.events if payload.get("toolInputTruncated") else ():
         event.change = None  # A check would misjudge a part of the text.
-    return Call(events, command, tool, text_of(payload.get("toolUseId")))
+    return call
 
 
 def _tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
@@ -130,7 +140,9 @@ def _outcome(payload: "dict[str, Any]", call: Call, cwd: str) -> Outcome | None:
         status = None if result.get("timed_out") else status_of(result.get("exit_code"))
         return Outcome(call, status, output if first.startswith("exit:") else f"{first}\n{output}")
     unapplied = result.get("type") == "SearchReplace" and "EditsApplied" not in result
-    return Outcome(call, int(unapplied or any(failure in result for failure in _FAILURES)))
+    errors = [result[failure] for failure in _FAILURES if failure in result]
+    said = [text_of(table_of(error).get("message", error)) for error in errors]
+    return Outcome(call, int(unapplied or bool(errors)), "\n".join(said))
 
 
 def write(payload: "dict[str, Any]", answer: Answer) -> "dict[str, Any] | None":

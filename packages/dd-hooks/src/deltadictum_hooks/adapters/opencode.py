@@ -23,6 +23,8 @@ RESENDS_STOP = False
 RULE_FILES: tuple[str, ...] = ("AGENTS.md", "CLAUDE.md")
 EXPORTED_RULES = ""
 
+_FILE_TOOLS = ("read", "write", "edit", "apply_patch", "grep", "glob")
+
 
 def measure(text: str) -> int:
     """The text's length in characters."""
@@ -97,8 +99,10 @@ def _prompt(parts: object, cwd: str) -> Prompt:
 
 def _call(named: "dict[str, Any]", arguments: object, cwd: str) -> Call:
     tool, given, id = text_of(named.get("tool")), table_of(arguments), text_of(named.get("callID"))
-    if tool != "bash":
+    if tool in _FILE_TOOLS:
         return Call(_tool_events(tool, given, cwd), "", tool, id)
+    if tool != "bash":
+        return common.other_call(tool, given, cwd, id, "_")
     command, folder = text_of(given.get("command")), absolute(text_of(given.get("workdir")), cwd)
     return Call(common.shell_events(command, folder), command, tool, id)
 

@@ -92,13 +92,22 @@ def _check_installation(
         # A repository is data: a command that may have come with it is never run.
         yield Diagnosis("problem", f"The hooks in {file} were not written by this DD.", fix)
     else:
-        if not current or _is_old_plugin(target, groups):
+        if _misses_tools(groups, target.host):
+            message = f"The hooks in {file} miss some tools, such as those of MCP servers."
+            yield Diagnosis("warning", message, f"Run `{target.install_line}` to cover them.")
+        elif not current or _is_old_plugin(target, groups):
             yield Diagnosis("warning", f"The hooks in {file} are not those this DD writes.", fix)
         if not target.gives_way_to():
             yield _probe(target, probe.command_of(groups, target.host.start_event), root)
     names = [skill.name for skill in extensions.skills()]
     if absent := [n for n in names if not target.file(target.host.skill_file.format(n)).exists()]:
         yield Diagnosis("warning", f"{target.folder} lacks skills: {', '.join(absent)}.", fix)
+
+
+def _misses_tools(groups: dict[str, Json], host: Host) -> bool:
+    """Whether a hook is absent, or limited to some tools, where DD now wants it for all."""
+    for_all = [event for event, matcher in host.events.items() if matcher is None]
+    return any(event not in groups or groups[event].get("matcher") for event in for_all)
 
 
 def _is_old_plugin(target: Installation, groups: dict[str, Json]) -> bool:
