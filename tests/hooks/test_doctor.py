@@ -41,6 +41,18 @@ def start_sessions_with(project, command):
     change_settings(project, lambda s: s["hooks"]["SessionStart"][0]["hooks"][0].update(handler))
 
 
+def test_an_older_installation_is_told_that_install_would_cover_more_tools(project, findings):
+    project.dd(*INSTALL)
+    change_settings(project, lambda s: s["hooks"]["PreToolUse"][0].update(matcher="Bash|Read"))
+
+    [finding] = findings()
+
+    assert finding.startswith("warning: ")
+    assert "miss some tools, such as those of MCP servers" in finding
+    project.dd(*INSTALL)
+    assert findings() == []
+
+
 @pytest.mark.parametrize("scope", [(), ("--user",)])
 def test_doctor_fails_until_the_hooks_are_installed(project, scope):
     project.remember()

@@ -1,11 +1,10 @@
 """Programs that write, move and remove files."""
 
 from deltadictum_core.shell.steps import UNKNOWN, Step, split_options, values
-from deltadictum_core.shell.tools import listed
 
 # Removing a folder edits the files in it. These bounds keep a huge one from stalling the hook.
 _MOST_LISTED = 500
-_NOT_LISTED = " .git .venv node_modules __pycache__ "
+_NOT_LISTED = (".git", ".venv", "node_modules", "__pycache__")
 
 
 def interpret_changer(step: Step, name: str, arguments: list[str]) -> None:
@@ -42,7 +41,7 @@ def _files_within(step: Step, words: list[str]) -> list[str]:
             found.append(path)
         elif (
             len(paths) < _MOST_LISTED
-            and not listed(path.rpartition("/")[2], _NOT_LISTED)
+            and path.rpartition("/")[2] not in _NOT_LISTED
             and not tree.is_link(path)
         ):
             paths += [
