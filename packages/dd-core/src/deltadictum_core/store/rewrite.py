@@ -1,5 +1,7 @@
 """Changing a TOML file that exists, keeping its comments, layout, encoding and line ends."""
 
+import re
+import tomllib
 from contextlib import suppress
 from difflib import SequenceMatcher
 from json import detect_encoding
@@ -16,7 +18,10 @@ from deltadictum_core.model.problems import InvalidMemory
 from deltadictum_core.store.files import parse_memory
 from deltadictum_core.store.layout import SECTIONS, section, to_toml, toml_value, without_nulls
 
-_ALWAYS_WRITTEN = ("schema_version", "id", "status", "origin")
+# A table's header, after the blank lines and comments that come before it.
+_HEADER = re.compile(r"^((?:[ \t]*(?:#.*)?\n)*)([ \t]*\[.*\n|\Z)", re.MULTILINE)
+_LEAD_KEY = "dd-lines-above"
+_MARKED_HEADER = re.compile(rf"^(?:[ \t]*\n)*(.*\n){_LEAD_KEY} = (\d+)\n", re.MULTILINE)
 
 
 def rewrite(text: str, name: str, memory: Memory) -> str:
@@ -39,17 +44,48 @@ def saved_like(original: bytes, text: str) -> bytes:
 
 
 def _edit(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
-    document = tomlkit.parse(text if text.endswith("\n") else f"{text}\n")
+    marked, leads, ending = _detach_comments(text if text.endswith("\n") else f"{text}\n")
+    document = tomlkit.parse(marked)
     added = {key: new.pop(key) for key in SECTIONS if key in new and key not in document}
-    old = {
-        key: value for key, value in old.items() if key in document or key not in _ALWAYS_WRITTEN
-    }
     if document.get("schema_version") in (BASE_SCHEMA, SCHEMA_VERSION):
         # A person who adds a newer key by hand leaves this line as it was.
-        old["schema_version"] = document["schema_version"]
+        old = old | {"schema_version": document["schema_version"]}
     _edit_table(document, old, new)
-    blocks = [document.as_string().rstrip("\n") + "\n"]
+    edited = _MARKED_HEADER.sub(lambda m: leads[int(m[2])] + m[1], document.as_string())
+    blocks = [edited.rstrip("\n") + "\n" + (ending if ending.strip() else "")]
     return "\n".join(blocks + [section(key, value) for key, value in added.items()])
+
+
+def _detach_comments(text: str) -> tuple[str, list[str], str]:
+    """Swap the lines above each header for a numbered key in its table. Also gives the last lines.
+
+    To tomlkit a comment belongs to the table before it, so a new key would land below the comment,
+    and removing that table would take the comment along.
+    """
+    leads: list[str] = []
+    ending = [""]
+
+    def detach(found: re.Match[str]) -> str:
+        if not _is_whole(text[: found.start()]):  # This is inside a string or a list.
+            return found[0]
+        # Comments that touch the table above, and not the header, stay with that table.
+        parts = re.fullmatch(r"((?:[ \t]*#.*\n)*)([ \t]*\n[\s\S]*)", found[1])
+        stays, lead = parts.groups() if parts else ("", found[1])
+        if not found[2]:
+            ending[0] += lead
+            return stays
+        leads.append(lead)
+        return f"{stays}{found[2]}{_LEAD_KEY} = {len(leads) - 1}\n"
+
+    return _HEADER.sub(detach, text), leads, ending[0]
+
+
+def _is_whole(text: str) -> bool:
+    try:
+        tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return False
+    return True
 
 
 def _edit_table(table: Any, old: dict[str, Any], new: dict[str, Any]) -> None:

@@ -124,7 +124,9 @@ class Transaction:
         """
         if memory == self._entries[entry.name].memory and text is None:
             return
-        memory = _validated(evolve(memory, updated=self.now if self.dated else None))
+        # A file that a person wrote without `updated` gets none: a change touches only its lines.
+        dated = self.dated and entry.memory.updated
+        memory = _validated(evolve(memory, updated=self.now if dated else None))
         self._remember(evolve(entry, memory=memory, status=memory.status))
         self._changed[entry.name] = text or self._changed.get(entry.name)
 
