@@ -166,7 +166,7 @@ def test_formats_for_programs_and_the_severity_that_fails(project):
     done = project.dd("check", "--format", "github", "--fail-on", "error", code=1)
     assert done.stdout.splitlines()[0] == (
         "::error file=src/a%2C é.py,line=1,col=3,endColumn=9,title=style/no-print"
-        "::Log instead.%0ATitle of style/no-print - 100%25%0A::x"
+        "::src/a, é.py:1: Log instead.%0ATitle of style/no-print - 100%25%0A::x"
     )
     sarif = json.loads(project.dd("check", "--format", "sarif", code=1).stdout)
     assert (sarif["version"], "sarif" in sarif["$schema"]) == ("2.1.0", True)

@@ -19,12 +19,21 @@ from deltadictum_core.store.store import Store
 def diagnose(root: Path | None) -> Iterator[Diagnosis]:
     yield from _installation()
     if root is None:
-        yield Diagnosis("problem", "There is no .dd/ here or above.", "Run `deltadictum init`.")
+        yield _no_project()
         return
     for check in (_repository, _settings, _memories, _index):
         yield from _guarded(check, root)
     for package in extensions.PACKAGES:
         yield from _package(package, root)
+
+
+def _no_project() -> Diagnosis:
+    try:
+        layout.require_checked_out_here()
+    except DDError:
+        fix = "Run `git sparse-checkout add .dd`."
+        return Diagnosis("problem", "This sparse checkout leaves out .dd/.", fix)
+    return Diagnosis("problem", "There is no .dd/ here or above.", "Run `deltadictum init`.")
 
 
 def _guarded(check: DoctorCheck, root: Path) -> Iterator[Diagnosis]:
@@ -74,6 +83,7 @@ def _repository(root: Path) -> Iterator[Diagnosis]:
     if trouble := git_trouble(root):
         yield trouble
         return
+    layout.require_checked_out(root)
     yield Diagnosis("ok", f"The project is {root}.")
     if layout.is_ignored(root, ".dd/memories/a.toml"):
         fix = "Remove the rule that `git check-ignore -v .dd/memories/a.toml` names."

@@ -7,15 +7,28 @@ from pathlib import Path
 from deltadictum_core.errors import DDError
 from deltadictum_core.harness import hook_settings
 from deltadictum_core.machine import paths
-from deltadictum_core.machine.git import run_git
+from deltadictum_core.machine.git import outside_sparse_checkout, run_git, top_level
 
 PRIVATE_FOLDERS = ("local/", "inbox/")
 TEAM_SETTINGS = ".claude/settings.json"
 TEAM_MARKER = "dd-team-hint"
 
 
+def require_checked_out(root: Path) -> None:
+    """Refuse a sparse checkout that lacks some of `.dd/`, which would look like a smaller store."""
+    if outside_sparse_checkout(root, ".dd"):
+        raise DDError("This sparse checkout leaves out .dd/: run `git sparse-checkout add .dd`.")
+
+
+def require_checked_out_here() -> None:
+    """`require_checked_out` where no `.dd/` was found, before anyone is advised to make one."""
+    if top := top_level(Path.cwd().as_posix()):
+        require_checked_out(Path(top))
+
+
 def create_layout(root: Path) -> list[str]:
     """Make whatever `.dd/` lacks, and name what was written."""
+    require_checked_out(root)
     for name in (".dd", ".dd/memories", ".dd/config.json", ".dd/.gitignore"):
         if (root / name).is_symlink():
             raise DDError(f"{name} is a symbolic link, which DD does not follow: remove it.")

@@ -14,9 +14,8 @@ from deltadictum_capture.health.findings import (
     trigger_data,
 )
 from deltadictum_capture.health.hubs import Hub
-from deltadictum_capture.health.renames import how_to_follow
 from deltadictum_capture.health.usage import Funnel, UseCounts
-from deltadictum_core.api.lint import context_of
+from deltadictum_core.api.lint import context_of, how_to_follow
 from deltadictum_core.api.model import Trigger
 from deltadictum_core.api.output import (
     done,

@@ -6,13 +6,14 @@ from typing import Any
 from attrs import asdict, frozen
 
 from deltadictum_capture.health.hubs import Hub, hubs
-from deltadictum_capture.health.renames import Renames, how_to_follow
 from deltadictum_capture.health.usage import Day, Funnel, Usage, UseCounts, read_usage
 from deltadictum_capture.maintenance.retirement import Retirement, retired_by_dd
 from deltadictum_core.api.lint import (
     HUB_SESSIONS,
     Context,
+    Renames,
     globs_without_files,
+    how_to_follow,
     impossible_triggers,
 )
 from deltadictum_core.api.model import Problem, Trigger, load_settings

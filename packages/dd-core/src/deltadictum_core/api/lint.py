@@ -13,6 +13,7 @@ from deltadictum_core.lint.rules import (
     misleading_globs,
     weak_phrases,
 )
+from deltadictum_core.renames import Renames, globs_of, how_to_follow, with_globs
 
 __all__ = [
     "HUB_PERCENT",
@@ -21,16 +22,20 @@ __all__ = [
     "Coverage",
     "PathFinder",
     "Reach",
+    "Renames",
     "bad_checks",
     "broad_triggers",
     "context_of",
     "dead_entries",
     "fires_too_often",
+    "globs_of",
     "globs_without_files",
+    "how_to_follow",
     "impossible_triggers",
     "is_hub",
     "lint_entry",
     "lint_text",
     "misleading_globs",
     "weak_phrases",
+    "with_globs",
 ]

@@ -18,21 +18,28 @@ from deltadictum_core.store.store import Snapshot
 class MemoryChange:
     topic: str
     what: str
+    path: str
+
+    @property
+    def weakens(self) -> bool:
+        """Whether less may now be checked or held."""
+        return self.what != "check added" and ("check" in self.what or "hold" in self.what)
 
 
 def memory_changes(root: str, commit: str, paths: list[str], now: Snapshot) -> list[MemoryChange]:
     """What became of the memories that were live at `commit`. `paths` differ from it."""
     changed = {path for path in paths if path.rpartition("/")[0] == MEMORIES}
-    then = [entry.memory for entry in now.entries if entry.path not in changed]
+    then = {entry.path: entry.memory for entry in now.entries if entry.path not in changed}
     for path, data in git.read_blobs(root, commit, sorted(changed)).items():
         with suppress(DDError):  # A file that could not be read was never in force.
-            then.append(parse_memory(decode_text(data), path.rpartition("/")[2]))
+            then[path] = parse_memory(decode_text(data), path.rpartition("/")[2])
+    statuses = effective_statuses(list(then.values()))
     found = {
-        (memory.topic, what)
-        for memory, status in zip(then, effective_statuses(then), strict=True)
+        (memory.topic, what): path
+        for (path, memory), status in zip(then.items(), statuses, strict=True)
         if status in LIVE and (what := _fate(memory, now))
     }
-    return [MemoryChange(*change) for change in sorted(found)]
+    return [MemoryChange(*change, path) for change, path in sorted(found.items())]
 
 
 def _fate(old: Memory, now: Snapshot) -> str:

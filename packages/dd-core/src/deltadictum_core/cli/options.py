@@ -34,6 +34,9 @@ def find_project() -> Path | None:
 def project_root() -> Path:
     root = find_project()
     if root is None:
+        from deltadictum_core.layout import require_checked_out_here
+
+        require_checked_out_here()
         raise DDError("There is no .dd/ in this folder or above it: run `deltadictum init`.")
     return root
 

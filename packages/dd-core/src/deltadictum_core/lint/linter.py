@@ -19,10 +19,12 @@ from deltadictum_core.index.build import index_of
 from deltadictum_core.index.reader import CompiledMemory
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.rules import RULES, Context, Rule
+from deltadictum_core.matching.globs import expand
 from deltadictum_core.model.convert import doubts
 from deltadictum_core.model.documents import decode_text, placed
 from deltadictum_core.model.problems import InvalidMemory, Problem, did_you_mean
 from deltadictum_core.model.status import RETIRED
+from deltadictum_core.renames import Renames, how_to_follow
 from deltadictum_core.settings import load_settings
 from deltadictum_core.store.files import parse_memory, place_in_file
 from deltadictum_core.store.store import Entry, Snapshot, Store
@@ -102,6 +104,20 @@ def lint_tree(context: Context, step: Callable[[], None] = lambda: None) -> list
                 found = [_time_out(memory, path, text)]
                 problems += place_in_file(found, context.root, checked[memory.id].name)
     return problems
+
+
+def moved_checks(context: Context) -> Iterator[Problem]:
+    """An error for each glob of a check whose files moved away, since it now passes anything."""
+    renames = Renames(context.root)
+    for entry in context.snapshot.live:
+        check = entry.memory.check
+        found = [
+            Problem("", 1, f"check.paths[{number}]", how_to_follow(glob, new))
+            for number, glob in enumerate(check.paths if check and check.on != ("write",) else ())
+            if not all(context.coverage.covered([part]) for part in expand(glob))
+            if (new := renames.moved_to(glob))
+        ]
+        yield from place_in_file(found, context.root, entry.name)
 
 
 def _time_out(memory: CompiledMemory, path: str, text: str) -> Problem:

@@ -79,6 +79,10 @@ def command_that_follows(memory: Memory, item: Evidence) -> str:
     return "deltadictum adopt" if record.adopted else "deltadictum import"
 
 
+def is_left_out(root: Path, path: str | None) -> bool:
+    return bool(path and evidence.is_left_out(Path(root).absolute().as_posix(), path))
+
+
 def stale_evidence(root: Path, memory: Memory) -> list[Evidence]:
     return [item for item in memory.evidence if has_changed(root, item)]
 
@@ -87,7 +91,9 @@ def watching(root: Path, memory: Memory, *, afresh: bool = False) -> Memory:
     """Record how each `file_changed` file is now, where that is unknown or `afresh` is set."""
     revisits = tuple(
         evolve(revisit, sha256=_file_hash(root, revisit.path))
-        if revisit.kind == "file_changed" and (afresh or revisit.sha256 is None)
+        if revisit.kind == "file_changed"
+        and (afresh or revisit.sha256 is None)
+        and not is_left_out(root, revisit.path)
         else revisit
         for revisit in memory.revisit_when
     )
@@ -109,6 +115,8 @@ def due_revisits(root: Path, entry: Entry, today: datetime.date | None = None) -
 def _is_due(root: Path, revisit: Revisit, seen: str, today: str, file: str) -> bool:
     if revisit.kind == "date" and revisit.date:
         return seen < datetime.datetime.fromisoformat(revisit.date).date().isoformat() <= today
+    if is_left_out(root, revisit.path):
+        return False
     if revisit.kind == "file_changed" and revisit.sha256 is not None:
         return _file_hash(root, revisit.path) != revisit.sha256
     if revisit.kind == "file_changed" and revisit.path:

@@ -1,7 +1,7 @@
 """Whether the text that a memory cites is still there."""
 
 from deltadictum_core.machine.paths import read_inside
-from deltadictum_core.machine.system import sha256
+from deltadictum_core.machine.system import file_type, sha256
 
 FILE_BYTES = 32 * 1024 * 1024
 # Looking for moved text of unknown size hashes every window; this bounds that work.
@@ -46,13 +46,20 @@ def locate(
     return None
 
 
+def is_left_out(root: str, path: str) -> bool:
+    """Whether a sparse checkout leaves the file out, so that nothing is known of it."""
+    from deltadictum_core.machine.git import outside_sparse_checkout
+
+    return not file_type(f"{root}/{path}") and path in outside_sparse_checkout(root, path)
+
+
 def is_stale(
     root: str, path: str, lines: tuple[int, int] | None, digest: str | None, size: int | None
 ) -> bool:
     """Whether a cited file is gone, or no longer holds the text that was hashed."""
     data = read_inside(root, path, FILE_BYTES if digest or lines else 0)
     if data is None:
-        return True
+        return not is_left_out(root, path)
     if lines is not None:
         return locate(data, lines, digest, size) is None
     return digest is not None and citation(data, None)[0] != digest

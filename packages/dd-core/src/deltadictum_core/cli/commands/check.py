@@ -1,12 +1,20 @@
+import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import click
 
-from deltadictum_core.checks.changes import judge_changes, judge_files
-from deltadictum_core.checks.comparisons import WorkTreeChanges, staged_changes, work_tree_changes
-from deltadictum_core.checks.memory_changes import memory_changes
+from deltadictum_core import __version__
+from deltadictum_core.checks.changes import checks_by_path, judge_changes, judge_files
+from deltadictum_core.checks.comparisons import (
+    WorkTreeChanges,
+    committed_changes,
+    staged_changes,
+    work_tree_changes,
+)
+from deltadictum_core.checks.memory_changes import MemoryChange, memory_changes
+from deltadictum_core.checks.moved_files import LostGlob, MovedFiles
 from deltadictum_core.checks.runner import PATIENT_SECONDS, CheckRunner, Finding
 from deltadictum_core.cli.memories import warn_of_skipped
 from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
@@ -16,9 +24,11 @@ from deltadictum_core.errors import DDError
 from deltadictum_core.explanation import from_root
 from deltadictum_core.index.build import folds_case, index_of
 from deltadictum_core.index.reader import FILE_CHECKS, Index
+from deltadictum_core.layout import require_checked_out
 from deltadictum_core.machine import git, paths
 from deltadictum_core.machine.system import file_type
 from deltadictum_core.matching.globs import comparable
+from deltadictum_core.settings import load_settings
 from deltadictum_core.store.store import Store
 from deltadictum_core.wording import count
 
@@ -46,6 +56,7 @@ from deltadictum_core.wording import count
     help="The least severity that exits 1; warning by default.",
 )
 @json_option
+@git.failures_raise()
 def check_command(
     names: tuple[str, ...],
     staged: bool,
@@ -65,31 +76,74 @@ def check_command(
     if as_json and form not in (None, "json"):
         raise click.UsageError(f"Give --json or --format {form}, not both.")
     root, form = project_root(), "json" if as_json else form or "text"
+    _require_every_check(root)
     changes = None if everything else _changes(root.as_posix(), staged, base)
     files = changes.paths if changes else git.project_files(root)
     wanted = _selection(root, names, files)
     snapshot = Store(root).load()
     checked = [entry for entry in snapshot.live if entry.memory.check]
-    index = index_of([entry.memory for entry in checked], root)
+    memories, lost, altered = [entry.memory for entry in checked], [], []
+    if changes:
+        moved = MovedFiles(changes)
+        lost = [glob for entry in checked for glob in moved.lost_globs(entry)]
+        memories = list(map(moved.followed, checked))
+    if changes and changes.whole_branch:
+        altered = memory_changes(changes.root, changes.commits[0], changes.paths, snapshot)
+    index = index_of(memories, root)
     runner, files = CheckRunner(PATIENT_SECONDS, per_text=True), list(filter(wanted, files))
     if changes:  # Judged whole, since a rename or a companion may lie outside the paths.
         findings = [f for f in judge_changes(index, changes, runner, _tracked) if wanted(f.path)]
     else:
         findings = judge_files(index, files, runner, _tracked)
+        runner.skipped |= dict.fromkeys(_sparse_files(index), "outside the sparse checkout")
     if findings or form != "text":
-        _print_findings(findings, form, root.as_posix())
-    else:
+        _print_findings(findings, _remarks(lost, altered), form, root.as_posix())
+    elif not any(glob.moved_to for glob in lost):
         _print_clean(index, len(files), compared=changes is not None)
-    if changes and base is not None and form == "text":
-        altered = memory_changes(changes.root, changes.commits[0], changes.paths, snapshot)
+    if form == "text":
+        text.print_lost_globs(lost)
         text.print_memory_changes(altered)
     warn_of_skipped(snapshot)
     text.warn_of_left_out(checked, index)
     text.warn_of_unjudged(runner, wanted)
-    return int(any(fail_on in ("warning", finding.check.severity) for finding in findings))
+    failed = any(fail_on in ("warning", finding.check.severity) for finding in findings)
+    return int(failed or any(glob.moved_to for glob in lost))
+
+
+def _require_every_check(root: Path) -> None:
+    """An older DD would skip the memories of a newer format, and pass without their checks."""
+    require_checked_out(root)
+    if (settings := load_settings(root)).outdated:
+        wanted = settings.min_version
+        raise DDError(f"`min_version` asks for DD {wanted} and this is {__version__}: upgrade DD.")
+
+
+def _sparse_files(index: Index) -> list[str]:
+    return list(checks_by_path(index, git.outside_sparse_checkout(index.root)))
+
+
+def _remarks(lost: list[LostGlob], altered: list[MemoryChange]) -> list[formats.Remark]:
+    moves = [
+        formats.Remark(
+            glob.entry.memory.topic,
+            glob.entry.path,
+            str(glob),
+            "error" if glob.moved_to else "warning",
+        )
+        for glob in lost
+    ]
+    return moves + [
+        formats.Remark(each.topic, each.path, f"On this branch, {each.topic}: {each.what}.")
+        for each in altered
+        if each.weakens
+    ]
 
 
 def _changes(root: str, staged: bool, base: str | None) -> WorkTreeChanges | None:
+    # Under `--from-ref` and `--to-ref`, or before a push, pre-commit stages nothing.
+    start, tip = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    if staged and start and tip:
+        return committed_changes(root, base or start, tip)
     if staged:
         return staged_changes(root, base)
     if base is None and not (git.top_level(root) and shutil.which("git")):
@@ -121,18 +175,25 @@ def _tracked(files: list[str]) -> Iterator[str]:
             step()
 
 
-def _print_findings(findings: list[Finding], form: str, root: str) -> None:
+def _print_findings(
+    findings: list[Finding], remarks: list[formats.Remark], form: str, root: str
+) -> None:
     below_top = paths.relative(root, git.top_level(root) or root)
     prefix = f"{below_top}/" if below_top else ""
     if form == "text":
         text.print_findings(findings)
     elif form == "github":
-        for line in formats.as_annotations(findings, prefix):
+        for line in formats.as_annotations(findings, remarks, prefix):
             print(line)
+    elif form == "sarif":
+        print_json(formats.as_sarif(findings, remarks, prefix))
+        if (over := len(findings) + len(remarks) - formats.MOST_SARIF_RESULTS) > 0:
+            most = f"{formats.MOST_SARIF_RESULTS:,}"
+            warn(f"GitHub takes {most} results, so {over:,} are left out: `--json` has them all.")
     else:
-        print_json(
-            formats.as_sarif(findings, prefix) if form == "sarif" else formats.as_json(findings)
-        )
+        print_json(formats.as_json(findings))
+        for remark in remarks:  # Programs count the array's entries as findings.
+            warn(remark.message)
 
 
 def _print_clean(index: Index, files: int, compared: bool) -> None:

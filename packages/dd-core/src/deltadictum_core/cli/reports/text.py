@@ -9,6 +9,7 @@ from rich.cells import cell_len
 
 from deltadictum_core.checks.compiling import BadCheck, compile_check
 from deltadictum_core.checks.memory_changes import MemoryChange
+from deltadictum_core.checks.moved_files import LostGlob
 from deltadictum_core.checks.runner import CheckRunner, Finding
 from deltadictum_core.cli.output import print_paragraph, print_table, say, warn
 from deltadictum_core.index.reader import COMMAND_CHECKS, FILE_CHECKS, CompiledMemory, Index
@@ -57,6 +58,12 @@ def _print_source(finding: Finding, colour: str) -> None:
 
 def _shown(text: str) -> str:
     return spell_out(text.replace("\t", "    "))
+
+
+def print_lost_globs(lost: Sequence[LostGlob]) -> None:
+    for glob in lost:
+        severity = ("error: ", "red") if glob.moved_to else ("warning: ", "yellow")
+        say((f"{one_line(glob.entry.path)}: ", "bold"), severity, one_line(str(glob)))
 
 
 def print_memory_changes(changes: Sequence[MemoryChange]) -> None:

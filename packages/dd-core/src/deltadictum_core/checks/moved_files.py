@@ -1,0 +1,98 @@
+"""Checks whose files a change moved away. Left as written, such a check would pass anything."""
+
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from deltadictum_core.checks.changes import pair_renames
+from deltadictum_core.checks.comparisons import WorkTreeChanges
+from deltadictum_core.checks.versions import Version
+from deltadictum_core.errors import DDError
+from deltadictum_core.matching.globs import covers, expand
+from deltadictum_core.model.memory import Memory
+from deltadictum_core.renames import follow_glob, globs_of, how_to_follow, with_globs
+from deltadictum_core.store.files import parse_memory
+from deltadictum_core.store.store import Entry
+
+
+@frozen
+class LostGlob:
+    """A glob of a check's `paths` that the change emptied. `moved_to` is empty after a deletion."""
+
+    entry: Entry
+    glob: str
+    moved_to: tuple[str, ...]
+
+    def __str__(self) -> str:
+        lost = f"The check of {self.entry.memory.topic} lost its files: "
+        if len(self.moved_to) == 1:
+            return f"{lost}{how_to_follow(self.glob, self.moved_to[0])}."
+        fate = "moved to several places" if self.moved_to else "covers no file now"
+        return f"{lost}{self.glob} {fate}; correct it or remove it."
+
+
+class MovedFiles:
+    def __init__(self, changes: WorkTreeChanges) -> None:
+        self._changes = changes
+        self._gone = changes.deleted()
+
+    def lost_globs(self, entry: Entry) -> list[LostGlob]:
+        globs = entry.memory.check.paths if entry.memory.check else ()
+        parts = [part for glob in globs for part in expand(glob) if self._is_emptied(part)]
+        return [LostGlob(entry, part, self._destinations(part)) for part in parts]
+
+    def followed(self, entry: Entry) -> Memory:
+        """The memory with a check that covers its files both before and after they moved."""
+        memory = entry.memory
+        if memory.check is None or not self._gone:
+            return memory
+        wider = {
+            glob: (glob, *(new for part in expand(glob) for new in self._destinations(part)))
+            for glob in globs_of(memory.check)
+        }
+        check = with_globs(memory.check, wider)
+        # Where the change has pointed the check at the new place, old findings must stay old.
+        left = filter(self._is_emptied, self._earlier_globs(entry) if check.paths else ())
+        return evolve(memory, check=evolve(check, paths=(*check.paths, *left)))
+
+    def _earlier_globs(self, entry: Entry) -> list[str]:
+        if entry.path not in self._changes.paths:
+            return []
+        for version in self._changes.earlier([entry.path])[entry.path][:1]:
+            with suppress(DDError):  # The file is new, or could not be read.
+                check = parse_memory(version.text or "", entry.name).check
+                return [part for glob in (check.paths if check else ()) for part in expand(glob)]
+        return []
+
+    def _is_emptied(self, glob: str) -> bool:
+        lost_one = any(covers([glob], path) for path in self._gone)
+        return lost_one and not any(covers([glob], path) for path in self._files)
+
+    def _destinations(self, glob: str) -> tuple[str, ...]:
+        if not self._is_emptied(glob):
+            return ()
+        followed = follow_glob(glob, self._moves)
+        rest = [new for old, new in self._moves.items() if covers([glob], old)]
+        return (followed,) if followed else tuple(rest)
+
+    @cached_property
+    def _files(self) -> list[str]:
+        return self._changes.all_files()
+
+    @cached_property
+    def _moves(self) -> dict[str, str]:
+        """Old paths and new ones, paired by content, or by a name that one new file has."""
+        changes = self._changes
+        earlier = changes.earlier(changes.paths)
+        gone = {path: earlier[path] for path in self._gone if earlier[path]}
+        added = [path for path in changes.paths if not any(old.exists for old in earlier[path])]
+        changes.prepare(added)
+        new = {path: now for path in added if (now := Version(changes.current(path))).exists}
+        moves = {old: path for path, old in pair_renames(new, gone).items()}
+        by_name: dict[str, list[str]] = {}
+        for path in new.keys() - moves.values():
+            by_name.setdefault(Path(path).name, []).append(path)
+        namesakes = {old: by_name.get(Path(old).name, []) for old in gone}
+        return {old: found[0] for old, found in namesakes.items() if len(found) == 1} | moves
