@@ -5,8 +5,9 @@ import shlex
 import pytest
 
 from deltadictum_core.index.compile import compile_store
+from tests.support.acting import let_the_clock_tick
 from tests.support.project import DELTADICTUM
-from tests.support.working import with_a_store
+from tests.support.working import proposal, with_a_store
 
 DD = shlex.join(map(str, DELTADICTUM))
 FILE = ".dd/memories/a.toml"
@@ -79,10 +80,56 @@ def test_a_rejected_candidate_comes_back_as_one(worker, project):
     assert len(project.dd_json("review")["candidates"]) == 1
 
 
-def test_a_file_deleted_twice_stays_deleted(worker, project):
-    assert "delete it again" in does(worker, f"rm {FILE}")
-    does(worker, f"rm {FILE}")
-    assert project.dd_json("list", "--all") == []
+@pytest.mark.parametrize("verb", ["rebase", "merge"])
+def test_a_conflict_resolved_by_deleting_stays_resolved(worker, project, verb):
+    project.commit()
+    project.git("switch", "-qc", "topic")
+    project.write(FILE, f"# Another comment\n{project.read(FILE)}")
+    project.commit()
+    project.git("switch", "-q", "main")
+    project.git("rm", "-q", FILE)
+    project.commit()
+    project.git("switch", "-q", "topic")
+    assert project.run(["git", verb, "main"]).returncode == 1
+
+    does(worker, f"git rm -q {FILE}")
+    does(worker, f"git add -A && GIT_EDITOR=true git {verb} --continue")
+
+    assert (project.git("ls-files", FILE), project.git("status", "--porcelain")) == ("", "")
+    assert removed(project) == ["by/person"]
+
+
+def test_a_committed_deletion_leaves_the_tree_clean(worker, project):
+    project.commit()
+    assert "kept a copy" in does(worker, f"git rm -q {FILE} && git commit -qm gone")
+    assert project.git("status", "--porcelain") == ""
+    project.git("checkout", "-q", "HEAD~1")
+    assert removed(project) == []
+
+
+@pytest.mark.parametrize("command", [f"{DD} import", f"sed -i.bak s/absent/x/ {FILE}"])
+def test_a_call_that_changes_nothing_leaves_a_persons_decision(worker, project, command):
+    project.write("CLAUDE.md", "# Money\nAmounts in `src/store.py` are cents.\n")
+    project.dd("import")
+    project.remember("by/person", name="a", status="candidate", updated="2020-01-01T00:00:00Z")
+    does(worker, "ls")
+    project.dd("accept", "by/person")
+    accepted = project.read(FILE)
+    let_the_clock_tick()
+
+    does(worker, command)
+
+    assert project.read(FILE) == accepted
+
+
+def test_a_rejected_proposal_stays_out_of_git_on_a_branch_older_than_dd(worker, project):
+    project.dd("init")
+    project.commit()
+    worker.proposed(proposal(body="Use the password: hunter2hunter2", kind="none"))
+    project.git("checkout", "-q", "HEAD~1")
+    project.git("add", "-A")
+    assert (project.root / ".dd/inbox/lesson.json").exists()
+    assert project.git("status", "--porcelain") == ""
 
 
 def test_renames_checkouts_and_a_persons_removals_are_not_listed(worker, project):

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from tests.core.checks.samples import NEVER, NO_PRINT
-from tests.support.hook import Agent
+from tests.support.acting import Actor
 from tests.support.project import Project
 
 BUMP = {"paths": ["src/schema.sql"], "also_change": ["VERSION"], "say": "Bump the version."}
@@ -24,10 +24,15 @@ def committed(project):
     project.commit()
 
 
+@pytest.fixture
+def agent(project):
+    return Actor(project)
+
+
 def test_a_change_by_any_means_is_judged_and_stop_never_loops(project, agent):
     agent.prompt()
-    project.write("src/a.py", "import os\n\n" + OLD + "\n\nprint('new')\n")
-    project.write("src/año nuevo.py", "x = 1\r\nprint(2)\r\n")
+    agent.generates("src/a.py", "import os\n\n" + OLD + "\n\nprint('new')\n")
+    agent.generates("src/año nuevo.py", "x = 1\r\nprint(2)\r\n")
     reply = agent.stop()
     assert reply.text.startswith("DD - check (Title of style/no-print): Log instead. (src/a.py:8)")
     assert "(src/año nuevo.py:2)" in reply.text
@@ -41,7 +46,7 @@ def test_a_persons_uncommitted_edit_is_not_blamed_or_copied(project, agent):
     project.write("src/theirs.py", "print(1)\n")
     agent.prompt()
     assert agent.stop().output == {}
-    project.write("src/a.py", "print('agent')\n" + project.read("src/a.py"))
+    agent.generates("src/a.py", "print('agent')\n" + project.read("src/a.py"))
     project.commit()
     assert places(agent.stop()) == ["src/a.py:1"]
     kept = [f.read_bytes() for f in (project.root / ".dd/local").rglob("*") if f.is_file()]
@@ -50,7 +55,7 @@ def test_a_persons_uncommitted_edit_is_not_blamed_or_copied(project, agent):
 
 def test_the_next_turn_starts_afresh_but_a_notification_does_not(project, agent):
     agent.prompt()
-    project.write("src/b.py", "print(1)\n")
+    agent.generates("src/b.py", "print(1)\n")
     agent.prompt("<task-notification>done</task-notification>")
     assert places(agent.stop()) == ["src/b.py:1"]
     agent.prompt()
@@ -76,11 +81,11 @@ def test_what_git_brought_in_is_not_blamed(project, agent, bring_in, commit_firs
     project.git("checkout", "-q", "main")
     agent.prompt()
     if commit_first:
-        project.write("src/early.py", "print(0)\n")
+        agent.generates("src/early.py", "print(0)\n")
         project.commit()
-    project.git(*bring_in.split()[1:])
-    project.write("src/a.py", project.read("src/a.py") + "print('mine')\n")
-    kept = ["src/early.py:1"] * (project.root / "src/early.py").exists()
+    agent.runs(bring_in)
+    agent.generates("src/a.py", project.read("src/a.py") + "print('mine')\n")
+    kept = ["src/early.py:1"] if commit_first and "reset" not in bring_in else []
     assert places(agent.stop()) == ["src/a.py:5", *kept]
     project.commit()
     assert places(agent.stop()) == ["src/a.py:5", *kept]
@@ -106,9 +111,9 @@ def test_an_unfinished_merge_and_a_rewritten_branch_are_not_blamed(project, agen
     project.write("src/a.py", OLD + "conflicting = True\n")
     project.commit()
     agent.prompt()
-    project.run(["sh", "-c", commands])
+    agent.runs(commands, ok=False)
     assert "print('theirs')" in project.read("src/a.py")
-    project.write("src/theirs.py", project.read("src/theirs.py") + "print('mine')\n")
+    agent.generates("src/theirs.py", project.read("src/theirs.py") + "print('mine')\n")
     assert places(agent.stop()) == ["src/theirs.py:2"]
 
 
@@ -120,11 +125,11 @@ def test_a_persons_stash_is_not_blamed_but_the_agents_is(project, agent, verb, s
     if not stashed_in_the_turn:
         project.git("stash", "-u")
     agent.prompt()
-    project.write("src/mine.py", "print(2)\n")
-    project.git("stash", "-u")
-    project.git("stash", verb if stashed_in_the_turn else "pop")
+    agent.generates("src/mine.py", "print(2)\n")
+    agent.runs("git stash -u")
+    agent.runs(f"git stash {verb if stashed_in_the_turn else 'pop'}")
     if not stashed_in_the_turn:
-        project.git("stash", verb)
+        agent.runs(f"git stash {verb}")
     assert places(agent.stop()) == ["src/mine.py:1"]
 
 
@@ -135,11 +140,11 @@ def test_a_worktree_and_a_named_file_in_a_submodule_are_judged(project, tmp_path
     library.write("l.py", OLD)
     library.commit()
     tree.commit()
-    agent = Agent(tree, cwd="src")
+    agent = Actor(tree, cwd="src")
     agent.prompt()
     agent.edit("src/lib/l.py")
     library.write("l.py", OLD + "print(2)\n")
-    tree.write("src/b.py", "print(1)\n")
+    agent.generates("src/b.py", "print(1)\n")
     (tree.root / "src/link.py").symlink_to("a.py")
     tree.commit()
     assert places(agent.stop()) == ["src/b.py:1", "src/lib/l.py:4"]
@@ -148,9 +153,8 @@ def test_a_worktree_and_a_named_file_in_a_submodule_are_judged(project, tmp_path
 def test_a_renamed_file_keeps_its_baseline(project, agent):
     project.write("src/draft.py", "a = 1\nprint('draft')\n")
     agent.prompt()
-    (project.root / "src/a.py").unlink()
-    (project.root / "src/draft.py").rename(project.root / "src/final.py")
-    project.write("src/b.py", OLD + "print('new')\n")
+    agent.runs("rm src/a.py && mv src/draft.py src/final.py")
+    agent.generates("src/b.py", OLD + "print('new')\n")
     assert places(agent.stop()) == ["src/b.py:4"]
 
 
@@ -164,7 +168,7 @@ def test_ignore_comments_silence(project, agent):
         "print(3)  # dd-ignore: style/no-print-at-all",
         "print('dd-ignore: style/no-print')",
     ]
-    project.write("src/b.py", "\n".join(lines))
+    agent.generates("src/b.py", "\n".join(lines))
     assert places(agent.stop()) == ["src/b.py:5", "src/b.py:6"]
 
 
@@ -172,13 +176,13 @@ def test_also_change_wants_its_companion_on_the_branch(project, agent):
     project.remember("db/bump", triggers=NEVER, check=BUMP)
     project.git("checkout", "-q", "-b", "feature")
     agent.prompt()
-    project.write("src/schema.sql", "create table b;\n")
+    agent.generates("src/schema.sql", "create table b;\n")
     assert places(agent.stop()) == ["src/schema.sql:1"]
-    project.write("VERSION", "2")
+    agent.generates("VERSION", "2")
     assert agent.stop().output == {}
     project.commit()
     agent.prompt()
-    project.write("src/schema.sql", "create table c;\n")
+    agent.generates("src/schema.sql", "create table c;\n")
     assert agent.stop().output == {}
 
 
@@ -189,14 +193,14 @@ def test_also_change_wants_its_companion_on_the_branch(project, agent):
 def test_also_change_can_watch_some_lines_only(project, agent, now, found):
     project.remember("db/bump", triggers=NEVER, check=BUMP | {"if_content": "^create"})
     agent.prompt()
-    project.write("src/schema.sql", now)
+    agent.generates("src/schema.sql", now)
     assert bool(agent.stop().text) is found
 
 
 def test_binary_and_oversized_files_are_skipped_and_the_person_told(project, agent):
     agent.prompt()
-    project.write("src/blob.bin", b"\0\nprint(1)\n")
-    project.write("src/huge.py", "print(1)\n" * 500_000)
+    agent.generates("src/blob.bin", b"\0\nprint(1)\n")
+    agent.generates("src/huge.py", "print(1)\n" * 500_000)
     reply = agent.stop()
     assert not reply.text
     assert "src/blob.bin was not checked (binary)" in reply.notice
@@ -216,10 +220,11 @@ def test_a_project_below_gits_top_level_and_before_any_commit(tmp_path):
     outer = Project(tmp_path / "outer", tmp_path / "home", opted_in=False)
     inner = Project(outer.root / "pkg", tmp_path / "home", git=False)
     inner.remember("style/no-print", triggers=NEVER, check=NO_PRINT)
-    agent = Agent(inner)
+    agent = Actor(inner)
     agent.prompt()
-    inner.write("src/a.py", "print(1)\n")
-    outer.write("src/b.py", "print(1)\n")
+    with agent.running():
+        inner.write("src/a.py", "print(1)\n")
+        outer.write("src/b.py", "print(1)\n")
     outer.commit()
     assert places(agent.stop()) == ["src/a.py:1"]
 
@@ -229,7 +234,7 @@ def test_git_runs_without_locks_and_only_for_file_checks(project, tmp_path):
     spy.parent.mkdir()
     spy.write_text(f'#!/bin/sh\necho "$1" >> "$0.log"\nexec {shutil.which("git")} "$@"\n')
     spy.chmod(0o755)
-    agent = Agent(project, env={"PATH": f"{spy.parent}:{project.env['PATH']}"})
+    agent = Actor(project, env={"PATH": f"{spy.parent}:{project.env['PATH']}"})
     agent.prompt(), agent.stop()
     log = spy.with_suffix(".log")
     assert set(log.read_text().split()) == {"--no-optional-locks"}

@@ -13,7 +13,11 @@ def observe(session: Session, moment: Moment, cwd: str = "") -> str:
     """
     if isinstance(moment, Outcome):
         return _after_call(session, moment, cwd or session.root)
-    if isinstance(moment, Prompt):
+    if isinstance(moment, Call):
+        from deltadictum_capture.inbox.bypass import before_call
+
+        before_call(session, moment)
+    elif isinstance(moment, Prompt):
         if session.agent or not moment.from_person:
             return ""
         recorder.record_prompt(session, moment)
@@ -56,14 +60,13 @@ def _hint(session: Session, said: str, refused: Call | None = None, cwd: str = "
 
 def _after_call(session: Session, outcome: Outcome, cwd: str) -> str:
     call, pointer = outcome.call, ""
-    names = [call.command, *[event.path for event in call.events]]
-    if any("deltadictum" in name or ".dd/memories" in name for name in names):
+    if call.may_change_memories():
         from deltadictum_capture.inbox.bypass import point_to_inbox
 
         # Before the call is recorded, because changes are dated by the last row.
         pointer = point_to_inbox(session, outcome)
     recorder.record_call(session, outcome, cwd)
-    if any(".dd/inbox" in name for name in names):
+    if any(".dd/inbox" in name for name in (call.command, *[each.path for each in call.events])):
         from deltadictum_capture.inbox.stray import collect_stray_files
 
         collect_stray_files(session.root, cwd, call.events)

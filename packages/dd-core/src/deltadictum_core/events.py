@@ -152,11 +152,22 @@ class Call:
         named = [name for event in self.events for name in event.tools]
         return named or ([self.tool] if self.tool else [])
 
+    def may_change_memories(self) -> bool:
+        """A quick test that passes every call which names DD's command or its memory files."""
+        names = "\n".join([self.command, *[event.path for event in self.events]])
+        return "deltadictum" in names or ".dd/memories" in names
+
 
 class Outcome:
-    """A call that has run, with its exit status: 1 for a failed tool, None if unknown."""
+    """A call that has run, with its exit status: 1 for a failed tool, None if unknown.
 
-    def __init__(self, call: Call, status: int | None, output: str = "") -> None:
+    It is still `running` if the harness left it in the background.
+    """
+
+    def __init__(
+        self, call: Call, status: int | None, output: str = "", *, running: bool = False
+    ) -> None:
+        self.running = running
         self.call = call
         self.status = status
         self.output = output

@@ -108,15 +108,15 @@ class Message:
             if times >= _TIMES_PER_FILE and memory not in held:
                 continue
             text = _finding_lines(group, _LINES_PER_FILE)
-            fits = self._add(text, spare + _ROOM_FOR_MORE_FINDINGS)
-            if fits or self._add(text := _finding_lines(group, 1), spare):
+            room = spare + _ROOM_FOR_MORE_FINDINGS
+            if self._add(text, room) or self._add(text := _finding_lines(group, 1), room):
                 ledger.add("heard", key)
                 self.told.append(Told("finding", memory, text, path))
                 self.told[-1].repeated = times > 0
             else:
                 left_out += len(group)
         if left_out:
-            self._add(f"DD - no room for {left_out} more findings; `deltadictum check` lists them.")
+            self._add(f"DD - and {left_out} more findings; `deltadictum check` lists them.")
 
     def _add_memories(self, type: str, hits: dict[CompiledMemory, Hit | None], spare: int) -> None:
         """Add memories, each under its place, until one does not fit. The rest then wait."""

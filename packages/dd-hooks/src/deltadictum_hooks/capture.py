@@ -43,6 +43,8 @@ def _at_home(run: HookRun) -> tuple[Moment] | tuple[Moment, str]:
     moment, events = run.received.moment, run.events.get(run.home, [])
     if isinstance(moment, Prompt):
         return (Prompt(moment.text, events, from_person=moment.from_person),)
+    if isinstance(moment, Call):
+        return (Call(events, moment.command, moment.tool, moment.id),)
     if not isinstance(moment, Outcome):
         return (moment,)
     command, cwd = moment.call.command, run.received.cwd

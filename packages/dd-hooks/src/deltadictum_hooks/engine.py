@@ -4,7 +4,6 @@ Most calls fire nothing, so whatever else a moment needs is imported where it is
 """
 
 from deltadictum_core.api.events import (
-    CHANGES,
     AgentStart,
     Call,
     Outcome,
@@ -19,7 +18,6 @@ from deltadictum_core.api.index import (
     DamagedIndex,
     decide,
     discard,
-    open_compiled,
 )
 from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.protocol import NO_HOLDS, Answer, HookInput
@@ -97,22 +95,36 @@ def _respond(run: HookRun) -> Answer | None:
 
 def _before_call(run: HookRun, call: Call) -> Answer | None:
     decision = decide(run.scopes(call.command))
-    changes = [event for event in run.events.get(run.home, ()) if event.kind in CHANGES]
-    index = run.indexes.get(run.home)
-    if changes and index and index.header["file_checks"] and decision.runner:
-        from deltadictum_hooks.turn.named import remember_named
+    if call.may_change_memories():
+        from deltadictum_hooks.capture import observe
 
-        remember_named(run.session(), index, changes, decision.runner)
-    if not (decision.hits or decision.findings or decision.has_unfinished_checks()):
-        return None
-    from deltadictum_hooks.delivery.compose import tell
+        observe(run)
+    answer = None
+    if decision.hits or decision.findings or decision.has_unfinished_checks():
+        from deltadictum_hooks.delivery.compose import tell
 
-    return tell(run, decision)
+        answer = tell(run, decision)
+    if not (answer and answer.held) and _may_change_judged_files(run, call):
+        from deltadictum_hooks.turn.recording import before_call
+
+        before_call(run, call)
+    return answer
+
+
+def _may_change_judged_files(run: HookRun, call: Call) -> bool:
+    if call.events and all(event.kind in ("read", "search") for event in call.events):
+        return False
+    indexes = [run.indexes.get(root) or run.compiled(root) for root in {run.home, *run.events}]
+    return any(index and index.header["file_checks"] for index in indexes)
 
 
 def _after_call(run: HookRun, outcome: Outcome) -> Answer:
     from deltadictum_hooks.capture import observe
 
+    if _may_change_judged_files(run, outcome.call):
+        from deltadictum_hooks.turn.recording import after_call
+
+        after_call(run, outcome)
     decision = None
     index = run.index(run.home) if outcome.status or outcome.output else None
     if index and index.header["on_failure"]:
@@ -128,7 +140,7 @@ def _after_call(run: HookRun, outcome: Outcome) -> Answer:
 
 
 def _after_reply(run: HookRun) -> None:
-    index = open_compiled(run.home) or open_compiled(run.state_root(run.home))
+    index = run.compiled(run.home)
     if index and index.header["holds"]:
         from deltadictum_hooks.delivery.ledger import LedgerFile
 
@@ -157,11 +169,14 @@ def _at_prompt(run: HookRun, prompt: Prompt) -> Answer | None:
     note_run(run.home, run.adapter.NAME)
     index = run.index(run.home, AT_PROMPT)
     decision = decide(run.scopes())
-    # A notification, or a subagent's task, goes on with the turn that a person began.
-    if index and prompt.from_person and not run.received.agent:
-        from deltadictum_hooks.turn.start import begin_turn
+    # A subagent's task goes on with the turn that a person began.
+    if index and index.header["file_checks"] and not run.received.agent:
+        from deltadictum_hooks.turn.start import at_prompt
 
-        begin_turn(run.session(), index)
+        for session in at_prompt(run, index, prompt):
+            from deltadictum_hooks.turn.changes import note_changed_files
+
+            note_changed_files(session, run.index(session.root) or index)
     answer = tell(run, decision) if decision.hits or (index and index.header["holds"]) else None
     if index and not index.header["holds"]:
         _excuse_reply_hook(run)

@@ -1,7 +1,7 @@
 """One run of the hook: its input, and the projects that the input touches."""
 
 from deltadictum_core.api.events import Call, Event, Outcome, Prompt
-from deltadictum_core.api.index import AT_CALL, CallScope, Index, open_index
+from deltadictum_core.api.index import AT_CALL, CallScope, Index, open_compiled, open_index
 from deltadictum_core.api.system import find_root, is_same_file, relative
 from deltadictum_hooks.protocol import HookInput
 
@@ -33,6 +33,10 @@ class HookRun:
         if root not in self.indexes:
             self.indexes[root] = open_index(root, verify_level)
         return self.indexes[root]
+
+    def compiled(self, root: str) -> Index | None:
+        """The index as it was last compiled, for a moment that need not wait for a new one."""
+        return open_compiled(root) or open_compiled(self.state_root(root))
 
     def session(self, root: str = "") -> "Session":
         from deltadictum_core.api.local import Session

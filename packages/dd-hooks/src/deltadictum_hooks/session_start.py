@@ -6,7 +6,7 @@ from deltadictum_core.api.events import SessionStart
 from deltadictum_core.api.extensions import __version__
 from deltadictum_core.api.index import AT_START, Index
 from deltadictum_core.api.local import PROBE_SESSION
-from deltadictum_core.api.system import FOLDER, count, file_type, os
+from deltadictum_core.api.system import FILE, FOLDER, count, file_type, os
 from deltadictum_hooks.capture import observe
 from deltadictum_hooks.delivery.ledger import rearm
 from deltadictum_hooks.diagnosis.last_run import note_run
@@ -27,7 +27,7 @@ def at_session_start(run: HookRun, start: SessionStart) -> Answer | None:
     state_root = run.state_root(run.home)
     local.hide_from_git(local.ensure_folder(state_root))
     local.prune_sessions(state_root, _KEEP_DAYS)
-    line = _opening_line(run.index(run.home, AT_START))
+    line = _opening_line(run.index(run.home, AT_START), _count_removed(run.home))
     news = "" if state_root == run.home else _CANNOT_WRITE
     if run.received.session != PROBE_SESSION:
         note_run(run.home, run.adapter.NAME)
@@ -43,11 +43,23 @@ def _projects_in(folder: str) -> list[str]:
     return [path for path in inside if file_type(f"{path}/.dd") == FOLDER]
 
 
-def _opening_line(index: Index | None) -> str:
+def _count_removed(root: str) -> int:
+    """How many deleted memories wait for a person. The copy of a file that is back is dropped."""
+    folder, waiting = local.existing_folder(root, local.REMOVED), 0
+    for name in os.listdir(folder) if folder else ():
+        if file_type(f"{root}/.dd/memories/{name}"):
+            local.remove(f"{folder}/{name}")
+        elif file_type(f"{folder}/{name}") == FILE:
+            waiting += 1
+    return waiting
+
+
+def _opening_line(index: Index | None, removed: int) -> str:
     if index is None:
         return "DD: the memories are not compiled yet. If this stays, run `deltadictum doctor`."
     header = index.header
-    waiting = f", {header['to_review']} to review" if header["to_review"] else ""
+    to_review = header["to_review"] + removed
+    waiting = f", {to_review} to review" if to_review else ""
     line = f"DD: {count(header['live'], 'live memory')}{waiting}."
     line += " Review with `deltadictum review`."
     faults = []

@@ -71,8 +71,8 @@ def _answer(
     answer = judge_file(context, name, content)
     footprint.append(context.session, [answer.row(name)])
     if answer.result == "rejected":
-        # It stays, perhaps with a secret in it, and a `.dd/` made by hand does not ignore it.
-        if git.run_git(context.root, "check-ignore", "-q", f"{INBOX}/any") is None:
+        # It stays, perhaps with a secret in it, and an older branch has no `.dd/.gitignore`.
+        if not git.git_names(context.root, "ls-files", "-z", "--", f"{INBOX}/.gitignore"):
             local.hide_from_git(f"{context.session.root}/{INBOX}")
     elif stamp(path) == seen:
         local.remove(path)

@@ -4,7 +4,7 @@ The command line records every change as a person's, so only the hook can tell t
 """
 
 from deltadictum_capture.inbox.watch import inbox_path
-from deltadictum_core.api.events import CHANGES, Event, Outcome
+from deltadictum_core.api.events import CHANGES, Call, Event, Outcome
 from deltadictum_core.api.local import Session
 
 _MEMORIES = ".dd/memories/"
@@ -15,14 +15,18 @@ _HARMLESS = ("--help", "-h", "--dry-run")
 _INTERPRETERS = ("python", "node", "ruby", "perl", "deno", "bun")
 _CHANGING_CALLS = ("write", "remove", "unlink", "rmtree", "rmSync")
 _CHANGED = " What you changed now waits for review, as unreviewed."
-_DELETED = (
-    " DD kept what you deleted as archived: it is not delivered, and a person can restore it. "
-    "If the user asked for the file to go, delete it again."
-)
+_DELETED = " DD kept a copy of what you deleted, outside git, for a person to review."
 _POINTER = (
     "DD - memories are a person's to change. Propose one by writing {inbox}/<name>.json with its "
     'keys, or ask with {"request": "archive|revise|dispute", "target": "<topic>", "why": "..."}.'
 )
+
+
+def before_call(session: Session, call: Call) -> None:
+    if (files := _written(call.events, call.command)) or _decisions(call.events):
+        from deltadictum_capture.inbox.before_call import save_before
+
+        save_before(session, call, files)
 
 
 def point_to_inbox(session: Session, outcome: Outcome) -> str:
@@ -30,10 +34,16 @@ def point_to_inbox(session: Session, outcome: Outcome) -> str:
     files, commands = _written(call.events, call.command), _decisions(call.events)
     if not files and not commands:
         return ""
-    from deltadictum_capture.inbox.attribution import mark_unreviewed
+    from pathlib import Path
 
-    changed, deleted = mark_unreviewed(session, outcome, files, commands)
+    from deltadictum_capture.inbox.attribution import mark_unreviewed
+    from deltadictum_capture.inbox.before_call import take_before
+
+    before = take_before(session, call)
     pointer = _POINTER.replace("{inbox}", inbox_path(session.root, 1000))
+    if outcome.status and not call.command:
+        return pointer
+    changed, deleted = mark_unreviewed(Path(session.root), before, files, commands)
     return pointer + (_CHANGED if changed else "") + (_DELETED if deleted else "")
 
 

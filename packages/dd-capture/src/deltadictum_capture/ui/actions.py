@@ -79,6 +79,8 @@ class Notice:
 def notice_of(text: str, receipt: Receipt) -> Notice:
     if receipt.steps:
         return Notice(text, "done", receipt.notes, receipt)
+    if receipt.entries:
+        return Notice(text)
     if receipt.notes:
         return Notice("Nothing was changed", "failed", receipt.notes)
     return Notice("Nothing changed: it was so already")

@@ -21,7 +21,15 @@ from deltadictum_core.api import git, system
 from deltadictum_core.api.lint import Context, Coverage
 from deltadictum_core.api.model import Memory
 from deltadictum_core.api.review import Item, items_of
-from deltadictum_core.api.store import Entry, SearchIndex, Snapshot, Store, detail, folds_case
+from deltadictum_core.api.store import (
+    Entry,
+    SearchIndex,
+    Snapshot,
+    Store,
+    detail,
+    folds_case,
+    removed_entries,
+)
 
 
 @frozen
@@ -30,6 +38,7 @@ class ProjectStamps:
 
     files: list[str]
     head: str
+    removed: list[Entry]
     stamps: dict[str, str]
     sessions: tuple[float, frozenset[tuple[str, str]]]
     days: tuple[datetime.date, datetime.date]
@@ -40,6 +49,7 @@ def project_stamps(root: Path, snapshot: Snapshot) -> ProjectStamps:
     place = root.as_posix()
     return ProjectStamps(
         files=git.project_files(root),
+        removed=removed_entries(root, snapshot),
         head=git.commit_named(root, "HEAD"),
         stamps={path: system.stamp(system.inside(place, path) or "") for path in watched},
         sessions=(last_finished(root), frozenset((f.key, f.stamp) for f in session_folders(root))),
@@ -81,7 +91,7 @@ class QueueBuilder:
 
     def _for_review(self, context: Context, on_disk: ProjectStamps) -> Placed:
         known, self._items = self._items, {}
-        for entry in context.snapshot.entries:
+        for entry in (*context.snapshot.entries, *on_disk.removed):
             stamps = tuple(map(on_disk.stamps.get, watched_paths(entry.memory)))
             key = (entry.version, entry.status, on_disk.days, stamps)
             was, items = known.get(entry.name, (None, []))
@@ -170,7 +180,10 @@ class Watcher:
     def look(self, *, afresh: bool = False) -> State:
         snapshot, state = self._store.load(), self._state
         resting = not afresh and time.monotonic() < self._rests_until
-        on_disk = state.on_disk if state and resting else project_stamps(self._store.root, snapshot)
+        if state and resting:
+            on_disk = evolve(state.on_disk, removed=removed_entries(self._store.root, snapshot))
+        else:
+            on_disk = project_stamps(self._store.root, snapshot)
         if state is None:
             state = self._state = self._work_out(snapshot, on_disk, None)
             gc.freeze()  # Or each full collection walks every memory, and stalls a page.

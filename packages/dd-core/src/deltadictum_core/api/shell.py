@@ -1,5 +1,6 @@
 """What a command line would read, change and run."""
 
+from deltadictum_core.shell.messages import git_subcommand
 from deltadictum_core.shell.reader import read_command, simple_commands
 from deltadictum_core.shell.steps import DISK, UNKNOWN, Step, Tree, is_assignment, split_options
 from deltadictum_core.shell.tools import listed
@@ -9,6 +10,7 @@ __all__ = [
     "UNKNOWN",
     "Step",
     "Tree",
+    "git_subcommand",
     "is_assignment",
     "listed",
     "read_command",

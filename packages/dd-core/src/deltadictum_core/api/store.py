@@ -1,7 +1,7 @@
 """Reading, searching and compiling a project's memories."""
 
 from deltadictum_core.index.build import as_text, compile_memory, folds_case, index_of
-from deltadictum_core.index.compile import compile_store, last_compiled
+from deltadictum_core.index.compile import compile_store
 from deltadictum_core.matching.triggers import command_words, compile_trigger
 from deltadictum_core.store.citations import cited, due_revisits, stale_evidence, with_hashes
 from deltadictum_core.store.disk import local_folder, refusal, replace_file, write_new
@@ -14,11 +14,13 @@ from deltadictum_core.store.files import (
 )
 from deltadictum_core.store.journal import ChangedMeanwhile, FileChange
 from deltadictum_core.store.marks import REQUEST_KINDS, detail, mark, noted, requests_of
+from deltadictum_core.store.removed import DECIDED, keep_removed, move_copy, removed_entries
 from deltadictum_core.store.search import DUPLICATE_SIMILARITY, SearchIndex, overlap, stems_of
 from deltadictum_core.store.store import Entry, Snapshot, Store
 from deltadictum_core.store.transaction import Names, Receipt, Transaction, transaction
 
 __all__ = [
+    "DECIDED",
     "DUPLICATE_SIMILARITY",
     "MEMORIES",
     "REQUEST_KINDS",
@@ -43,14 +45,16 @@ __all__ = [
     "folds_case",
     "index_of",
     "is_plain_name",
-    "last_compiled",
+    "keep_removed",
     "local_folder",
     "mark",
     "memories_folder",
+    "move_copy",
     "noted",
     "overlap",
     "parse_memory",
     "refusal",
+    "removed_entries",
     "replace_file",
     "requests_of",
     "stale_evidence",

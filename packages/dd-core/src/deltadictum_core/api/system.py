@@ -21,6 +21,7 @@ from deltadictum_core.machine.paths import (
 from deltadictum_core.machine.system import (
     FILE,
     FOLDER,
+    LINK,
     WINDOWS,
     checksum,
     encode,
@@ -47,6 +48,7 @@ __all__ = [
     "FOLDER",
     "FOOTPRINT_BYTES",
     "JUDGED_FILE_BYTES",
+    "LINK",
     "MEMORIES",
     "MEMORY_FILE_BYTES",
     "PAYLOAD_BYTES",

@@ -108,5 +108,5 @@ def print_receipt(receipt: Receipt, verb: str, as_json: bool) -> None:
         if entry.status != "superseded":
             done(f"{verb} ", (entry.memory.topic, "cyan"), " (", status_part(entry), ")")
     print_notes(receipt.notes)
-    if not receipt.steps:
+    if not (receipt.steps or receipt.entries):
         say("Nothing changed: it was so already.")

@@ -30,15 +30,13 @@ from deltadictum_core.store.files import (
     MEMORIES,
     MemoryFile,
     file_path,
-    is_plain_name,
     memory_files,
     read_changed,
 )
 from deltadictum_core.store.marks import removed_by_agent
 from deltadictum_core.store.transaction import recover
 
-# A file's `record` (None if it is skipped), its `problems`, and the `content` of a good one, with
-# a character for each byte.
+# A file's `record` (None if it is skipped), its `problems`, and whether an agent `removed` it.
 CompiledFile = dict[str, Any]
 # Each file's stamp and its compiled form, by its name.
 Cache = dict[str, tuple[str, CompiledFile]]
@@ -70,15 +68,6 @@ def compile_store(project: Path | str, fallback_root: str = "") -> CompileReport
             return _compile(root, folder, state_root)
     except OSError as error:
         raise DDError(refusal(error)) from None
-
-
-def last_compiled(root: Path) -> dict[str, bytes]:
-    """The content that each good memory file had when the store was last compiled."""
-    folder = local.existing_folder(root.as_posix())
-    entries = _read_cache(folder).items() if folder else ()
-    # A clone could guess the seal, and these names are written to.
-    good = {name: each.get("content") for name, (_, each) in entries if is_plain_name(name)}
-    return {name: text.encode("latin-1") for name, text in good.items() if text is not None}
 
 
 @contextmanager
@@ -133,7 +122,7 @@ def _compile_file(file: MemoryFile, fold_case: bool) -> CompiledFile:
     record, fault = index_record(memory, file.name, fold_case)
     problem = Problem(file_path(file.name), 1, "check", f"left out: {fault}")
     problems = [problem] if fault and memory.status in LIVE else []
-    kept = {"content": file.content.decode("latin-1"), "removed": removed_by_agent(memory)}
+    kept = {"removed": removed_by_agent(memory)}
     return _entry(record | {"replaces": memory.replaces}, problems) | kept
 
 

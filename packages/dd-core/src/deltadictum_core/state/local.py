@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
 
 LOG_BYTES = 256 * 1024
+REMOVED = "removed"  # The folder that keeps the memory files which an agent deleted.
 
 
 def _steps(root: str, name: str) -> list[str]:

@@ -10,6 +10,7 @@ from attrs import frozen
 from deltadictum_core.model.values import listed
 from deltadictum_core.store.citations import command_that_follows, due_revisits, stale_evidence
 from deltadictum_core.store.marks import detail, removed_by_agent, requests_of
+from deltadictum_core.store.removed import removed_entries
 from deltadictum_core.store.store import Entry, Snapshot
 
 Queue = Literal["candidates", "requests", "unreviewed", "removed", "stale", "disputed", "conflicts"]
@@ -39,7 +40,7 @@ def review_queue(
 ) -> dict[Queue, list[Item]]:
     """Every queue, empty ones too, with the oldest memory first. A memory may be in several."""
     queues: dict[Queue, list[Item]] = {name: [] for name in get_args(Queue)}
-    for entry in snapshot.entries:
+    for entry in (*snapshot.entries, *removed_entries(root, snapshot)):
         for name, item in items_of(root, snapshot, entry, today):
             queues[name].append(item)
     for items in queues.values():

@@ -9,7 +9,14 @@ from attrs import evolve
 from deltadictum_core.errors import DDError
 from deltadictum_core.model import values
 from deltadictum_core.model.memory import Mark, Memory, Request
-from deltadictum_core.store.citations import cited, command_that_follows, has_changed, watching
+from deltadictum_core.state.local import REMOVED
+from deltadictum_core.store.citations import (
+    cited,
+    command_that_follows,
+    has_changed,
+    is_left_out,
+    watching,
+)
 from deltadictum_core.store.files import parse_memory
 from deltadictum_core.store.journal import FileChange
 from deltadictum_core.store.marks import (
@@ -22,6 +29,7 @@ from deltadictum_core.store.marks import (
     removed_by_agent,
     requests_of,
 )
+from deltadictum_core.store.removed import DECIDED, move_copy, removed_copies
 from deltadictum_core.store.store import Entry, Store
 from deltadictum_core.store.supersession import (
     TopicTaken,
@@ -101,11 +109,33 @@ def archive(
 def restore(store: Store | Transaction, names: Names, *, by: Actor = "person") -> Receipt:
     """Bring back archived or superseded memories. A former candidate returns as a candidate."""
     with transaction(store) as change:
+        copies, names = _split_removed(change, names)
+        for entry, content in copies:
+            if detail(entry.memory, "archived", "was") != "candidate":
+                for holder in change.live_on(entry.memory.topic):
+                    raise TopicTaken(holder, "archive that one first")
+            change.steps.append(FileChange(entry.name, None, content))
         for entry in change.each(names, "archived"):
             if entry.memory.status == "candidate" or change.is_live(entry):
                 raise _wrong_status(entry, "only an archived or superseded one can be restored")
             change.put(entry, _restored(change, entry, by))
     return change.receipt
+
+
+def _split_removed(
+    change: Transaction, names: Names
+) -> tuple[list[tuple[Entry, bytes]], list[str | Entry]]:
+    """The named memories whose files an agent deleted, with their content, and the other names."""
+    copies = {
+        name: (entry, content)
+        for entry, content in removed_copies(change.root, change.snapshot)
+        for name in (entry.name, entry.path, entry.memory.id, entry.memory.topic)
+        if not change.having("topic", name)
+    }
+    given = [names] if isinstance(names, str | Entry) else list(names)
+    found = [copies.get(name if isinstance(name, str) else name.name) for name in given]
+    others = [name for name, copy in zip(given, found, strict=True) if not copy]
+    return list({copy[0].name: copy for copy in found if copy}.values()), others
 
 
 def _restored(change: Transaction, entry: Entry, by: Actor) -> Memory:
@@ -150,15 +180,19 @@ def settle(store: Store | Transaction, names: Names, *, by: Actor = "person") ->
 def mark_reviewed(store: Store | Transaction, names: Names) -> Receipt:
     """Record that a person has read these memories, which also answers what had come due.
 
-    For a memory that an agent archived, this agrees that it stays archived.
+    For a memory that an agent archived or deleted, this agrees that it stays so.
     """
     with transaction(store) as change:
+        copies, names = _split_removed(change, names)
         for entry in change.each(names):
             memory = noted(entry.memory, reviewed=mark("person", change.now))
             if removed_by_agent(memory):
                 agreed = evolve(memory.review.archived or Mark(), agreed=change.now)
                 memory = noted(memory, archived=agreed)
             change.put(entry, watching(change.root, memory, afresh=True))
+    for entry, _ in copies:
+        move_copy(change.root, entry.name, REMOVED, DECIDED)
+        change.receipt.entries += (entry,)
     return change.receipt
 
 
@@ -176,7 +210,8 @@ def verify(store: Store | Transaction, names: Names) -> Receipt:
                     command = command_that_follows(entry.memory, item)
                     if command and has_changed(change.root, item):
                         raise DDError(f"its source {item.path} changed; run `{command}`")
-                    items.append(cited(change.root, item) if item.type == "file" else item)
+                    readable = item.type == "file" and not is_left_out(change.root, item.path)
+                    items.append(cited(change.root, item) if readable else item)
                 except DDError as error:
                     items.append(item)
                     change.receipt.notes.append(f"{entry.memory.topic}: {error}")

@@ -10,12 +10,13 @@ import tomli_w
 
 from deltadictum_core.api.extensions import Json
 from deltadictum_core.api.system import DDError
-from deltadictum_eval.bench.cases import Moment
+from deltadictum_eval.bench.cases import Case, Moment
 from deltadictum_eval.bench.figures import Cost, Figure, compile_ms, run_timed
 from deltadictum_eval.bench.harness import Harness
 from deltadictum_hooks.api import HookOutput, Scratch, cli_command, scratch_project
 
 _CHANGED = 10
+_SCRIPT = Case("script", "run", "python generate.py")
 _STATUS, _PROMPT, _END, _SLOW = "git status", "prompt", "turn end", "catastrophic pattern"
 
 Samples = Iterator[tuple[str, Cost]]
@@ -54,8 +55,9 @@ def _turn(
     _run(project, "exec git status")
     yield _STATUS, _run(project, "exec git status")[0]
     yield _PROMPT, _hook(harness, project, session, "prompt")[0]
-    project.write({name: sources[name] + "tidy = True\n" for name in changed})
-    project.write({changed[0]: sources[changed[0]] + VIOLATION})
+    files = {name: sources[name] + "tidy = True\n" for name in changed}
+    files[changed[0]] = sources[changed[0]] + VIOLATION
+    _write_by_script(harness, project, session, files)
     cost, answer = _hook(harness, project, session, "turn end")
     _expect(changed[0], answer.for_agent)
     yield _END, cost
@@ -72,11 +74,22 @@ def _catastrophe(harness: Harness, rounds: int) -> Samples:
             project.write({f"slow/{n}.py": "" for n in range(_CHANGED)})
             _hook(harness, project, session, "prompt")
             text = f"{SLOW_TEXT}{VIOLATION}# {number}\n"
-            project.write({f"slow/{n}.py": text for n in range(_CHANGED)})
+            _write_by_script(
+                harness, project, session, {f"slow/{n}.py": text for n in range(_CHANGED)}
+            )
             cost, answer = _hook(harness, project, session, "turn end")
             _expect("timed out", answer.for_person)
             _expect("slow/0.py:2", answer.for_agent)
             yield _SLOW, cost
+
+
+def _write_by_script(
+    harness: Harness, project: Scratch, session: str, files: dict[str, str]
+) -> None:
+    """A turn's end judges only what changed while one of the session's calls ran."""
+    _run(project, *harness.hook(project, session, "before call", _SCRIPT))
+    project.write(files)
+    _run(project, *harness.hook(project, session, "after call", _SCRIPT))
 
 
 def _hook(

@@ -151,12 +151,18 @@ def _outcome(payload: "dict[str, Any]", call: Call) -> Outcome:
         return Outcome(call, int(status), rest) if status.isdecimal() else Outcome(call, 1, error)
     response = payload.get("tool_response")
     if call.command and call.tool not in ("Bash", "PowerShell"):
-        return Outcome(call, None)  # A monitor or an MCP tool does not give its command's status.
+        # A monitor or an MCP tool does not give its command's status.
+        return Outcome(call, None, running=call.tool == "Monitor")
     if not call.command or not isinstance(response, dict):
         return Outcome(call, 0)
     unfinished = response.get("backgroundTaskId") or response.get("interrupted")
     streams = [text_of(response.get("stdout")), text_of(response.get("stderr"))]
-    return Outcome(call, None if unfinished else 0, "\n".join(filter(None, streams)))
+    return Outcome(
+        call,
+        None if unfinished else 0,
+        "\n".join(filter(None, streams)),
+        running=bool(response.get("backgroundTaskId")),
+    )
 
 
 def write(payload: "dict[str, Any]", answer: Answer) -> "dict[str, Any] | None":

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 NAME = "codex"
 LIMIT = HOLD_LIMIT = 10_000
 DEFERS = False
+COMMANDS_LINGER = True  # A command that outlasts its first wait may get no hook afterwards.
 MARKS_REPLIES = False
 RESENDS_STOP = False
 RULE_FILES: tuple[str, ...] = ("AGENTS.md", "CLAUDE.md")

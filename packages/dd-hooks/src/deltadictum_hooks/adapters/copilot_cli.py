@@ -107,7 +107,7 @@ def _outcome(call: Call, result: "dict[str, Any]") -> Outcome:
     status = last.rpartition(" with exit code ")[2].removesuffix(">")
     if last.startswith("<") and status.removeprefix("-").isdecimal():
         return Outcome(call, int(status), output)
-    return Outcome(call, None, text)
+    return Outcome(call, None, text, running=True)
 
 
 def write(payload: "dict[str, Any]", answer: Answer) -> "dict[str, Any] | None":

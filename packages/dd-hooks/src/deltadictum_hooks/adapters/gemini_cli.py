@@ -137,7 +137,8 @@ def _outcome(call: Call, response: "dict[str, Any]") -> Outcome:
     status = last.removeprefix("Exit Code: ")
     if status != last and status.removeprefix("-").isdecimal():
         return Outcome(call, int(status), output)
-    return Outcome(call, 0 if ended and not last.startswith("Signal: ") else None, text)
+    passed = ended and not last.startswith("Signal: ")
+    return Outcome(call, 0 if passed else None, text, running=not ended)
 
 
 def write(payload: "dict[str, Any]", answer: Answer) -> "dict[str, Any] | None":

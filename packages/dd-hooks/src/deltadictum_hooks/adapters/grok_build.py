@@ -138,7 +138,8 @@ def _outcome(payload: "dict[str, Any]", call: Call, cwd: str) -> Outcome | None:
     if call.command:
         first, _, output = text_of(result.get("output_for_prompt")).partition("\n")
         status = None if result.get("timed_out") else status_of(result.get("exit_code"))
-        return Outcome(call, status, output if first.startswith("exit:") else f"{first}\n{output}")
+        output = output if first.startswith("exit:") else f"{first}\n{output}"
+        return Outcome(call, status, output, running=result.get("type") == "BackgroundTaskStarted")
     unapplied = result.get("type") == "SearchReplace" and "EditsApplied" not in result
     errors = [result[failure] for failure in _FAILURES if failure in result]
     said = [text_of(table_of(error).get("message", error)) for error in errors]

@@ -1,1 +1,1 @@
-"""Judging the files that a turn changed, against the tree as it stood at its start."""
+"""Judging what a session changed during a turn, and nothing that anyone else did."""

@@ -30,21 +30,19 @@ def at_turn_end(run: HookRun, end: TurnEnd) -> Answer | None:
 
 
 def _answer(run: HookRun, end: TurnEnd) -> Answer:
-    # Findings come only on the first pass, so an agent that leaves one can stop.
-    index = None if end.again else run.index(run.home)
+    index = run.index(run.home)
     if not index or not index.header["file_checks"]:
         return Answer(capture.answer(run))
-    from deltadictum_core.api.changes import judge_changes
-    from deltadictum_core.api.checks import CheckRunner
-    from deltadictum_hooks.turn.changes import changes_of_turn
+    from deltadictum_hooks.turn.report import judge_projects
 
-    runner, changes = CheckRunner(), changes_of_turn(run.session())
-    findings = judge_changes(index, changes, runner) if changes else []
+    report = judge_projects(run, end)
     asked = capture.answer(run)
-    if not (findings or runner.timed_out or runner.skipped):
-        return Answer(asked)
+    decision = Decision([], report.findings, report.runner)
+    if not (report.findings or decision.has_unfinished_checks()):
+        return Answer(asked, notice=report.notice)
     from deltadictum_hooks.delivery.compose import tell
 
-    answer = tell(run, Decision([], findings, runner), asked or _KEEP_ANSWER)
+    answer = tell(run, decision, "\n".join([*report.remarks, asked or _KEEP_ANSWER]))
     answer.text = answer.text or asked
+    answer.notice = f"{answer.notice} {report.notice}".strip()
     return answer

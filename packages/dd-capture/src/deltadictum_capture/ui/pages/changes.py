@@ -9,7 +9,7 @@ from starlette.responses import Response
 from deltadictum_capture.ui.actions import ACTIONS, Notice, notice_of
 from deltadictum_capture.ui.request import PageRequest
 from deltadictum_core.api import review
-from deltadictum_core.api.store import ChangedMeanwhile, Entry, Snapshot
+from deltadictum_core.api.store import ChangedMeanwhile, Entry, Snapshot, removed_entries
 from deltadictum_core.api.system import DDError, count
 
 
@@ -27,6 +27,7 @@ def change(request: PageRequest) -> Response:
 
 def _carry_out(request: PageRequest, name: str, handles: list[str]) -> Notice:
     snapshot = request.store.load()
+    snapshot = Snapshot((*snapshot.entries, *removed_entries(request.store.root, snapshot)))
     # A row of duplicates names both. Any other action is for the first of them.
     rows = [[_as_seen(snapshot, each) for each in row.split(",")] for row in handles]
     entries = [entry for row in rows for entry in (row if name == "keep_both" else row[:1])]

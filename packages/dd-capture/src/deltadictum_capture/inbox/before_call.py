@@ -1,0 +1,63 @@
+"""The memory files as they stood just before a call that may change them.
+
+Git would not do: what DD or a person saved today may be in no commit yet.
+"""
+
+import os
+import time
+from fnmatch import fnmatchcase
+
+from deltadictum_core.api import local
+from deltadictum_core.api.events import Call
+from deltadictum_core.api.footprint import FOOTPRINT
+from deltadictum_core.api.local import Session
+from deltadictum_core.api.system import (
+    FOLDER,
+    MEMORY_FILE_BYTES,
+    encode,
+    file_type,
+    read_file,
+    sha256,
+)
+
+_MOST_BYTES = 1 << 30
+_FIRST_CALL_SECONDS = 60
+
+
+class BeforeCall:
+    """`at` is when the call began, and `contents` has the memory files that it names."""
+
+    def __init__(self, at: float, contents: dict[str, bytes]) -> None:
+        self.at, self.contents = at, contents
+
+
+def save_before(session: Session, call: Call, patterns: list[str]) -> None:
+    folder = f"{session.root}/.dd/memories"
+    names = os.listdir(folder) if patterns and file_type(folder) == FOLDER else []
+    rows = [
+        {"name": name, "content": content.decode("latin-1")}
+        for name in names
+        if any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns)
+        if (content := read_file(f"{folder}/{name}", MEMORY_FILE_BYTES))
+    ]
+    local.remove(path := _path(session, call))
+    local.append_rows(path, rows, _MOST_BYTES)
+
+
+def take_before(session: Session, call: Call) -> BeforeCall:
+    """What `save_before` kept. If no hook ran before the call, it began after the last row."""
+    path = _path(session, call)
+    stamps = [each for each in (path, f"{session.folder()}/{FOOTPRINT}") if file_type(each)]
+    at = os.lstat(stamps[0]).st_mtime if stamps else time.time() - _FIRST_CALL_SECONDS
+    contents = {
+        name: str(row.get("content")).encode("latin-1", "replace")
+        for row in local.read_rows(path, _MOST_BYTES)
+        if (name := str(row.get("name"))) == os.path.basename(name)
+    }
+    local.remove(path)
+    return BeforeCall(at, contents)
+
+
+def _path(session: Session, call: Call) -> str:
+    what = call.command or "\n".join([event.path for event in call.events])
+    return f"{session.folder()}/before-{sha256(encode(session.agent + what))[:16]}.jsonl"

@@ -1,0 +1,163 @@
+"""What the hooks before and after a call add to the session's record (see `calls`)."""
+
+import time
+
+from deltadictum_core.api.events import CHANGES, Call, Event, Outcome
+from deltadictum_core.api.index import Index
+from deltadictum_core.api.local import Session
+from deltadictum_core.api.system import FILE, absolute, checksum, encode, file_type, find_root
+from deltadictum_hooks.hook_run import HookRun
+from deltadictum_hooks.turn import calls
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from deltadictum_hooks.turn.calls import Row
+
+START_FILE = "turn.json"
+# Git's commands that put stored content into the work tree.
+_MOVING = {
+    *("am", "checkout", "cherry-pick", "merge", "pull", "rebase", "reset", "restore", "revert"),
+    *("stash", "switch", "bisect", "read-tree", "apply"),
+}
+_MOST_WORDS = 100
+_LONGEST_TICK = 0.016
+
+
+def before_call(run: HookRun, call: Call) -> None:
+    for root in _roots(run, call):
+        if (index := run.index(root)) and index.header["file_checks"]:
+            _begin_call(run, index, call)
+
+
+def _begin_call(run: HookRun, index: Index, call: Call) -> None:
+    session, changes = run.session(index.root), _changes(run, index.root)
+    # A prompt is heard only where the session stood at the time.
+    is_elsewhere = index.root != run.home or file_type(f"{index.root}/.git") == FILE
+    if is_elsewhere and not file_type(f"{session.folder()}/{START_FILE}"):
+        from deltadictum_hooks.turn.start import join_turn
+
+        join_turn(run, index)
+    row = _call_row(run, index.root, call)
+    if row["moves"]:
+        from deltadictum_hooks.turn.changes import before_git_moves
+
+        before_git_moves(session, index, _git_commands(call))
+    if changes:
+        from deltadictum_hooks.turn.files import note_before_change
+
+        row["paths"] |= note_before_change(session, index, changes)
+    calls.append(session, calls.CALLS, [row])
+
+
+def _call_row(run: HookRun, root: str, call: Call) -> "Row":
+    runs, verbs, changes = _runs(call), _git_verbs(call), _changes(run, root)
+    row = {
+        "type": "call",
+        "id": call.id,
+        "key": _key(call),
+        "agent": run.received.agent,
+        "paths": dict.fromkeys([event.path for event in changes], ""),
+        "runs": runs,
+        "lingers": runs and getattr(run.adapter, "COMMANDS_LINGER", False),
+        "moves": bool(verbs & _MOVING or ("show" in verbs and changes)),
+    }
+    if row["moves"] and "commit" in verbs:  # No later hook may see these commits on disk.
+        from deltadictum_hooks.turn.history import reflog_top
+
+        row["reflog"] = reflog_top(root)
+    return row
+
+
+def _key(call: Call) -> int:
+    return checksum(encode(call.command or "\n".join([event.path for event in call.events])))
+
+
+def after_call(run: HookRun, outcome: Outcome) -> None:
+    call = outcome.call
+    for root in _roots(run, call):
+        # A worktree that this very call made has no index yet.
+        index = run.index(root) if root != run.home else run.compiled(root)
+        if not (index and index.header["file_checks"]):
+            continue
+        session, changes = run.session(root), _changes(run, root)
+        if root != run.home and not file_type(f"{session.folder()}/{calls.CALLS}"):
+            _copy_start(run, session, call)
+        running = outcome.running or (bool(call.command) and _detaches(call.command, root))
+        end = {"type": "end", "status": outcome.status, "running": running, "runs": False}
+        now = calls.append(session, calls.CALLS, [_call_row(run, root, call) | end])
+        if changes:
+            from deltadictum_hooks.turn.files import note_files
+
+            note_files(session, index, [event.path for event in changes])
+        _wait_for_next_tick(session, now)
+
+
+def _copy_start(run: HookRun, session: Session, call: Call) -> None:
+    from deltadictum_hooks.turn.start import link_projects
+
+    link_projects(run.session(), session)
+    rows, key = calls.read_rows(run.session(), calls.CALLS), _key(call)
+    starts = [row for row in rows if row.get("type") == "call" and row.get("key") == key]
+    calls.append(session, calls.CALLS, [row | {"paths": {}} for row in starts[-1:]])
+
+
+def _wait_for_next_tick(session: Session, now: int) -> None:
+    """File times move in ticks of a few milliseconds. No later write may share the call's last."""
+    deadline = time.monotonic() + _LONGEST_TICK
+    while calls.clock(session) == now and time.monotonic() < deadline:
+        time.sleep(0.0005)
+
+
+def _changes(run: HookRun, root: str) -> list[Event]:
+    return [event for event in run.events.get(root, ()) if event.kind in CHANGES]
+
+
+def _runs(call: Call) -> bool:
+    """Whether the call can change files that it does not name."""
+    if call.command:
+        return any(event.kind == "run" or event.kind in CHANGES for event in call.events)
+    looks = any(event.kind in ("read", "search") for event in call.events)
+    return not looks and any("/" in name for name in call.names())  # An MCP server's tool.
+
+
+def _roots(run: HookRun, call: Call) -> list[str]:
+    """The projects that a call can change: those whose files or folders it names, and its own."""
+    roots = [root for root in run.events if _changes(run, root)]
+    if _runs(call):
+        words = [word for event in call.events for words in event.commands for word in words]
+        words = list(dict.fromkeys([*call.command.replace(";", " ").split(), *words]))
+        folders = [word.strip("'\"()") for word in words if "/" in word]
+        if "cd " in call.command:
+            from deltadictum_core.api.shell import simple_commands
+
+            steps = simple_commands(call.command, run.received.cwd)
+            folders[:0] = [step.cwd for step in steps if step.cwd]
+        found = [find_root(absolute(each, run.received.cwd)) for each in folders[:_MOST_WORDS]]
+        roots += [run.home, *filter(None, found)]
+    return list(dict.fromkeys(roots))
+
+
+def _git_commands(call: Call) -> list[list[str]]:
+    """The words of each git command in the call, from its subcommand on."""
+    from deltadictum_core.api.shell import git_subcommand
+
+    layers = [words for event in call.events for words in event.commands if words[:1] == ["git"]]
+    return [words[git_subcommand(words) :] for words in layers]
+
+
+def _git_verbs(call: Call) -> set[str]:
+    return {words[0] for words in _git_commands(call) if words} if "git" in call.command else set()
+
+
+def _detaches(command: str, cwd: str) -> bool:
+    """Whether the command leaves a job behind with `&`."""
+    if "&" not in command.replace("&&", "").replace(">&", "").replace("&>", ""):
+        return False
+    from deltadictum_core.api.shell import simple_commands
+
+    steps = simple_commands(command, cwd)
+    groups = any(
+        f"{end}&" in command.replace(" ", "").replace("&&", "") for end in (")", "}", "done")
+    )
+    waits = bool(steps) and steps[-1].words[:1] == ["wait"]
+    return not waits and (groups or any(step.then == "&" for step in steps))

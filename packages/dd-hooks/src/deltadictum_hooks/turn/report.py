@@ -1,0 +1,64 @@
+"""A turn's findings in every project that it changed, sorted for the agent and for the person."""
+
+from deltadictum_core.api.checks import CheckRunner, Finding
+from deltadictum_core.api.delivery import printable
+from deltadictum_core.api.events import TurnEnd
+from deltadictum_core.api.message import short_key
+from deltadictum_hooks.delivery.ledger import LedgerFile
+from deltadictum_hooks.hook_run import HookRun
+from deltadictum_hooks.turn import calls
+from deltadictum_hooks.turn.changes import judge_turn
+from deltadictum_hooks.turn.start import sessions_of
+
+_MOST_NAMED = 3
+
+
+class TurnReport:
+    """`findings` and `remarks` are for the agent, and `notice` is for the person."""
+
+    def __init__(self) -> None:
+        self.runner = CheckRunner()
+        self.findings: list[Finding] = []
+        self.remarks: list[str] = []
+        self.notice = ""
+
+
+def judge_projects(run: HookRun, end: TurnEnd) -> TurnReport:
+    report, unsure = TurnReport(), []
+    for session in sessions_of(run):
+        # Findings come only on the first pass, so an agent that leaves one can stop.
+        if not end.again and (index := run.index(session.root)):
+            found = judge_turn(session, index, report.runner)
+            for branch in dict.fromkeys(found.branches.values()):
+                files = _some([path for path, name in found.branches.items() if name == branch])
+                report.remarks.append(f"You committed {files} on the branch {printable(branch)}.")
+            for finding in (*found.ours, *found.unsure) if session.root != run.home else ():
+                finding.path = f"{session.root}/{finding.path}"
+            report.findings += found.ours
+            unsure += found.unsure
+        if not session.agent:
+            calls.append(session, calls.CALLS, [{"type": "stop", "busy": end.busy}])
+    report.notice = _notice(run, unsure) if unsure else ""
+    return report
+
+
+def _notice(run: HookRun, findings: list[Finding]) -> str:
+    """Tell the person, once a session, of findings that someone else may have written."""
+    places = []
+    with LedgerFile(run.session()) as ledger:
+        for finding in findings:
+            key = short_key(finding.memory.id, finding.path, str(finding.mark[0]))
+            if not ledger.has("noticed", key):
+                ledger.add("noticed", key)
+                places.append(f"{finding.path}:{finding.line} ({finding.memory.topic})")
+    if not places:
+        return ""
+    return (
+        f"DD: a check fails at {_some(places)}. Another session or a person may have written "
+        "that, so the agent was not told. Run `deltadictum check`."
+    )
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
+    return printable(", ".join(names[:_MOST_NAMED])) + more
