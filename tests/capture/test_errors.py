@@ -66,6 +66,7 @@ def test_an_error_says_what_it_is_about(command, output, about, job):
         ("make", "error: nothing", 0),
         ("make", "error: interrupted", 130),
         ("grep x a.txt", "", 1),
+        ("bun test 2>&1 | tail", "(pass) refuses an unknown flag\n 1 pass\n 0 fail", 0),
         ("cat notes.txt | head", "zsh: command not found: jq", 0),
         ("git show HEAD:a.md | grep unknown", "It says unknown flag: --x", 0),
     ],

@@ -39,8 +39,8 @@ _SELECTOR = re.compile(r"(?<!\S)(?:-k|-t|-g|-run|--grep|--filter|--deselect|--ig
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 # Code given in the command is another job each time, and git fails mostly at a mistyped name.
 _NO_LESSON = re.compile(r"python[\d.]*|node|ruby|perl|git(?! (commit|push|add)$).*")
-# The agent took its change away to see the test fail.
-_MEANT_TO_FAIL = re.compile(r"\bgit stash\b(?! (pop|apply))")
+# The agent put its change aside, to see what the tests do without it.
+_STASHES = re.compile(r"\bgit stash\b(?! (pop|apply))")
 _SETS_UP = re.compile(r" (trust|install|ci|sync|mod|login|auth|init|setup|up|generate|migrate)\b")
 
 
@@ -83,15 +83,15 @@ def is_slip(calls: list[PastCall], at: int) -> bool:
 
 
 def _can_teach(failed: PastCall) -> bool:
-    is_meant = _MEANT_TO_FAIL.search(failed.command)
-    return not (failed.about == ROUTINE or is_meant or _NO_LESSON.fullmatch(failed.job))
+    is_a_trial = _STASHES.search(failed.command)
+    return not (failed.about == ROUTINE or is_a_trial or _NO_LESSON.fullmatch(failed.job))
 
 
 def _workaround(calls: list[PastCall], at: int) -> Fix | None:
     """The job working with no file changed, because it was run or prepared in another way."""
     failed, setup = calls[at], ""
     for call in calls[at + 1 : at + 1 + _WORKAROUND_CALLS]:
-        if call.changes or call.turn != failed.turn:
+        if call.changes or call.turn != failed.turn or _STASHES.search(call.command):
             return None
         if failed.job not in call.outcomes:
             setup = call.command if _sets_up(call, failed) else setup
@@ -118,18 +118,20 @@ def _is_changed(failed: PastCall, passed: PastCall) -> bool:
     """Whether the two commands differ in how they run one job, and not in what they ask for."""
     before, after = _invocation(failed), _invocation(passed)
     if failed.about != SETUP:
-        return bool(after - before)
+        return any("/" not in word or "=" in word for word in after - before)
     if refusal_to_start([failed.line]):
-        return _PRESENTATION.sub("", failed.command) != _PRESENTATION.sub("", passed.command)
+        return _words(failed.command) != _words(passed.command)
     refused = [word for word in before - after if word[0] == "-" and word in failed.line]
     return bool(refused or after - before) and _operands(failed) <= _operands(passed)
 
 
+def _words(command: str) -> list[str]:
+    return _PRESENTATION.sub(" ", command).split()
+
+
 def _operands(call: PastCall) -> set[str]:
     """The paths and addresses in a command."""
-    return {
-        word.strip("'\"") for word in _PRESENTATION.sub(" ", call.command).split() if "/" in word
-    }
+    return {word.strip("'\"") for word in _words(call.command) if "/" in word}
 
 
 def _invocation(call: PastCall) -> set[str]:
@@ -176,7 +178,10 @@ def _is_telling(fix: Fix, calls: list[PastCall], at: int) -> bool:
     blamed = texts(failed.error.get("blamed"))
     if failed.about == SETUP:  # Unless the command is the same, the edits may be beside the point.
         return not changes and fix.passed.command == failed.command
-    explains_itself = failed.about == CODE and (not blamed or _blames(blamed, fix.paths))
+    if failed.about == CODE:
+        explains_itself = not blamed or _blames(blamed, fix.paths)
+    else:  # A test that is mended at once was out of date, as it said.
+        explains_itself = any(map(_TEST_FILE.search, fix.paths))
     return not (explains_itself or is_slip(calls, at))
 
 

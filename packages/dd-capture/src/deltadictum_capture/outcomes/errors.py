@@ -1,7 +1,7 @@
 """The error of a failed call, and a signature that its repeats share."""
 
 from deltadictum_capture.outcomes import output_patterns
-from deltadictum_capture.outcomes.blame import blamed
+from deltadictum_capture.outcomes.blame import blamed, summary
 from deltadictum_capture.outcomes.output import Output
 from deltadictum_capture.outcomes.reading import JobResult
 from deltadictum_capture.outcomes.verdicts import STOPPED
@@ -98,8 +98,7 @@ def _in_project(output: Output, failed: JobResult | None) -> tuple[str, str, lis
         return "", "", []
     tests = output.find(_FAILED_TEST)
     if not tests and (placed := output.find(_PLACED)):
-        line = failed.summary if failed and failed.failing else output.lines[placed[0]]
-        return line, CODE, blamed(output, placed)
+        return summary(output, placed), CODE, blamed(output, placed)
     if failed and failed.kind == "test" and (tests or failed.failing or _has_tally(failed.summary)):
         if "[build failed]" in failed.summary:
             return failed.summary, CODE, []
@@ -115,6 +114,7 @@ def _has_tally(line: str) -> bool:
 
 
 def _telling_line(lines: list[str]) -> str:
+    lines = [line for line in lines if not line.startswith(output_patterns.PASSING_TESTS)]
     lines = lines[:_LINES_READ] + lines[_LINES_READ:][-_LINES_READ:]
     if any(line.startswith("Traceback (most") for line in lines):  # It ends in the exception.
         raised = [line for line in lines if line.partition(":")[0].endswith(("Error", "Exception"))]

@@ -172,10 +172,13 @@ NOT_STARTED = (
     "|no such option|flag provided but not defined|not trusted|accepts at most"
     "|missing script|script not found|externally-managed-environment"
 )
+PASSING_TESTS = ("(pass)", "✓", "✔", "ok ", "PASS", "--- PASS", "=== RUN")
 
 
 def refusal_to_start(lines: list[str]) -> str:
     """The line with a phrase of `NOT_STARTED`, if it is one of the first two."""
     phrases = NOT_STARTED.split("|")
-    first = [line for line in lines[:2] if line[:1] not in "+-" and line[-1:] not in "{;"]
+    # A diff, a line of code or a test's name may quote such a phrase.
+    quoting = ("+", "-", *PASSING_TESTS)
+    first = [line for line in lines[:2] if not line.startswith(quoting) and line[-1:] not in "{;"]
     return next((line for line in first if any(each in line.lower() for each in phrases)), "")
