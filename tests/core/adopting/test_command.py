@@ -50,9 +50,9 @@ def test_slim_spares_what_git_could_not_bring_back_and_what_is_generated(project
     shop(project, **{"AGENTS.md": generated}).write("CLAUDE.md", f"{GUIDE}\nSign it too.\n")
     project.write("GEMINI.md", "## Stock\nNever count twice.\n")
     warnings = project.dd("adopt", "--accept", "--slim").stderr
-    assert "CLAUDE.md was not cut: it has changes that git has no copy of" in warnings
-    assert "AGENTS.md was not cut: it is generated" in warnings
-    assert "GEMINI.md was not cut: git has no copy of it" in warnings
+    assert "(changes that git has no copy of; `git add` first): CLAUDE.md" in warnings
+    assert "Not cut (generated): AGENTS.md" in warnings
+    assert "(not in git; `git add` first): GEMINI.md" in warnings
     assert CLOSE in project.read("CLAUDE.md")
 
 

@@ -12,7 +12,7 @@ from attrs import Factory, define, evolve
 from deltadictum_core.adopting import slimming
 from deltadictum_core.adopting.code_spans import names_in
 from deltadictum_core.adopting.drafts import GuidePiece, pieces_of
-from deltadictum_core.adopting.guides import Guide, read_guides
+from deltadictum_core.adopting.guides import ROOT_GUIDES, Guide, read_guides
 from deltadictum_core.adopting.placement import MARKUP
 from deltadictum_core.adopting.repository import Repository
 from deltadictum_core.importing import sections
@@ -30,7 +30,9 @@ Track = Callable[[str, int], Callable[[], None]]
 
 LEFT = "as a person chose"
 _ADOPTED = "adopted from {path}; accept it if it should arrive at these triggers"
-_MOSTLY = 0.8
+# Shares of a text that another must have too: to be the same, to be a copy of it, and to be an
+# older copy under the same heading.
+_MOSTLY, _HALF, _SOME = 0.8, 0.5, 0.1
 
 
 @define
@@ -91,15 +93,16 @@ def adopt(
     """Adopt `files`, given from the root, or else every guide and rule file of the project."""
     store = Store(root.resolve())
     repository = Repository(store.root, git.project_files(root))
-    records = [record_of(entry.memory) for entry in store.load().entries]
-    earlier = sorted({record.source for record in records if record.adopted})
-    guides, unread = read_guides(repository, files, earlier)
+    adopted = [each.memory for each in store.load().entries if record_of(each.memory).adopted]
+    guides, unread = read_guides(repository, files, sorted({record_of(m).source for m in adopted}))
+    guides = [evolve(guide, cut=_cut_from(guide, adopted)) for guide in guides]
     pieces = _pieces_by_guide(guides, repository, track)
     with (
         nullcontext(Transaction(store.root, store.load()))
         if dry_run
         else transaction(store) as change
     ):
+        change.dated = False  # Two branches that adopt one guide then write the same files.
         merger = _Merger(change, accept)
         adoption = Adoption(
             [merger.merge(*each) for each in zip(guides, pieces, strict=True)], unread
@@ -113,6 +116,15 @@ def adopt(
             result.kept_because = "" if dry_run else slimming.write(store, result.guide, body)
             result.slimmed = not result.kept_because
     return adoption
+
+
+def _cut_from(guide: Guide, memories: list[Memory]) -> tuple[Memory, ...]:
+    """One memory for each section that is no longer in the guide, which a checkout may restore."""
+    records = [(record_of(memory), memory) for memory in memories]
+    moved = {
+        each.section: memory for each, memory in records if each.moved and each.source == guide.path
+    }
+    return tuple(each for each in moved.values() if not _is_within(each.body, guide.body))
 
 
 def _pieces_by_guide(
@@ -179,17 +191,20 @@ class _Merger:
         results = [PieceResult(piece, piece.stays) for piece in pieces]
         known, decided = self._sections_of(guide, pieces)
         own = {record_of(members[-1].memory).text for members in known}
+        stored = [_words(members[-1].memory.body) for members in known]
         texts: dict[str, PieceResult] = {}
         fresh: list[tuple[PieceResult, Memory]] = []
         repeats: list[tuple[PieceResult, PieceResult]] = []
         for result in results:
-            if not (draft := result.piece.draft):
+            draft = result.piece.draft
+            if not draft or (result.stays and not _is_among(draft.body, stored)):
                 self._find_carrier(guide, result)
                 continue
+            result.stays = ""
             first = texts.setdefault(f"{draft.triggers}{draft.body}", result)
             if first is not result:
                 repeats.append((result, first))
-            elif any(_mostly_within(draft.body, _words(memory.body)) for memory in decided):
+            elif _is_among(draft.body, decided):
                 result.stays = LEFT
             elif record_of(draft).text in own or not self._is_copy(guide, result, draft):
                 fresh.append((result, draft))
@@ -206,15 +221,15 @@ class _Merger:
 
     def _sections_of(
         self, guide: Guide, pieces: list[GuidePiece]
-    ) -> tuple[list[Members], list[Memory]]:
-        """The sections that the guide's pieces may be, and imports that a person took over."""
+    ) -> tuple[list[Members], list[set[str]]]:
+        """The sections that the guide's pieces may be, and the words of those a person settled."""
         texts = {record_of(piece.draft).text for piece in pieces if piece.draft}
         known, decided = [], []
         for members in self._known.get(guide.path, []):
             memory, record = members[-1].memory, record_of(members[-1].memory)
             in_use = any(sections.is_in_use(self._change, entry) for entry in members)
-            if not record.adopted and not record.gone and (is_edited(memory) or not in_use):
-                decided.append(memory)
+            if not record.gone and (not in_use or (is_edited(memory) and not record.adopted)):
+                decided.append(_words(memory.body))
             # What was cut from the guide must not be mistaken for a rule that was added since.
             elif not record.moved or record.text in texts:
                 known.append(members)
@@ -226,17 +241,20 @@ class _Merger:
 
     def _is_copy(self, guide: Guide, result: PieceResult, draft: Memory) -> bool:
         """Teams keep a guide for each tool. Two memories of one rule would both arrive."""
-        for entry, words in self._said:
-            source = record_of(entry.memory).source
+        for entry, _ in self._said:
             if (entry.memory.body, entry.memory.triggers) == (draft.body, draft.triggers):
                 result.memory, result.file = entry.memory, entry.name
                 return True
-            if (
-                guide.loading == "always on"
-                and source != guide.path
-                and _mostly_within(draft.body, words)
-            ):
-                result.stays = f"as {source} says nearly the same"
+        words = _words(draft.body)
+        for entry, others in self._said if guide.loading == "always on" else ():
+            record = record_of(entry.memory)
+            is_namesake = bool(record.heading) and record.heading == record_of(draft).heading
+            is_rival = guide.entry and not set(entry.memory.triggers).isdisjoint(draft.triggers)
+            enough = (
+                0 if is_rival and record.source in ROOT_GUIDES else _SOME if is_namesake else _HALF
+            )
+            if record.source != guide.path and len(words & others) >= enough * len(words):
+                result.stays = f"as {record.source} says much the same"
                 return True
         return False
 
@@ -264,7 +282,7 @@ class _Merger:
                 result.stays = LEFT
                 continue
             # Text that arrived before must go on arriving when it is divided anew.
-            was_live = any(_mostly_within(draft.body, words) for words in were_live)
+            was_live = _is_among(draft.body, were_live)
             if entry.memory.status == "candidate" and (
                 self._accept or (was_live and result.effect != "unchanged")
             ):
@@ -309,6 +327,7 @@ def _words(text: str) -> set[str]:
     return {" ".join(words[at : at + 2]) for at in range(max(len(words) - 1, 1))}
 
 
-def _mostly_within(text: str, others: set[str]) -> bool:
+def _is_among(text: str, others: list[set[str]]) -> bool:
+    """Whether the texts that have these words say nearly all that `text` does."""
     words = _words(text)
-    return len(words & others) >= _MOSTLY * len(words)
+    return len(words.intersection(set().union(*others))) >= _MOSTLY * len(words)

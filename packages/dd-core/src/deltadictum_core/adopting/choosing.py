@@ -31,11 +31,11 @@ COMMANDS = "as commands must be known beforehand"
 MAP = "as a map of the repository"
 
 # In characters.
-SHORT_PASSAGE, _LONG_MAP_ENTRY = 500, 120
+SHORT_PASSAGE, _LONG_PASSAGE, _LONG_MAP_ENTRY = 500, 1000, 120
 # In files. A text that names more is a map, and a new file in a larger area says little.
 _MOST_NAMED, _MOST_DEFINERS, _SMALL_AREA = 6, 8, 100
 # With fewer users, or users all over, the past says little of where a helper is needed.
-_FEWEST_USERS, _MOST_USER_FOLDERS = 5, 4
+_FEWEST_USERS, _MOST_USER_FOLDERS, _MOST_USERS_LISTED = 5, 4, 15
 
 _MAP_HEADING = re.compile(r"\b(?:map|structure|layout|director(?:y|ies))\b", re.IGNORECASE)
 _HELPER = re.compile(r"\b(?:use|call)\b[^`.]{0,20}`([^`]+)`", re.IGNORECASE)
@@ -99,6 +99,22 @@ class CueChooser:
         inside = [_as(kind, self.repository.narrowed([glob], scope)) for kind, glob in files]
         return (cues - files).union(*inside) or file_cues(scope)
 
+    def is_vague(self, cues: Cues) -> bool:
+        """Whether all that a description has to go by is some new file in a large area."""
+        new_files = self.repository.covered(cue.entry for cue in cues if cue.kind == "new file")
+        return len(new_files) > _SMALL_AREA and not any(
+            cue.kind in ("file", "change") for cue in cues
+        )
+
+    def deferred(self, passages: list[Passage], cues: Cues) -> Cues:
+        """A long description of many files waits until one changes: most are only looked at."""
+        if len(text_of(passages)) <= SHORT_PASSAGE:
+            return cues
+        wide = [
+            glob for glob in globs_of(cues) if len(self.repository.covered([glob])) > _MOST_NAMED
+        ]
+        return cues - file_cues(wide) | _as("change", wide)
+
     def decided(self, passages: list[Passage], reading: Reading) -> Choice:
         """For a text that says itself when it applies."""
         forbidden = {cue.entry for cue in reading.deciding if cue.kind == "forbidden"}
@@ -132,12 +148,16 @@ class CueChooser:
         if not self.is_rule(passages, reading):
             return cues | _as("symbol", self._rare(reading))
         # A rule about one module also binds its callers, wherever they are.
-        is_one_module = not any("*" in glob for glob in self.subject.globs)
-        cues |= _as("symbol", reading.symbols if is_one_module else self._rare(reading))
+        modules = [glob for glob in self.subject.globs if "*" not in glob]
+        defined = {name for module in modules for name in self.repository.defined_in(module)}
+        provided = filter(
+            code_spans.is_distinctive, defined.intersection(code_spans.names_in(text))
+        )
+        cues |= _as("symbol", [*provided, *(reading.symbols if modules else self._rare(reading))])
         return cues | _as("change", self._narrow_files(reading)[:_MOST_NAMED])
 
     def by_usage(self, passages: list[Passage], reading: Reading) -> Choice:
-        """A rule to use a helper of the project applies in the folders that use it so far."""
+        """A rule to use a helper of the project applies where the helper is used so far."""
         repository = self.repository
         spans = _HELPER.findall(text_of(passages))
         names = [name for span in spans for name in code_spans.symbols_of(span)]
@@ -148,7 +168,14 @@ class CueChooser:
         is_local = len(users) >= _FEWEST_USERS and len(folders) <= _MOST_USER_FOLDERS
         if not is_local or repository.share_of_sources(folders) > MOST_SHARE:
             return COMMANDS if reading.commands else NO_TRIGGER
-        return _as("change", folders) | _as("symbol", reading.symbols)
+        examples = "\n".join(code for _, code in code_spans.prose_and_code(text_of(passages))[1])
+        calls = [call for call in code_spans.calls_in(examples) if is_rare(call, repository)]
+        changed = users if len(users) <= _MOST_USERS_LISTED else folders
+        return (
+            _as("change", changed)
+            | _as("new file", folders)
+            | _as("symbol", [*reading.symbols, *calls])
+        )
 
     def described(self, passages: list[Passage]) -> Choice:
         """For a text that gives no order."""
@@ -161,14 +188,15 @@ class CueChooser:
             return self.by_subject(passages) if subject.cues else COMMANDS
         symbols = self._rare(reading)
         definers = {file for name in symbols for file in repository.definers(name)}
-        files = self._narrow_files(reading) or sorted(
-            definers if len(definers) <= _MOST_DEFINERS else ()
-        )
+        named = self._narrow_files(reading)
+        files = named or sorted(definers if len(definers) <= _MOST_DEFINERS else ())
         if not subject.cues:
             files += subject.folders
             if not (files and self._is_mostly_about_code(passages)):
                 return NO_TRIGGER
-        cues = file_cues(files) | _as("symbol", symbols)
+        # A long text is too dear to be told at each look at a file that it does not even name.
+        kind: CueKind = "file" if named or len(text_of(passages)) <= _LONG_PASSAGE else "change"
+        cues = _as(kind, files) | _as("symbol", symbols)
         is_small = len(repository.covered(self._area)) <= _SMALL_AREA
         return cues | self._new_work() if is_small or not files else cues
 

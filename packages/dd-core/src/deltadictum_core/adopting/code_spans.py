@@ -87,14 +87,18 @@ def names_in(text: str) -> list[str]:
     return _NAME.findall(text)
 
 
+def calls_in(code: str) -> set[str]:
+    found = {symbol for call in _CALL.findall(code) for symbol in symbols_of(f"{call}()")}
+    return set(filter(is_distinctive, found))
+
+
 def wrong_calls(text: str) -> set[str]:
     """What the examples marked as wrong call, and the other examples do not."""
     bad: set[str] = set()
     good: set[str] = set()
     for line, is_bad in _marked_code_lines(text):
-        calls = {each for call in _CALL.findall(line) for each in symbols_of(f"{call}()")}
-        (bad if is_bad else good).update(calls)
-    return {call for call in bad - good if is_distinctive(call)}
+        (bad if is_bad else good).update(calls_in(line))
+    return bad - good
 
 
 def _marked_code_lines(text: str) -> Iterator[tuple[str, bool]]:

@@ -20,7 +20,7 @@ Cues = frozenset[Cue]
 # A kind of file or a folder with more of the source files than this is met by every task.
 MOST_SHARE = 0.6
 _LANGUAGE_IN_USE = 0.15
-_RARE_USERS, _RARE_SHARE = 40, 0.03
+_RARE_USERS, _RARE_SHARE = 15, 0.03
 
 _FLAGS = re.IGNORECASE | re.ASCII
 _BARE_PATH = re.compile(
@@ -103,7 +103,7 @@ def read_cues(text: str, repository: Repository, near: tuple[str, ...]) -> Readi
         deciding |= found
         if vocabulary.DIRECTIVE.search(sentence):
             orders += 1
-            if not found and "`" not in sentence:
+            if not found and not any(map(_names_code, SPAN.findall(sentence))):
                 undecided += 1
         if not found and vocabulary.EVERY_TASK.search(sentence):
             every_task = True
@@ -125,6 +125,10 @@ def read_cues(text: str, repository: Repository, near: tuple[str, ...]) -> Readi
         len(sentences),
         every_task,
     )
+
+
+def _names_code(span: str) -> bool:
+    return bool(code_spans.symbols_of(span) or code_spans.command_of(span) or "/" in span)
 
 
 def _sentences(prose: str) -> Iterator[str]:
@@ -221,11 +225,21 @@ def _symbols(prose: str, blocks: list[tuple[str, str]], repository: Repository) 
     for span in SPAN.findall(prose):
         if not repository.globs_for(span):
             is_code = span.endswith(")") or span.startswith(("@", "#["))
-            symbols = code_spans.symbols_of(span.strip("#[]"))
-            yield from (each for each in symbols if is_code or code_spans.is_distinctive(each))
+            for symbol in code_spans.symbols_of(span.strip("#[]")):
+                is_qualified = is_code and symbol != span.partition("(")[0]
+                if (
+                    code_spans.is_distinctive(symbol)
+                    or is_qualified
+                    or (is_code and is_rare(symbol, repository))
+                ):
+                    yield symbol
     unquoted = "\n".join([SPAN.sub(" ", prose), *(code for _, code in blocks)])
     for name in code_spans.names_in(unquoted):
-        if code_spans.is_distinctive(name) and repository.definers(name):
+        if (
+            code_spans.is_distinctive(name)
+            and is_rare(name, repository)
+            and repository.definers(name)
+        ):
             yield name
 
 

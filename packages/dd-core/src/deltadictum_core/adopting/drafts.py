@@ -5,15 +5,16 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from deltadictum_core.adopting.cues import Cues
+from deltadictum_core.adopting.cues import Cues, globs_of, kinds_in
 from deltadictum_core.adopting.guides import Guide
 from deltadictum_core.adopting.passages import Passage, Section, text_of
 from deltadictum_core.adopting.placement import Placed, place
 from deltadictum_core.adopting.repository import Repository
-from deltadictum_core.adopting.vocabulary import CueKind
+from deltadictum_core.adopting.vocabulary import CueKind, topic_words
 from deltadictum_core.importing.markdown import LineRange
 from deltadictum_core.importing.records import digest_of, short_hash, with_record
 from deltadictum_core.importing.rules import NOT_DERIVABLE, evidence_of
+from deltadictum_core.importing.scope import Scope
 from deltadictum_core.importing.splitting import split
 from deltadictum_core.model.memory import (
     BODY_LIMIT,
@@ -35,7 +36,7 @@ _FILE_EVENTS: dict[CueKind, tuple[EventKind, ...]] = {
 
 @frozen
 class GuidePiece:
-    """One piece of knowledge. It has a `draft`, or `stays` says why it has none.
+    """One piece of knowledge. `stays` says why it gets no memory, if it gets none.
 
     `own` are the lines of the guide's body that `text` is made of. `headings` are those of the
     headings above it, and `titled` those that its title repeats.
@@ -61,8 +62,8 @@ def pieces_of(guide: Guide, repository: Repository) -> list[GuidePiece]:
 def _pieces(guide: Guide, placed: Placed, repository: Repository) -> Iterator[GuidePiece]:
     title, titled = _title(guide, placed.section)
     heading = placed.section.heading.words.replace("**", "")
-    headings = tuple(section.heading.lines for section in placed.section.trail)
-    triggers = _triggers(guide, placed.cues, repository)
+    headings = (*(each.heading.lines for each in placed.section.trail), *placed.section.breaks)
+    triggers = triggers_of(guide.scope, placed.cues, repository)
     number = 0
     for passages in _packed(placed.passages) if triggers else [list(placed.passages)]:
         own = tuple(each.lines for passage in passages for each in (passage, passage.lead) if each)
@@ -75,7 +76,9 @@ def _pieces(guide: Guide, placed: Placed, repository: Repository) -> Iterator[Gu
             number += 1
             numbered = f"{title} (part {number})" if number > 1 else title
             draft = _draft(guide, placed, numbered, part.text, triggers, _first_run(passages))
-            yield GuidePiece(numbered, heading, part.text, line, own, headings, titled, draft)
+            yield GuidePiece(
+                numbered, heading, part.text, line, own, headings, titled, draft, placed.stays
+            )
 
 
 def _packed(passages: tuple[Passage, ...]) -> list[list[Passage]]:
@@ -99,14 +102,16 @@ def _first_run(passages: list[Passage]) -> tuple[int, int]:
 
 def _title(guide: Guide, section: Section) -> tuple[str, tuple[LineRange, ...]]:
     """The headings above a piece, and the lines of those that the title repeats in full."""
-    trail = [each for each in section.trail if guide.name or not each.is_title]
+    trail = [each for each in section.trail if not each.is_title]
+    if guide.name and not any(topic_words(each.heading.words) for each in trail):
+        trail = section.trail  # "Best practices" of what?
     names = [" ".join(re.sub(r"\*\*", "", each.heading.words).split()) for each in trail]
     room = TITLE_LIMIT - _ROOM_FOR_A_PART
     while len(names) > 1 and len(": ".join(names)) > room:
         del names[0], trail[0]
     title = ": ".join(filter(None, names)) or (guide.name or guide.path)[-room:]
     whole = [each.heading.lines for each in trail if not each.is_title and len(title) <= room]
-    return title[:room].strip(), tuple(whole)
+    return title[:room].strip(), (*whole, *section.breaks)
 
 
 def _draft(
@@ -149,14 +154,18 @@ def _kind(placed: Placed) -> Kind:
     return "decision" if placed.is_rule else "fact"
 
 
-def _triggers(guide: Guide, cues: Cues, repository: Repository) -> tuple[Trigger, ...]:
+def triggers_of(scope: Scope, cues: Cues, repository: Repository) -> tuple[Trigger, ...]:
     def entries(*kinds: CueKind) -> tuple[str, ...]:
         return tuple(sorted({cue.entry for cue in cues if cue.kind in kinds}))
 
-    scope, triggers, wider = guide.scope, [], list[str]()
+    triggers, wider = list[Trigger](), list[str]()
     for kind, events in _FILE_EVENTS.items():
         if globs := repository.without_redundant(entries(kind), wider):
-            triggers.append(Trigger(events, tuple(sorted(globs)), not_paths=scope.not_paths))
+            left_out = (
+                *scope.not_paths,
+                *(_tests_among(globs, repository) if kind == "new file" else ()),
+            )
+            triggers.append(Trigger(events, tuple(sorted(globs)), not_paths=left_out))
             wider += globs
     covers_scope = scope.paths and entries("file") == tuple(sorted(scope.paths))
     if (symbols := entries("symbol")) and not covers_scope:
@@ -175,3 +184,10 @@ def _triggers(guide: Guide, cues: Cues, repository: Repository) -> tuple[Trigger
     if keywords := entries("keyword"):
         triggers.append(Trigger(("prompt",), keywords=keywords))
     return tuple(triggers)
+
+
+def _tests_among(globs: list[str], repository: Repository) -> list[str]:
+    """The globs of tests that stand beside the code in an area. A new one starts no new work."""
+    area, tests = repository.covered(globs), globs_of(kinds_in("tests", repository))
+    beside = [glob for glob in tests if not area.isdisjoint(repository.covered([glob]))]
+    return beside if len(area - repository.covered(beside)) * 4 > len(area) else []

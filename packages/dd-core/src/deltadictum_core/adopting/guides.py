@@ -13,6 +13,7 @@ from deltadictum_core.importing.rules import Loading, ParsedRule, parse_rule, st
 from deltadictum_core.importing.scope import Scope
 from deltadictum_core.importing.sources import Source, find_sources
 from deltadictum_core.machine import paths
+from deltadictum_core.model.memory import Memory
 
 # A session loads one of these, whichever its harness reads. Of two copies the earlier is adopted.
 ROOT_GUIDES = (
@@ -34,6 +35,7 @@ class Guide:
 
     `entry` is the root guide through which it is loaded, if any. `is_named` is set for a file
     that the user named, and `was_named` for one that is only read because they once did.
+    `cut` are the memories whose text has been cut from it.
     """
 
     source: Source
@@ -42,6 +44,7 @@ class Guide:
     entry: str = ""
     is_named: bool = False
     was_named: bool = False
+    cut: tuple[Memory, ...] = ()
 
     @property
     def path(self) -> str:

@@ -44,13 +44,13 @@ class Passage:
 class Section:
     """A heading with the passages directly below it. The text above all headings has level 0.
 
-    `size` counts the characters of the section with its subsections.
+    `breaks` are its horizontal rules, which go when all of its text does.
     """
 
     heading: Block
     parent: "Section | None" = None
     passages: list[Passage] = Factory(list)
-    size: int = 0
+    breaks: list[LineRange] = Factory(list)
     is_title: bool = False
 
     @property
@@ -84,12 +84,16 @@ def read_sections(text: str, cut: Collection[int] = ()) -> list[Section]:
                 section = section.parent
             section = Section(block, section, is_title=_is_title(block, headings))
         contents.setdefault(section, [])
-        if block is not section.heading:
+        if block.kind == "break":
+            section.breaks.append(block.lines)
+        elif block is not section.heading:
             contents[section].append(block)
     for section, own in contents.items():
-        section.passages = list(_passages(own, lines, section))
-        for outer in section.trail:
-            outer.size += sum(len(passage.text) for passage in section.passages)
+        bare = {block.lines for block in own if block.kind == "heading"}
+        passages = _passages(own, lines, section)
+        section.passages = [
+            evolve(each, fixed=each.fixed or each.lines in bare) for each in passages
+        ]
     return list(contents)
 
 

@@ -5,18 +5,25 @@ at the files and identifiers that it names.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from attrs import evolve, frozen
 
 from deltadictum_core.adopting import vocabulary
-from deltadictum_core.adopting.choosing import EVERY_TASK, SHORT_PASSAGE, Choice, CueChooser
+from deltadictum_core.adopting.choosing import (
+    EVERY_TASK,
+    NO_TRIGGER,
+    SHORT_PASSAGE,
+    Choice,
+    CueChooser,
+)
 from deltadictum_core.adopting.cues import Cues, Reading, file_cues, globs_of
 from deltadictum_core.adopting.guides import Guide
 from deltadictum_core.adopting.passages import Passage, Section, read_sections, text_of
 from deltadictum_core.adopting.repository import Repository
 from deltadictum_core.adopting.subjects import Subject, subject_of
+from deltadictum_core.importing.markdown import LineRange
 
 MARKUP = "as markup"
 
@@ -28,7 +35,10 @@ _MOST_FILES_ON_REQUEST = 8
 
 @frozen
 class Placed:
-    """Passages of one section that belong together. Without `cues`, `stays` says why."""
+    """Passages of one section that belong together, which leave unless `stays` says why not.
+
+    Those that stay may have `cues` all the same: a last resort, if a memory has them already.
+    """
 
     section: Section
     passages: tuple[Passage, ...]
@@ -45,10 +55,12 @@ def place(guide: Guide, repository: Repository) -> list[Placed]:
     """
     gone: list[Placed] = []
     cut: set[int] = set()
-    is_english = vocabulary.is_english(guide.body)
+    is_english, sizes = vocabulary.is_english(guide.body), _sizes(guide)
     while True:
-        placed = list(_place_once(guide, cut, repository, is_english))
-        if not (leaving := [each for each in placed if each.cues]):
+        placed = list(
+            _place_once(guide, read_sections(guide.body, cut), sizes, repository, is_english)
+        )
+        if not (leaving := [each for each in placed if not each.stays]):
             return sorted(gone + placed, key=lambda each: each.passages[0].lines)
         gone += leaving
         needed = {passage.lead for each in placed if each.stays for passage in each.passages}
@@ -57,17 +69,35 @@ def place(guide: Guide, repository: Repository) -> list[Placed]:
             cut.update(range(*passage.lines) if passage else ())
 
 
+def _sizes(guide: Guide) -> Counter[LineRange | None]:
+    """The characters under each heading and, for None, in all, as they were before any cut."""
+    sections, sizes = read_sections(guide.body), Counter[LineRange | None]()
+    for section in sections:
+        for key in (None, *(each.heading.lines for each in section.trail)):
+            sizes[key] += sum(len(each.text) for each in section.passages if not each.fixed)
+        if heading := section.heading.words.replace("**", ""):
+            below = [each for each in guide.cut if section.is_title or heading in each.title]
+            sizes[section.heading.lines] += sum(len(memory.body) for memory in below)
+    sizes[None] += sum(len(memory.body) for memory in guide.cut)
+    return sizes
+
+
 def _place_once(
-    guide: Guide, cut: set[int], repository: Repository, is_english: bool
+    guide: Guide,
+    sections: list[Section],
+    sizes: Counter[LineRange | None],
+    repository: Repository,
+    is_english: bool,
 ) -> Iterator[Placed]:
-    whole = Subject(file_cues(guide.scope.paths), len(guide.body))
+    whole = Subject(file_cues(guide.scope.paths), sizes[None])
     if guide.name and guide.loading == "always on":
         whole = subject_of(re.sub(r"[-_/]", " ", guide.name), whole.size, whole, repository)
     subjects: dict[Section | None, Subject] = {}
-    for section in read_sections(guide.body, cut):
+    for section in sections:
         subject = subjects.get(section.parent, whole)
         if guide.name or not section.is_title:
-            subject = subject_of(section.heading.words, section.size, subject, repository)
+            size = sizes[section.heading.lines]
+            subject = subject_of(section.heading.words, size, subject, repository)
         is_wide = len(repository.covered(subject.globs)) > _MOST_FILES_ON_REQUEST
         if guide.loading == "manual" and is_wide:
             subject = whole  # Its author chose not to have it at every file of a kind.
@@ -82,7 +112,11 @@ def _place_section(chooser: CueChooser) -> Iterator[Placed]:
         if isinstance(choice, str):
             return Placed(section, tuple(passages), stays=choice)
         is_rule = chooser.is_rule(passages, chooser.read(passages))
-        return Placed(section, tuple(passages), chooser.within_scope(choice), is_rule=is_rule)
+        cues = chooser.within_scope(choice)
+        if is_rule:
+            return Placed(section, tuple(passages), cues, is_rule=True)
+        stays = NO_TRIGGER if chooser.is_vague(cues) else ""
+        return Placed(section, tuple(passages), chooser.deferred(passages, cues), stays)
 
     is_short = bool(subject.cues) and subject.size <= _SHORT_SUBJECT
     decided: dict[Cues, list[Passage]] = defaultdict(list)

@@ -44,7 +44,7 @@ class Repository:
                 self._folders_by_word[_as_word(folder.rpartition("/")[2])].append(folder)
         self._users: dict[str, list[str]] = defaultdict(list)
         self._covered: dict[tuple[str, ...], frozenset[str]] = {}
-        self._definitions: dict[str, set[bytes]] = {}
+        self._definitions: dict[str, set[str]] = {}
 
     def scan(self, names: Iterable[str], advance: Callable[[], None]) -> None:
         """Read each source file once, and note which of `names` it holds."""
@@ -65,13 +65,13 @@ class Repository:
         users = self.users(name)
         found = [file for file in users if PurePosixPath(file).stem == name]
         if not found and len(users) <= _MOST_FILES_SEARCHED_FOR_A_DEFINITION:
-            found = [file for file in users if name.encode() in self._defined_in(file)]
+            found = [file for file in users if name in self.defined_in(file)]
         return found if len(found) <= _MOST_NAMESAKES else []
 
-    def _defined_in(self, file: str) -> set[bytes]:
+    def defined_in(self, file: str) -> set[str]:
         if file not in self._definitions:
             found = _DEFINITION.findall(self._read(file))
-            self._definitions[file] = {keyworded or assigned for keyworded, assigned in found}
+            self._definitions[file] = {b"".join(groups).decode() for groups in found}
         return self._definitions[file]
 
     def covered(self, globs: Iterable[str]) -> frozenset[str]:
@@ -134,6 +134,7 @@ class Repository:
                 found.append(glob)
             elif shared := covered & inside:
                 joined = [folder + glob for folder in folders if glob.startswith("**/")]
+                joined = [each for each in joined if self.covered([each])]
                 found += joined if shared != inside and shared <= self.covered(joined) else area
         return list(dict.fromkeys(found))
 

@@ -48,23 +48,23 @@ def tools_without_hooks(root: Path) -> list[str]:
 def why_unsuited(guide: Guide) -> str:
     """Why `--slim` leaves this kind of file alone; empty if it does not."""
     if _GENERATED.search(guide.body[:500]):
-        return "it is generated"
+        return "generated"
     if guide.is_named:
         return ""
     if guide.loading == "manual":
-        return "it is loaded only on request; name it to cut it"
-    return "people read it too; name it to cut it" if guide.is_for_people else ""
+        return "loaded only on request; name a file to cut it"
+    return "written for people too; name a file to cut it" if guide.is_for_people else ""
 
 
 def why_unsafe(root: Path, guide: Guide) -> str:
     """Why `git checkout` could not undo a cut; empty if it could."""
     stored = git.read_blobs(root, "", [guide.path]).get(guide.path)
     if stored is None:
-        return "git has no copy of it; `git add` it first"
+        return "not in git; `git add` first"
     # An earlier cut is no reason to refuse the next: the checkout would undo both.
     lines = {line.strip() for line in decode_text(guide.rule.content).split("\n")}
     unsaved = lines - {line.strip() for line in decode_text(stored).split("\n")} - {POINTER, ""}
-    return "it has changes that git has no copy of; `git add` it first" if unsaved else ""
+    return "changes that git has no copy of; `git add` first" if unsaved else ""
 
 
 def without(guide: Guide, pieces: Sequence[GuidePiece], leaving: Sequence[GuidePiece]) -> str:
@@ -96,11 +96,11 @@ def write(store: Store, guide: Guide, body: str) -> str:
     """Replace the guide's body, or give the reason why it was left as it is."""
     file = store.root / guide.path
     if paths.read_file(str(file), MOST_BYTES) != guide.rule.content:
-        return "it changed meanwhile"
+        return "changed meanwhile"
     try:
         replace_file(file, saved_like(guide.rule.content, guide.rule.text.head + body))
     except OSError as error:
-        return f"it cannot be written ({error.strerror})"
+        return f"cannot be written: {error.strerror}"
     # What remains has moved up, and its memories cite it by line.
     citing = [e for e in store.load().entries if record_of(e.memory).source == guide.path]
     review.verify(store, [entry.name for entry in citing])

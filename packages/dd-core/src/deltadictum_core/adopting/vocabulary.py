@@ -9,7 +9,7 @@ CueKind = Literal[
 
 
 class Cue(NamedTuple):
-    """One entry of a trigger. `cues.as_triggers` says at which events each kind fires."""
+    """One entry of a trigger. `drafts.triggers_of` says at which events each kind fires."""
 
     kind: CueKind
     entry: str
@@ -124,7 +124,7 @@ _COMMIT = cues("command", "git status, git add, git commit") | cues("keyword", "
 _PUSH = cues("command", "git add, git commit, git push") | cues("keyword", "push")
 _PULL_REQUEST = (
     cues("command", "git commit, git push, gh pr create, gh pr edit, glab mr create")
-    | cues("keyword", "pull request, PR, merge request")
+    | cues("keyword", "pull request, a PR, the PR, merge request")
     | cues("tool", "*/create_pull_request")
 )
 _BRANCH = cues("command", "git checkout -b, git switch -c, git branch, git worktree add")

@@ -7,7 +7,7 @@ from attrs import frozen
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-BlockKind = Literal["heading", "text", "code", "bullets", "steps", "table", "markup"]
+BlockKind = Literal["heading", "text", "code", "bullets", "steps", "table", "markup", "break"]
 # Lines counted from 0, without the last.
 LineRange = tuple[int, int]
 
@@ -20,7 +20,7 @@ _KINDS: dict[str, BlockKind] = {
     "ordered_list": "steps",
     "table": "table",
     "html_block": "markup",
-    "hr": "markup",
+    "hr": "break",
 }
 _TAG = re.compile(r"^([ \t]*)<(?!!--)", re.MULTILINE)
 _MARKDOWN_EXAMPLE = re.compile(r"[ \t]*```[ \t]*(?:markdown|md|mdc|mdx)[ \t]*")

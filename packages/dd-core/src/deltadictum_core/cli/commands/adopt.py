@@ -1,5 +1,5 @@
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -150,9 +150,11 @@ def _print_savings(adoption: Adoption, past: PastWork, savings: Savings) -> None
 def _print_warnings(root: Path, adoption: Adoption) -> None:
     for path, why in adoption.unread.items():
         warn(f"{path} was not read: {why}")
+    uncut = defaultdict(list)
     for result in adoption.guides:
-        if result.kept_because:
-            warn(f"{result.guide.path} was not cut: {result.kept_because}")
+        uncut[result.kept_because].append(result.guide.path)
+    for why in filter(None, uncut):
+        warn(f"Not cut ({why}): {', '.join(uncut[why])}")
     is_cut = any(result.slimmed for result in adoption.guides)
     if is_cut and (tools := slimming.tools_without_hooks(root)):
         warn(
