@@ -6,6 +6,7 @@ Starting a harness is slow, so one session plays many scenarios and each test re
 import json
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -130,8 +131,7 @@ def work(host, shop):
 
 @pytest.fixture(scope="module")
 def next_day(host, shop, work):
-    ending = {"text": "Done.", "fills_context": host == "gemini-cli"}
-    return play(host, shop, "Look around.", [*NEXT_DAY[:-1], ending])
+    return play(host, shop, "Look around.", NEXT_DAY)
 
 
 def test_nothing_of_dd_is_in_the_context_until_it_applies(next_day, work):
@@ -198,7 +198,9 @@ def test_a_subagent_gets_its_own_delivery_once(next_day):
 
 def test_compaction_rearms(host, shop, next_day):
     if host == "gemini-cli":  # It compacts only at a prompt.
-        next_day = play(host, shop, "Go on.", NEXT_DAY[-2:], args=["--resume", "latest"])
+        next_day = play(
+            host, shop, "Go on.", NEXT_DAY[-2:], args=["--resume", "latest"], compacts=True
+        )
     assert next_day.saw_before("The work goes on as planned.", "after_compaction")
     kept = before(next_day, "after_compaction").text().count("Body of docs/read.")
     assert heard(next_day, "Body of docs/read.") == kept + 1
@@ -375,6 +377,26 @@ def test_a_removed_installation_blocks_nothing(project, tmp_path, host):
 
     assert (project.root / "ran").exists()
     assert len(session.requests) == 2
+
+
+@pytest.mark.parametrize("host", [name for name in HARNESSES if HOSTS[name].team_file])
+def test_a_teams_hooks_serve_a_fresh_clone_and_a_fresh_home(project, tmp_path, host):
+    project.write("docs/read.md", "words\n")
+    project.remember("docs/read", paths=["docs/*"])
+    project.dd("install", "--team", "--host", host)
+    project.commit()
+    project.git("clone", "-q", ".", tmp_path / "clone")
+    clone = Project(tmp_path / "clone", tmp_path / "teammate", git=False)
+    folders = [str(Path(program).parent) for program in (sys.executable, shutil.which("node"))]
+    path = ":".join([*folders, claude_code.SYSTEM_PATH])
+
+    session = play(
+        host, clone, "Read.", [{"id": "read", "read": "docs/read.md"}], env={"PATH": path}
+    )
+
+    assert heard(session, "Body of docs/read.") == 1
+    assert len(recorded_calls(clone)) == 1
+    assert clone.git("status", "--short") == ""
 
 
 @pytest.mark.parametrize("command", ["echo not JSON", "exit 2", "echo null"])

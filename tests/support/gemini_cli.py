@@ -25,10 +25,12 @@ def tools(step):
     return [{"name": name, "input": given}]
 
 
-def configure(home, project, port, args=()):
+def configure(home, project, port, args=(), compacts=False):
     file = home / ".gemini/settings.json"
     file.parent.mkdir(exist_ok=True)
-    file.write_text(json.dumps((json.loads(file.read_text()) if file.exists() else {}) | _SETTINGS))
+    settings = (json.loads(file.read_text()) if file.exists() else {}) | _SETTINGS
+    settings["model"] = {"compressionThreshold": 0.0001 if compacts else 0.5}
+    file.write_text(json.dumps(settings))
     env = {
         "GOOGLE_GEMINI_BASE_URL": f"http://127.0.0.1:{port}",
         "GEMINI_API_KEY": "dummy",
@@ -57,8 +59,7 @@ def events(blocks, full):
         else block
         for block in blocks
     ]
-    tokens = 900_000 if full else 10
-    usage = {"promptTokenCount": tokens, "candidatesTokenCount": 5, "totalTokenCount": tokens + 5}
+    usage = {"promptTokenCount": 10, "candidatesTokenCount": 5, "totalTokenCount": 15}
     candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
     yield {"candidates": [candidate], "usageMetadata": usage}
 

@@ -56,7 +56,7 @@ def hook_command(host: Host, event: str) -> str:
     python, rescue = python_word(), '"${dd_rescue-}"'
     run = f"{python} -I -S -X utf8 -c {quote(_bootstrap())} {host.name} {rescue}"
     if host.blocks_on_failure:  # The shell stays, in case the interpreter cannot even start.
-        run = f"{run} 2>/dev/null || eval {rescue}"
+        run = f"{run} 2>/dev/null || eval {rescue}; exit 0"
     else:
         run = f"[ -x {python} ] && exec {run}; eval {rescue}"
     exports = [f"export {host.exports}"] if host.exports else []

@@ -15,7 +15,7 @@ def offered_skills(target: Installation) -> dict[Path, str]:
     texts: dict[Path, str] = {}
     for skill in extensions.skills():
         file = target.file(target.host.skill_file.format(skill.name))
-        texts |= {file: _text(skill, target.root)} | extras_of(target, file)
+        texts |= {file: _text(skill, target)} | extras_of(target, file)
     return texts
 
 
@@ -38,11 +38,15 @@ def written_skills(target: Installation) -> dict[Path, str]:
     return {file: text for file, text in texts.items() if _SIGNATURE in text}
 
 
-def _text(skill: extensions.Skill, root: Path | None) -> str:
+def _text(skill: extensions.Skill, target: Installation) -> str:
+    command, root = ("deltadictum", None) if target.team else (cli_command(), target.root)
+    body = skill.body_for(command, root).strip()
+    description = json.dumps(skill.description, ensure_ascii=False)
+    if target.host.skill_file.endswith(".toml"):
+        prompt = json.dumps(body, ensure_ascii=False)
+        return f"# {_SIGNATURE}\ndescription = {description}\nprompt = {prompt}\n"
     # Only a person may invoke it: otherwise its description would be in every request.
     return (
-        f"---\nname: {skill.name}\n"
-        f"description: {json.dumps(skill.description, ensure_ascii=False)}\n"
-        f"disable-model-invocation: true\n---\n"
-        f"{skill.body_for(cli_command(), root).strip()}\n\n<!-- {_SIGNATURE} -->\n"
+        f"---\nname: {skill.name}\ndescription: {description}\n"
+        f"disable-model-invocation: true\n---\n{body}\n\n<!-- {_SIGNATURE} -->\n"
     )

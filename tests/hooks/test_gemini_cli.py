@@ -1,0 +1,110 @@
+"""Gemini CLI's recorded payloads."""
+
+import json
+import re
+import tomllib
+
+import pytest
+
+from tests.support.hook import recorded_calls
+
+HOST = "gemini-cli"
+NO_PRINT = {
+    "paths": ["src/*.py"],
+    "if_content": r"print\(",
+    "say": "Log, do not print.",
+    "examples": {"violates": "print(1)", "passes": "log(1)"},
+}
+
+
+@pytest.fixture
+def send(project, agent):
+    transcript = str(project.home / "chat.jsonl")
+    return lambda name, **changes: agent.replay(
+        HOST, name, session_id="s", transcript_path=transcript, **changes
+    )
+
+
+def test_text_waits_for_a_result_that_will_keep_it(project, send):
+    project.remember(paths=["src/**"])
+    large = {"llmContent": "é" * 30_000}
+
+    assert not send("BeforeTool-edit-nomatch").output
+    assert not send("AfterTool-edit-nomatch").output
+    assert not send("AfterTool-read", tool_response=large).output
+
+    assert send("AfterTool-shell-fail").text.count("Body of") == 1
+    assert not send("AfterTool-read").output
+
+
+def test_a_hold_denies_even_a_memory_that_is_still_waiting(project, send):
+    project.remember(paths=["src/**"], hold=True)
+    send("AfterTool-read", tool_response={"error": {"message": "no"}})
+
+    first, repeat = send("BeforeTool-edit"), send("BeforeTool-edit")
+
+    assert (first.output["decision"], repeat.output) == ("deny", {})
+    assert "Body of" in first.output["reason"]
+
+
+def test_the_status_is_read_from_the_result(project, send):
+    for name in ("ok", "fail", "fail-silent", "interactive", "background"):
+        send(f"AfterTool-shell-{name}")
+    send("AfterTool-read-missing")
+    assert [call["status"] for call in recorded_calls(project)] == [0, 3, 1, 3, None, 1]
+
+
+def test_a_compaction_in_the_transcript_rearms_once(project, send):
+    project.remember(paths=["src/**"])
+    removal = json.dumps({"$patch": {"removeIds": ["a"]}}, separators=(",", ":"))
+
+    def read_after(line):
+        with (project.home / "chat.jsonl").open("a") as transcript:
+            transcript.write(f"{line}\n")
+        return bool(send("AfterTool-read").text)
+
+    quoted, long = json.dumps({"content": removal}), json.dumps({"content": "x" * (1 << 21)})
+    lines = ("{}", quoted, long, f"{long}\n{removal}", "{}", removal)
+    assert [read_after(line) for line in lines] == [True, False, False, True, False, True]
+
+
+def test_calls_between_a_spawnings_two_hooks_are_the_subagents(project, send):
+    project.remember(paths=["src/**"])
+    send("BeforeTool-agent")
+    assert [bool(send("AfterTool-read").text) for _ in range(2)] == [True, False]
+    send("AfterTool-agent")
+    assert send("AfterTool-read").text
+
+    send("BeforeTool-agent")  # Cancelled, so the next hook is a prompt's.
+    send("BeforeAgent-plain")
+    assert not send("AfterTool-read").text
+
+
+def test_a_stop_after_a_continuation_is_a_second_one_whatever_the_payload_says(project, send):
+    project.remember(check=NO_PRINT)
+    project.commit()
+
+    def write(path):
+        given = {"file_path": path, "content": "print(1)\n"}
+        send("BeforeTool-write", tool_input=given)
+        project.write(path, given["content"])
+        send("AfterTool-write", tool_input=given)
+
+    send("BeforeAgent-plain")
+    write("src/app.py")
+    send("BeforeAgent-after-deny", prompt=send("AfterAgent-first").output["reason"])
+    write("src/other.py")
+
+    assert not send("AfterAgent-third-after-tool-call").output
+    send("BeforeAgent-plain")
+    write("src/third.py")
+    assert "src/third.py" in send("AfterAgent-first").text
+
+
+def test_settings_hold_nothing_that_gemini_would_replace_and_skills_are_commands(project):
+    project.dd("install", "--host", HOST)
+    text = project.read(".gemini/settings.json")
+    assert not re.search(r"\$\w|\$\{\w+(:-|\})", text)
+    assert json.loads(text)["hooks"]["AfterTool"][0]["hooks"][0]["timeout"] == 30_000
+    command = tomllib.loads(project.read(".gemini/commands/dd-recall.toml"))
+    assert set(command) == {"description", "prompt"}
