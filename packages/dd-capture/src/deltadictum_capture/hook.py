@@ -1,18 +1,30 @@
 """The two functions through which hooks reach capture."""
 
-from deltadictum_capture.inbox.watch import has_unanswered
+from deltadictum_capture.inbox.watch import INBOX, has_unanswered
 from deltadictum_capture.recording import recorder
-from deltadictum_core.api.events import Call, Moment, Outcome, Prompt, SessionStart, TurnEnd
+from deltadictum_core.api import footprint
+from deltadictum_core.api.events import (
+    Call,
+    Moment,
+    Outcome,
+    Prompt,
+    Refusal,
+    SessionStart,
+    TurnEnd,
+)
 from deltadictum_core.api.local import Session
+from deltadictum_core.api.system import file_type, os
 
 
 def observe(session: Session, moment: Moment, cwd: str = "") -> str:
     """Record a moment whose paths are relative to the root; `cwd` is where its command began.
 
-    Returns text for the agent after a call, and for the person at a session's start.
+    Returns text for the agent or, at a session's start, for the person.
     """
     if isinstance(moment, Outcome):
         return _after_call(session, moment, cwd or session.root)
+    if isinstance(moment, Refusal):
+        return _hint(session, moment.reason, moment.call, cwd or session.root)
     if isinstance(moment, Call):
         from deltadictum_capture.inbox.bypass import before_call
 
@@ -41,7 +53,15 @@ def answer(session: Session, end: TurnEnd) -> str:
         return ""
     from deltadictum_capture.asking.ask import ask
 
-    return ask(session, busy=end.busy)
+    if asked := ask(session, busy=end.busy):
+        _make_inbox(session.root)
+    return asked
+
+
+def _make_inbox(root: str) -> None:
+    """Not every harness's tool can write a file in a folder that is missing."""
+    if not file_type(f"{root}/{INBOX}"):
+        os.mkdir(f"{root}/{INBOX}")
 
 
 def _hint(session: Session, said: str, refused: Call | None = None, cwd: str = "") -> str:
@@ -52,8 +72,11 @@ def _hint(session: Session, said: str, refused: Call | None = None, cwd: str = "
         return ""
     from deltadictum_capture.asking import hint
 
-    if not hint.is_wanted(session.root):
+    # A harness may show one refusal in two places.
+    known = [row.get("call") for row in footprint.read(session, ("rule",))]
+    if (refused and refused.id and refused.id in known) or not hint.is_wanted(session.root):
         return ""
+    _make_inbox(session.root)
     recorder.record_rule(session, rule, refused, cwd)
     return hint.hint(session.root, refusal=bool(refused))
 

@@ -173,6 +173,14 @@ class Outcome:
         self.output = output
 
 
+class Refusal:
+    """A call that the person did not allow, and the `reason` that they typed."""
+
+    def __init__(self, call: Call, reason: str) -> None:
+        self.call = call
+        self.reason = reason
+
+
 class ReplyEnd:
     """Every call of one model reply has finished, and the model will now see the results."""
 
@@ -189,4 +197,4 @@ class TurnEnd:
         self.reply = reply
 
 
-Moment = SessionStart | AgentStart | Prompt | Call | Outcome | ReplyEnd | TurnEnd
+Moment = SessionStart | AgentStart | Prompt | Call | Outcome | Refusal | ReplyEnd | TurnEnd

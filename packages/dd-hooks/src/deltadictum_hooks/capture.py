@@ -1,38 +1,71 @@
-"""The two calls into the capture package, where it is installed.
+"""The calls into the capture package, where it is installed.
 
 A failure in there is logged and goes no further, so that it costs no delivery and no check.
 """
 
 import sys
 
-from deltadictum_core.api.events import Call, Moment, Outcome, Prompt
+from deltadictum_core.api.events import Call, Event, Moment, Outcome, Prompt, Refusal
 from deltadictum_core.api.system import FOLDER, ancestors, file_type, os, read_file, relative
 from deltadictum_hooks.hook_run import HookRun
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
 
 _PACKAGE = "deltadictum_capture"
 
 
 def observe(run: HookRun) -> str:
-    """What capture says to the agent after a call, or to the person at a session's start."""
-    return _call("observe", run)
+    """What capture says at this moment: to the person at a session's start, else to the agent."""
+    refused = "" if isinstance(run.received.moment, Call) else observe_refusals(run)
+    said = _call(run, "observe", lambda: [_at_home(run)])
+    if isinstance(run.received.moment, Prompt):
+        return said or refused  # The two would be nearly the same line.
+    return "\n".join(filter(None, [refused, said]))
+
+
+def observe_refusals(run: HookRun) -> str:
+    """What capture says about the reasons for which the person has just refused calls."""
+    is_due = run.received.refusals or isinstance(run.received.moment, Refusal)
+    return _call(run, "observe", lambda: _refusals(run)) if is_due else ""
 
 
 def answer(run: HookRun) -> str:
     """What capture says to the agent at the turn's end."""
-    return _call("answer", run)
+    return _call(run, "answer", lambda: [_at_home(run)])
 
 
-def _call(function: str, run: HookRun) -> str:
+def _call(
+    run: HookRun, function: str, moments: "Callable[[], Sequence[tuple[object, ...]]]"
+) -> str:
+    """Call one of capture's functions for each of `moments`, and return the last thing it says."""
     if not is_installed() or run.state_root(run.home) != run.home:  # It could save nothing.
         return ""
     try:
-        module = __import__(f"{_PACKAGE}.hook", fromlist=[function])
-        return str(getattr(module, function)(run.session(), *_at_home(run)) or "")
+        hook = getattr(__import__(f"{_PACKAGE}.hook", fromlist=[function]), function)
+        texts = [str(hook(run.session(), *arguments) or "") for arguments in moments()]
+        return next(filter(None, reversed(texts)), "")
     except Exception as error:
         from deltadictum_hooks.diagnosis.failures import log_error
 
         log_error(run.home, error)
         return ""
+
+
+def _refusals(run: HookRun) -> list[tuple[Refusal, str]]:
+    received = run.received
+    found = received.refusals(run.session()) if received.refusals else []
+    found += [received.moment] if isinstance(received.moment, Refusal) else []
+    for refusal in found:
+        refusal.call.events = _inside(refusal.call.events, run.home)
+    return [(refusal, received.cwd) for refusal in found]
+
+
+def _inside(events: list[Event], root: str) -> list[Event]:
+    """The events of one project, with their paths relative to it."""
+    found = [(event, event.path and relative(event.path, root)) for event in events]
+    return [event.at(path) for event, path in found if path is not None]
 
 
 def _at_home(run: HookRun) -> tuple[Moment] | tuple[Moment, str]:
@@ -51,8 +84,7 @@ def _at_home(run: HookRun) -> tuple[Moment] | tuple[Moment, str]:
     if "cd " in command and (start := _starting_folder(command, cwd, run.home)) != cwd:
         from deltadictum_core.api.shell import read_command
 
-        found = [(e, e.path and relative(e.path, run.home)) for e in read_command(command, start)]
-        events, cwd = [event.at(path) for event, path in found if path is not None], start
+        events, cwd = _inside(read_command(command, start), run.home), start
     call = Call(events, command, moment.call.tool, moment.call.id)
     return Outcome(call, moment.status, moment.output), cwd
 

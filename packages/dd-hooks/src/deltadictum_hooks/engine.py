@@ -8,6 +8,7 @@ from deltadictum_core.api.events import (
     Call,
     Outcome,
     Prompt,
+    Refusal,
     ReplyEnd,
     SessionStart,
     TurnEnd,
@@ -78,7 +79,10 @@ def _respond(run: HookRun) -> Answer | None:
         return _before_call(run, moment)
     if isinstance(moment, ReplyEnd):
         _after_reply(run)
-        return None
+    if isinstance(moment, (ReplyEnd, Refusal)):
+        from deltadictum_hooks.capture import observe_refusals
+
+        return Answer(observe_refusals(run))
     if isinstance(moment, Prompt):
         return _at_prompt(run, moment)
     if isinstance(moment, Outcome):
@@ -177,8 +181,10 @@ def _at_prompt(run: HookRun, prompt: Prompt) -> Answer | None:
             from deltadictum_hooks.turn.changes import note_changed_files
 
             note_changed_files(session, run.index(session.root) or index)
-    answer = tell(run, decision) if decision.hits or (index and index.header["holds"]) else None
+    observed, answer = observe(run), Answer()
+    if decision.hits or (index and index.header["holds"]):
+        answer = tell(run, decision, observed)
     if index and not index.header["holds"]:
         _excuse_reply_hook(run)
-    observe(run)
+    answer.text = answer.text or observed
     return answer

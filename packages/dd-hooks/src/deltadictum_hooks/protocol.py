@@ -1,6 +1,6 @@
 """What passes between a harness's adapter and the engine."""
 
-from deltadictum_core.api.events import Moment, Outcome
+from deltadictum_core.api.events import Moment, Outcome, Refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,9 +21,10 @@ class HookInput:
     heard    False if the harness would drop an answer's text now, unless it is a denial.
     outcome  For a call that gets only this one hook: how it ends.
     infer    Fills in what the payload leaves out, from the files of the session.
+    refusals Finds the calls that the person has refused meanwhile, where no hook reports them.
     """
 
-    __slots__ = ("agent", "cwd", "heard", "infer", "moment", "outcome", "session")
+    __slots__ = ("agent", "cwd", "heard", "infer", "moment", "outcome", "refusals", "session")
 
     def __init__(self, moment: Moment, cwd: str, session: str, agent: str = "") -> None:
         self.moment = moment
@@ -33,6 +34,7 @@ class HookInput:
         self.heard = True
         self.outcome: Outcome | None = None
         self.infer: Callable[[Session], None] | None = None
+        self.refusals: Callable[[Session], list[Refusal]] | None = None
 
 
 class Answer:

@@ -6,6 +6,7 @@ from deltadictum_core.api.events import (
     Moment,
     Outcome,
     Prompt,
+    Refusal,
     ReplyEnd,
     SessionStart,
     TurnEnd,
@@ -18,6 +19,8 @@ from deltadictum_hooks.protocol import Answer, HookInput
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from deltadictum_core.api.local import Session
 
 NAME = "claude-code"
 LIMIT = HOLD_LIMIT = 10_000
@@ -67,7 +70,15 @@ def read(payload: "dict[str, Any]") -> HookInput | None:
     received = HookInput(moment, cwd, session, text_of(payload.get("agent_id")))
     if isinstance(moment, Call) and not _is_followed(moment.tool):
         received.outcome = Outcome(moment, 0)
+    if isinstance(moment, (Call, Outcome, Prompt, ReplyEnd)):
+        received.refusals = lambda session: _refusals(payload, session, cwd)
     return received
+
+
+def _refusals(payload: "dict[str, Any]", session: "Session", cwd: str) -> list[Refusal]:
+    from deltadictum_hooks.adapters.claude_refusals import refused_calls
+
+    return [Refusal(_call(call, cwd), reason) for call, reason in refused_calls(payload, session)]
 
 
 def _is_followed(tool: str) -> bool:

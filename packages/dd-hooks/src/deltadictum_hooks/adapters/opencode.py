@@ -5,7 +5,16 @@ adds `cwd`, `root` for the session that a subagent belongs to, and `again` and `
 It adds `alone` after a call for which it ran no hook before.
 """
 
-from deltadictum_core.api.events import Call, Event, Moment, Outcome, Prompt, SessionStart, TurnEnd
+from deltadictum_core.api.events import (
+    Call,
+    Event,
+    Moment,
+    Outcome,
+    Prompt,
+    Refusal,
+    SessionStart,
+    TurnEnd,
+)
 from deltadictum_core.api.system import absolute, os, relative
 from deltadictum_hooks.adapters import common
 from deltadictum_hooks.adapters.common import hook_output, status_of, table_of, text_of
@@ -80,8 +89,11 @@ def _at_event(payload: "dict[str, Any]", event: "dict[str, Any]", cwd: str) -> M
     state = table_of(part.get("state"))
     if state.get("status") == "error":
         call = _call(part, state.get("input"), cwd)
+        error = text_of(state.get("error"))
+        if error.startswith("The user rejected permission"):
+            return Refusal(call, error.partition("feedback: ")[2])
         # A command that ends this way was stopped or never ran: one that fails has an `after`.
-        return None if call.command else Outcome(call, 1, text_of(state.get("error")))
+        return None if call.command else Outcome(call, 1, error)
     return None
 
 
