@@ -1,7 +1,13 @@
 """A memory on `failure` arrives with the result of the call that failed."""
 
+import json
+import sys
+from pathlib import Path
+
 import pytest
 
+import deltadictum_core
+import deltadictum_hooks
 from deltadictum_core.events import Call, Outcome
 from deltadictum_core.failures import failure_events
 
@@ -85,6 +91,21 @@ def test_a_hidden_failure_fires_only_through_its_output(project, agent):
     plain = failed(agent, "Bash", "Exit code 2\n", command="mise install")
     assert "by/command" in plain.text
     assert not plain.held
+
+
+def test_it_arrives_without_capture(project, agent, tmp_path):
+    project.remember("by/output", triggers=on_failure(output=["not trusted"]))
+    for package in (deltadictum_core, deltadictum_hooks):
+        (tmp_path / package.__name__).symlink_to(Path(package.__file__).parent)
+    start = f"import sys; sys.path += [{str(tmp_path)!r}]; import deltadictum_hooks.process as p"
+    call = {"tool_input": {"command": "mise i || true"}, "tool_response": {"stdout": ERROR}}
+    payload = json.dumps(agent.payload("PostToolUse", tool_name="Bash", **call))
+    program = f"{start}; import json; print(p.answer('claude-code', json.load(sys.stdin)))"
+
+    done = project.run([sys.executable, "-I", "-S", "-c", program], input=payload)
+
+    assert "Body of by/output." in done.stdout, done.stderr
+    assert not list(project.root.glob(".dd/local/sessions/*/footprint.jsonl"))
 
 
 def test_any_tool_can_fail_and_an_interrupted_one_has_not(project, agent):

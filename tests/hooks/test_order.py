@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 CHECK = {
     "paths": ["**"],
     "if_content": "total",
@@ -15,6 +17,7 @@ NARROWEST_FIRST = [
     "**/test_cart.py",
     "src/api/**/*.py",
     "src/api/**",
+    "**/api/**",
     "src/**/*.py",
     "src/**",
     "**/*.py",
@@ -50,6 +53,19 @@ def test_written_memories_come_before_imported_ones_which_keep_their_order(proje
     project.remember("z/written", paths=["src/**"])
 
     assert topics(agent.read("src/a.py")) == ["z/written", "i/c", "i/b", "i/a"]
+
+
+@pytest.mark.parametrize("options", [(), ("--move",)])
+def test_an_imported_files_sections_arrive_in_its_order(project, agent, options):
+    sections = "".join(
+        f"## {name}\n\n{f'{name} words. ' * 90}\n\n" for name in ("Zoo", "Ant", "Moth")
+    )
+    project.write(".cursor/rules/a.mdc", f"---\nglobs: src/**\n---\n{sections}")
+    project.write("src/a.py")
+    project.commit()
+    project.dd("import", *options)
+
+    assert re.findall(r"(\w+) - ", agent.bash("cat src/a.py").text)[1:] == ["Zoo", "Ant", "Moth"]
 
 
 def test_the_least_specific_wait_and_explain_says_so(project, agent):

@@ -37,6 +37,13 @@ def is_edited(memory: Memory) -> bool:
     return digest_of(memory) != record_of(memory).digest
 
 
+def position_of(memory: Memory) -> int:
+    """The line of its rule file at which the memory starts, or started when it was moved out."""
+    record = record_of(memory)
+    cited = [item.lines for item in memory.evidence if item.path == record.source and item.lines]
+    return cited[0][0] if cited else record.position
+
+
 def source_of(memory: Memory) -> str:
     """The rule file that gave the memory its body; empty if the body was edited or moved."""
     record = record_of(memory)

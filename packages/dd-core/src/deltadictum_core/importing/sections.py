@@ -13,6 +13,7 @@ from attrs import evolve
 from deltadictum_core.importing.records import (
     digest_of,
     is_edited,
+    position_of,
     record_of,
     short_hash,
     with_record,
@@ -213,14 +214,17 @@ def detach_from_source(change: Transaction, entry: Entry, head: str) -> None:
         as_note(record.source) if e.path == record.source else e for e in entry.memory.evidence
     ]
     memory = evolve(entry.memory, evidence=tuple(items))
-    change.put(entry, with_record(memory, evolve(record, moved=True, head=head)))
+    moved = evolve(record, moved=True, head=head, position=position_of(entry.memory))
+    change.put(entry, with_record(memory, moved))
 
 
 def pair(drafts: Sequence[Memory], known: Sequence[Memory]) -> dict[int, int]:
     """Map the position of each draft to that of its memory in `known`, if it has one."""
     with_text = defaultdict(list)
     # Sections with the same text pair off in the order of their lines.
-    for at, memory in sorted(enumerate(known), key=lambda each: _place(each[1])):
+    for at, memory in sorted(
+        enumerate(known), key=lambda each: (position_of(each[1]), each[1].topic)
+    ):
         with_text[record_of(memory).text].append(at)
     pairs = {}
     for at, draft in enumerate(drafts):
@@ -241,12 +245,6 @@ def pair(drafts: Sequence[Memory], known: Sequence[Memory]) -> dict[int, int]:
             del old[other]
             pairs[at] = other
     return pairs
-
-
-def _place(memory: Memory) -> tuple[list[tuple[int, int]], str]:
-    source = record_of(memory).source
-    cited = [item.lines for item in memory.evidence if item.path == source and item.lines]
-    return cited, memory.topic
 
 
 def _heading_and_words(memory: Memory) -> tuple[str, set[str]]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from deltadictum_core.importing.records import record_of, source_of
+from deltadictum_core.importing.records import position_of, record_of, source_of
 from deltadictum_core.index.reader import CompiledMemory, Index
 from deltadictum_core.index.writer import Record, write_index
 from deltadictum_core.machine.system import encode, sha256
@@ -60,7 +60,7 @@ def index_record(memory: Memory, name: str = "", fold_case: bool = False) -> tup
     if source := source_of(memory):
         record["source"] = source
     if (imported := record_of(memory)).source:
-        record["imported"] = [imported.source, imported.position]
+        record["imported"] = [imported.source, position_of(memory)]
     return record, fault
 
 
