@@ -38,6 +38,7 @@ _MOST_NAMED, _MOST_DEFINERS, _SMALL_AREA = 6, 8, 100
 _FEWEST_USERS, _MOST_USER_FOLDERS, _MOST_USERS_LISTED = 5, 4, 15
 
 _MAP_HEADING = re.compile(r"\b(?:map|structure|layout|director(?:y|ies))\b", re.IGNORECASE)
+_ANY_PROGRAM = re.compile(r"\w+ (?:run|exec)|(?:ba)?sh|python3?|node|git \w+")
 _HELPER = re.compile(r"\b(?:use|call)\b[^`.]{0,20}`([^`]+)`", re.IGNORECASE)
 
 
@@ -128,6 +129,8 @@ class CueChooser:
         ):
             return EVERY_TASK
         cues = _without_hold(reading.deciding)
+        if self._can_stay and self.subject.globs and len(text_of(passages)) <= SHORT_PASSAGE:
+            cues |= self.subject.cues if {cue.kind for cue in cues} == {"symbol"} else set()
         if not self.is_rule(passages, reading):
             return cues | _as("symbol", self._rare(reading))
         if not any(cue.kind in ("file", "symbol") for cue in cues):
@@ -142,7 +145,10 @@ class CueChooser:
             if _is_how_to(text):
                 if len(text) <= SHORT_PASSAGE and not reading.deciding:
                     return COMMANDS
-                cues |= _as("command", reading.commands)
+                cues |= _as(
+                    "command",
+                    [each for each in reading.commands if not _ANY_PROGRAM.fullmatch(each)],
+                )
             if any(vocabulary.TESTS.search(each.heading.words) for each in self.section.trail):
                 cues |= test_runners(self.repository)
         if not self.is_rule(passages, reading):
@@ -191,9 +197,15 @@ class CueChooser:
         named = self._narrow_files(reading)
         files = named or sorted(definers if len(definers) <= _MOST_DEFINERS else ())
         if not subject.cues:
-            files += subject.folders
+            users = {file for name in symbols for file in repository.users(name)}
+            known = users | repository.covered(named)
+            files += [
+                each for each in subject.folders if not known.isdisjoint(repository.covered([each]))
+            ]
             if not (files and self._is_mostly_about_code(passages)):
                 return NO_TRIGGER
+        elif self._can_stay and not files and all(passage.is_item for passage in passages):
+            return self.by_subject(passages)  # A list in a guide is often rules, put as facts.
         # A long text is too dear to be told at each look at a file that it does not even name.
         kind: CueKind = "file" if named or len(text_of(passages)) <= _LONG_PASSAGE else "change"
         cues = _as(kind, files) | _as("symbol", symbols)

@@ -64,7 +64,7 @@ def commands_in(prose: str, blocks: list[tuple[str, str]]) -> list[str]:
 
 
 def symbols_of(span: str) -> list[str]:
-    """How code that uses a span would spell it: `os.Getwd()` is `os.Getwd` or any `Getwd`."""
+    """How code that uses a span would spell it: `os.Getwd()` is `os.Getwd`."""
     plain = re.sub(r"\(.*\)$|\(\)|=\S*$", "", span.strip()).lstrip(".").removesuffix("*")
     if re.fullmatch(r"(?:import|from|use|require) [\w. :]+\w", plain):
         return [plain]
@@ -74,8 +74,9 @@ def symbols_of(span: str) -> list[str]:
         return [several[1] + name for name in several[2].split("/")]  # log.Info/Warn()
     last = re.split(r"\.|::", plain)[-1]
     # The receiver of a method is often just the example's variable.
-    is_method = span.endswith(")") and last != plain and (is_distinctive(last) or len(last) > 7)
-    return [last] if is_method else [plain]
+    if not span.endswith(")") or last == plain or not (is_distinctive(last) or len(last) > 7):
+        return [plain]
+    return [f".{last}" if last.isalpha() and last.islower() else last]
 
 
 def is_distinctive(name: str) -> bool:

@@ -22,6 +22,7 @@ MOST_SHARE = 0.6
 _LANGUAGE_IN_USE = 0.15
 _RARE_USERS, _RARE_SHARE = 15, 0.03
 
+_DOCUMENTS = (".md", ".mdc", ".mdx", ".rst", ".adoc")
 _FLAGS = re.IGNORECASE | re.ASCII
 _BARE_PATH = re.compile(
     r"(?<![\w`/.:-])(?:[\w.*-]+/[\w.*/-]*|[\w*-]+\.[a-z]{1,5}\b)(?!`)", re.ASCII
@@ -60,6 +61,7 @@ _ERROR_CONTEXT = re.compile(
     r"|\bfails? with\b|^(?:problem|error|symptom)s?\b",
     _FLAGS,
 )
+_TABLE_OF_ERRORS = re.compile(r"\| *(?:symptom|error message|you see)", _FLAGS)
 _ERROR_WORDS = re.compile(
     r"error|exception|fail|cannot|can't|unable|\bno\b|\bnot\b|denied|refused|missing|invalid"
     r"|timed out|already|unknown|undefined|unexpected|panic|fatal|too many|locked",
@@ -110,6 +112,9 @@ def read_cues(text: str, repository: Repository, near: tuple[str, ...]) -> Readi
     remarks = [remark for _, code in blocks for remark in code_spans.comments(code)]
     if any(re.search(r"\b(?:always|never|must|don't)\b", remark, _FLAGS) for remark in remarks):
         orders += 1
+    if _TABLE_OF_ERRORS.search(prose):
+        phrases = filter(None, map(error_phrase, SPAN.findall(prose)))
+        deciding |= {Cue("output", phrase) for phrase in phrases}
     if any(cue.kind == "output" for cue in deciding):
         undecided = 0  # The orders are the remedy.
     trees = "\n".join(code for language, code in blocks if language in ("", "text"))
@@ -117,7 +122,7 @@ def read_cues(text: str, repository: Repository, near: tuple[str, ...]) -> Readi
     return Reading(
         frozenset(deciding),
         # A document is named so that it is read, which a trigger on it cannot bring about.
-        tuple(dict.fromkeys(glob for glob in files if not glob.endswith((".md", ".mdc")))),
+        tuple(dict.fromkeys(glob for glob in files if not glob.endswith(_DOCUMENTS))),
         tuple(dict.fromkeys(_symbols(prose, blocks, repository))),
         tuple(dict.fromkeys(code_spans.commands_in(prose, blocks))),
         orders,
@@ -223,7 +228,7 @@ def globs_of(cues: Iterable[Cue]) -> list[str]:
 def _symbols(prose: str, blocks: list[tuple[str, str]], repository: Repository) -> Iterator[str]:
     """The identifiers in code spans, and those in examples that the project defines."""
     for span in SPAN.findall(prose):
-        if not repository.globs_for(span):
+        if not (repository.globs_for(span) or span.endswith(_DOCUMENTS)):
             is_code = span.endswith(")") or span.startswith(("@", "#["))
             for symbol in code_spans.symbols_of(span.strip("#[]")):
                 is_qualified = is_code and symbol != span.partition("(")[0]
@@ -265,7 +270,8 @@ def kinds_in(text: str, repository: Repository) -> Cues:
 
 
 def _inline_tests(repository: Repository) -> Cues:
-    return frozenset([Cue("symbol", "#[test]")] if repository.covered(["**/*.rs"]) else [])
+    is_rust = repository.share_of_sources(["**/*.rs"]) > _LANGUAGE_IN_USE
+    return frozenset([Cue("symbol", "#[test]")] if is_rust else [])
 
 
 def _installers(repository: Repository) -> Cues:

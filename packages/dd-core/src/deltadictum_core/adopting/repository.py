@@ -11,7 +11,7 @@ from deltadictum_core.lint.coverage import PathFinder
 from deltadictum_core.machine.paths import read_inside
 
 _MOST_BYTES = 256 * 1024
-_MOST_NAMESAKES = 3
+_MOST_NAMESAKES, _MOST_FOLDERS_OF_A_NAME = 3, 12
 _MOST_FILES_SEARCHED_FOR_A_DEFINITION = 60
 _ONLY_IDENTIFIERS = bytes(b if chr(b).isalnum() or b == ord("_") else 32 for b in range(128)).ljust(
     256
@@ -104,7 +104,10 @@ class Repository:
         globs = [f"{path}/**" if path in self.folder_sizes else path for path in paths]
         globs = self.within(globs, near) or (globs if not near or len(globs) == 1 else [])
         exact = [glob for glob in globs if glob.removesuffix("/**") == name.rstrip("/")]
-        return exact or (globs if len(globs) <= _MOST_NAMESAKES else [])
+        if exact or len(globs) <= _MOST_NAMESAKES:
+            return exact or globs
+        below = "/**" if globs[0].endswith("/**") else ""
+        return [f"**/{name.rstrip('/')}{below}"] if "/" in name.rstrip("/") else []
 
     def _ending_in(self, name: str) -> list[str]:
         namesakes = self._by_name.get(name.rpartition("/")[2], [])
@@ -141,8 +144,11 @@ class Repository:
     def folders_named(self, word: str) -> list[str]:
         """The outermost folders called `word`, in the singular or the plural, as globs."""
         found = self._folders_by_word.get(_as_word(word), [])
-        outermost = [f for f in found if not any(f.startswith(f"{other}/") for other in found)]
-        # `ty` also means its siblings `ty_ide` and `ty_server`.
+        named = set(found)
+        outermost = [folder for folder in found if named.isdisjoint(_folders_of(folder))]
+        if len(outermost) > _MOST_FOLDERS_OF_A_NAME:
+            return []
+        # `shop` also means its siblings `shop_api` and `shop-web`.
         families = [f for f in outermost if self.covered([f"{f}_*/**", f"{f}-*/**"])]
         return [f"{folder}*/**" if folder in families else f"{folder}/**" for folder in outermost]
 

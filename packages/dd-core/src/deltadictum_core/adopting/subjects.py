@@ -57,7 +57,7 @@ def subject_of(heading: str, size: int, outer: Subject, repository: Repository) 
         is_the_same = bool(around) and len(inside & around) * 2 > len(around)
         return Subject(cues, outer.size if is_the_same else size)
     folders = _folders(vocabulary.topic_words(heading), outer, repository)
-    return Subject(outer.cues, outer.size, tuple(folders) or outer.folders)
+    return Subject(outer.cues, outer.size, tuple(folders))
 
 
 def _cues_of(heading: str, outer: Subject, repository: Repository) -> Cues:
@@ -86,7 +86,11 @@ def _cues_of(heading: str, outer: Subject, repository: Repository) -> Cues:
             return kinds
         return file_cues(repository.narrowed(globs_of(kinds), outer.globs))
     is_large = len(repository.covered(folders)) >= _FEWEST_FILES
-    return file_cues(folders) if is_large and len(words) <= 3 else frozenset()
+    # "Schema awareness" is about the code that uses the schema, wherever that is.
+    names = "".join(folders).lower().replace("_", "").replace("-", "")
+    is_all_named = all(word.removesuffix("y") in names for word in words)
+    is_role = any(word in vocabulary.ROLES and word in names for word in words[-1:])
+    return file_cues(folders) if is_large and (is_all_named or is_role) else frozenset()
 
 
 def _folders(words: list[str], outer: Subject, repository: Repository) -> list[str]:

@@ -184,16 +184,17 @@ BARE_PROGRAMS = "npm|npx|yarn|pnpm|bun|pip|pipx|poetry|conda|sudo"
 
 _VERBS = "|".join(
     """add annotate apply ask call check choose consult create declare define delegate delete
-    document extend favor favour follow format handle ignore implement import include install keep
-    let limit log look make mark match mock move name no only pass place prefix preserve put raise
-    read refer regenerate register remove return reuse run set stick store test throw treat try
-    update use validate verify wrap write""".split()  # noqa: SIM905
+    document edit extend favor favour follow format handle ignore implement import include
+    install keep let limit log look make mark match mock move name no only pass place prefix
+    preserve put raise read refer regenerate register remove return reuse run set stick store
+    test throw treat try update use validate verify wrap write""".split()  # noqa: SIM905
 )
 # "It never modifies a branch" and "always added" describe. "Never modify a branch" orders.
 DIRECTIVE = _pattern(
     r"(?:^|[^\w\s] ?|\b(?:and|but|we|you|please) )(?:do not|don't)\b|[,(] ?not (?!in\b|on\b)"
     r"|\b(?:must|(?<!to )avoid|should|prefer\w*|instead|rather than|ensure|make sure|be sure"
-    r"|forbidden|mandatory|remember|needs? (?:to|an?)|ha(?:s|ve) to|is required|belongs? in"
+    r"|forbidden|mandatory|remember|needs? (?:to|an?)|ha(?:s|ve) to|is required|belongs? [io]n"
+    r"|requires|cannot|can't|silently|careful|beware|(?-i:NOT|NEVER|ONLY|ALWAYS|MAY|IMPORTANT)"
     r"|go(?:es)? in|(?<!is )(?<!are )(?:never|always)(?! \w+(?:[^s]s|ed)\b))\b|\u274c|\u26a0"
     r"|(?:^|[:;] |^(?:when|if|for|in|to|before|after) [^,]*, )(?:also |then |first |just |please )?"
     rf"(?:{_VERBS}) |^when(?:ever)? (?:you |\w+ing )"
@@ -214,7 +215,7 @@ CONTINUATION = _pattern(
     r"\W*(?:(?:wrong|right|good|bad|(?:in)?correct|examples?|usage|rationale|procedure|steps|notes?"
     r"|key points|details|anti-patterns?|context|decision|consequences|status|problem|solution|fix"
     r"|implementation(?: guidelines)?|how it works|alternatives(?: considered)?)\W*(?:\(.*)?$"
-    r"|why\b|when to\b)"
+    rf"|why\b|when to\b|step \d|\d+\. (?:{_VERBS}) )"
 )
 _GENERAL_WORDS = frozenset(
     """a about additional after all an and architecture are as at basic before best by checklist
@@ -225,6 +226,11 @@ _GENERAL_WORDS = frozenset(
     process project quality quick reference repository required requirement rule standard start
     step structure style summary system t the this tip to usage use using vs what when with work
     workflow working writing your""".split()  # noqa: SIM905
+)
+# A folder with such a name holds code of one role, whatever else the heading says of it.
+ROLES = frozenset(
+    """adapter component controller endpoint handler hook job middleware model page plugin resolver
+    route serializer service store view widget worker""".split()  # noqa: SIM905
 )
 # A rule about one of these binds the code that uses it, not the folder that provides it.
 SHARED_CONCERNS = frozenset(
@@ -244,7 +250,7 @@ def is_english(text: str) -> bool:
 
 
 def singular(word: str) -> str:
-    return re.sub(r"ies$", "y", word) if word.endswith("ies") else re.sub(r"(?<!s)s$", "", word)
+    return re.sub(r"ies$", "y", word) if word.endswith("ies") else re.sub(r"(?<![sui])s$", "", word)
 
 
 def topic_words(heading: str) -> list[str]:
