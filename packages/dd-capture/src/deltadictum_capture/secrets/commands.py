@@ -48,7 +48,7 @@ _PLACES = (
     ),
     ("http |https ", " -a ", rf"\bhttps?{_GAP}-a {_PAIR}"),
     ("curl ", " -b ", rf"\bcurl{_GAP}-b (?=[^\s=]{{1,64}}=){_VALUE}"),
-    (":", "@tcp(", r"\w:(?P<secret>[^\s:]{1,200})@tcp\("),
+    ("@tcp(", "@tcp(", r"\w:(?P<secret>[^\s:]{1,200})@tcp\("),
     (
         "echo |printf ",
         _READER_WORDS,
@@ -86,11 +86,13 @@ _PLACES = (
         rf"""["'`]?{_RANDOM}""",
     ),
 )
+_FIRST_LITERALS = "|".join([programs for programs, _, _ in _PLACES]).split("|")
 
 
 def command_secrets(text: str, lowered: str) -> list[Span]:
     found: list[Span] = []
-    for programs, signs, pattern in _PLACES:
+    has_any = any(map(lowered.__contains__, _FIRST_LITERALS))  # Most texts have none.
+    for programs, signs, pattern in _PLACES if has_any else ():
         starts = [at for word in programs.split("|") if (at := lowered.find(word)) >= 0]
         if starts and any(lowered.find(sign, min(starts)) >= 0 for sign in signs.split("|")):
             found += _matches(text, pattern)

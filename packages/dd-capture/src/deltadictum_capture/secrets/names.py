@@ -41,7 +41,8 @@ _SETTER_CALLS = ("setdefault(", "setenv(", "putenv(", "setproperty(", "variable(
 def named_secrets(text: str, lowered: str) -> list[Span]:
     found: list[Span] = []
     done = 0
-    for at in sorted(at for hint in _HINTS.split() for at in _places(lowered, hint)):
+    hints = filter(lowered.__contains__, _HINTS.split())
+    for at in sorted(at for hint in hints for at in _places(lowered, hint)):
         if at < done:
             continue
         start = at - len(before := lowered[max(at - 64, 0) : at]) + len(before.rstrip(_NAME))

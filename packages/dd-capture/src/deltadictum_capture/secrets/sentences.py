@@ -22,7 +22,7 @@ _AROUND = "\"'`“”«»()[].,;:"
 def sentence_secrets(text: str, lowered: str) -> list[Span]:
     found: list[Span] = []
     for labels, find in ((_PASSWORD_WORDS, _password), (_KEY_WORDS, _key)):
-        for label in labels:
+        for label in filter(lowered.__contains__, labels):
             at = 0
             while (at := lowered.find(label, at)) >= 0:
                 start, at = at, at + len(label)

@@ -53,13 +53,15 @@ _TOKENS = (
         20,
     ),
 )
+_PREFIXES = " ".join([prefixes for _, prefixes, _, _ in _TOKENS]).split()
 
 
 def shaped_secrets(text: str) -> list[Span]:
     found = _private_keys(text)
-    for kind, prefixes, alphabet, least in _TOKENS:
+    present = set(filter(text.__contains__, _PREFIXES))  # Most texts have none.
+    for kind, prefixes, alphabet, least in _TOKENS if present else ():
         for prefix in prefixes.split():
-            if prefix in text:
+            if prefix in present:
                 found += [(*span, kind) for span in _tokens(text, prefix, alphabet, least)]
     return found + _bot_tokens(text) + _url_credentials(text)
 

@@ -79,7 +79,7 @@ def _tests(event: str) -> list[str]:
     tests = [_FIND_PROJECT, f"{has_work} || eval {quote(_SKIP_IF_IDLE)}"]
     if event == "PostToolBatch":
         local = '"${dd_dir-}"/.dd/local'
-        tests.insert(1, f"[ {local}/{NO_HOLDS} -nt {local}/index ] && {SKIP}")
+        tests.insert(1, f"[ {local}/{NO_HOLDS} -nt {local}/index ] && exec cat >/dev/null")
     return tests
 
 

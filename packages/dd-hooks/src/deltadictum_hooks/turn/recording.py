@@ -69,7 +69,9 @@ def _call_row(run: HookRun, root: str, call: Call) -> "Row":
 
 
 def _key(call: Call) -> int:
-    return checksum(encode(call.command or "\n".join([event.path for event in call.events])))
+    """What a call and its end have in common. A file that it made is also edited by then."""
+    paths = dict.fromkeys([event.path for event in call.events])
+    return checksum(encode(call.command or "\n".join(paths)))
 
 
 def after_call(run: HookRun, outcome: Outcome) -> None:
