@@ -118,7 +118,7 @@ def gemini_loads(received: HookInput, source: str) -> bool:
         f"{received.cwd}/.gemini/settings.json"
     ):
         return False
-    if folder in _folders_to_git_top(received.cwd):
+    if folder in (received.cwd, _folders_to_git_top(received.cwd)[-1]):
         return True
     is_read = relative(_text_file_read(received, "read_file"), folder)
     return bool(relative(folder, received.cwd) and is_read and received.heard)
