@@ -16,6 +16,7 @@ def _check_capture(root: Path) -> Iterator[Diagnosis]:
 
 COMMANDS = {
     "health": "deltadictum_capture.health.cli:health_command",
+    "learn": "deltadictum_capture.learning.cli:learn_command",
     "maintain": "deltadictum_capture.maintenance.cli:maintain_command",
     "ui": "deltadictum_capture.ui.cli:ui_command",
 }

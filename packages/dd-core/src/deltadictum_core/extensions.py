@@ -97,6 +97,7 @@ PACKAGES = (
         "deltadictum_capture",
         "packages/dd-capture",
         {
+            "learn": "List the lessons in past sessions and git history.",
             "ui": "Review memories in a browser.",
             "health": "Show which memories help and which are noise.",
             "maintain": "Count sessions and retire memories that never fire.",

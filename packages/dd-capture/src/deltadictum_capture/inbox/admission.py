@@ -11,6 +11,8 @@ from deltadictum_capture.inbox.drafts import draft_of
 from deltadictum_capture.inbox.risks import risks
 from deltadictum_capture.inbox.specificity import everyday_entries, is_specific
 from deltadictum_capture.inbox.verification import verified
+from deltadictum_capture.learning.decisions import last_listed, made_from
+from deltadictum_capture.learning.lesson import Lesson
 from deltadictum_capture.redaction import find_secret, opaque_words, redact
 from deltadictum_core.api import git, lint, review
 from deltadictum_core.api.delivery import printable, shortened
@@ -50,6 +52,9 @@ class Reason(NamedTuple):
 
     code: str
     text: str
+
+
+_LEARNED = Reason("learned", "it comes from `learn`, and a person decides on those")
 
 
 @frozen
@@ -178,21 +183,35 @@ def _proposal(
         reasons += map(_field_reason, error.problems)
     reasons += [_field_reason(Problem("", 0, key, "is not filled in")) for key in unfilled(data)]
     text = "\n".join(part for key in ("title", "body") if isinstance(part := data.get(key), str))
-    if text.strip() and not is_specific(context, text):
+    lesson = _lesson_of(context, data, reasons)
+    if text.strip() and not (lesson or is_specific(context, text)):
         reasons.append(Reason("generic", _GENERIC))
     if reasons:
         return InboxAnswer("rejected", reasons)
     memory, faults = verified(context, memory)
     with transaction(context.store) as change:
-        reasons = [Reason("unverified", fault) for fault in faults]
+        reasons = [_LEARNED] if lesson else [Reason("unverified", fault) for fault in faults]
         reasons += _unmet_conditions(context, change.snapshot, memory, data)
         memory = _with_status(memory, reasons)
+        memory = made_from(memory, lesson) if lesson else memory
         if waiting := _same_candidate(change, memory):
             return InboxAnswer("candidate", reasons, waiting.memory, notes)
         review.add(change, memory, by="dd")
     return InboxAnswer(
         "candidate" if reasons else "active", reasons, change.receipt.entry.memory, notes
     )
+
+
+def _lesson_of(
+    context: AdmissionContext, data: dict[str, Any], reasons: list[Reason]
+) -> Lesson | None:
+    """The lesson of `learn` that a proposal says it finishes. An unknown one adds to `reasons`."""
+    if not data.get("lesson"):
+        return None
+    lesson = next((it for it in last_listed(context.root) if data["lesson"] in it.ids), None)
+    if lesson is None:
+        reasons.append(Reason("bad_field", "lesson: must be an id that `deltadictum learn` listed"))
+    return lesson
 
 
 def _field_reason(problem: Problem) -> Reason:

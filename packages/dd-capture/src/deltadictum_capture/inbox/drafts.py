@@ -10,7 +10,7 @@ from deltadictum_capture.inbox.context import AdmissionContext
 from deltadictum_core.api.model import listed
 
 _RECORDS = ("id", "status", "origin", "review", "hold", "replaces")
-_SILENT_RECORDS = ("schema_version", "project_id", "created", "updated")
+_SILENT_RECORDS = ("schema_version", "project_id", "created", "updated", "lesson")
 # Other keys there are kept unread by the store, and so could carry anything.
 _OWN_KEYS = {
     "evidence": ("type", "summary", "path", "lines"),

@@ -1,6 +1,7 @@
 """Adopting guides, and how often a memory would have arrived in past work."""
 
 from deltadictum_core.adopting.adoption import Adoption, adopt
+from deltadictum_core.adopting.loose_text import triggers_for_texts
 from deltadictum_core.adopting.past_work import PastWork, read_past_work, tokens_of
 from deltadictum_core.adopting.slimming import leave_in_guide
 from deltadictum_core.importing.records import record_of
@@ -13,4 +14,5 @@ __all__ = [
     "read_past_work",
     "record_of",
     "tokens_of",
+    "triggers_for_texts",
 ]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from attrs import define
+from attrs import define, evolve
 
 from deltadictum_core.errors import DDError
 from deltadictum_core.state import footprint
@@ -103,9 +103,14 @@ def _read_footprint(transcript: Transcript, rows: Iterable[Json]) -> None:
             case {"type": "call"}:
                 items.append(_footprint_call(row, len(items), branch))
                 branch = text_in(row, "branch") if "branch" in row else branch
+            case {"preview": str(reason), "call": _}:
+                refused = _footprint_call(row, len(items), branch)
+                items.append(evolve(refused, ending="refused", reason=reason))
             case {"preview": str(words)} if isinstance(last, RecordedPrompt):
                 last.text = words
-            case {"summary": str(line)} | {"line": str(line)} if isinstance(last, RecordedCall):
+            case {"type": "error", "line": str(line)} if isinstance(last, RecordedCall):
+                last.status, last.output = last.status or 1, line  # A pipe may have hidden it.
+            case {"summary": str(line)} if isinstance(last, RecordedCall):
                 last.output += f"{line}\n"
 
 

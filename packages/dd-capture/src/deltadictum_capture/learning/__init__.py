@@ -1,0 +1,1 @@
+"""Finding the lessons in past sessions, git history and Claude Code's own notes."""

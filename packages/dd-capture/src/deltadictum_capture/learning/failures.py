@@ -1,0 +1,203 @@
+"""Failures that came in several sessions, and what worked afterwards."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from math import log2
+
+from attrs import frozen
+
+from deltadictum_capture.learning.calls import (
+    changed_file,
+    commands_run,
+    job_words,
+    mcp_tool,
+    on_commands,
+    on_tools,
+)
+from deltadictum_capture.learning.lesson import (
+    MOST_EVIDENCE,
+    Lesson,
+    TriggerData,
+    as_line,
+    lesson_id,
+    new_draft,
+    redacted,
+)
+from deltadictum_capture.outcomes.errors import CODE, ROUTINE, TEST, CallError, find_error
+from deltadictum_capture.outcomes.reading import read_outcome
+from deltadictum_capture.recording.commands import redacted_output
+from deltadictum_capture.redaction import scrub
+from deltadictum_core.api.shell import UNKNOWN
+from deltadictum_core.api.transcripts import RecordedCall, Transcript
+
+_FEWEST_SESSIONS = 2
+# After this many calls, the same job is run for some other reason.
+_RETRY_CALLS, _LEAST_LIKENESS = 8, 0.5
+# A slip in one command, or a network that was down.
+_PASSING = re.compile(
+    r"(?i)unexpected (token|eof|end)|syntax ?error|parse error|unmatched|find module ['\"](\.|@/)"
+    r"|: EOF$|could not (resolve host|fetch)|connection reset|handshake timeout|no upstream"
+)
+_PREPARES = re.compile(
+    r"\b(trust|install|ci|sync|tidy|login|init|setup|up|generate|migrate|read-tree|build)$"
+)
+# Code given in the command, or a script just written, is another job each time.
+_ONE_OFF = re.compile(r"python[\d.]*|node|ruby|perl|bun|npm|deno|tsx|")
+
+
+@frozen
+class Failure:
+    """One failed call, redacted. `entry` names its command or tool for a trigger.
+
+    `worked` is the later call that did the same job, and `first` a command that prepared for it.
+    """
+
+    session: str
+    call: str
+    entry: str
+    is_tool: bool
+    line: str
+    phrase: str
+    worked: str = ""
+    first: str = ""
+
+
+class FailureLessons:
+    def __init__(self) -> None:
+        self._found: dict[str, list[Failure]] = defaultdict(list)
+
+    def add(self, transcript: Transcript, calls: list[RecordedCall]) -> None:
+        for at, call in enumerate(calls):
+            error = _error_of(call)
+            if error and (failure := _failure(transcript, error, call, calls[at + 1 :])):
+                program = failure.entry.partition(" ")[0]
+                self._found[f"{program} {error.signature}"].append(failure)
+
+    def lessons(self) -> Iterator[Lesson]:
+        for name, failures in self._found.items():
+            # Each session speaks once, through a failure that it got past if it has one.
+            ordered = sorted(failures, key=lambda it: bool(it.worked))
+            by_session = list({it.session: it for it in ordered}.values())
+            if len(by_session) >= _FEWEST_SESSIONS:
+                yield _lesson(name, by_session)
+
+
+def _error_of(call: RecordedCall) -> CallError | None:
+    if call.ending != "ran" or not (call.command or (call.status and mcp_tool(call))):
+        return None
+    command, status, output = call.command, call.status, call.output
+    results = read_outcome(command, call.cwd or "/", status, output) if command else []
+    if not status and all(result.result != "fail" for result in results):
+        return None
+    # The error's line is cut from the output, and a secret that is cut is no longer recognised.
+    return find_error(command, status, redacted_output(command, output), results)
+
+
+def _failure(
+    transcript: Transcript, error: CallError, call: RecordedCall, later: list[RecordedCall]
+) -> Failure | None:
+    """The failure, unless the work itself caused it, as with a failing test or a conflict."""
+    is_routine = error.about == ROUTINE and (" " in error.job or error.job not in error.line)
+    if error.about in (CODE, TEST) or is_routine or _PASSING.search(error.line):
+        return None
+    entry = mcp_tool(call) or commands_run(call.command).get(error.job, "")
+    if _ONE_OFF.fullmatch(entry):
+        return None
+    own = [it for it in later[: 4 * _RETRY_CALLS] if it.agent == call.agent and it.ending == "ran"]
+    worked, first = _what_worked(error, call, own[:_RETRY_CALLS])
+    texts = (_shown(call, error.job) or entry, entry, error.line, error.phrase, worked, first)
+    shown, entry, line, phrase, worked, first = (redacted(it, transcript.folder) for it in texts)
+    phrase = phrase if phrase == error.phrase else ""
+    is_tool = not call.command
+    return Failure(transcript.session, shown, entry, is_tool, line, phrase, worked, first)
+
+
+def _shown(call: RecordedCall, job: str) -> str:
+    """The part of a command line that runs `job`, without its long texts."""
+    words = job_words(scrub(call.command), job)
+    short = [
+        it if len(it) <= 80 and "\n" not in it and UNKNOWN not in it else "..." for it in words
+    ]
+    return as_line(" ".join(f"'{word}'" if " " in word else word for word in short))
+
+
+def _what_worked(
+    error: CallError, failed: RecordedCall, later: list[RecordedCall]
+) -> tuple[str, str]:
+    """The call that soon did the failed job, and a command before it that prepared for that."""
+    first, tried, best = "", _shown(failed, error.job), (_LEAST_LIKENESS, "")
+    for call in later:
+        if changed_file(call):
+            break  # Whatever passes from here on may pass for another reason.
+        if not failed.command and call.tool == failed.tool and call.status == 0:
+            return _changed_input(failed, call), ""
+        jobs, again = commands_run(call.command), _error_of(call)
+        if error.job not in jobs:
+            preparing = [job for job in jobs if _PREPARES.search(job) and not again]
+            first = _shown(call, preparing[0]) if preparing else first
+        elif not again or again.about in (CODE, TEST):
+            retry = _shown(call, error.job)
+            if retry == tried:
+                return (retry, first) if first else ("", "")
+            # The same program is also run to look into the failure.
+            best = max(best, (SequenceMatcher(None, tried, retry).ratio(), retry))
+    return best[1], first if best[1] else ""
+
+
+def _changed_input(failed: RecordedCall, passed: RecordedCall) -> str:
+    """How a tool's input differed when it worked. A long value belongs to the task."""
+    changed = {key: str(it) for key, it in passed.input.items() if it != failed.input.get(key)}
+    parts = [f"{key}: {value}" for key, value in changed.items() if len(value) <= 60]
+    return ", ".join([*parts, *(f"no {key}" for key in failed.input if key not in passed.input)])
+
+
+def _lesson(name: str, failures: list[Failure]) -> Lesson:
+    sessions, fixed = len(failures), [it for it in failures if it.worked]
+    # The retry that differs least shows best what made the difference.
+    best = min(fixed or failures, key=lambda it: (not it.first, -_likeness(it)))
+    counted = Counter(it.entry for it in failures)
+    entries = list(dict.fromkeys([best.entry, *(it for it in counted if counted[it] > 1)]))
+    line = as_line(best.line, 120)
+    title = f"`{entries[0]}` fails with: {line}"
+    body = f"`{best.call}` failed with: {as_line(best.line, 300)}\n{_remedy(best)}"
+    draft = new_draft(
+        "failures", "trap", title, body, "Only running it shows this.", _triggers(best, entries)
+    )
+    ordered = sorted(failures, key=lambda it: (it is not best, not it.worked))
+    evidence = dict.fromkeys(f"`{it.call}` failed. {_remedy(it)}".strip() for it in ordered)
+    # With nothing that worked, a memory could only say that it fails.
+    share_fixed = 0.4 + 0.6 * min(len(fixed) / _FEWEST_SESSIONS, 1)
+    return Lesson(
+        ids=(lesson_id("failure", name),),
+        source="failure",
+        sessions=sessions,
+        summary=title,
+        evidence=tuple(evidence)[:MOST_EVIDENCE],
+        draft=draft,
+        subject=best.line,
+        score=(1.2 + log2(sessions)) * share_fixed,
+    )
+
+
+def _likeness(failure: Failure) -> float:
+    return SequenceMatcher(None, failure.call, failure.worked).ratio()
+
+
+def _remedy(failure: Failure) -> str:
+    if failure.first:
+        return f"It worked after `{failure.first}`."
+    if failure.is_tool and failure.worked:
+        return f"It worked with {failure.worked}."
+    return f"What worked: `{failure.worked}`" if failure.worked else ""
+
+
+def _triggers(failure: Failure, entries: list[str]) -> list[TriggerData]:
+    """One on the error. A mistake that an option shows is also met before the call."""
+    call = on_tools(entries) if failure.is_tool else on_commands(entries)
+    if not failure.phrase:
+        return [call]
+    after = call | {"on": ["failure"], "output": [failure.phrase]}
+    options = [it for it in re.findall(r"--[\w-]+", failure.phrase) if it in failure.call]
+    return [after, on_commands([f"{entries[0]} {options[0]}"])] if options else [after]

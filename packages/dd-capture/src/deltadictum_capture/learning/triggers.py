@@ -1,0 +1,49 @@
+"""Triggers for the lessons whose source showed no action to hang them on."""
+
+import re
+from pathlib import Path
+
+from attrs import evolve
+
+from deltadictum_capture.asking.known import subject_words
+from deltadictum_capture.learning.lesson import Lesson, TriggerData
+from deltadictum_core.api.adopting import triggers_for_texts
+from deltadictum_core.api.model import InvalidFile, from_data
+
+
+def with_triggers(root: Path, lessons: list[Lesson]) -> list[Lesson]:
+    """The lessons, each with a draft that is a valid memory."""
+    lacking = [lesson for lesson in lessons if not lesson.draft["triggers"]]
+    texts = [f"{it.draft['title']}\n\n{it.draft['body']}" for it in lacking]
+    guessed = triggers_for_texts(root, texts) if texts else []
+    completed = {}
+    for lesson, triggers in zip(lacking, guessed, strict=True):
+        data: list[TriggerData] = [
+            {"on": list(each.on)} | {key: list(entries) for key, entries in each.entries.items()}
+            for each in triggers
+        ]
+        draft = lesson.draft | {"triggers": data or [_on_its_words(lesson)]}
+        completed[lesson.id] = evolve(lesson, draft=draft)
+    return [it for lesson in lessons if _is_valid(it := completed.get(lesson.id, lesson))]
+
+
+def _on_its_words(lesson: Lesson) -> TriggerData:
+    """A prompt with the first run of words in the title that are about the lesson's subject."""
+    subject, phrase = subject_words(lesson.subject), []
+    for word in re.findall(r"[\w-]+", lesson.draft["title"].lower()):
+        if subject_words(word) & subject:
+            phrase.append(word)
+        elif len(phrase) > 1:
+            break
+        else:
+            phrase.clear()
+    return {"on": ["prompt"], "keywords": [" ".join(phrase[:2]) or lesson.draft["title"][:40]]}
+
+
+def _is_valid(lesson: Lesson) -> bool:
+    """Whether the draft is a memory. A file's name or an error may hold what no key can."""
+    try:
+        from_data(lesson.draft, "draft")
+    except InvalidFile:
+        return False
+    return True
