@@ -14,6 +14,26 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from deltadictum_core.checks.calls import Judged
     from deltadictum_core.checks.runner import CheckRunner, Finding
+    from deltadictum_core.shell.steps import Step
+
+
+class SessionWork:
+    """What `must_run` asks of a session. Times are above 0, and all by one clock.
+
+    This one is kept in memory, as replay needs it. The hook's reads the session's files.
+    """
+
+    def __init__(self) -> None:
+        self.changed: dict[str, int] = {}
+        self.passed: dict[str, int] = {}
+
+    def changes(self) -> dict[str, int]:
+        """When the session last changed each file."""
+        return self.changed
+
+    def passes(self) -> dict[str, int]:
+        """When each key of `must_run.passed_runs` was last given."""
+        return self.passed
 
 
 class CallScope:
@@ -27,6 +47,19 @@ class CallScope:
         self.index = index
         self.call = call
         self._branch = branch
+        self._steps: list[Step] | None = None
+
+    def work(self) -> SessionWork | None:
+        """What the session has done so far; None outside a session."""
+        return None
+
+    def steps(self) -> "list[Step]":
+        """The simple commands of the call."""
+        if self._steps is None:
+            from deltadictum_core.shell.reader import simple_commands
+
+            self._steps = simple_commands(self.call.command, self.index.root)
+        return self._steps
 
     def branch(self) -> str | None:
         """The current branch: empty if there is none, and None if it cannot be known."""
@@ -89,15 +122,13 @@ def decide(
         index, given = scope.index, scope.call
         call = Call(scope.with_real_paths(), given.command, given.tool)
         hits += match(index, call.events, scope.branch)
-        on_command = call.command and index.header["command_checks"]
-        on_files = index.header["file_checks"] and any(e.kind in CHANGES for e in call.events)
-        if on_command or on_files:
+        if _may_be_checked(index, call):
             from deltadictum_core.checks.calls import judge_command, judge_edits
             from deltadictum_core.checks.runner import CheckRunner
 
             runner = runner or CheckRunner()
-            judged |= judge_command(index, call, runner)
-            edits = judge_edits(index, call, runner, scope.read, turn_checks)
+            judged |= judge_command(scope, runner)
+            edits = judge_edits(scope, call, runner, turn_checks)
             judged |= (
                 _once_per_file(scope, edits) if len(call.events) > len(given.events) else edits
             )
@@ -106,6 +137,17 @@ def decide(
     decision = Decision(hits, [each for each in found if each.check.when != "turn"], runner)
     decision.judged = judged
     return decision
+
+
+def _may_be_checked(index: Index, call: Call) -> bool:
+    """False for most calls, which then load nothing of the check engine."""
+    if call.command and (index.header["command_checks"] or index.checks_naming(call)):
+        return True
+    return any(
+        index.header["run_checks" if event.kind == "tool" else "file_checks"]
+        for event in call.events
+        if event.kind in (*CHANGES, "tool")
+    )
 
 
 def _once_per_file(scope: CallScope, judged: "Judged") -> "Judged":

@@ -7,6 +7,7 @@ from typing import Any
 from attrs import asdict, frozen
 
 from deltadictum_core import delivery
+from deltadictum_core.checks.companions import wanted_companions
 from deltadictum_core.checks.compiling import BadCheck, compile_check
 from deltadictum_core.checks.runner import CheckRunner, Finding
 from deltadictum_core.decision import CallScope, decide
@@ -57,12 +58,21 @@ class CheckPreview:
 
     @property
     def outcome(self) -> str:
-        subject = self.path or "the command"
+        subject = self.path or ("the call" if self.check.must_run else "the command")
         if self.timed_out:
             return f"times out on {subject}"
-        if self.check.also_change:
-            companions = " or ".join(self.check.also_change)
-            return f"wants a change to {subject} to come with one to {companions}"
+        if self.check.companions:
+            groups = wanted_companions(self.check, self.path)
+            companions = ", and one to ".join(map(" or ".join, groups))
+            change = f"a new {subject}" if self.check.new_files else f"a change to {subject}"
+            other = "a change" if self.check.new_files else "one"
+            return f"wants {change} to come with {other} to {companions}"
+        if self.check.must_run and self.findings is None:
+            entries = " and ".join(f"`{entry}`" for entry in self.check.must_run)
+            if self.path:
+                return f"wants {entries} to pass after a change to {subject}"
+            files = ", ".join(self.check.paths)
+            return f"objects unless {entries} passed since the session last changed {files}"
         when = {"turn": " at the end of the turn", "edit": " at the call"}.get(self.check.when, "")
         if self.findings is None:
             return f"judges {subject}{when}"
@@ -214,6 +224,8 @@ def _check_reasons(memory: Memory, checks: list[CheckPreview]) -> list[str]:
     subject = f"changes to {', '.join(check.paths)}" if check.paths else "commands"
     if check.not_paths:
         subject += f", but not to {', '.join(check.not_paths)}"
+    if check.branches:
+        subject += f", on the branches {', '.join(check.branches)}"
     outcomes = [f"it {preview.outcome}" for preview in checks if preview.memory.id == memory.id]
     return outcomes or [f"it does not apply here: it judges {subject}"]
 

@@ -69,28 +69,29 @@ def hold_call(
         return []
     # A repeat has these in common with the call, while its id and description may differ.
     actions = dict.fromkeys(["\n".join([e.path, *e.tools, e.text]) for e in call.events])
-    identity = short_key(call.command or "\n".join(actions))
-    if ledger.has("denied", identity):
+    identity = short_key(call.command.strip() or "\n".join(actions))
+    if is_repeat := ledger.has("denied", identity):
         ledger.end_reply(marked=False)
-        return []
     unseen = [
         memory
-        for memory in by_trigger
+        for memory in ([] if is_repeat else by_trigger)
         if not _has_seen(ledger, memory.key, marks_replies)
         or (memory.title in unsent and not ledger.has("held", memory.key))
     ]
-    violated = [
-        memory
-        for memory in by_check
-        if not ledger.has("violated", memory.key)
-        or (marks_replies and ledger.in_this_reply("violated", memory.key))
-    ]
-    for word, memories in (("held", unseen), ("violated", violated)):
-        for memory in memories:
-            ledger.add(word, memory.key)
+    # The same commit is a new violation once the session has made another change.
+    violations = {
+        short_key(finding.memory.key, identity, finding.occasion): finding.memory
+        for finding in decision.findings
+        if finding.memory in by_check and (finding.occasion or not is_repeat)
+    }
+    violated = {key: each for key, each in violations.items() if not ledger.has("violated", key)}
+    for memory in unseen:
+        ledger.add("held", memory.key)
+    for key in violated:
+        ledger.add("violated", key)
     if unseen or violated:
         ledger.add("denied", identity)
-    return list(dict.fromkeys(unseen + violated))
+    return list(dict.fromkeys([*unseen, *violated.values()]))
 
 
 def _has_seen(ledger: Ledger, key: str, marks_replies: bool) -> bool:

@@ -1,6 +1,6 @@
 """The compiled index, the matcher, and the decision for a call."""
 
-from deltadictum_core.decision import CallScope, Decision, decide
+from deltadictum_core.decision import CallScope, Decision, SessionWork, decide
 from deltadictum_core.index.freshness import AT_CALL, AT_PROMPT, AT_START, open_compiled
 from deltadictum_core.index.opening import discard, open_index
 from deltadictum_core.index.reader import CompiledMemory, DamagedIndex, Index
@@ -21,6 +21,7 @@ __all__ = [
     "GlobSet",
     "Hit",
     "Index",
+    "SessionWork",
     "Subject",
     "covers",
     "decide",

@@ -2,12 +2,13 @@
 
 from deltadictum_core.checks.runner import CheckRunner, Finding
 from deltadictum_core.events import CHANGES, Call, Change, Event
-from deltadictum_core.index.reader import COMMAND_CHECKS, CompiledMemory, Index
+from deltadictum_core.index.reader import COMMAND_CHECKS, RUN_CHECKS, CompiledCheck, CompiledMemory
 from deltadictum_core.limits import JUDGED_FILE_BYTES
+from deltadictum_core.matching.matcher import on_branch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from deltadictum_core.decision import CallScope
 
     # For each check and file (empty for the command), the findings that the call would introduce.
     # They are None where that depends on more than the call says.
@@ -17,21 +18,41 @@ if TYPE_CHECKING:
 _MOST_WORK, _REPLACEMENTS_A_PASS = 8 * JUDGED_FILE_BYTES, 64
 
 
-def judge_command(index: Index, call: Call, runner: CheckRunner) -> "Judged":
-    memories = index.checks(COMMAND_CHECKS) if call.command else []
-    return {(memory, ""): runner.in_command(memory, call.command) for memory in memories}
+def judge_command(scope: "CallScope", runner: CheckRunner) -> "Judged":
+    """Run the checks on a call's command line, and those whose `before` names the call."""
+    index, call = scope.index, scope.call
+    memories = index.checks(COMMAND_CHECKS) + index.checks_naming(call) if call.command else []
+    if index.header["run_checks"] and any(event.kind == "tool" for event in call.events):
+        memories += index.checks(RUN_CHECKS)
+    judged: Judged = {}
+    for memory in dict.fromkeys(memories):
+        if (check := memory.check) is None:
+            continue
+        if check.must_run:
+            from deltadictum_core.checks.must_run import gates, judge_before
+
+            if check.when == "run" and gates(scope, check):
+                judged[memory, ""] = judge_before(scope, memory, check)
+        elif check.commands:
+            from deltadictum_core.checks.commands import forbidden_steps
+
+            steps = forbidden_steps(check, scope.steps(), scope.branch() if check.branches else None)
+            judged[memory, ""] = [Finding(memory, check, "")] if steps else []
+        elif _is_on_branch(scope, check):
+            judged[memory, ""] = runner.in_command(memory, call.command)
+    for finding in [finding for findings in judged.values() for finding in findings or ()]:
+        finding.source = call.command or "\n".join([event.text for event in call.events])
+    return judged
 
 
-def judge_edits(
-    index: Index,
-    call: Call,
-    runner: CheckRunner,
-    read: "Callable[[str], bytes | None]",
-    turn_checks: bool,
-) -> "Judged":
+def _is_on_branch(scope: "CallScope", check: CompiledCheck) -> bool:
+    return not check.branches or on_branch(check.branches, scope.branch())
+
+
+def judge_edits(scope: "CallScope", call: Call, runner: CheckRunner, turn_checks: bool) -> "Judged":
     """Run `when = "edit"` checks, and `turn_checks` if asked, on the text that would result."""
     by_path: dict[str, list[Event]] = {}
-    for event in call.events:
+    for event in map(_with_cell, call.events):
         if event.kind in CHANGES and (event.change is not None or turn_checks):
             by_path.setdefault(event.path, []).append(event)
     judged: Judged = {}
@@ -39,14 +60,27 @@ def judge_edits(
         kinds = {event.kind for event in events}
         memories = [
             memory
-            for memory in index.checks_on(path)
-            if memory.check
+            for memory in scope.index.checks_on(path)
+            if memory.check and _is_on_branch(scope, memory.check)
             if (turn_checks if memory.check.when == "turn" else kinds & set(memory.check.on))
         ]
         judged |= {(memory, path): None for memory in memories}
         if memories and any(event.change for event in events):
-            judged |= _in_file(path, read(path), events, memories, runner)
+            judged |= _in_file(path, scope.read(path), events, memories, runner)
+        if turn_checks and scope.index.header["run_checks"]:
+            from deltadictum_core.checks.must_run import watches
+
+            for memory in scope.index.checks(RUN_CHECKS):
+                if memory.check and watches(scope.index, memory.check, path):
+                    judged[memory, path] = None
     return judged
+
+
+def _with_cell(event: Event) -> Event:
+    """A notebook's editor gives only a cell's new text, which is judged as if it were the file."""
+    if event.change or event.commands or not (event.text and event.path.endswith(".ipynb")):
+        return event
+    return Event(event.kind, event.path, event.text, change=Change(event.text))
 
 
 def _in_file(
@@ -69,7 +103,7 @@ def _in_file(
     judged: Judged = {}
     for memory in memories:
         check = memory.check
-        if check and not check.also_change and any(event.kind in check.on for event in known):
+        if check and not check.companions and any(event.kind in check.on for event in known):
             found = runner.in_text(memory, path, after)
             old = before.marks(runner, memory, path) if found else None
             judged[memory, path] = new_findings(found, old) if old else found

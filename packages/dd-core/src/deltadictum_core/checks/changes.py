@@ -1,5 +1,6 @@
 """Running checks on many files: those that a turn, commit or branch changed, or a whole tree."""
 
+from deltadictum_core.checks.companions import ChangedFiles, wanted_companions
 from deltadictum_core.checks.runner import CheckRunner, Finding, ignored_topics
 from deltadictum_core.checks.versions import Version, new_findings, similarity
 from deltadictum_core.index.reader import FILE_CHECKS, CompiledMemory, Index
@@ -7,6 +8,7 @@ from deltadictum_core.limits import JUDGED_FILE_BYTES
 from deltadictum_core.machine.paths import read_inside
 from deltadictum_core.machine.system import LINK, file_type
 from deltadictum_core.matching.globs import comparable, covers
+from deltadictum_core.matching.matcher import on_branch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,14 +50,14 @@ class _FileUnderCheck:
         self, path: str, now: Version, memories: list[CompiledMemory], runner: CheckRunner
     ) -> None:
         self.path, self.now, self.memories = path, now, memories
-        self.watchers = [memory for memory in memories if memory.check and memory.check.also_change]
+        self.watchers = [memory for memory in memories if memory.check and memory.check.companions]
         self.findings = [
             found
             for memory in memories
             if now.text is not None and memory not in self.watchers
             if (found := runner.in_text(memory, path, now.text))
         ]
-        if now.skipped and any(memory.check and memory.check.pattern for memory in memories):
+        if now.skipped and any(m.check and (m.check.pattern or m.check.syntax) for m in memories):
             runner.skipped[path] = now.skipped
 
 
@@ -66,7 +68,7 @@ def judge_changes(
     track: "Callable[[list[str]], Iterable[str]]" = iter,
 ) -> list[Finding]:
     """The new findings, in the order of paths and lines. `track` can show progress."""
-    judged = checks_by_path(index, changes.paths)
+    judged = _on_this_branch(index, checks_by_path(index, changes.paths))
     changes.prepare(list(judged))
     files = []
     for path in track(list(judged)):
@@ -81,9 +83,10 @@ def judge_changes(
     for file in files:
         origin = origins.get(file.path, file)
         findings += _introduced(file, origin.memories, earlier.get(origin.path, []), runner)
-        unmet += _watched_changes(file, earlier.get(file.path, []), runner)
+        watched = _watched_changes(file, earlier.get(file.path, []), runner)
+        unmet += [each for each in watched if origin is file or not _only_moved(index, each, origin)]
     if unmet := _without_companion(index, changes.paths, unmet):
-        findings += _without_companion(index, changes.changed_before(), unmet)
+        findings += _without_companion(index, changes.paths + changes.changed_before(), unmet)
     return in_order(findings)
 
 
@@ -101,12 +104,27 @@ def judge_files(
     track: "Callable[[list[str]], Iterable[str]]" = iter,
 ) -> list[Finding]:
     """Every finding, old or new. An `also_change` check is about a change, and so has none."""
-    judged, findings = checks_by_path(index, list(paths)), []
+    judged, findings = _on_this_branch(index, checks_by_path(index, list(paths))), []
     for path in track(list(judged)):
-        if memories := [each for each in judged[path] if each.check and not each.check.also_change]:
+        if memories := [each for each in judged[path] if each.check and not each.check.companions]:
             file = _FileUnderCheck(path, Version(read_judged(index.root, path)), memories, runner)
             findings += [finding for found in file.findings for finding in found]
     return in_order(findings)
+
+
+def _on_this_branch(
+    index: Index, judged: dict[str, list[CompiledMemory]]
+) -> dict[str, list[CompiledMemory]]:
+    memories = {memory for each in judged.values() for memory in each}
+    limited = {m: m.check.branches for m in memories if m.check and m.check.branches}
+    if not (limited and index.root):
+        return judged
+    from deltadictum_core.machine.branch import current_branch
+
+    branch = current_branch(index.root)
+    silent = {memory for memory, globs in limited.items() if not on_branch(globs, branch)}
+    kept = {path: [each for each in judged[path] if each not in silent] for path in judged}
+    return {path: memories for path, memories in kept.items() if memories}
 
 
 def in_order(findings: list[Finding]) -> list[Finding]:
@@ -118,7 +136,7 @@ def _origins(
 ) -> dict[str, _FileUnderCheck]:
     """For each new file with findings, the vanished one that it was renamed from."""
     existed = {path for path, versions in earlier.items() if any(old.exists for old in versions)}
-    new = {s.path: s.now for s in files if s.findings and s.path not in existed}
+    new = {s.path: s.now for s in files if (s.findings or s.watchers) and s.path not in existed}
     gone = {s.path: s for s in files if not s.now.exists and s.path in existed}
     if not (new and gone):
         return {}
@@ -158,6 +176,8 @@ def _watched_changes(
     for memory in file.watchers:
         if memory.check is None or memory.topic in ignored_topics(first_line):
             continue
+        if memory.check.new_files and (not now.exists or any(old.exists for old in before)):
+            continue
         marks = sorted(now.marks(runner, memory, path) or [])
         old = [version.marks(runner, memory, path) for version in before]
         if not memory.check.pattern or all(m is not None and sorted(m) != marks for m in old):
@@ -166,11 +186,25 @@ def _watched_changes(
     return findings
 
 
-def _without_companion(index: Index, changed: list[str], unmet: list[Finding]) -> list[Finding]:
-    paths = [comparable(path, index.fold_case) for path in changed]
-    checks = {finding.check for finding in unmet}
-    met = {check for check in checks if any(covers(check.also_change, path) for path in paths)}
-    return [finding for finding in unmet if finding.check not in met]
+def _only_moved(index: Index, finding: Finding, origin: _FileUnderCheck) -> bool:
+    """Whether a file that seems new to `new_files` had the same companions under its old name."""
+    check, paths = finding.check, (finding.path, origin.path)
+    now, then = [wanted_companions(check, comparable(path, index.fold_case)) for path in paths]
+    return check.new_files and finding.memory in origin.memories and now == then
+
+
+def _without_companion(index: Index, paths: list[str], unmet: list[Finding]) -> list[Finding]:
+    """The findings that still lack a companion, each naming it where its message cannot."""
+    changed = ChangedFiles([comparable(path, index.fold_case) for path in paths] if unmet else [])
+    left = []
+    for finding in unmet:
+        check = finding.check
+        wanted = wanted_companions(check, comparable(finding.path, index.fold_case))
+        if missing := [group for group in wanted if not any(map(changed.has, group))]:
+            left.append(finding)
+            if check.named_paths or len(wanted) > 1:
+                finding.detail = f"Not changed: {', '.join(map(' or '.join, missing))}."
+    return left
 
 
 def checks_by_path(index: Index, paths: list[str]) -> dict[str, list[CompiledMemory]]:

@@ -18,6 +18,7 @@ HOOK_SECONDS = 0.06
 PATIENT_SECONDS = 1.0  # For each file, where no agent is waiting.
 # Time that an honest pattern needs for a long text is not held against it.
 _SECONDS_PER_CHARACTER, _MOST_FOR_LENGTH = 100e-9, 0.06
+_SYNTAX_SECONDS_PER_CHARACTER = 1e-6
 # In a shorter text, `regex` overruns its time limit by too little to be worth a thread.
 _LONG_TEXT = 10_000
 _POLL_SECONDS = 0.005
@@ -49,16 +50,20 @@ class Finding:
 
     `mark` identifies the finding across versions of a file without holding any of its text:
     checksums of its own line, the one above and the one below.
+    `detail` adds to the check's message. A finding about a session has an `occasion`, which
+    differs once the session has given it a new cause.
     """
 
     __slots__ = (
         "check",
         "column",
+        "detail",
         "end_column",
         "end_line",
         "line",
         "mark",
         "memory",
+        "occasion",
         "path",
         "source",
     )
@@ -68,8 +73,12 @@ class Finding:
         self.check = check
         self.path = path
         self.line = self.column = self.end_line = self.end_column = 1
-        self.source = ""
+        self.source = self.detail = self.occasion = ""
         self.mark = [0, 0, 0]
+
+    @property
+    def message(self) -> str:
+        return f"{self.check.say} {self.detail}" if self.detail else self.check.say
 
 
 class CheckRunner:
@@ -89,8 +98,34 @@ class CheckRunner:
     def in_text(self, memory: CompiledMemory, path: str, text: str) -> list[Finding]:
         """Every finding in a file's text (see `Version`), old or new, that is not ignored."""
         check = memory.check
-        spans = check and self._spans(memory, check, path, text)
-        return _placed(memory, check, path, text, spans) if check and spans else []
+        if check and path.endswith(".ipynb"):
+            return self._in_notebook(memory, check, path, text)
+        return self._in_plain_text(memory, check, path, text) if check else []
+
+    def _in_plain_text(
+        self, memory: CompiledMemory, check: CompiledCheck, path: str, text: str, language: str = ""
+    ) -> list[Finding]:
+        if check.syntax:
+            spans = self._syntax_spans(memory, check, path, text, language)
+        else:
+            spans = self._spans(memory, check, path, text)
+        return _placed(memory, check, path, text, spans) if spans else []
+
+    def _in_notebook(
+        self, memory: CompiledMemory, check: CompiledCheck, path: str, text: str
+    ) -> list[Finding]:
+        """A finding has the line of the file, and the text and columns of the cell's line."""
+        from deltadictum_core.checks.notebooks import read_cells
+
+        if (cells := read_cells(text)) is None:
+            return self._in_plain_text(memory, check, path, text)
+        judged = cells.code if check.syntax else cells.text
+        findings = self._in_plain_text(memory, check, path, judged, cells.language)
+        for finding in findings if cells.places else ():
+            first, last = cells.places[finding.line - 1], cells.places[finding.end_line - 1]
+            finding.line, finding.end_line = first.line_of_file, last.line_of_file
+            finding.detail = f"In cell {first.cell}, line {first.line}."
+        return findings
 
     def in_command(self, memory: CompiledMemory, command: str) -> list[Finding]:
         check = memory.check
@@ -124,14 +159,48 @@ class CheckRunner:
             else:
                 spans = _search(pattern, unless, text, deadline)
         except (TimeoutError, MemoryError):
-            self.timed_out.append((memory, path))
-            # A pattern that is slow on file after file is given up, or a run would never end.
-            if not self._per_text or sum(slow is memory for slow, _ in self.timed_out) >= 3:
-                self._left[check.key] = 0
+            return self._time_out(memory, check, path)
+        self._charge(check, left, deadline)
+        return spans
+
+    def _syntax_spans(
+        self, memory: CompiledMemory, check: CompiledCheck, path: str, text: str, language: str
+    ) -> "Spans":
+        """ast-grep cannot be interrupted, so a slow search is noticed once it has ended."""
+        from deltadictum_core.checks import syntax
+
+        left = self._left.get(check.key, self._seconds)
+        language = check.languages.get(language or syntax.language_of(path), "")
+        if left <= 0 or not language or not syntax.could_match(check, text):
             return []
+        unless = compile_pattern(check.unless) if check.unless else None
+        try:
+            tree = syntax.parse(text, language)
+            deadline = time.process_time() + left + len(text) * _SYNTAX_SECONDS_PER_CHARACTER
+            spans = syntax.search(tree, check.syntax, language)
+            if time.process_time() > deadline:
+                raise TimeoutError
+            spans = _unless_excused(spans, unless, text, deadline)
+        except ImportError:
+            self.skipped[path] = syntax.MISSING
+            return []
+        except ValueError:  # The rule is for another of the languages that the globs cover.
+            return []
+        except (TimeoutError, MemoryError):
+            return self._time_out(memory, check, path)
+        self._charge(check, left, deadline)
+        return spans
+
+    def _time_out(self, memory: CompiledMemory, check: CompiledCheck, path: str) -> "Spans":
+        self.timed_out.append((memory, path))
+        # A pattern that is slow on file after file is given up, or a run would never end.
+        if not self._per_text or sum(slow is memory for slow, _ in self.timed_out) >= 3:
+            self._left[check.key] = 0
+        return []
+
+    def _charge(self, check: CompiledCheck, left: float, deadline: float) -> None:
         if not self._per_text:
             self._left[check.key] = max(1e-6, min(left, deadline - time.process_time()))
-        return spans
 
 
 def could_match(check: CompiledCheck, text: str) -> bool:
@@ -157,7 +226,12 @@ def _search(
     pattern: "Pattern[str]", unless: "Pattern[str] | None", text: str, deadline: float
 ) -> "Spans":
     matches = pattern.finditer(text, concurrent=True, timeout=_until(deadline))
-    spans = [found.span() for found in matches]
+    return _unless_excused([found.span() for found in matches], unless, text, deadline)
+
+
+def _unless_excused(
+    spans: "Spans", unless: "Pattern[str] | None", text: str, deadline: float
+) -> "Spans":
     excused = spans and unless and unless.search(text, concurrent=True, timeout=_until(deadline))
     return [] if excused else spans
 
@@ -225,7 +299,7 @@ def _placed(
             last = len(matched.rpartition("\n")[2])
             finding.end_column = last + (1 if "\n" in matched else finding.column)
             finding.source, finding.mark = lines[number], marks[number]
-            if check.also_change:  # Here any line of a match that changes counts.
+            if check.form == "companion":  # Here any line of a match that changes counts.
                 finding.mark = [line_checksum("".join(lines[number : finding.end_line + 1])), 0, 0]
             findings.append(finding)
     return findings

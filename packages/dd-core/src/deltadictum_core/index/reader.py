@@ -21,8 +21,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FORMAT = 5
-ANY_PATH, COMMAND_CHECKS, FILE_CHECKS = "*", "k$", "k."
+    from deltadictum_core.events import Call
+
+FORMAT = 6
+ANY_PATH, FILE_CHECKS, RUN_CHECKS = "*", "k.", "k!"
+# Checks with `if_command` are filed here, and those with entries here plus a word of each entry.
+COMMAND_CHECKS = "k$"
 SLOT, EMPTY = "", 0xC0000000  # No offset is near that.
 _FIRST_READ = 1024
 _WORD_BREAKS = str.maketrans("/._-", "    ")
@@ -49,11 +53,25 @@ class CompiledCheck:
 
     def __init__(self, record: "dict[str, Any]") -> None:
         self.key: str = record["key"]
+        self.form: str = record["form"]
         self.on: list[str] = record["on"]
         self.when: str = record["when"]
         self.paths: list[str] = record["paths"]
         self.not_paths: list[str] = record["not_paths"]
-        self.also_change: list[str] = record["also_change"]
+        self.branches: list[str] = record.get("branches", [])
+        # Each group of globs must cover a changed file. `named_paths` keep their `<name>`.
+        self.companions: list[list[str]] = record.get("companions", [])
+        self.also_change = [glob for group in self.companions for glob in group]
+        self.named_paths: list[str] = record.get("named_paths", [])
+        self.new_files: bool = record.get("new_files", False)
+        self.commands: list[list[str]] = record.get("commands", [])
+        self.unless_commands: list[list[str]] = record.get("unless_commands", [])
+        self.must_run: dict[str, list[str]] = record.get("must_run", {})  # Each entry's words.
+        self.before: list[list[str]] = record.get("before", [])
+        self.before_tools: list[str] = record.get("before_tools", [])
+        self.syntax: dict[str, Any] = record.get("syntax", {})  # See `checks.syntax_rules`.
+        self.syntax_words: list[list[str]] = record.get("syntax_words", [])
+        self.languages: dict[str, str] = record.get("languages", {})
         self.pattern: str | None = record["pattern"]
         self.unless: str | None = record["unless"]
         self.needs: list[str] = record["needs"]  # The pattern cannot match without one of these.
@@ -166,6 +184,11 @@ class Index:
     def checks(self, *keys: str) -> list[CompiledMemory]:
         """The memories whose checks are filed under any of the keys, such as COMMAND_CHECKS."""
         return [self.memory(offset) for offset in sorted(self.offsets(list(keys)))]
+
+    def checks_naming(self, call: "Call") -> list[CompiledMemory]:
+        """The memories whose check has an entry that may fit a simple command of the call."""
+        words = [word for word in self.header["command_words"] if word in call.command]
+        return self.checks(*[COMMAND_CHECKS + word for word in words]) if words else []
 
     def checks_on(self, path: str) -> list[CompiledMemory]:
         """The memories whose check judges this file. DD's own files quote what checks forbid."""

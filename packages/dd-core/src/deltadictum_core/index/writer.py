@@ -17,10 +17,12 @@ from deltadictum_core.index.reader import (
     EMPTY,
     FILE_CHECKS,
     FORMAT,
+    RUN_CHECKS,
     SLOT,
     path_words,
 )
 from deltadictum_core.machine.system import checksum, encode
+from deltadictum_core.matching.commands import word_key
 from deltadictum_core.matching.words import identifiers
 
 Record = dict[str, Any]
@@ -65,7 +67,10 @@ def write_index(records: list[Record], header: Record) -> bytes:
         "families": "".join(sorted({key[0] for key in filed})),
         "live": len(records),
         "holds": any(record["hold"] for record in records),
-        "file_checks": len(filed.get(FILE_CHECKS, ())),
+        # A check with `must_run` needs the record of changes as much as one that reads files.
+        "file_checks": len(filed.get(FILE_CHECKS, ())) + len(filed.get(RUN_CHECKS, ())),
+        "run_checks": len(filed.get(RUN_CHECKS, ())),
+        "command_words": sorted(key[2:] for key in filed if key[:2] == COMMAND_CHECKS and key[2:]),
         "command_checks": len(filed.get(COMMAND_CHECKS, ())),
         "crc": zlib.crc32(data[4:]),
     }
@@ -76,10 +81,18 @@ def write_index(records: list[Record], header: Record) -> bytes:
 def _check_keys(check: Record | None) -> set[str]:
     if check is None:
         return set()
-    if check["when"] == "run":
-        return {COMMAND_CHECKS}
+    if check["form"] == "must_run":
+        return {RUN_CHECKS, *map(_entry_key, [*check["must_run"].values(), *check["before"]])}
+    if check["form"] == "command":
+        return set(map(_entry_key, check["commands"])) or {COMMAND_CHECKS}
     firsts = [next(iter(glob_choices(glob)), (ANY_PATH,)) for glob in check["paths"]]
     return {FILE_CHECKS, *[f"k{key}" for (key,) in firsts]}
+
+
+def _entry_key(words: list[str]) -> str:
+    """The key of an entry's longest plain word, which the text of a fitting command line holds."""
+    plain = [word for word in reversed(words) if word.replace("-", "").isalnum() and word[0] != "-"]
+    return COMMAND_CHECKS + max(plain, key=len, default="-" if words[0][0] == "-" else words[0])
 
 
 def _append_table(data: bytearray, filed: dict[str, list[int]]) -> tuple[int, int]:
@@ -110,7 +123,7 @@ def glob_choices(glob: str) -> list[Choice]:
 def _trigger_choices(trigger: dict[str, Any]) -> list[FieldChoices]:
     ways: dict[str, Any] = {
         "paths": glob_choices,
-        "commands": lambda words: [(f"c{word.partition('=')[0]}",) for word in reversed(words)],
+        "commands": lambda words: [(word_key(word),) for word in reversed(words)],
         "symbols": lambda symbol: [(f"s{name}",) for name in sorted(identifiers(symbol))],
         "keywords": lambda phrase: [tuple(f"w{form}" for form in forms) for forms in phrase],
         "tools": lambda glob: [(f"t{part}",) for part in glob.split("/") if _is_literal(part)],

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from attrs import frozen
 
+from deltadictum_core.checks import syntax
 from deltadictum_core.checks.compiling import BadCheck, compile_check
 from deltadictum_core.lint import entries
 from deltadictum_core.lint.coverage import Coverage
@@ -211,6 +212,8 @@ def bad_checks(entry: Entry, context: Context) -> Iterator[Problem]:
         compile_check(entry.memory.check)
     except BadCheck as error:
         yield Problem("", 1, error.field, f"{error.message} (the check is left out)")
+    if entry.memory.check.form == "syntax" and not syntax.is_installed():
+        yield Problem("", 1, "check.if_syntax", f"cannot run: {syntax.MISSING}")
 
 
 def stale_evidence(entry: Entry, context: Context) -> Iterator[Problem]:

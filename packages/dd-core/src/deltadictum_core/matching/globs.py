@@ -1,6 +1,8 @@
 """Path patterns: `*`, `?`, `**` and `{a,b}`; brackets are literal."""
 
 MOST_ALTERNATIVES = 1000
+# In a companion check, it stands for the same part of a name in every glob.
+PLACEHOLDER = "<name>"
 
 
 def expand(pattern: str) -> list[str]:

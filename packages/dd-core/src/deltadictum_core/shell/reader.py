@@ -57,11 +57,13 @@ class Shell(ShellState):
     def follow(self, commands: list[Command], outer: Step | None = None) -> str:
         """Follow a list of commands inside `outer`, and give what they print."""
         printed: list[str] = []
-        pipe = None
+        pipe = chain = None
         self.depth += 1
         for command in commands:
             step = Step(self.effects, self.cwd, self.remote)
             step.then, pipes = command.then, command.then in ("|", "|&")
+            step.outer, step.chain = outer, chain or step
+            chain = step.chain if pipes or command.then == "&&" else None
             step.piped = pipes or bool(outer and outer.piped)
             step.fed = pipe is not None or bool(outer and outer.fed)
             step.input = UNKNOWN if pipe is None else pipe
@@ -150,9 +152,25 @@ class Shell(ShellState):
             from deltadictum_core.shell.wrappers import call_wrapped
 
             call_wrapped(self, step)
+        elif inner := self.behind_own_wrapper(step.words):
+            from deltadictum_core.shell.wrappers import call_behind
+
+            step.runs = True
+            call_behind(self, step, inner)
         else:
             for inner in _interpret(step):
                 self.call_inside(inner, step)
+
+    def behind_own_wrapper(self, words: list[str]) -> list[str]:
+        """The command that a team's own wrapper runs. The commonest programs are spared the look."""
+        known = tools.SPEAKERS + tools.GREPS + tools.CHANGERS + tools.SEARCHERS + " cat ls sed echo "
+        if len(words) < 2 or listed(words[0], known):
+            return []
+        from deltadictum_core.shell.own_wrappers import named_wrappers, wrapped_command
+
+        if self.own_wrappers is None:
+            self.own_wrappers = named_wrappers(self.first_cwd)
+        return wrapped_command(words, self.own_wrappers)
 
     def call_function(self, step: Step) -> None:
         """While a function runs it is undefined, so one that calls itself is followed once."""

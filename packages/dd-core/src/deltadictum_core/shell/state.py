@@ -10,7 +10,8 @@ class ShellState:
     def __init__(self, cwd: str, tree: Tree) -> None:
         self.effects = FileEffects(tree)
         self.steps: list[Step] = []
-        self.cwd = cwd
+        self.cwd = self.first_cwd = cwd
+        self.own_wrappers: list[list[str]] | None = None
         self.folders: tuple[str, ...] = ()
         self.variables: dict[str, str] = {}
         self.functions: dict[str, list[Command]] = {}

@@ -66,7 +66,8 @@ class Step:
     down a pipe, and `fed` if its input comes from one or from a redirection. `input` and `output`
     are the text where known, and `source` the file given with `<`.
     It `runs` unless it only reads or searches. `cwd` is empty when unknown, and a `remote` step
-    runs on another machine or in a container.
+    runs on another machine or in a container. It `changes` if it names a file for change.
+    `outer` is the group or script around it, and `chain` the first step of its `&&` chain.
     """
 
     def __init__(self, effects: FileEffects, cwd: str, remote: bool = False) -> None:
@@ -75,7 +76,20 @@ class Step:
         self.layers: list[list[str]] = []
         self.then = self.source = ""
         self.input = self.output = UNKNOWN
-        self.piped = self.fed = self.runs = False
+        self.piped = self.fed = self.runs = self.changes = False
+        self.outer: Step | None = None
+        self.chain = self
+
+    def with_outer(self) -> "list[Step]":
+        return [self, *self.outer.with_outer()] if self.outer else [self]
+
+    def guards(self, later: "Step") -> bool:
+        """Whether both are in one `&&` chain, themselves or by a group around them."""
+        return any(
+            ours.chain is theirs.chain and ours is not theirs
+            for ours in self.with_outer()
+            for theirs in later.with_outer()
+        )
 
     def path(self, word: str) -> str:
         """The absolute path that `word` names; empty for a stream, a URL or an unknown."""
@@ -105,7 +119,8 @@ class Step:
     ) -> None:
         """Make an event of `kind` for the file that each of `words` names."""
         events, text = self.effects.events, text.replace(UNKNOWN, "")
-        self.runs = self.runs or kind in ("edit", "write")
+        if kind in ("edit", "write"):
+            self.runs = self.changes = True
         for word in words:
             if len(events) < MAX_EVENTS and (path := self.path(word)):
                 event = events.setdefault(

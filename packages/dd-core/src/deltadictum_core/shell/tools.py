@@ -15,7 +15,7 @@ WRAPPERS = (
     " cross-env coverage python py pypy node ruby sh bash zsh dash ksh su docker podman"
     " docker-compose kubectl ssh busybox source . ash fish php deno tsx taskset chrt unbuffer"
     " valgrind parallel nix nix-shell devbox asdf pyenv rbenv fnm volta corepack composer op"
-    " doppler aws-vault "
+    " doppler aws-vault rtk "
 )
 _HARMLESS = (
     " false test [ set shopt exit return break continue shift wait which type whereis basename"

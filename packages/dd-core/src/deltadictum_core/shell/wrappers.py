@@ -19,7 +19,7 @@ _SCRIPT_RUNNERS = " npm pnpm yarn bun "
 # These only change how a command runs: `timeout 5 cat a` still only reads.
 _TRANSPARENT = (
     " sudo doas env timeout gtimeout nice ionice nohup time command builtin exec stdbuf setsid"
-    " xargs busybox taskset chrt unbuffer "
+    " xargs busybox taskset chrt unbuffer rtk "
 )
 _DOCKER = (
     "efhlmpuvwH",
@@ -102,6 +102,11 @@ _SCRIPT_OPTIONS = {
 }
 
 
+# Most of rtk's commands are the programs of their names. These are its own.
+_RTK_READERS = ("read", "smart", "json", "log")
+_RTK_RUNNERS = ("proxy", "err", "test", "summary")
+
+
 def _family(program: str) -> str:
     """A program's name without its version."""
     return program.rstrip("0123456789.") or program
@@ -133,6 +138,8 @@ def _unwrap_runner(name: str, words: list[str]) -> tuple[Options, list[str]]:
 
     rest = skip_options(words[1:])
     if rest[:1] in (["compose"], ["container"], ["tool"]) and name in ("docker", "podman", "uv"):
+        rest = skip_options(rest[1:])
+    if name == "rtk" and rest and rest[0] in _RTK_RUNNERS:
         rest = skip_options(rest[1:])
     if name == "yarn" and rest[:1] == ["workspace"]:
         rest = rest[2:]
@@ -194,12 +201,22 @@ def call_wrapped(shell: ShellState, step: Step) -> None:
         del layer[len(words) - len(inner) :]
         _follow_script(shell, step, " ".join(inner) or step.input)
         return
-    if not inner:
-        return
+    if name == "rtk" and inner and inner[0] in _RTK_READERS:
+        step.add_events("read", split_options(inner[1:], "lmd", "level max-lines tail-lines depth")[1])
+    elif inner:
+        call_behind(shell, step, inner, options)
+
+
+def call_behind(
+    shell: ShellState, step: Step, inner: list[str], options: Options | None = None
+) -> None:
+    """Follow the command `inner`, with which the words of a wrapper end."""
+    words, layer = step.words, step.layers[-1]
+    name = _family(words[0])
     del layer[len(words) - len(inner) :]
     layer[:] = [word for word in layer if not is_assignment(word)]
     first, count = inner[0].replace(UNKNOWN, ""), len(step.layers)
-    _call_inner(shell, step, name, _with_input(step, options, inner) if name == "xargs" else inner)
+    _call_inner(shell, step, name, _with_input(step, options or {}, inner) if name == "xargs" else inner)
     layer += [first, *step.layers[count][1:]]
 
 

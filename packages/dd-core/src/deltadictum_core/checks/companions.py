@@ -1,0 +1,40 @@
+"""Which files must change together with one that a companion check watches."""
+
+from deltadictum_core.index.reader import CompiledCheck
+from deltadictum_core.matching.globs import PLACEHOLDER, covers
+
+
+def wanted_companions(check: CompiledCheck, path: str) -> list[list[str]]:
+    """Groups of globs, each of which must cover a changed file. `path` is `comparable`."""
+    name = next(filter(None, [_name_in(glob, path) for glob in check.named_paths]), PLACEHOLDER)
+    return [[glob.replace(PLACEHOLDER, name) for glob in group] for group in check.companions]
+
+
+def _name_in(glob: str, path: str) -> str:
+    """The longest text for which `<name>` can stand. Like `*`, it stays within one name."""
+    part = next((part for part in glob.split("/") if PLACEHOLDER in part), "")
+    head, _, tail = part.partition(PLACEHOLDER)
+    tail = tail.replace(PLACEHOLDER, "*")
+    for name in reversed(path.split("/")) if part else ():
+        # The added dash lets `covers` compare empty texts too.
+        starts = [at for at in range(len(name)) if covers([f"-{head}"], f"-{name[:at]}")]
+        ends = [at for at in range(len(name), 0, -1) if covers([f"-{tail}"], f"-{name[at:]}")]
+        for text in [name[start:end] for start in starts for end in ends if start < end]:
+            if covers([glob.replace(PLACEHOLDER, text)], path):
+                return text
+    return ""
+
+
+class ChangedFiles:
+    """The `comparable` paths of a change. Thousands of files may each ask for their companions."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self._paths = set(paths)
+        self._answers: dict[str, bool] = {}
+
+    def has(self, glob: str) -> bool:
+        if glob not in self._answers:
+            literal = max(glob.replace("?", "*").split("*"), key=len).strip("/")
+            near = (path for path in self._paths if literal in path)
+            self._answers[glob] = glob in self._paths or any(covers([glob], it) for it in near)
+        return self._answers[glob]

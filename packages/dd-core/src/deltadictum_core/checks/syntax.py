@@ -1,0 +1,111 @@
+"""Searching a text's syntax tree with ast-grep, which is loaded only when a text may match."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ast_grep_py import SgNode
+
+    from deltadictum_core.index.reader import CompiledCheck
+
+MISSING = "`if_syntax` needs the ast-grep-py library: install `deltadictum-core[syntax]`"
+# The languages that ast-grep has built in, the commonest first, with their files' extensions.
+EXTENSIONS = {
+    "python": "py pyi pyw bzl ipynb",
+    "typescript": "ts mts cts",
+    "tsx": "tsx",
+    "javascript": "js jsx mjs cjs",
+    "go": "go",
+    "rust": "rs",
+    "java": "java",
+    "kotlin": "kt kts",
+    "csharp": "cs",
+    "c": "c h",
+    "cpp": "cc cpp cxx c++ hh hpp hxx cu ino",
+    "ruby": "rb rake gemspec",
+    "php": "php",
+    "swift": "swift",
+    "scala": "scala sc sbt",
+    "dart": "dart",
+    "elixir": "ex exs",
+    "haskell": "hs",
+    "lua": "lua",
+    "solidity": "sol",
+    "bash": "sh bash zsh bats",
+    "nix": "nix",
+    "hcl": "hcl tf tfvars",
+    "css": "css scss",
+    "html": "html htm xhtml",
+    "json": "json",
+    "yaml": "yaml yml",
+}
+_BY_EXTENSION = {ending: name for name in EXTENSIONS for ending in EXTENSIONS[name].split()}
+# Outside a function, these grammars take `f(x)` for a conversion or a declaration.
+_AROUND_A_CALL = {"go": "func _() {{ {} }}", "c": "void _() {{ {}; }}", "cpp": "void _() {{ {}; }}"}
+
+_last_tree: "tuple[str, str, SgNode] | None" = None
+
+
+def is_installed() -> bool:
+    from importlib.util import find_spec
+
+    return find_spec("ast_grep_py") is not None
+
+
+def language_of(path: str) -> str:
+    """The language that a file's name, or a glob, tells; empty if it tells none."""
+    _, dot, ending = path.rpartition("/")[2].rpartition(".")
+    return _BY_EXTENSION.get(ending.lower(), "") if dot else ""
+
+
+def could_match(check: "CompiledCheck", text: str) -> bool:
+    """False when the text lacks a word that every match holds, which spares parsing it."""
+    return all(any(map(text.__contains__, choices)) for choices in check.syntax_words)
+
+
+def parse(text: str, language: str) -> "SgNode":
+    """The tree of a text. The last is kept for the next check. Raises ImportError."""
+    global _last_tree
+    last = _last_tree
+    if last is None or last[0] is not text or last[1] != language:
+        from ast_grep_py import SgRoot
+
+        whole = text if text.isascii() else text.encode("utf-8", "replace").decode()
+        last = _last_tree = (text, language, SgRoot(whole, language).root())
+    return last[2]
+
+
+def search(tree: "SgNode", config: "Any", language: str) -> list[tuple[int, int]]:
+    """The span of each match. Raises ValueError for a rule that the language cannot take."""
+    try:
+        nodes = tree.find_all(_with_calls(config, language) if language in _AROUND_A_CALL else config)
+    except Exception as error:  # ast-grep raises plain exceptions, with the last cause the real one.
+        causes = str(error).partition("\n\nStack backtrace")[0].strip().split("\n")
+        raise ValueError(causes[-1].strip().lstrip("0123456789: ")) from None
+    ranges = [node.range() for node in nodes]
+    return sorted({(each.start.index, each.end.index) for each in ranges})
+
+
+def _with_calls(rule: "Any", language: str) -> "Any":
+    """The rule with each pattern that is one call placed where the grammar reads it as a call."""
+    if isinstance(rule, list):
+        return [_with_calls(each, language) for each in rule]
+    if not isinstance(rule, dict):
+        return rule
+    rule = {key: _with_calls(value, language) for key, value in rule.items()}
+    pattern = rule.get("pattern")
+    if isinstance(pattern, str) and _is_call(pattern.strip()):
+        context = _AROUND_A_CALL[language].format(pattern.strip())
+        rule["pattern"] = {"context": context, "selector": "call_expression"}
+    return rule
+
+
+def _is_call(pattern: str) -> bool:
+    callee, _, rest = pattern.partition("(")
+    name = callee.replace("$", "_").replace(".", "_").replace("::", "_")
+    depth = 1
+    for char in rest[:-1]:
+        depth += {"(": 1, ")": -1}.get(char, 0)
+        if not depth:
+            return False
+    return name.isidentifier() and rest.endswith(")")
