@@ -88,7 +88,9 @@ def test_the_bundle_is_the_members_together():
     folders = {f"packages/dd-{member}/src/deltadictum_{member}" for member in MEMBERS}
     root = pyproject(".")
 
-    assert requirements(".") == {it for it in theirs if not it[1].name.startswith("deltadictum")}
+    always = {("" if extra == "syntax" else extra, each) for extra, each in theirs}
+
+    assert requirements(".") == {it for it in always if not it[1].name.startswith("deltadictum")}
     assert set(root["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]) == folders
     assert root["project"]["scripts"] == pyproject("packages/dd-core")["project"]["scripts"]
 

@@ -103,9 +103,12 @@ class Message:
             by_file.setdefault((finding.memory, finding.path), []).append(finding)
         left_out = 0
         for (memory, path), group in by_file.items():
-            key = short_key(memory.id, path)
+            first = group[0]  # A finding with no path has its command as its source.
+            key = short_key(memory.id, path or f"{first.source}\n{first.occasion}")
             times = ledger.count("heard", key)
-            if times >= _TIMES_PER_FILE and memory not in held:
+            # With nothing changed since, being sent back for the same run is not worth a turn.
+            most = 1 if first.occasion and first.check.when == "turn" else _TIMES_PER_FILE
+            if times >= most and memory not in held:
                 continue
             text = _finding_lines(group, _LINES_PER_FILE)
             room = spare + _ROOM_FOR_MORE_FINDINGS
@@ -169,6 +172,7 @@ def _finding_lines(group: "list[Finding]", most: int) -> str:
     """One check's findings in one file: a line for each of the first, then the others' places."""
     first, numbers = group[0], list(dict.fromkeys([finding.line for finding in group]))
     said = f"DD - check ({first.memory.title}): {first.check.say}"
+    said += f" {printable(first.detail)}" if first.detail else ""
     if not first.path:
         return said
     lines = [f"{said} ({printable(first.path)}:{number})" for number in numbers[:most]]

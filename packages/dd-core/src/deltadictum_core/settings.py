@@ -41,6 +41,7 @@ class Settings:
     capture_hint: Annotated[bool, Key(name="capture.hint")] = True
     min_version: Annotated[str | None, Read(_version)] = None
     muted: Annotated[tuple[_AnyCaseTopic, ...], Read(values.unjoined)] = ()
+    wrappers: Annotated[tuple[values.Word, ...], Read(values.unjoined)] = ()
     problems: Annotated[tuple[Problem, ...], NOT_IN_FILE] = ()
 
     @property

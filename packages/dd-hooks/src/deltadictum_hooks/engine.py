@@ -125,6 +125,8 @@ def _may_change_judged_files(run: HookRun, call: Call) -> bool:
 def _after_call(run: HookRun, outcome: Outcome) -> Answer:
     from deltadictum_hooks.capture import observe
 
+    if outcome.call.command:
+        _note_passes(run, outcome)
     if _may_change_judged_files(run, outcome.call):
         from deltadictum_hooks.turn.recording import after_call
 
@@ -141,6 +143,15 @@ def _after_call(run: HookRun, outcome: Outcome) -> Answer:
     from deltadictum_hooks.delivery.compose import tell
 
     return Answer(tell(run, decision, observed).text or observed)
+
+
+def _note_passes(run: HookRun, outcome: Outcome) -> None:
+    index = run.compiled(run.home)
+    if index and index.header["run_checks"] and index.checks_naming(outcome.call):
+        from deltadictum_hooks.turn.work import record_passes
+
+        call = Call(run.events.get(run.home, []), outcome.call.command)
+        record_passes(run.session(), index, call, outcome)
 
 
 def _after_reply(run: HookRun) -> None:

@@ -7,6 +7,7 @@ from deltadictum_hooks.protocol import HookInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from deltadictum_core.api.index import SessionWork
     from deltadictum_core.api.local import Session
     from deltadictum_hooks.protocol import Adapter
 
@@ -21,6 +22,7 @@ class HookRun:
     def __init__(self, adapter: "Adapter", received: HookInput) -> None:
         self.adapter, self.received = adapter, received
         self.indexes: dict[str, Index | None] = {}
+        self._compiled: dict[str, Index | None] = {}
         self._state_roots: dict[str, str] = {}
         moment = received.moment.call if isinstance(received.moment, Outcome) else received.moment
         around = find_root(received.cwd)
@@ -36,7 +38,9 @@ class HookRun:
 
     def compiled(self, root: str) -> Index | None:
         """The index as it was last compiled, for a moment that need not wait for a new one."""
-        return open_compiled(root) or open_compiled(self.state_root(root))
+        if root not in self._compiled:
+            self._compiled[root] = open_compiled(root) or open_compiled(self.state_root(root))
+        return self._compiled[root]
 
     def session(self, root: str = "") -> "Session":
         from deltadictum_core.api.local import Session
@@ -63,10 +67,23 @@ class HookRun:
         """The memories that bear on this run. Only those of `home` judge the command line."""
         roots = dict.fromkeys([*self.events, self.home] if command else self.events)
         return [
-            CallScope(index, Call(self.events.get(root, []), command if root == self.home else ""))
+            _SessionScope(self, index, root, command if root == self.home else "")
             for root in roots
             if (index := self.index(root))
         ]
+
+
+class _SessionScope(CallScope):
+    def __init__(self, run: HookRun, index: Index, root: str, command: str) -> None:
+        super().__init__(index, Call(run.events.get(root, []), command))
+        self._run, self._root = run, root
+        self._work: SessionWork | None = None
+
+    def work(self) -> "SessionWork":
+        from deltadictum_hooks.turn.work import RecordedWork
+
+        self._work = self._work or RecordedWork(self._run.session(self._root), self.index)
+        return self._work
 
 
 def _by_project(events: list[Event], around: str | None) -> dict[str, list[Event]]:

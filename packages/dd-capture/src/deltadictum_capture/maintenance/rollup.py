@@ -20,7 +20,7 @@ from deltadictum_core.api import system
 from deltadictum_core.api.events import CHANGES, KINDS
 from deltadictum_core.api.footprint import texts
 from deltadictum_core.api.index import FIELDS, GlobSet
-from deltadictum_core.api.model import Memory, load_settings
+from deltadictum_core.api.model import PLACEHOLDER, Memory, load_settings
 from deltadictum_core.api.store import Entry, Snapshot
 
 SESSIONS_KEPT, DELIVERIES_KEPT, DAYS_KEPT = 200, 200, 90
@@ -223,7 +223,10 @@ def _went_unanswered(finding: Row, memory: Memory, recording: SessionRows) -> bo
     check = memory.check
     if check is None or not check.paths or finding.get("repeated") or not recording.footprint:
         return False
-    globs = GlobSet(check.paths + check.also_change)
+    if check.must_run:  # It is answered by a command, and not by a change.
+        return False
+    written = check.paths + check.also_change + check.also_change_all
+    globs = GlobSet([glob.replace(PLACEHOLDER, "*") for glob in written])
     return not any(
         at >= finding["at"] and event.kind in CHANGES and globs.covers(event.path)
         for at, event in recording.events()

@@ -36,7 +36,9 @@ def judge_command(scope: "CallScope", runner: CheckRunner) -> "Judged":
         elif check.commands:
             from deltadictum_core.checks.commands import forbidden_steps
 
-            steps = forbidden_steps(check, scope.steps(), scope.branch() if check.branches else None)
+            steps = forbidden_steps(
+                check, scope.steps(), scope.branch() if check.branches else None
+            )
             judged[memory, ""] = [Finding(memory, check, "")] if steps else []
         elif _is_on_branch(scope, check):
             judged[memory, ""] = runner.in_command(memory, call.command)

@@ -84,7 +84,9 @@ def judge_changes(
         origin = origins.get(file.path, file)
         findings += _introduced(file, origin.memories, earlier.get(origin.path, []), runner)
         watched = _watched_changes(file, earlier.get(file.path, []), runner)
-        unmet += [each for each in watched if origin is file or not _only_moved(index, each, origin)]
+        unmet += [
+            each for each in watched if origin is file or not _only_moved(index, each, origin)
+        ]
     if unmet := _without_companion(index, changes.paths, unmet):
         findings += _without_companion(index, changes.paths + changes.changed_before(), unmet)
     return in_order(findings)

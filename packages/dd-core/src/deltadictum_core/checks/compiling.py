@@ -106,7 +106,9 @@ def _parts_of_form(check: Check, paths: list[str], fold_case: bool) -> dict[str,
         # Nothing tells `WebFetch` or `scripts/release` from a program, so an entry may be either.
         tools = [entry for entry in check.before if "/" in entry or " " not in entry]
         return {
-            "must_run": {entry: words for entry in check.must_run if (words := command_words(entry))},
+            "must_run": {
+                entry: words for entry in check.must_run if (words := command_words(entry))
+            },
             "before": _entries(check.before),
             "before_tools": [plain_tool(entry) for entry in tools],
         }

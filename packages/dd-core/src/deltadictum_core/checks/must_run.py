@@ -4,6 +4,7 @@ from deltadictum_core.checks.commands import is_any_of, on_its_branches
 from deltadictum_core.checks.runner import Finding
 from deltadictum_core.events import CHANGES, Call, Outcome
 from deltadictum_core.index.reader import RUN_CHECKS, CompiledCheck, CompiledMemory, Index
+from deltadictum_core.machine.branch import current_branch
 from deltadictum_core.matching.globs import comparable, covers
 from deltadictum_core.matching.matcher import on_branch
 from deltadictum_core.shell.reader import simple_commands
@@ -53,8 +54,8 @@ def gates(scope: "CallScope", check: CompiledCheck) -> list[Step | None]:
     return [step for step in steps if _ran([step], *check.before)]
 
 
-def judge_at_turn_end(index: Index, work: "SessionWork", branch: str | None) -> list[Finding]:
-    findings = []
+def judge_at_turn_end(index: Index, work: "SessionWork") -> list[Finding]:
+    findings, branch = [], current_branch(index.root)
     for memory in index.checks(RUN_CHECKS):
         check = memory.check
         if check and check.when == "turn" and on_branch(check.branches, branch):
@@ -73,7 +74,9 @@ def passed_runs(index: Index, call: Call, outcome: Outcome) -> list[str]:
     for check in checks:
         after_changes = steps[max([0, *_changing_steps(index, check, call, steps)]) :]
         passed = [step for step in after_changes if not _failed(step, steps, outcome)]
-        keys += [_key(check, entry) for entry, words in check.must_run.items() if _ran(passed, words)]
+        keys += [
+            _key(check, entry) for entry, words in check.must_run.items() if _ran(passed, words)
+        ]
     return keys
 
 
@@ -93,7 +96,7 @@ def _ran(steps: list[Step], *entries: list[str]) -> bool:
 
 
 def _changing_steps(index: Index, check: CompiledCheck, call: Call, steps: list[Step]) -> list[int]:
-    """Where in the line the check's files are changed; -1 for a change that no step accounts for."""
+    """Which steps change the check's files; -1 for a change that no step accounts for."""
     places = []
     for event in call.events:
         if event.kind in CHANGES and watches(index, check, event.path):

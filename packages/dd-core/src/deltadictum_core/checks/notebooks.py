@@ -45,7 +45,9 @@ def read_cells(text: str) -> Cells | None:
             lines += own
             code += [line if kind == "code" and not _is_magic(line) else "" for line in own]
             known = starts[number]
-            places += [Place(number + 1, n + 1, known[min(n, len(known) - 1)]) for n in range(len(own))]
+            places += [
+                Place(number + 1, n + 1, known[min(n, len(known) - 1)]) for n in range(len(own))
+            ]
         return Cells("\n".join(lines), "\n".join(code), _language(notebook), places)
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         return None

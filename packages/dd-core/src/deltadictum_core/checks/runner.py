@@ -182,7 +182,7 @@ class CheckRunner:
                 raise TimeoutError
             spans = _unless_excused(spans, unless, text, deadline)
         except ImportError:
-            self.skipped[path] = syntax.MISSING
+            self.skipped[path] = f"not parsed, as {syntax.MISSING}"
             return []
         except ValueError:  # The rule is for another of the languages that the globs cover.
             return []

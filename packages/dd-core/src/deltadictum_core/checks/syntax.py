@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
     from deltadictum_core.index.reader import CompiledCheck
 
-MISSING = "`if_syntax` needs the ast-grep-py library: install `deltadictum-core[syntax]`"
+MISSING = "`if_syntax` needs ast-grep-py: install that library, or `deltadictum-core[syntax]`"
 # The languages that ast-grep has built in, the commonest first, with their files' extensions.
 EXTENSIONS = {
     "python": "py pyi pyw bzl ipynb",
@@ -78,8 +78,10 @@ def parse(text: str, language: str) -> "SgNode":
 def search(tree: "SgNode", config: "Any", language: str) -> list[tuple[int, int]]:
     """The span of each match. Raises ValueError for a rule that the language cannot take."""
     try:
-        nodes = tree.find_all(_with_calls(config, language) if language in _AROUND_A_CALL else config)
-    except Exception as error:  # ast-grep raises plain exceptions, with the last cause the real one.
+        nodes = tree.find_all(
+            _with_calls(config, language) if language in _AROUND_A_CALL else config
+        )
+    except Exception as error:  # A plain one, which lists its causes down to the real one.
         causes = str(error).partition("\n\nStack backtrace")[0].strip().split("\n")
         raise ValueError(causes[-1].strip().lstrip("0123456789: ")) from None
     ranges = [node.range() for node in nodes]

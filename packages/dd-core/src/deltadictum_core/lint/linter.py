@@ -125,10 +125,11 @@ def _time_out(memory: CompiledMemory, path: str, text: str) -> Problem:
     patient = CheckRunner(PATIENT_SECONDS)
     patient.in_text(memory, path, text)
     fix = "simplify the pattern, or leave the file out with `not_paths`"
+    field = "check.if_syntax" if memory.check and memory.check.syntax else "check.if_content"
     if patient.timed_out:
-        return Problem("", 1, "check.if_content", f"timed out on {path}; {fix}")
+        return Problem("", 1, field, f"timed out on {path}; {fix}")
     message = f"timed out on {path} within a hook's {HOOK_SECONDS * 1000:.0f} ms; {fix}"
-    return Problem("", 1, "check.if_content", message, "warning")
+    return Problem("", 1, field, message, "warning")
 
 
 def idle_ignores(text: str, path: str, snapshot: Snapshot) -> Iterator[Problem]:

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from attrs import Factory, frozen
 
+from deltadictum_core.matching.globs import PLACEHOLDER as PLACEHOLDER
 from deltadictum_core.model import values
 from deltadictum_core.model.keys import NOT_IN_FILE, Key, Lenient, Read, filled, keys_of
 from deltadictum_core.model.values import (
@@ -29,8 +30,6 @@ Origin = Literal["user_explicit", "model_initiated"]
 EventKind = Literal["prompt", "read", "search", "edit", "write", "run", "tool", "failure"]
 CheckForm = Literal["must_run", "command", "companion", "syntax", "content"]
 _KINDS_SINCE_10 = {"tool", "failure"}
-# In a companion check, it stands for the same part of a name in every glob.
-PLACEHOLDER = "<name>"
 
 # The keys that give a check its form. The first form that has one of its keys wins.
 FORM_KEYS: dict[CheckForm, tuple[str, ...]] = {

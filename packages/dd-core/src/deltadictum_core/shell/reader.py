@@ -162,8 +162,10 @@ class Shell(ShellState):
                 self.call_inside(inner, step)
 
     def behind_own_wrapper(self, words: list[str]) -> list[str]:
-        """The command that a team's own wrapper runs. The commonest programs are spared the look."""
-        known = tools.SPEAKERS + tools.GREPS + tools.CHANGERS + tools.SEARCHERS + " cat ls sed echo "
+        """The command that a team's own wrapper runs. Common programs are spared the look."""
+        known = (
+            tools.SPEAKERS + tools.GREPS + tools.CHANGERS + tools.SEARCHERS + " cat ls sed echo "
+        )
         if len(words) < 2 or listed(words[0], known):
             return []
         from deltadictum_core.shell.own_wrappers import named_wrappers, wrapped_command

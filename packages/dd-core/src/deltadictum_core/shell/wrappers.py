@@ -202,7 +202,9 @@ def call_wrapped(shell: ShellState, step: Step) -> None:
         _follow_script(shell, step, " ".join(inner) or step.input)
         return
     if name == "rtk" and inner and inner[0] in _RTK_READERS:
-        step.add_events("read", split_options(inner[1:], "lmd", "level max-lines tail-lines depth")[1])
+        step.add_events(
+            "read", split_options(inner[1:], "lmd", "level max-lines tail-lines depth")[1]
+        )
     elif inner:
         call_behind(shell, step, inner, options)
 
@@ -216,7 +218,9 @@ def call_behind(
     del layer[len(words) - len(inner) :]
     layer[:] = [word for word in layer if not is_assignment(word)]
     first, count = inner[0].replace(UNKNOWN, ""), len(step.layers)
-    _call_inner(shell, step, name, _with_input(step, options or {}, inner) if name == "xargs" else inner)
+    _call_inner(
+        shell, step, name, _with_input(step, options or {}, inner) if name == "xargs" else inner
+    )
     layer += [first, *step.layers[count][1:]]
 
 

@@ -8,9 +8,10 @@ from attrs import frozen
 
 from deltadictum_core.api.delivery import estimate_tokens
 from deltadictum_core.api.events import Call, failure_events
-from deltadictum_core.api.index import CallScope, Index, decide
+from deltadictum_core.api.index import CallScope, Index, SessionWork, decide
 from deltadictum_core.api.message import Ledger, Message, Told, hold_call
 from deltadictum_core.api.model import Memory, Problem, Settings, live_memories
+from deltadictum_core.api.must_run import passed_runs
 from deltadictum_core.api.store import MEMORIES, index_of
 from deltadictum_core.api.system import JUDGED_FILE_BYTES, DDError, read_inside, real_name
 from deltadictum_core.api.transcripts import Compaction
@@ -110,9 +111,14 @@ def play(recording: SessionToReplay, store: CompiledStore) -> PlayedSession:
 class RecordedScope(CallScope):
     """A recorded call. A recording does not hold whole files, so checks see today's."""
 
-    def __init__(self, store: CompiledStore, step: ReplayStep, call: Call) -> None:
+    def __init__(
+        self, store: CompiledStore, step: ReplayStep, call: Call, work: SessionWork
+    ) -> None:
         super().__init__(store.index, call, step.branch)
-        self._root = store.root
+        self._root, self._work = store.root, work
+
+    def work(self) -> SessionWork:
+        return self._work
 
     def real_path(self, path: str) -> str:
         return real_name(self._root.as_posix(), path) if self._root else path
@@ -127,7 +133,7 @@ def _messages(
     """Each message as the hook words it in Claude Code, with the memories that it brings."""
     ledgers: dict[str, Ledger] = defaultdict(Ledger)
     replies: dict[str, int] = {}
-    number = 0
+    number, work = 0, SessionWork()
     for step in recording.steps:
         if isinstance(step, Compaction):
             ledgers.pop(step.agent, None)
@@ -142,7 +148,7 @@ def _messages(
         if step.outcome and store.index.header["on_failure"]:
             calls.append(Call(failure_events(step.outcome)))
         for call in calls:
-            decision = decide([RecordedScope(store, step, call)])
+            decision = decide([RecordedScope(store, step, call, work)])
             if decision.hits or decision.findings:
                 message = Message(store.limit, claude_code_length)
                 with ledger:
@@ -150,6 +156,9 @@ def _messages(
                     message.fill(ledger, decision.hits, decision.findings, held)
                 memories = [part for part in message.told if part.type != "finding"]
                 yield message.text(), [_delivery(it, step, number, bool(held)) for it in memories]
+        work.changed |= dict.fromkeys(step.edited, number)
+        if step.outcome and store.index.header["run_checks"]:
+            work.passed |= dict.fromkeys(passed_runs(store.index, calls[0], step.outcome), number)
 
 
 def _delivery(part: Told, step: ReplayStep, number: int, held: bool) -> Delivery:

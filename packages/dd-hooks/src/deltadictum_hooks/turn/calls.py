@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
     Row = dict[str, Any]
 
-CALLS, SEEN = "calls.jsonl", "seen.jsonl"
-_MOST_BYTES = {CALLS: 512 * 1024, SEEN: 4 * 1024 * 1024}
+CALLS, SEEN, PASSED = "calls.jsonl", "seen.jsonl", "passed.jsonl"
+_MOST_BYTES = {CALLS: 512 * 1024, SEEN: 4 * 1024 * 1024, PASSED: 128 * 1024}
 SECOND = 1_000_000_000
 FOREVER = 1 << 63
 

@@ -4,11 +4,13 @@ from deltadictum_core.api.checks import CheckRunner, Finding
 from deltadictum_core.api.delivery import printable
 from deltadictum_core.api.events import TurnEnd
 from deltadictum_core.api.message import short_key
+from deltadictum_core.api.must_run import judge_at_turn_end
 from deltadictum_hooks.delivery.ledger import LedgerFile
 from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.turn import calls
 from deltadictum_hooks.turn.changes import judge_turn
 from deltadictum_hooks.turn.start import sessions_of
+from deltadictum_hooks.turn.work import RecordedWork
 
 _MOST_NAMED = 3
 
@@ -36,6 +38,8 @@ def judge_projects(run: HookRun, end: TurnEnd) -> TurnReport:
                 finding.path = f"{session.root}/{finding.path}"
             report.findings += found.ours
             unsure += found.unsure
+            if index.header["run_checks"] and session.root == run.home and not session.agent:
+                report.findings += judge_at_turn_end(index, RecordedWork(session, index))
         if not session.agent:
             calls.append(session, calls.CALLS, [{"type": "stop", "busy": end.busy}])
     report.notice = _notice(run, unsure) if unsure else ""

@@ -91,17 +91,15 @@ class FileChecker:
             return BufferFindings([], [], [], "")
         self._changes.data, runner = data, _RecordingRunner(self._slow)
         introduced = judge_changes(self._index, self._changes, runner)
-        new = [finding for finding in introduced if not finding.check.also_change]
+        new = [finding for finding in introduced if not finding.check.companions]
         self._slow += {memory for memory, _ in runner.timed_out}
         seen, known = (f for found in runner.found.values() for f in found), set(new)
-        old = [
-            finding for finding in seen if finding not in known and not finding.check.also_change
-        ]
+        old = [finding for finding in seen if finding not in known and not finding.check.companions]
         return BufferFindings(new, old, self._slow, runner.skipped.get(self._path, ""))
 
     def missing_companions(self, *, afresh: bool = False) -> list[Finding]:
         """The `also_change` findings of the file as it was last saved."""
-        if not any(memory.check and memory.check.also_change for memory in self._checks):
+        if not any(memory.check and memory.check.companions for memory in self._checks):
             return []
         state = (system.stamp(f"{self._root}/{self._path}"), self._project.saves)
         if afresh or state != self._saved_state:
@@ -113,4 +111,4 @@ class FileChecker:
             return []
         changes = _Saved(self._root, [self._path], self._project.commits())
         findings = judge_changes(self._index, changes, _RecordingRunner(self._slow))
-        return [finding for finding in findings if finding.check.also_change]
+        return [finding for finding in findings if finding.check.companions]

@@ -38,7 +38,7 @@ def diagnose(document: Document, options: Options) -> list[types.Diagnostic]:
 
 def range_of(document: Document, finding: Finding) -> types.Range:
     text = document.text
-    if finding.check.also_change:
+    if finding.check.companions:
         return text.whole_line(0)
     return types.Range(
         start=text.judged_position(finding.line, finding.column),
@@ -48,7 +48,7 @@ def range_of(document: Document, finding: Finding) -> types.Range:
 
 def _of_finding(document: Document, finding: Finding, severity: Severity) -> types.Diagnostic:
     place = range_of(document, finding)
-    return _diagnostic(document, place, finding.check.say, severity, finding.memory)
+    return _diagnostic(document, place, finding.message, severity, finding.memory)
 
 
 def _notice(

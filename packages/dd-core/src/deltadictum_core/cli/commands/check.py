@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from deltadictum_core import __version__
+from deltadictum_core.checks import syntax
 from deltadictum_core.checks.changes import checks_by_path, judge_changes, judge_files
 from deltadictum_core.checks.comparisons import (
     WorkTreeChanges,
@@ -29,7 +30,7 @@ from deltadictum_core.machine import git, paths
 from deltadictum_core.machine.system import file_type
 from deltadictum_core.matching.globs import comparable
 from deltadictum_core.settings import load_settings
-from deltadictum_core.store.store import Store
+from deltadictum_core.store.store import Entry, Store
 from deltadictum_core.wording import count
 
 
@@ -82,6 +83,7 @@ def check_command(
     wanted = _selection(root, names, files)
     snapshot = Store(root).load()
     checked = [entry for entry in snapshot.live if entry.memory.check]
+    _require_syntax_library(checked)
     memories, lost, altered = [entry.memory for entry in checked], [], []
     if changes:
         moved = MovedFiles(changes)
@@ -116,6 +118,13 @@ def _require_every_check(root: Path) -> None:
     if (settings := load_settings(root)).outdated:
         wanted = settings.min_version
         raise DDError(f"`min_version` asks for DD {wanted} and this is {__version__}: upgrade DD.")
+
+
+def _require_syntax_library(checked: list[Entry]) -> None:
+    checks = [(entry.memory.topic, entry.memory.check) for entry in checked]
+    topics = [topic for topic, check in checks if check and check.form == "syntax"]
+    if topics and not syntax.is_installed():
+        raise DDError(f"The check of {topics[0]} cannot run. {syntax.MISSING}.")
 
 
 def _sparse_files(index: Index) -> list[str]:
@@ -198,7 +207,7 @@ def _print_findings(
 
 def _print_clean(index: Index, files: int, compared: bool) -> None:
     checks = count(len(index.checks(FILE_CHECKS)), "check")
-    if not index.header["file_checks"]:
+    if not index.checks(FILE_CHECKS):
         say("No live memory has a working check on files, so there is nothing to judge.")
     elif not compared:
         done(f"No findings in {count(files, 'file')} ({checks}).")

@@ -190,7 +190,9 @@ def _print_checks(result: Explanation) -> None:
             (_HOLDS if preview.holds else "", "yellow"),
         )
         if preview.findings != []:
-            print_paragraph(preview.check.say, indent=4)
+            print_paragraph(
+                preview.findings[0].message if preview.findings else preview.check.say, indent=4
+            )
     if result.held_by:
         say()
         say(("The call would be held once", "bold"), ", and its repeat would pass.")

@@ -37,7 +37,7 @@ def as_json(findings: Sequence[Finding]) -> list[dict[str, Any]]:
             "path": finding.path,
             "line": finding.line,
             "column": finding.column,
-            "message": finding.check.say,
+            "message": finding.message,
         }
         for finding in findings
     ]
@@ -55,7 +55,7 @@ def as_annotations(
         place = {"file": prefix + finding.path, "line": finding.line, "col": finding.column}
         if finding.end_line == finding.line:  # GitHub takes columns only within one line.
             place["endColumn"] = finding.end_column
-        message = f"{finding.check.say}\n{memory.title} - {memory.body}"
+        message = f"{finding.message}\n{memory.title} - {memory.body}"
         yield _annotation(finding.check.severity, place | {"title": memory.topic}, message)
 
 
@@ -90,7 +90,7 @@ def as_sarif(findings: Sequence[Finding], remarks: Sequence[Remark], prefix: str
             "endLine": finding.end_line,
             "endColumn": finding.end_column,
         }
-        result = _result(finding.check.severity, finding.check.say, prefix + finding.path, region)
+        result = _result(finding.check.severity, finding.message, prefix + finding.path, region)
         # GitHub's uploader works out `primaryLocationLineHash`, and warns of any other value.
         prints = {"deltadictum/v1": f"{line:x}:{seen[topic, finding.path, line]}"}
         results.append({"ruleId": topic, **result, "partialFingerprints": prints})

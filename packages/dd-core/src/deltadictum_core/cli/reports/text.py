@@ -12,7 +12,7 @@ from deltadictum_core.checks.memory_changes import MemoryChange
 from deltadictum_core.checks.moved_files import LostGlob
 from deltadictum_core.checks.runner import CheckRunner, Finding
 from deltadictum_core.cli.output import print_paragraph, print_table, say, warn
-from deltadictum_core.index.reader import COMMAND_CHECKS, FILE_CHECKS, CompiledMemory, Index
+from deltadictum_core.index.reader import FILE_CHECKS, CompiledMemory, Index
 from deltadictum_core.store.store import Entry
 from deltadictum_core.unseen import one_line, spell_out
 from deltadictum_core.wording import count
@@ -30,10 +30,10 @@ def print_findings(findings: Sequence[Finding]) -> None:
         say(
             (f"{one_line(finding.path)}:{finding.line}:{finding.column}: ", "bold"),
             (f"{severity}: ", colour),
-            one_line(finding.check.say),
+            one_line(finding.message),
             (f" [{memory.topic}]", "cyan"),
         )
-        if not finding.check.also_change:
+        if not finding.check.companions:
             _print_source(finding, colour)
         if memory not in explained:
             explained.add(memory)
@@ -78,7 +78,7 @@ _MOST_NAMED = 5
 
 
 def warn_of_left_out(checked: Sequence[Entry], index: Index) -> None:
-    compiled = {memory.id for key in (FILE_CHECKS, COMMAND_CHECKS) for memory in index.checks(key)}
+    compiled = {memory.id for memory in index.checks(FILE_CHECKS)}
     for entry in checked:
         try:
             if entry.memory.check and entry.memory.id not in compiled:
