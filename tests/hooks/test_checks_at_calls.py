@@ -129,4 +129,5 @@ def test_the_first_violation_is_held_even_after_the_memory_was_seen(project, age
     assert "Body of git/force." in reply.text
     assert "Use --force-with-lease." in reply.text
     assert not agent.bash("git push --force").held
+    assert agent.bash("git push origin --force").held
     assert not agent.bash("git push origin --force").held

@@ -21,6 +21,7 @@ COMMAND_PLACEHOLDER, INBOX_PLACEHOLDER = "{deltadictum}", "{inbox}"
 # The import names of core's dependencies. A hook starts without `site`, so `install` records
 # the folders that hold them.
 DEPENDENCIES = (
+    "ast_grep_py",
     "attrs",
     "cattrs",
     "click",
