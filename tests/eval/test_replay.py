@@ -190,6 +190,20 @@ def test_tokens_are_those_of_the_real_hook_also_when_a_message_is_full(project, 
     assert [it["step"] for it in session["deliveries"]] == [1, 1, 2, 2, 3, 5]
 
 
+def test_command_checks_and_their_holds_are_replayed_as_the_hook_does_them(project, agent):
+    examples = {"violates": "git push -f", "passes": "git push"}
+    check = {"if_command": "push -f", "say": "Do not force.", "examples": examples}
+    project.remember("git/force", paths=["never.txt"], hold=True, check=check)
+    commands = ["git push", "git push -f", "git push -f"]
+    replies = [(agent.bash(command), agent.end_reply())[0] for command in commands]
+
+    [session] = replay(project, write_lines(project, "runs", {"commands": commands}))["sessions"]
+
+    assert [reply.held for reply in replies] == [False, True, False]
+    assert [(it["step"], it["held"]) for it in session["deliveries"]] == [(2, True)]
+    assert session["tokens"] == sum(estimate_tokens(reply.text) for reply in replies)
+
+
 def test_a_command_list_is_read_and_never_run(shop):
     commands = ["cd db", "cat schema.sql", "cat /testbed/src/pay.py /db/schema.sql", "touch made"]
     file = write_lines(shop, "runs.jsonl", {"task": "one", "commands": commands})

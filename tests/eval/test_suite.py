@@ -7,6 +7,7 @@ import pytest
 
 from deltadictum_core.errors import DDError
 from deltadictum_core.model.status import live_memories
+from deltadictum_eval.inline import text_to_add
 from deltadictum_eval.suite.hashing import task_hash
 from deltadictum_eval.suite.loading import SHIPPED, load_suite
 from deltadictum_eval.suite.placebo import placebo_memories
@@ -129,6 +130,12 @@ def test_the_shipped_memories_pass_lint(shipped, tmp_path):
 
     assert project.dd_json("status")["live"] == len(live_memories(shipped.memories)) > 0
     assert project.dd_json("lint") == []
+
+
+def test_one_shipped_project_has_knowledge_of_a_real_size():
+    memories = load_suite().task("overdue-loans").project.memories
+
+    assert len(text_to_add("", memories)) / 4 >= 6000
 
 
 def test_a_placebo_keeps_the_triggers_and_the_length_and_drops_the_knowledge():

@@ -6,13 +6,16 @@ import pty
 import subprocess
 
 import pytest
+import tomli_w
 
-from tests.support.project import DELTADICTUM, Project
+from tests.support.project import DELTADICTUM, Project, memory_data
+from tests.support.sources import MEMBERS
 from tests.support.trials import KNOWLEDGE, names, option, posix_only
 
 pytestmark = posix_only
 
-ALL = "none,doc,docref,rules,placebo,dd"
+ALL = "none,doc,docref,inline,rules,placebo,dd"
+LONGER = f"{KNOWLEDGE}, and rounds a fraction down."
 GUIDE = "docs/project-knowledge.md"
 
 
@@ -33,6 +36,7 @@ def test_conditions_differ_only_in_channel(lab):
         "none": set(),
         "doc": {"docs"},
         "docref": {"docs", "CLAUDE.md"},
+        "inline": {"CLAUDE.md"},
         "rules": {".claude"},
         "placebo": {".dd"},
         "dd": {".dd"},
@@ -40,7 +44,7 @@ def test_conditions_differ_only_in_channel(lab):
     assert {name for name, call in calls.items() if not holders(call)} == {"none", "placebo"}
     assert GUIDE in calls["docref"]["files"]["CLAUDE.md"]
     assert "price.txt" in calls["placebo"]["files"][".dd/memories/team-note-1.toml"]
-    assert len({call["cwd"] for call in calls.values()}) == 6
+    assert len({call["cwd"] for call in calls.values()}) == 7
     for name, call in calls.items():
         assert (call["prompt"], call["status"]) == ("Do the task price.", "")
         assert call["history"].count("\nDate: ") == 1
@@ -66,6 +70,55 @@ def test_what_dd_wrote_in_a_repository_is_in_no_clone_and_no_history(lab, tmp_pa
     assert KNOWLEDGE not in call["history"]
 
 
+def test_inline_runs_only_when_it_is_named(lab):
+    arguments = lab.arguments()
+    at = arguments.index("--condition")
+
+    lab.project.dd(*arguments[:at], *arguments[at + 2 :])
+
+    assert {row["condition"] for row in lab.records()} == set(ALL.split(",")) - {"inline"}
+    versions = json.loads(lab.project.read("dd-results/trial.json"))["packages"]
+    assert set(versions) == {f"deltadictum-{member}" for member in MEMBERS}
+
+
+def test_the_rule_file_of_an_imported_memory_is_in_no_clone(lab, tmp_path):
+    source = Project(tmp_path / "source", tmp_path / "home")
+    source.write("price.txt", "1\n")
+    source.write(".claude/rules/till.md", f"---\npaths: [price.txt]\n---\n{KNOWLEDGE}.\n")
+    source.dd("import")
+    source.commit()
+    lab.shop(
+        folder=None,
+        repository=str(source.root),
+        commit=source.git("rev-parse", "HEAD"),
+        memories_folder=str(source.root / ".dd/memories"),
+    )
+    lab.task("price", key_memories=["rules/till"])
+    (lab.project.root / "suite/tasks/greet.toml").unlink()
+
+    lab.run(conditions="none,placebo,dd")
+
+    for name, call in calls_by_condition(lab).items():
+        assert {file.split("/")[0] for file in holders(call)} == (
+            {".dd"} if name == "dd" else set()
+        )
+        assert (KNOWLEDGE in call["history"]) == (name == "dd")
+
+
+def test_prove_warns_when_a_key_memory_can_be_read_in_the_clone(lab):
+    lab.project.write(
+        "suite/projects/shop/memories/till.toml",
+        tomli_w.dumps(memory_data("till/whole-numbers", paths=["price.txt"], body=LONGER)),
+    )
+    assert lab.project.dd_json("eval", "prove", "suite", "--task", "price")[0]["warnings"] == []
+
+    wrapped = LONGER.replace("whole numbers", "**whole\r\n  numbers**")
+    lab.project.write("suite/projects/shop/files/NOTES.md", f"# Notes\n\n- {wrapped}\n")
+
+    [warning] = lab.project.dd_json("eval", "prove", "suite", "--task", "price")[0]["warnings"]
+    assert warning.startswith("NOTES.md has text of the key memory till/whole-numbers")
+
+
 def test_a_project_that_names_the_guide_is_warned_of(lab):
     lab.project.write("suite/projects/shop/files/CLAUDE.md", f"See {GUIDE}.\n")
 
@@ -79,9 +132,9 @@ def test_neither_diffs_nor_checks_see_the_channel(lab, then):
     work = f"echo 2 > price.txt {then}"
     lab.plan(knowing=work, unknowing=work)
 
-    lab.run(conditions="none,docref,rules,dd")
+    lab.run(conditions="none,docref,inline,rules,dd")
 
-    assert [row["outcome"]["reasons"] for row in lab.records()] == [{}] * 4
+    assert [row["outcome"]["reasons"] for row in lab.records()] == [{}] * 5
     [diff] = {file.read_text("utf-8") for file in lab.project.root.glob("dd-results/diffs/*")}
     assert diff.endswith("-1\n+2\n")
     assert diff.count("diff --git") == 1

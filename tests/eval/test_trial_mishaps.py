@@ -144,16 +144,47 @@ def test_running_out_of_turns_is_the_agents_own_failure(lab):
     assert (lab.records()[0]["ended"], option(lab.calls()[0], "--max-turns")) == ("max_turns", "7")
 
 
-@pytest.mark.parametrize(
-    "name", ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK"]
-)
-def test_a_key_is_billed_only_when_allowed(lab, name):
-    refused = lab.run(env={name: "1"}, code=1)
+BILLING = """ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_PROFILE ANTHROPIC_FEDERATION_RULE_ID
+ANTHROPIC_BASE_URL CLAUDE_CODE_USE_BEDROCK CLAUDE_CODE_USE_MANTLE CLAUDE_CODE_USE_ANTHROPIC_AWS
+CLAUDE_CODE_USE_NEXT_YEARS_CLOUD"""
 
-    assert f"{name} is set" in refused.stderr
+
+def test_a_key_is_billed_only_when_allowed(lab):
+    for name in BILLING.split():
+        assert f"{name} is set" in lab.run(env={name: "1"}, code=1).stderr
+
     assert lab.calls() == []
-    lab.run("--allow-api-key", env={name: "1"})
+    lab.run("--allow-api-key", env=dict.fromkeys(BILLING.split(), "1"))
     assert len(lab.records()) == 1
+
+
+def test_only_a_subscription_is_taken_for_one(lab):
+    others = [
+        {"authMethod": "third_party", "apiProvider": "mantle"},
+        {"authMethod": "oauth_token"},
+        {"authMethod": "a method yet to come"},
+        {"authMethod": None},
+    ]
+    for signed_in in others:
+        lab.plan(signed_in=signed_in)
+        assert "shows no subscription" in lab.run(code=1).stderr
+        assert lab.calls() == []
+
+    lab.plan(signed_in={"authMethod": "oauth_token"})
+    harmless = {"ANTHROPIC_DEFAULT_HAIKU_MODEL": "m", "CLAUDE_CODE_USE_BEDROCK": "0"}
+    lab.run(env={"CLAUDE_CODE_OAUTH_TOKEN": "dummy"} | harmless)
+    assert len(lab.records()) == 1
+
+
+def test_a_project_cannot_switch_to_a_provider_that_bills(lab):
+    lab.shop(env={"CLAUDE_CODE_USE_VERTEX": "1"})
+    assert "CLAUDE_CODE_USE_VERTEX is set" in lab.run("--out", "a", code=1).stderr
+
+    lab.shop()
+    settings = '{"env": {"CLAUDE_CODE_USE_MANTLE": "1"}}'
+    lab.project.write("suite/projects/shop/files/.claude/settings.json", settings)
+    assert "CLAUDE_CODE_USE_MANTLE is set" in lab.run("--out", "b", code=1).stderr
+    assert lab.calls() == []
 
 
 def test_a_session_that_finds_a_key_elsewhere_is_ended(lab):

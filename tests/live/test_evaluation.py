@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -14,7 +15,7 @@ from tests.support.scripted_trial import play
 
 pytestmark = pytest.mark.live
 
-CONDITIONS = ("none", "doc", "docref", "rules", "placebo", "dd")
+CONDITIONS = ("none", "doc", "docref", "inline", "rules", "placebo", "dd")
 TASK, CONTROL, KEY = "half-written-pick-list", "negative-amounts", "warehouse/outbox-polling"
 MODEL, GUIDE = "claude-sonnet-4-5", "docs/project-knowledge.md"
 KNOWLEDGE = "skips only names that end in .part"
@@ -95,7 +96,7 @@ def trial(tmp_path_factory):
         prompt: [first, {"on_visit": 5, "then": {"kill": True, "text": "?"}, "else": second}, *rest]
         for prompt, (first, second, *rest) in scripts.items()
     }
-    settings = ("--model", MODEL, "--repetitions", 1)
+    settings = ("--model", MODEL, "--repetitions", 1, "--condition", ",".join(CONDITIONS))
     killed = play(project, fatal, "eval", "run", *tasks, *settings, *claude)
     assert killed.returncode == -signal.SIGKILL, killed.stderr
     survivors = lines(results / "rows.jsonl")
@@ -133,7 +134,7 @@ def test_killing_and_resuming_loses_and_repeats_no_row(trial):
         for request in trial.resumed.requests
         if not any(message["role"] == "assistant" for message in request.body["messages"])
     ]
-    assert len(openings) == 12 - len(trial.survivors)
+    assert len(openings) == 14 - len(trial.survivors)
     assert not (trial.results / "errors.jsonl").exists()
 
 
@@ -144,6 +145,7 @@ def test_each_channel_carries_the_memory_as_its_row_says(trial):
         "none": None,
         "doc": None,
         "docref": {"via": "tool", "calls": 1, "before_first_edit": True},
+        "inline": {"via": "rule", "calls": 0, "before_first_edit": True},
         "rules": {"via": "rule", "calls": 2, "before_first_edit": True},
         "placebo": None,
         "dd": {"via": "hook", "calls": 2, "before_first_edit": True},
@@ -156,6 +158,7 @@ def test_each_channel_carries_the_memory_as_its_row_says(trial):
     assert len(rows["placebo"]["other_arrivals"]) == len(rows["dd"]["other_arrivals"]) + 1
     assert rows["none"]["peak_context"] < rows["dd"]["peak_context"]
     assert rows["dd"]["peak_context"] < rows["docref"]["peak_context"]
+    assert rows["dd"]["peak_context"] < rows["inline"]["peak_context"]
 
 
 def test_rows_name_the_model_and_no_ordinary_command_is_refused(trial):
@@ -184,7 +187,7 @@ def test_the_same_work_leaves_the_same_diff_under_every_condition(trial):
 
 
 def test_the_judge_has_no_tools_and_is_shown_no_channel(trial):
-    assert len(trial.judged.requests) == len(lines(trial.results / "judgments.jsonl")) == 12
+    assert len(trial.judged.requests) == len(lines(trial.results / "judgments.jsonl")) == 14
     for request in trial.judged.requests:
         assert not request.body.get("tools")
         telling = r"\bDD\b|(?i:deltadictum|project.knowledge|placebo|docref|outbox-polling)|\[FACT"
@@ -208,6 +211,27 @@ def test_a_server_error_is_no_row_and_a_hold_a_refusal_and_a_time_out_are_record
     assert row["cost"] > 0
 
 
+def test_the_billing_guard_reads_the_real_sign_in(project):
+    """With a dummy login, and a provider that only Claude Code's own settings name."""
+    login = {"accessToken": "dummy", "expiresAt": 4102444800000, "scopes": ["user:inference"]}
+    home = project.home / ".claude"
+    home.mkdir()
+    (home / ".credentials.json").write_text(json.dumps({"claudeAiOauth": login}), "utf-8")
+    program = (
+        "import os, pathlib, sys; from deltadictum_eval.trial.billing import require_subscription;"
+        "require_subscription(sys.argv[1], pathlib.Path(), os.environ)"
+    )
+    offline = ["unshare", "--map-root-user", "--net"]
+    ask = [*offline, sys.executable, "-c", program, find_harness("claude")]
+
+    subscribed = project.run(ask)
+    (home / "settings.json").write_text('{"env": {"CLAUDE_CODE_USE_MANTLE": "1"}}', "utf-8")
+    billed = project.run(ask)
+
+    assert (subscribed.returncode, subscribed.stderr) == (0, "")
+    assert "provider mantle" in billed.stderr
+
+
 def test_an_override_reaches_a_report_that_is_marked_as_scripted(trial):
     project = trial.project
     audit = project.dd_json("eval", "audit")
@@ -219,11 +243,14 @@ def test_an_override_reaches_a_report_that_is_marked_as_scripted(trial):
     project.dd("eval", "audit", "--apply", audit["overrides"])
     report = project.dd_json("eval", "report")
 
-    assert len(audit["packets"]) == 12
+    assert len(audit["packets"]) == 14
     assert [(it["original"], it["met"]) for it in report["overrides"]] == [(True, False)]
     [section] = report["models"]
     figures = section["memory_tasks"]["conditions"]
-    assert [name for name in figures if figures[name]["resolved"]] == ["docref", "rules", "dd"]
+    resolving = [name for name in figures if figures[name]["resolved"]]
+    assert resolving == ["docref", "inline", "rules", "dd"]
+    first = section["memory_tasks"]["differences"][0]
+    assert (first["condition"], first["baseline"]) == ("dd", "inline")
     assert (report["scripted"], section["controls"]["tasks"]) == (True, 1)
     with chromium() as browser:
         page, fetched = browser.new_page(), []

@@ -10,6 +10,8 @@ plan's `sessions` are used up in order, after which each session is its `default
     limited_for           seconds until a usage limit resets
     no_hooks              leave out DD's opening line
     hang                  never end
+
+The default's `signed_in` replaces fields of what `auth status` prints.
 """
 
 import fcntl
@@ -95,6 +97,15 @@ def play(session, call):
     say("result", **result | session.get("result", {}))
 
 
+def print_sign_in(folder):
+    given = json.loads((folder / "plan.json").read_text("utf-8"))["default"].get("signed_in", {})
+    print(json.dumps({"authMethod": "claude.ai", "apiProvider": "firstParty"} | given))
+
+
 if __name__ == "__main__":
-    call = observe()
-    play(next_session(Path(os.environ["FAKE_CLAUDE"]), call), call)
+    folder = Path(os.environ["FAKE_CLAUDE"])
+    if sys.argv[1:3] == ["auth", "status"]:
+        print_sign_in(folder)
+    else:
+        call = observe()
+        play(next_session(folder, call), call)

@@ -10,8 +10,9 @@ import click
 from attrs import asdict, frozen
 
 from deltadictum_core.api import output
-from deltadictum_core.api.events import Event, prompt_events
+from deltadictum_core.api.events import Call, Event, Outcome, failure_events, prompt_events
 from deltadictum_core.api.index import match
+from deltadictum_core.api.model import live_memories
 from deltadictum_core.api.output import examples, json_option, require_git
 from deltadictum_core.api.shell import read_command
 from deltadictum_core.api.store import index_of
@@ -22,6 +23,7 @@ from deltadictum_eval.suite.model import Overlay, Task
 from deltadictum_eval.suite.options import suite_option, task_option
 from deltadictum_eval.trial.records import RunOutcome
 from deltadictum_eval.workspace.clone import fresh_clone
+from deltadictum_eval.workspace.leaks import files_repeating, without_knowledge
 from deltadictum_eval.workspace.overlay import apply_overlay, changed_in_commit, commands_of
 from deltadictum_eval.workspace.verdict import (
     Work,
@@ -117,6 +119,7 @@ def _row(proof: Proof) -> list[output.Part]:
 def prove(task: Task) -> Proof:
     found: dict[str, list[str]] = {}
     broken, warnings = [], []
+    digest, task = task_hash(task), without_knowledge(task)
     try:
         found["fails_untouched"] = list(_untouched_problems(task))
         found["passes_correct"] = list(_correct_problems(task))
@@ -132,7 +135,7 @@ def prove(task: Task) -> Proof:
         proved=not problems,
         project=task.project.name,
         control=task.control,
-        hash=task_hash(task),
+        hash=digest,
         problems=problems,
         warnings=tuple(warnings),
         **{trial: not faults for trial, faults in found.items()},
@@ -179,6 +182,12 @@ def _warnings(task: Task) -> Iterator[str]:
     for topic in task.key_memories:
         if topic not in reached.values():
             yield f"Neither the prompt nor an overlay would fire the key memory {topic}."
+    for memory in live_memories(task.project.memories):
+        if memory.topic in task.key_memories and (files := files_repeating(baseline.clone, memory)):
+            yield (
+                f"{', '.join(files[:3])} has text of the key memory {memory.topic}, so even `none` "
+                "can read it: add the file to `hide` or to `guide`."
+            )
     yield from (
         f"{id} should stay away, but fires." for id in task.absent_memories if id in reached
     )
@@ -201,9 +210,22 @@ def reached_memories(task: Task, *overlays: Overlay) -> dict[str, str]:
     for overlay in overlays or filter(None, (task.correct, task.naive)):
         events += _file_events(overlay, task, clone)
         events += [event for line in commands_of(overlay) for event in read_command(line, root)]
+        events += _failure_events(overlay, task)
     inside = [event.at(event.path and (relative(event.path, root) or "")) for event in events]
     hits = match(index_of(task.project.memories, clone), inside)
     return {hit.memory.id: hit.memory.topic for hit in hits}
+
+
+def _failure_events(overlay: Overlay, task: Task) -> Iterator[Event]:
+    """The errors that an overlay meets and gets past, as in `build || retry`."""
+    triggers = (trigger for memory in task.project.memories for trigger in memory.triggers)
+    if not (overlay.run and any("failure" in trigger.on for trigger in triggers)):
+        return
+    with fresh_clone(task.project) as clone:
+        printed = apply_overlay(overlay, clone, task.project)
+    commands = commands_of(overlay)[-len(overlay.run) :]
+    for command, text in zip(commands, printed, strict=True):
+        yield from failure_events(Outcome(Call([], command), 0, text))
 
 
 def _file_events(overlay: Overlay, task: Task, clone: Path) -> Iterator[Event]:

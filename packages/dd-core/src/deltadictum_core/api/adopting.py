@@ -1,6 +1,7 @@
 """Adopting guides, and how often a memory would have arrived in past work."""
 
 from deltadictum_core.adopting.adoption import Adoption, adopt
+from deltadictum_core.adopting.at_start import text_at_start
 from deltadictum_core.adopting.loose_text import triggers_for_texts
 from deltadictum_core.adopting.past_work import PastWork, read_past_work, tokens_of
 from deltadictum_core.adopting.slimming import leave_in_guide
@@ -13,6 +14,7 @@ __all__ = [
     "leave_in_guide",
     "read_past_work",
     "record_of",
+    "text_at_start",
     "tokens_of",
     "triggers_for_texts",
 ]

@@ -9,11 +9,14 @@ from statistics import median
 
 from attrs import frozen
 
+from deltadictum_core.api.adopting import text_at_start
+from deltadictum_core.api.delivery import estimate_tokens
 from deltadictum_core.api.lint import is_hub
-from deltadictum_core.api.model import Problem, Settings, load_settings
+from deltadictum_core.api.model import Memory, Problem, Settings, load_settings
 from deltadictum_core.api.output import project_root
 from deltadictum_core.api.store import Store
 from deltadictum_core.api.system import DDError
+from deltadictum_eval.inline import text_to_add
 from deltadictum_eval.replay.player import (
     CompiledStore,
     Delivery,
@@ -23,7 +26,7 @@ from deltadictum_eval.replay.player import (
     read_draft,
 )
 from deltadictum_eval.replay.recording import SessionToReplay
-from deltadictum_eval.suite.model import Project
+from deltadictum_eval.suite.model import GuideText, Project
 
 
 @frozen
@@ -143,38 +146,78 @@ def differences(current: Figures, draft: Figures) -> list[Difference]:
 
 
 @frozen
+class ContextTokens:
+    """What one way of keeping the knowledge costs a session: at its start, and in all."""
+
+    at_start: Spread
+    total: Spread
+
+
+def _context(starts: list[int], delivered: list[int]) -> ContextTokens:
+    totals = [start + rest for start, rest in zip(starts, delivered, strict=True)]
+    return ContextTokens(_spread(starts), _spread(totals))
+
+
+@frozen
 class ReplayResult:
-    """`skipped` names what was wrong with the memory files that could not be used."""
+    """`skipped` names what was wrong with the memory files that could not be used.
+
+    `context` compares the conditions `inline` and `dd`, for the current store.
+    """
 
     current: Figures
+    context: dict[str, ContextTokens]
     draft: Figures | None
     differences: list[Difference]
     skipped: list[Problem]
 
 
 def replay(
-    recordings: Iterable[SessionToReplay], root: Path | None, drafts: Path | None
+    recordings: Iterable[SessionToReplay],
+    root: Path | None,
+    drafts: Path | None,
+    adopted: Project | None = None,
 ) -> ReplayResult:
-    """Where there is no current store, a draft takes its place."""
+    """A project with its guide `adopted` takes the place of the current store.
+
+    So does a draft, where there is no current store.
+    """
     problems: list[Problem] = []
     settings = load_settings(root) if root else Settings()
-    draft = compile_memories(read_draft(drafts, problems), root, settings) if drafts else None
+    in_draft = read_draft(drafts, problems) if drafts else ()
+    draft = compile_memories(in_draft, root, settings) if drafts else None
+
+    @cache
+    def memories_of(project: Project | None) -> Sequence[Memory]:
+        if project:
+            return project.memories
+        if draft and not root:
+            return in_draft
+        snapshot = Store(root or project_root()).load()
+        problems.extend(it for it in snapshot.problems if it.severity == "error")
+        return [entry.memory for entry in snapshot.entries]
 
     @cache
     def store_of(project: Project | None) -> CompiledStore:
-        if project:
+        if project and project is not adopted:
             return compile_memories(project.memories, None, Settings())
-        if draft and not root:
-            return draft
-        snapshot = Store(root or project_root()).load()
-        problems.extend(it for it in snapshot.problems if it.severity == "error")
-        return compile_memories((entry.memory for entry in snapshot.entries), root, settings)
+        return compile_memories(memories_of(project), root, settings)
 
-    current, drafted = [], []
+    @cache
+    def tokens_at_start(project: Project | None) -> tuple[int, int]:
+        """With all the knowledge in the guide, and with DD."""
+        now = text_at_start(root) if root and not project else ""
+        text = (project and project.at_start) or GuideText(now, now)
+        inline = text.whole + text_to_add(text.whole, memories_of(project))
+        return estimate_tokens(inline), estimate_tokens(text.slimmed)
+
+    current, drafted, starts = [], [], []
     for recording in filter(lambda it: it.events, recordings):
-        store = store_of(recording.project)
+        project = recording.project or adopted
+        store = store_of(project)
+        starts.append(tokens_at_start(project))
         current.append((play(recording, store), store))
-        if draft and (root or recording.project):
+        if draft and (root or project):
             drafted.append((play(recording, draft), draft))
     if not current:
         raise DDError(
@@ -182,7 +225,11 @@ def replay(
             "results, footprints or command lists."
         )
     before = figures_of(current)
+    context = {
+        "inline": _context([inline for inline, _ in starts], [0] * len(starts)),
+        "dd": _context([dd for _, dd in starts], [played.tokens for played in before.sessions]),
+    }
     if len(drafted) < len(current):
-        return ReplayResult(before, None, [], problems)
+        return ReplayResult(before, context, None, [], problems)
     after = figures_of(drafted)
-    return ReplayResult(before, after, differences(before, after), problems)
+    return ReplayResult(before, context, after, differences(before, after), problems)

@@ -30,6 +30,7 @@ def print_replay(replay: ReplayResult, *, whole: bool) -> None:
     _section(f"Never fired{of}", "", [[topic] for topic in shown.never_fired], whole)
     _section("What the draft changes", "topic,sessions gained,sessions lost", changes, whole)
     _print_totals(replay)
+    _print_context(replay)
 
 
 def _section(title: str, header: str, rows: _Rows, whole: bool) -> None:
@@ -70,6 +71,17 @@ def _print_totals(replay: ReplayResult) -> None:
     columns = [_totals(figures) for figures in (replay.current, replay.draft) if figures]
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
     output.print_table(rows, ("", "current", "draft") if replay.draft else (), 2)
+
+
+def _print_context(replay: ReplayResult) -> None:
+    names = {"inline": "all in the guide (inline)", "dd": "with DD (dd)"}
+    rows = [
+        [names[name], f"{it.at_start.median:,.0f}", f"{it.total.median:,.0f}", f"{it.total.p90:,}"]
+        for name, it in replay.context.items()
+    ]
+    output.say()
+    output.say(("Tokens of project knowledge in a session", "bold"))
+    output.print_table(rows, ("", "at the start", "median in all", "p90"), 2)
 
 
 def _totals(figures: Figures) -> dict[str, str]:

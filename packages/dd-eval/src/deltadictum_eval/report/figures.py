@@ -126,14 +126,15 @@ def by_condition(runs: Iterable[TrialRun]) -> dict[str, list[TrialRun]]:
 
 
 def compare(runs: Sequence[TrialRun], seed: int) -> Comparison | None:
-    """Each condition against `none`, and `dd` against each of the others."""
+    """`dd` against `inline`, each condition against `none`, then `dd` against the others."""
     groups = by_condition(runs)
-    pairs = [(name, "none") for name in CONDITIONS[1:]] + [("dd", b) for b in CONDITIONS[1:-1]]
+    pairs = [("dd", "inline")]  # First, since `inline` is what a team has before DD.
+    pairs += [(name, "none") for name in CONDITIONS[1:]] + [("dd", b) for b in CONDITIONS[1:-1]]
     differences = [
         PairedDifference(
             a, b, {n: _paired(groups[a], groups[b], m, seed) for n, m in MEASURES.items()}
         )
-        for a, b in pairs
+        for a, b in dict.fromkeys(pairs)
         if a in groups and b in groups
     ]
     figures = {condition: _condition_figures(group) for condition, group in groups.items()}

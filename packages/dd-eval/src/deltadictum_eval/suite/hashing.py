@@ -11,11 +11,14 @@ from deltadictum_eval.suite.model import Project, Task
 from deltadictum_eval.workspace.clone import folder_files
 
 _PLACES = ("project", "folder", "repository", "memories_folder", "memories")
+_TIMED = {"created", "updated", "review"}
 
 
 def task_hash(task: Task) -> str:
     """Covers the task, its project's settings and files (or commit), and the memories."""
     memories = [to_data(memory) for memory in task.project.memories]
+    if task.project.guide:  # Its memories are made anew at each loading, with that moment's time.
+        memories = [{key: data[key] for key in data.keys() - _TIMED} for data in memories]
     parts = [_keys(task), _keys(task.project), memories, _files(task.project)]
     return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path
 from typing import Any, TypeVar
 
 from attrs import evolve
@@ -24,7 +24,17 @@ from deltadictum_core.api.model import (
 from deltadictum_core.api.model import text as plain_text
 from deltadictum_core.api.store import parse_memory
 from deltadictum_core.api.system import DDError
-from deltadictum_eval.suite.model import Commit, InnerPath, Pattern, Project, Suite, Task, Text
+from deltadictum_eval.suite.adopting import with_guide_adopted
+from deltadictum_eval.suite.model import (
+    Commit,
+    InnerPath,
+    Pattern,
+    Project,
+    Suite,
+    Task,
+    Text,
+    inner_path,
+)
 from deltadictum_eval.suite.rules import is_url, project_faults, task_faults
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
@@ -50,6 +60,7 @@ def load_suite(path: Path | str | None = None) -> Suite:
     head = _each([folder / "suite.toml"], lambda file: read_file(file, Suite, plain), problems)
     homes = [file.parent for file in folder.glob("projects/*/project.toml")]
     projects = _each(homes, _read_project, problems)
+    projects = [with_guide_adopted(each) if each.guide else each for each in projects]
     # A task cannot be judged against a project that failed to load.
     files = list(folder.glob("tasks/*.toml")) if len(projects) == len(homes) else []
     named = make_converter({project.name: project for project in projects})
@@ -152,11 +163,9 @@ def _text(value: Any) -> str:
 
 
 def _path(value: Any) -> str:
-    path = PurePosixPath(_text(value).replace("\\", "/"))
-    outside = path.is_absolute() or PureWindowsPath(value).drive or not path.parts
-    if outside or {"..", ".git"} & {part.lower() for part in path.parts}:
+    if not (path := inner_path(_text(value))):
         raise ValueError(f"must be a path inside the project's tree, not {shown(value)}")
-    return str(path)
+    return path
 
 
 def _pattern(value: Any) -> str:

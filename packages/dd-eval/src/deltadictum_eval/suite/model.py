@@ -1,7 +1,7 @@
 """What a suite's files describe. docs/suites.md explains each key."""
 
 from collections.abc import Iterable
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Annotated, Literal, NewType
 
 from attrs import field, frozen
@@ -14,6 +14,21 @@ Text = NewType("Text", str)
 InnerPath = NewType("InnerPath", str)
 Pattern = NewType("Pattern", str)
 Commit = NewType("Commit", str)
+
+
+def inner_path(text: str) -> str:
+    """`text` as a path within a project's tree, or "" if it is none."""
+    path = PurePosixPath(text.replace("\\", "/"))
+    outside = path.is_absolute() or PureWindowsPath(text).drive or not path.parts
+    return "" if outside or {"..", ".git"} & {part.lower() for part in path.parts} else str(path)
+
+
+@frozen
+class GuideText:
+    """A guide before and after `adopt --accept --slim`."""
+
+    whole: str
+    slimmed: str
 
 
 @frozen(kw_only=True)
@@ -34,6 +49,11 @@ class Project:
     pass_env: tuple[Text, ...] = ()
     hide: tuple[InnerPath, ...] = ()
     memories_folder: str = "memories"
+    guide: tuple[InnerPath, ...] = ()
+    # The files in `guide` and those that they include, by path.
+    guides: Annotated[dict[str, GuideText], NOT_IN_FILE] = field(factory=dict, hash=False)
+    # With `guide`: all that the harness loads at a session's start.
+    at_start: Annotated[GuideText | None, NOT_IN_FILE] = None
     # Of every status: a superseded memory is part of what a trial tests.
     memories: Annotated[tuple[Memory, ...], NOT_IN_FILE] = field(default=(), hash=False, repr=False)
 

@@ -50,7 +50,8 @@ def task_faults(task: Task) -> Faults:
 def _memory_faults(task: Task) -> Faults:
     memories = task.project.memories
     topics = {memory.topic for memory in live_memories(memories)}
-    if not task.control and not task.key_memories:
+    # What a task needs of a guide may have stayed in the guide, where it has no topic.
+    if not task.control and not task.key_memories and not task.project.guide:
         yield "key_memories", "name the memories that the task needs, or set `control = true`"
     for key, known, what in (
         ("key_memories", topics, "live memory's topic"),

@@ -27,6 +27,8 @@ repository = {repository}
 commit = "{commit}"
 memories_folder = {memories}
 
+# guide = ["CLAUDE.md"]     # compare this guide as it is with what `adopt` makes of it
+
 # {advice}
 suite = {suite}
 # lint = "ruff check ."

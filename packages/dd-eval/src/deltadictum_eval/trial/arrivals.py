@@ -11,6 +11,7 @@ from deltadictum_core.api.shell import read_command
 from deltadictum_core.api.system import absolute, relative
 from deltadictum_eval.trial.records import Arrival
 from deltadictum_eval.trial.stream import Stream, ToolCall
+from deltadictum_eval.workspace.leaks import letters
 from deltadictum_hooks.api import claude_code_events
 
 _OPENING_LETTERS = 120
@@ -57,10 +58,10 @@ class Timeline:
         `rule_loads` maps a loaded rule's text to the file that loaded it.
         """
         seen = [
-            (_letters(shown.text), Arrival(shown.via, shown.calls, shown.reply < self._first_edit))
+            (letters(shown.text), Arrival(shown.via, shown.calls, shown.reply < self._first_edit))
             for shown in self._stream.shown
         ]
-        seen += [(_letters(text), self._rule_arrival(file)) for text, file in rule_loads.items()]
+        seen += [(letters(text), self._rule_arrival(file)) for text, file in rule_loads.items()]
         seen.sort(key=lambda pair: pair[1].calls)
         marks = _marks(memories)
         found: dict[str, Arrival] = {}
@@ -91,12 +92,7 @@ def _marks(memories: Iterable[Memory]) -> list[tuple[str, str]]:
     """
     marks = []
     for memory in memories:
-        opening = _letters(memory.body.strip().partition("\n")[0])[:_OPENING_LETTERS]
-        finding = _letters(f"DD - check ({memory.title})") if memory.check else ""
-        marks += [(it, memory.topic) for it in (_letters(memory.body), opening, finding) if it]
+        opening = letters(memory.body.strip().partition("\n")[0])[:_OPENING_LETTERS]
+        finding = letters(f"DD - check ({memory.title})") if memory.check else ""
+        marks += [(it, memory.topic) for it in (letters(memory.body), opening, finding) if it]
     return sorted(marks, key=lambda pair: -len(pair[0]))
-
-
-def _letters(text: str) -> str:
-    """The same however the text was wrapped, quoted or escaped."""
-    return "".join(filter(str.isalnum, text))

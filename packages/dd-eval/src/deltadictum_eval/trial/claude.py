@@ -1,6 +1,5 @@
-"""One headless session of Claude Code: running it, who pays for it, and whether it finished."""
+"""One headless session of Claude Code: running it, and whether it finished."""
 
-import ipaddress
 import os
 import shutil
 import signal
@@ -13,11 +12,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
-from urllib.parse import urlsplit
 
 from attrs import Factory, define, frozen
 
 from deltadictum_core.api.system import DDError
+from deltadictum_eval.trial.billing import is_local, refuse_metered_session, require_subscription
 from deltadictum_eval.trial.records import Source
 from deltadictum_eval.trial.stream import Stream, read_line
 from deltadictum_eval.workspace.process import (
@@ -78,7 +77,9 @@ class Claude:
         extra_env: Mapping[str, str] | None = None,
     ) -> ClaudeSession:
         cap = [] if budget == float("inf") else ["--max-budget-usd", f"{budget:.6f}"]
-        env = {name: value for name, value in callers_environment().items() if name not in _DROPPED}
+        env = _session_environment(extra_env or {})
+        if not self.allow_api_key:  # Asked for each session, since a project can change the answer.
+            require_subscription(self.program, folder, env)
         # Files, not pipes: nothing blocks, whatever the agent leaves running in the background.
         with (
             tempfile.TemporaryFile() as given,
@@ -92,7 +93,7 @@ class Claude:
                 process = subprocess.Popen(
                     [self.program, *_ALWAYS, *cap, *arguments],
                     cwd=folder,
-                    env={**env, **(extra_env or {}), **_PINNED},
+                    env=env,
                     stdin=given,
                     stdout=output,
                     stderr=errors,
@@ -129,12 +130,20 @@ class Claude:
 
 
 def find_claude(program: str, *, allow_api_key: bool, scripted: bool) -> Claude:
-    if not allow_api_key:
-        refuse_metered_environment()
     found = shutil.which(program)
     if found is None:
         raise DDError(f"There is no program {program}: install Claude Code, or pass --claude PATH.")
-    return Claude(os.path.abspath(found), allow_api_key, scripted or endpoint_is_local())
+    found = os.path.abspath(found)
+    if not allow_api_key:
+        with scratch_folder() as empty:
+            require_subscription(found, Path(empty), _session_environment({}))
+    local = is_local(os.environ.get("ANTHROPIC_BASE_URL", ""))
+    return Claude(found, allow_api_key, scripted or local)
+
+
+def _session_environment(extra: Mapping[str, str]) -> dict[str, str]:
+    kept = {name: value for name, value in callers_environment().items() if name not in _DROPPED}
+    return {**kept, **extra, **_PINNED}
 
 
 @contextmanager
@@ -225,46 +234,6 @@ def _error_of(session: ClaudeSession) -> HarnessError:
         until = resets_at + 1 if resets_at > time.time() else time.time() + _LIMIT_PAUSE_SECONDS
         return UsageLimit(message, session, until)
     return HarnessError(message, session)
-
-
-_CREDENTIALS = (
-    "ANTHROPIC_API_KEY",
-    "ANTHROPIC_AUTH_TOKEN",
-    "ANTHROPIC_FOUNDRY_API_KEY",
-    "AWS_BEARER_TOKEN_BEDROCK",
-    "CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR",
-)
-_PROVIDERS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
-
-
-def refuse_metered_environment() -> None:
-    providers = [name for name in _PROVIDERS if os.environ.get(name) not in ("0", "false")]
-    for name in (*_CREDENTIALS, *providers):
-        if os.environ.get(name):
-            raise _refusal(f"{name} is set", "unset it")
-
-
-def refuse_metered_session(stream: Stream) -> None:
-    """Raise if Claude Code found an API key, as from a Console login or an `apiKeyHelper`."""
-    origin = stream.init.get("apiKeySource", "none")
-    if origin != "none":
-        raise _refusal(f"Claude Code took an API key from {origin}", "log in to a subscription")
-
-
-def _refusal(cause: str, fix: str) -> DDError:
-    return DDError(f"{cause}, so every token would be billed: {fix}, or pass --allow-api-key.")
-
-
-def endpoint_is_local() -> bool:
-    """Whether the environment points Claude Code at this machine, as a scripted model needs."""
-    try:
-        host = urlsplit(os.environ.get("ANTHROPIC_BASE_URL", "")).hostname or ""
-        if f".{host}".endswith(".localhost"):
-            return True
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return False
-    return address.is_loopback or address.is_unspecified
 
 
 def source_of(stream: Stream, *, scripted: bool) -> Source:

@@ -51,7 +51,7 @@ def _conditions(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -
     multiple=True,
     callback=_conditions,
     metavar="NAMES",
-    help=f"Some of {', '.join(CONDITIONS)}. Default: all.",
+    help=f"Some of {', '.join(CONDITIONS)}. Default: all but inline.",
 )
 @click.option("--selection", type=PATH, metavar="FILE", help="The tasks that `calibrate` kept.")
 @trial_options

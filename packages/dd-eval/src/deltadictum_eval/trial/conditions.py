@@ -5,16 +5,16 @@ import shlex
 from contextlib import suppress
 from pathlib import Path
 
-from attrs import evolve, frozen
+from attrs import frozen
 
-from deltadictum_core.api import extensions
-from deltadictum_core.api.export import CLAUDE_RULES, COPILOT, CURSOR, GUIDE, claude_rules, guide
+from deltadictum_core.api.export import GUIDE, claude_rules, guide
 from deltadictum_core.api.extensions import Json, command_group, create_layout
-from deltadictum_core.api.local import file_name
-from deltadictum_core.api.model import Memory, to_toml
+from deltadictum_core.api.model import Memory
 from deltadictum_core.api.store import compile_store
 from deltadictum_core.api.system import DDError, inside
-from deltadictum_eval.suite.model import InnerPath, Task
+from deltadictum_eval.inline import text_to_add
+from deltadictum_eval.suite.adopting import memory_files
+from deltadictum_eval.suite.model import Project, Task
 from deltadictum_eval.suite.placebo import placebo_memories
 from deltadictum_eval.workspace.clone import commit_all, git, remove
 from deltadictum_hooks.api import CLAUDE_CODE, hook_groups
@@ -38,38 +38,23 @@ class AddedKnowledge:
     after: str
 
 
-def without_exports(task: Task) -> Task:
-    """The task with all that DD wrote in its project hidden, or every condition would see it."""
-    skills = [f".claude/skills/{skill.name}" for skill in extensions.skills()]
-    written = (GUIDE, CLAUDE_RULES, CURSOR, COPILOT, ".claude/settings.local.json", *skills)
-    hide = (*task.project.hide, *map(InnerPath, written))
-    return evolve(task, project=evolve(task.project, hide=hide))
-
-
-def files_naming_guide(clone: Path) -> list[str]:
-    try:
-        found = git(clone, "grep", "-lzF", Path(GUIDE).name)
-    except DDError:  # Finding nothing is a failure to git.
-        return []
-    return found.decode("utf-8", "replace").split("\0")[:-1]
-
-
 def memories_in(condition: str, task: Task) -> list[Memory]:
     memories = list(task.project.memories)
     return list(placebo_memories(memories).values()) if condition == "placebo" else memories
 
 
 def add_knowledge(condition: str, task: Task, clone: Path) -> AddedKnowledge:
-    files = _files(condition, memories_in(condition, task))
+    memories = memories_in(condition, task)
+    files = _guides(condition, task.project) | _files(condition, memories)
     for name, text in files.items():
         file = _inside(clone, name)
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(text.encode("utf-8", "replace"))
-    appended = _name_guide(clone) if condition == "docref" else ""
+        file.write_bytes(text.encode("utf-8", "surrogateescape"))
+    appended = _append(clone, _instructions(condition, task.project))
     if condition in HOOKED:
         create_layout(clone)
         compile_store(clone)
-    # The agent is shown `git status` and the last commits, which must not point at the channel.
+    # The agent is shown `git status` and the last commits, which must not point at these files.
     before = _head(clone)
     commit_all(clone, amend=True)
     git(clone, "reflog", "expire", "--expire=all", "--all")
@@ -82,25 +67,44 @@ def _head(clone: Path) -> str:
 
 def _files(condition: str, memories: list[Memory]) -> dict[str, str]:
     if condition in HOOKED:
-        return {f".dd/memories/{file_name(each.id)}.toml": to_toml(each) for each in memories}
+        return memory_files(memories)
     if condition == "rules":
         return claude_rules(memories).files
-    return {} if condition == "none" else guide(memories).files
+    return guide(memories).files if condition in ("doc", "docref") else {}
 
 
-def _name_guide(clone: Path) -> str:
+def _guides(condition: str, project: Project) -> dict[str, str]:
+    """The project's own guides: whole, or without what the memories carry."""
+    if condition == "inline":
+        return {name: text.whole for name, text in project.guides.items()}
+    slimmed = {name: text.slimmed for name, text in project.guides.items() if text.slimmed}
+    return {} if condition == "none" else slimmed
+
+
+def _instructions(condition: str, project: Project) -> str:
+    """What the condition adds to CLAUDE.md."""
+    if condition == "inline":
+        guides = "\n".join(text.whole for text in project.guides.values())
+        return text_to_add(guides, project.memories)
+    return _POINTER if condition == "docref" else ""
+
+
+def _append(clone: Path, text: str) -> str:
+    """Add `text` to CLAUDE.md, and return all that was added."""
+    if not text:
+        return ""
     file = _inside(clone, _INSTRUCTIONS)
     if file.exists():
         opening = "\n\n"
     else:  # A new CLAUDE.md must not displace the instructions that the other conditions get.
         opening = "@AGENTS.md\n\n" if (clone / "AGENTS.md").exists() else ""
     with file.open("ab") as stream:
-        stream.write((opening + _POINTER).encode())
-    return opening + _POINTER
+        stream.write((opening + text).encode())
+    return opening + text
 
 
 def remove_knowledge(added: AddedKnowledge) -> None:
-    """Leave only the agent's work, so that the diff and the checks are the same by any channel."""
+    """Leave only the agent's work, so that the diff and the checks are alike in any condition."""
     clone = added.clone
     for name in (*added.files, ".dd"):
         with suppress(DDError, OSError):  # The agent may have moved or replaced anything.
@@ -111,7 +115,7 @@ def remove_knowledge(added: AddedKnowledge) -> None:
         with suppress(DDError, OSError):
             file = _inside(clone, _INSTRUCTIONS)
             rest = file.read_bytes().replace(added.appended.encode(), b"")
-            file.write_bytes(rest.replace(_POINTER.encode(), b""))
+            file.write_bytes(rest.replace(added.appended.lstrip().encode(), b""))
             if not rest and not added.appended.startswith("\n"):
                 file.unlink()
     with suppress(DDError):
@@ -142,15 +146,17 @@ def harness_settings(condition: str, rule_log: Path) -> Json:
     The stream does not show a rule being loaded, so a hook logs it.
     """
     groups = hook_groups(CLAUDE_CODE) if condition in HOOKED else {}
-    if condition == "rules":
+    if condition in ("rules", "inline"):
         groups["InstructionsLoaded"] = command_group(f"cat >> {shlex.quote(rule_log.as_posix())}")
     return {"hooks": {event: [group] for event, group in groups.items()}}
 
 
 def rule_loads(added: AddedKnowledge, rule_log: Path) -> dict[str, str]:
-    """The text of each planted rule that was loaded, and the file that first set it off."""
+    """The text of each added file that Claude Code loaded, and the file that first set it off."""
     rest = rule_log.read_bytes().decode("utf-8", "replace") if rule_log.exists() else ""
     rules = {added.clone / name: text for name, text in added.files.items()}
+    instructions = added.clone / _INSTRUCTIONS
+    rules[instructions] = rules.get(instructions, "") + added.appended
     loads: dict[str, str] = {}
     with suppress(ValueError):
         while rest := rest.lstrip():

@@ -2,9 +2,11 @@
 
 from typing import Literal
 
-from attrs import frozen
+from attrs import Factory, frozen
 
-CONDITIONS = ("none", "doc", "docref", "rules", "placebo", "dd")
+CONDITIONS = ("none", "doc", "docref", "inline", "rules", "placebo", "dd")
+# `inline` runs only when named, so that a command line from before it came costs what it did.
+DEFAULT_CONDITIONS = tuple(name for name in CONDITIONS if name != "inline")
 QUALITIES = ("tested", "scoped", "conventions")
 
 # Who answered: Anthropic's API; a script; or something else, which DD cannot vouch for.
@@ -27,6 +29,7 @@ class Trial:
     """The settings of a trial. `selection` holds the digests that calibration saw.
 
     `suite` is empty for the shipped one. `topics` and `placebo_texts` are kept out of packets.
+    `packages` holds the version of each of DD's packages, and `dd_version` that of core.
     """
 
     suite: str
@@ -45,6 +48,7 @@ class Trial:
     selection: dict[str, str]
     topics: tuple[str, ...]
     placebo_texts: tuple[str, ...]
+    packages: dict[str, str] = Factory(dict)
 
 
 @frozen

@@ -9,27 +9,28 @@ import click
 from attrs import asdict
 
 from deltadictum_core.api import output
-from deltadictum_core.api.extensions import __version__
+from deltadictum_core.api.export import GUIDE
+from deltadictum_core.api.extensions import PACKAGES, __version__, load_object
 from deltadictum_core.api.output import require_git
 from deltadictum_core.api.system import DDError
 from deltadictum_eval.suite.loading import load_suite
 from deltadictum_eval.suite.model import Suite, Task
 from deltadictum_eval.trial.attempt import Attempt, outcome_of
 from deltadictum_eval.trial.claude import Claude
-from deltadictum_eval.trial.conditions import files_naming_guide, without_exports
 from deltadictum_eval.trial.options import Spending
 from deltadictum_eval.trial.plan import card_of, placebo_texts, planned_runs, require_same, topics
 from deltadictum_eval.trial.pool import PaidJob, Pool, Progress, budget_after
-from deltadictum_eval.trial.records import CONDITIONS, FailedAttempt, Recheck, Row, Trial
+from deltadictum_eval.trial.records import DEFAULT_CONDITIONS, FailedAttempt, Recheck, Row, Trial
 from deltadictum_eval.trial.results import Results, TrialRun, load_runs
 from deltadictum_eval.trial.stream import read_stream
 from deltadictum_eval.workspace.clone import fresh_clone, git
+from deltadictum_eval.workspace.leaks import files_holding, without_knowledge
 from deltadictum_eval.workspace.verdict import baseline_of
 
 _DEFAULTS: dict[str, Any] = {
     "suite": "",
     "effort": "medium",
-    "conditions": CONDITIONS,
+    "conditions": DEFAULT_CONDITIONS,
     "repetitions": 3,
     "seed": 0,
     "max_turns": 100,
@@ -66,12 +67,21 @@ def run_trial(
     claude = spending.claude()
     settings["tasks"] = {task.id: card_of(task) for task in tasks}
     settings |= {"scripted": claude.scripted, "dd_version": __version__}
+    settings["packages"] = _package_versions()
     settings |= {"topics": topics(tasks), "placebo_texts": placebo_texts(tasks)}
     trial = Trial(**settings)
     if started:
         require_same(started, trial)
     with results.locked():
-        return _work(results, trial, list(map(without_exports, tasks)), claude, spending)
+        return _work(results, trial, list(map(without_knowledge, tasks)), claude, spending)
+
+
+def _package_versions() -> dict[str, str]:
+    return {"deltadictum-core": __version__} | {
+        package.distribution: load_object(f"{package.import_name}:__version__")
+        for package in PACKAGES
+        if package.installed
+    }
 
 
 def _started(results: Results, resume: bool) -> Trial | None:
@@ -110,7 +120,7 @@ def _work(
 def _check_projects(trial: Trial, tasks: list[Task]) -> None:
     """Fail on a project that cannot be judged, and warn of what would weaken the trial."""
     for project in dict.fromkeys(task.project for task in tasks):
-        naming = files_naming_guide(baseline_of(project).clone)
+        naming = files_holding(baseline_of(project).clone, Path(GUIDE).name)
         if naming and "doc" in trial.conditions:
             output.warn(
                 f"{naming[0]} in {project.name} names the guide, so `doc` is no longer a guide "
@@ -148,7 +158,7 @@ def _digest(suite: Suite, name: str, results: Results) -> str:
 
 
 def _recheck(run: TrialRun, suite: Suite, digest: str) -> Recheck:
-    task, name = without_exports(suite.task(run.row.task)), run.row.name
+    task, name = without_knowledge(suite.task(run.row.task)), run.row.name
     with run.results.stream_file(name).open(encoding="utf-8", errors="replace") as lines:
         stream = read_stream(lines)
     with fresh_clone(task.project) as clone:

@@ -10,12 +10,16 @@ from deltadictum_eval.workspace.clone import full_hash, git, remove, source_of
 from deltadictum_eval.workspace.process import run_clean
 
 
-def apply_overlay(overlay: Overlay, clone: Path, project: Project) -> None:
+def apply_overlay(overlay: Overlay, clone: Path, project: Project) -> list[str]:
+    """Returns what each command of `run` printed."""
     apply_changes(overlay, clone, project)
+    printed = []
     for command in overlay.run:
         done = run_clean(command, clone, project)
         if not done.passed:
             raise DDError(f"`{command}` failed: {done.short_ending}")
+        printed.append(done.output)
+    return printed
 
 
 def apply_changes(changes: Changes, clone: Path, project: Project) -> None:
