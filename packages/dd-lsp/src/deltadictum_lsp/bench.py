@@ -1,6 +1,6 @@
 """The time from an edit to its diagnostics, and the server's memory over many edits.
 
-Run `python scripts/bench_editor.py`. It exits 1 if a target is missed.
+Run `python -m deltadictum_lsp.bench`. It exits 1 if a target is missed.
 """
 
 import asyncio

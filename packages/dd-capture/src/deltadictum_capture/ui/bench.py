@@ -1,4 +1,4 @@
-"""`python scripts/bench_review_ui.py`: how long pages take with a large store."""
+"""`python -m deltadictum_capture.ui.bench`: how long pages take with a large store."""
 
 import itertools
 import os
