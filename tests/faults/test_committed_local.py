@@ -3,7 +3,6 @@
 import json
 
 from deltadictum_capture.maintenance.database import is_damaged
-from deltadictum_core.index.compile import _write_cache
 from tests.faults.running import put_off_maintenance
 from tests.faults.tour import CHECK, SESSION, commands, hooks
 from tests.support.hook import Agent
@@ -32,15 +31,26 @@ def test_forged_rows_name_nothing_outside(project, runner, outside):
     project.remember("a/b", paths=["src/**"], check=CHECK)
     ways = ["../outside/file", str(outside.folder / "file"), f"--output={outside.folder}/made"]
     saved = {"digest": "0", "stamp": "0"}
-    start = {"head": "0" * 40, "reflog": 0, "stashes": ways, "checks": 0}
-    keys = ("path", "file", "id", "topic", "agent", "session", "command", "cwd")
+    start = {"at": 0, "head": "0" * 40, "reflog": ways, "checks": 0}
+    keys = ("path", "file", "id", "topic", "agent", "session", "command", "cwd", "root")
     rows = [
-        dict.fromkeys(keys, way) | {"type": type, "events": [{"kind": "edit", "path": way}]}
+        dict.fromkeys(keys, way)
+        | {"type": type, "events": [{"kind": "edit", "path": way}]}
+        | {"at": 1, "changed": 1, "runs": True, "commits": ways, "paths": dict.fromkeys(ways, "")}
         for way in [*ways, None, ["x"]]
-        for type in ("call", "turn", "delivery", "finding", "proposal")
+        for type in (
+            "call",
+            "turn",
+            "delivery",
+            "finding",
+            "proposal",
+            "file",
+            "sources",
+            "project",
+        )
     ]
     session = f".dd/local/sessions/{SESSION}"
-    for name in ("footprint", "activity", "named", "muted", "../../maintenance/retiring"):
+    for name in ("footprint", "activity", "calls", "seen", "muted", "../../maintenance/retiring"):
         project.write(f"{session}/{name}.jsonl", "\n".join(map(json.dumps, rows)))
     project.write(f"{session}/turn.json", json.dumps(start | {"files": dict.fromkeys(ways, saved)}))
     project.write(f"{session}/parent", "../../../../outside")
@@ -54,16 +64,15 @@ def test_forged_rows_name_nothing_outside(project, runner, outside):
     assert outside.touched() == []
 
 
-def test_a_forged_compile_cache_writes_nothing(project, runner, outside):
-    """Its seal holds an inode's number, which a clone might guess."""
+def test_a_forged_copy_from_before_a_call_writes_nothing(project, runner, outside):
     content = project.remember("a/b").read_text()
-    project.commit()
-    runner.dd(project, "compile")
-    entry = {"stamp": "", "record": None, "problems": [], "content": f"{content}\n"}
-    _write_cache(f"{project.root}/.dd/local", {"../../../outside/new.toml": entry})
-    (project.root / ".dd/memories/a-b.toml").unlink()
     given = {"tool_name": "Bash", "tool_input": {"command": "rm -r .dd/memories/*"}}
-    runner.hook(project, Agent(project).payload("PostToolUse", tool_response={}, **given))
+    agent = Agent(project)
+    runner.hook(project, agent.payload("PreToolUse", **given))
+    [saved] = project.root.glob(".dd/local/sessions/*/before-*")
+    saved.write_text(json.dumps({"name": "../../../../outside/new.toml", "content": content}))
+    (project.root / ".dd/memories/a-b.toml").unlink()
+    runner.hook(project, agent.payload("PostToolUse", tool_response={}, **given))
     assert outside.touched() == []
 
 

@@ -45,3 +45,9 @@ def test_a_commit_with_a_new_finding_is_refused_and_one_without_goes_through(pro
     assert "src/a.py:1:1: warning: Log instead." in refused.stderr
     assert "src/a.py:3" not in refused.stderr
     assert accepted.returncode == 0, accepted.stderr
+
+    project.write("src/a.py", "print('new')\n" + OLD)
+    project.git("commit", "--no-verify", "-am", "Print")
+    in_range = [sys.executable, "-m", "pre_commit", "run", "--from-ref=HEAD~1", "--to-ref=HEAD"]
+    done = project.run(in_range, env=store)
+    assert (done.returncode, "src/a.py:1:1" in done.stdout) == (1, True)

@@ -109,7 +109,7 @@ def test_saving_changes_only_what_was_edited(project, person):
     person.press(person.open("/edit/full"), "Save", {"title": "Another title"})
 
     after = project.dd_json("show", "a/x")
-    assert after == before | {"title": "Another title", "updated": after["updated"]}
+    assert after == before | {"title": "Another title"}
     assert file.read_text().startswith("# Why this is here.")
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from deltadictum_core.store.review import file_request
 from deltadictum_core.store.store import Store
+from tests.support.acting import Actor
 from tests.support.project import memory_data
 from tests.support.sessions import record, remember_earlier, told
 from tests.support.working import proposal, with_a_store
@@ -215,3 +216,16 @@ def test_what_an_agent_removed_can_be_restored(project, person):
     assert page.count("removed") == 1
     assert person.press(page, "Restore").count("removed") == 0
     assert [memory["topic"] for memory in project.dd_json("list")] == ["a/b"]
+
+
+def test_a_file_that_an_agent_deleted_can_be_restored_or_left_out(project, person):
+    agent = Actor(project)
+    files = [project.remember(f"a/{name}") for name in "xy"]
+    agent.runs("rm .dd/memories/*.toml")
+
+    page = person.press(person.open("/queue/removed"), "Restore", tick=["a/x"])
+    assert "Restored a/x" in page.text and page.count("removed") == 1
+    page = person.press(page, "Mark reviewed")
+
+    assert "Reviewed a/y" in page.text and "Title of a/y" not in page.text
+    assert [file.exists() for file in files] == [True, False]

@@ -45,7 +45,7 @@ def mark_unreviewed(
                 for entry in change.snapshot.entries
                 if entry.name in files
                 and entry.version != sha256(before.contents.get(entry.name, b""))
-                and _changed_since(root / entry.path, before.at)
+                and _changed_since(root / entry.path, before.named_at)
             ]
             saved = [e for words in commands for e in _saved_by(change, words, before.at)]
             live = [entry for entry in written + saved if entry.is_live]

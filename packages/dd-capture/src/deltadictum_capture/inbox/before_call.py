@@ -22,13 +22,18 @@ from deltadictum_core.api.system import (
 
 _MOST_BYTES = 1 << 30
 _FIRST_CALL_SECONDS = 60
+# A parallel call may have left its row after this one did its work.
+_PARALLEL_SECONDS = 10
 
 
 class BeforeCall:
-    """`at` is when the call began, and `contents` has the memory files that it names."""
+    """`at` is when the call began, and `contents` has the memory files that it names.
 
-    def __init__(self, at: float, contents: dict[str, bytes]) -> None:
-        self.at, self.contents = at, contents
+    A named file that was written after `named_at` is the call's doing.
+    """
+
+    def __init__(self, at: float, named_at: float, contents: dict[str, bytes]) -> None:
+        self.at, self.named_at, self.contents = at, named_at, contents
 
 
 def save_before(session: Session, call: Call, patterns: list[str]) -> None:
@@ -54,8 +59,9 @@ def take_before(session: Session, call: Call) -> BeforeCall:
         for row in local.read_rows(path, _MOST_BYTES)
         if (name := str(row.get("name"))) == os.path.basename(name)
     }
+    named_at = at if file_type(path) else at - _PARALLEL_SECONDS
     local.remove(path)
-    return BeforeCall(at, contents)
+    return BeforeCall(at, named_at, contents)
 
 
 def _path(session: Session, call: Call) -> str:
