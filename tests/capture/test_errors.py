@@ -50,6 +50,8 @@ def test_different_errors_have_different_signatures(command, one, other):
         ("git add . && git commit", "hook: scan: command not found", "setup", "git commit"),
         ("rg total", "zsh: command not found: rg", "setup", ""),
         ("git push", " ! [rejected] a -> a (fetch first)\nerror: failed", "routine", "git push"),
+        ("cat tasks/lint", "cat: tasks/lint: Is a directory", "routine", ""),
+        ("gh pr view", "Post to the API: EOF", "routine", "gh pr view"),
         ("ls docs/x", "ls: docs/x: No such file or directory", "routine", ""),
         ("deploy", "open /etc/deploy.conf: no such file or directory", "setup", "deploy"),
     ],

@@ -20,7 +20,8 @@ def test_the_demo_prints_what_the_agent_receives_and_leaves_nothing(project, tmp
     assert shown.stdout.count("this call was held") == 1
     assert "DD - check (Keep money in whole cents)" in shown.stdout
     assert "is there a lesson to keep" in shown.stdout
-    assert "stored as active" in shown.stdout
+    assert "holds beyond today's task" in shown.stdout
+    assert shown.stdout.count("stored as active") == 2
     assert "[UNREVIEWED] [TRAP] The bank takes only cp1252" in shown.stdout
     assert set(tmp_path.rglob("*")) == before
 

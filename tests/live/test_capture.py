@@ -1,6 +1,7 @@
 """The learning loop inside the real Claude Code, with a scripted model."""
 
 import json
+import shlex
 import sys
 
 import pytest
@@ -48,4 +49,37 @@ def test_a_fix_becomes_a_memory_that_the_next_session_receives(project):
     assert "dd-recall" not in json.dumps(first.requests[0].body)
     assert not second.saw_before("Close the handle", "toolu_again")
     assert "[UNREVIEWED] [TRAP] Close the handle" in second.requests[-1].text()
+    assert not (project.root / ".dd/local/hook.log").exists()
+
+
+def test_a_rule_in_a_prompt_or_a_refusal_brings_the_line_and_is_evidence(project):
+    project.write("Makefile", "proto:\n\ttrue\n")
+    project.commit()
+    project.dd("install", "--host", "claude-code", "--allow-inbox")
+    # Nobody is at the permission dialog, so a hook answers it in the dialog's own words.
+    refusal = (
+        "The user doesn't want to proceed with this tool use. To tell you how to proceed, "
+        "the user said:\nAlways run `make proto` before you commit."
+    )
+    decision = {"behavior": "deny", "message": refusal}
+    answer = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}
+    refuse = {"type": "command", "command": f"printf %s {shlex.quote(json.dumps(answer))}"}
+    settings = {"hooks": {"PermissionRequest": [{"hooks": [refuse]}]}}
+    rule = proposal(title="Generate first", body="Run `make proto` before a commit.")
+    rule = {key: value for key, value in rule.items() if key not in ("triggers", "evidence")}
+    turns = [
+        call("Bash", "commit", command="git commit --allow-empty -m work"),
+        call("Bash", "proto", command="echo generated"),
+        call("Write", "save", file_path="$PROJECT/.dd/inbox/proto.json", content=json.dumps(rule)),
+    ]
+    args = ["--permission-mode", "default", "--settings", json.dumps(settings)]
+
+    prompt = "Commit the work. Never push to main."
+    run = claude_code.run(find_harness("claude"), project.root, prompt, turns, args=args)
+
+    assert run.saw_before("if what the user just said holds", "toolu_commit")
+    assert not run.saw_before("said in refusing", "toolu_commit")
+    assert run.saw_before("said in refusing", "toolu_save")
+    assert "stored as active" in run.requests[-1].text()
+    assert project.dd_json("list")[0]["triggers"][0]["commands"] == ["git commit"]
     assert not (project.root / ".dd/local/hook.log").exists()

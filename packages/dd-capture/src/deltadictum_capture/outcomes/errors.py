@@ -7,7 +7,7 @@ from deltadictum_capture.outcomes.reading import JobResult
 from deltadictum_capture.outcomes.verdicts import STOPPED
 
 # What an error is about: a line of the project's code, a test, how a tool is called, installed or
-# configured, or the routine of any work, such as a merge conflict or a mistyped path.
+# configured, or the routine of any work, such as a merge conflict or a dropped connection.
 CODE, TEST, SETUP, ROUTINE = "code", "test", "setup", "routine"
 
 # The phrases of the line that best says what went wrong, the most telling group first.
@@ -34,8 +34,9 @@ _ROUTINE = (
     "|did not match any|invalid object name|would be overwritten|unstaged changes|index.lock"
     "|non-fast-forward|fetch first|stale info|already exists|no stash entries"
     "|no pull requests found|has no upstream|divergent branches"
+    "|: eof|connection reset|handshake timeout|bad gateway|service unavailable"
 )
-_MISSING_PATH = "no such file|not a directory|does not exist|directory not found|no matches found"
+_MISSING_PATH = "no such file|a directory|does not exist|directory not found|no matches found"
 _PLACED = "*.*:1:1: *|*.*:1: error*|*.*(1,1): error*|*.*:1:1 - error*|--> *:1:1|1:1 error *"
 _FAILED_TEST = "--- FAIL: *|FAILED *::*|(fail) *|✗ *"
 # What shells and tools put before a message.

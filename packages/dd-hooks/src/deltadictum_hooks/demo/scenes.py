@@ -198,5 +198,18 @@ _LEARNING = [
     _after(use("Write", ".dd/inbox/bank-encoding.json", "agent", content=json.dumps(_PROPOSAL))),
     evolve(_READ, action=f"In a new session: Read {_BANK}", fields=_IN_A_NEW_SESSION),
 ]
+_RULE = {
+    "topic": "export/sent-batches",
+    "kind": "decision",
+    "title": "Never edit a batch in outbox/",
+    "body": "The bank may already have it. Have write_batch make a new one.",
+    "not_derivable": "The user said so.",
+    "triggers": [{"on": ["edit"], "paths": ["outbox/*.csv"]}],
+}
+_REMEMBERING = [
+    evolve(_prompt("Never edit a batch in outbox/, the bank may have it."), audience="agent"),
+    _after(use("Write", ".dd/inbox/sent-batches.json", "agent", content=json.dumps(_RULE))),
+]
 if has_capture():
     SCENES.append(Scene("A fix becomes a memory for the next session", {_BANK: _BEFORE}, _LEARNING))
+    SCENES.append(Scene("So does a rule that you state", {"outbox/may.csv": ""}, _REMEMBERING))
