@@ -314,3 +314,29 @@ def test_what_a_live_memory_covers_is_not_asked_about(project, turn, trigger, bo
     project.remember("a/b", title="A rule", body=body, triggers=[trigger])
 
     assert bool(played(project, "one", *TURNS[turn][1])) == asks
+
+
+def worked_round_mise(worker):
+    error = f"Exit code 1\n{UNTRUSTED.format('a')}\nSee the chapter on security."
+    given = {"command": "mise run fmt"}
+    told = worker.send("PostToolUseFailure", tool_name="Bash", tool_input=given, error=error)
+    worker.ran("mise trust && mise run fmt")
+    return told.text
+
+
+def test_the_suggested_triggers_bring_the_lesson_with_the_next_failure(worker, project):
+    worked_round_mise(worker)
+    triggers = triggers_in(worker.stop().text)
+    body = "Run `mise trust` in a new checkout."
+    worker.proposed(proposal(topic="tools/mise", body=body, triggers=triggers, evidence=None))
+    project.dd("accept", "tools/mise")
+
+    assert body in worked_round_mise(Worker(project))
+
+
+def test_a_memory_that_came_for_another_line_of_the_error_covers_it(worker, project):
+    trigger = {"on": ["failure"], "output": ["chapter on security"]}
+    project.remember(body="Run `mise trust` in a new checkout.", triggers=[trigger])
+
+    assert "mise trust" in worked_round_mise(worker)
+    assert worker.stop().text == ""

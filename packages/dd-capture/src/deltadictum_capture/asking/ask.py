@@ -13,9 +13,10 @@ from deltadictum_capture.asking.template import BLANK, TEMPLATE
 from deltadictum_capture.inbox.watch import KEEP_ANSWER, inbox_path
 from deltadictum_capture.outcomes.errors import CODE, ROUTINE
 from deltadictum_capture.recording.recorder import EVIDENCE, set_flag
-from deltadictum_core.api import footprint
+from deltadictum_core.api import footprint, local
 from deltadictum_core.api.delivery import estimate_tokens, printable, shortened
 from deltadictum_core.api.local import Session
+from deltadictum_core.api.system import FOOTPRINT_BYTES
 
 LIMIT = 1500
 _MOST_LESSONS, _LONGEST_INBOX = 3, 130
@@ -97,16 +98,16 @@ def _worth_asking(session: Session, lessons: list[Lesson]) -> list[Lesson]:
     if not load_settings(root).capture_ask:
         return []
     memories = [entry.memory for entry in Store(root).load().live]
-    return [
-        lesson
-        for lesson in lessons
-        if not any(
-            covers_failure(memory, lesson.failed, lesson.subject, lesson.triggers)
-            if lesson.failed
-            else covers_words(memory, lesson.subject)
-            for memory in memories
-        )
-    ]
+    activity = local.read_rows(f"{session.folder()}/{local.ACTIVITY}", FOOTPRINT_BYTES)
+    told = [row.get("id") for row in activity if row.get("event") == "failure"]
+
+    def is_known(lesson: Lesson) -> bool:
+        if not lesson.failed:
+            return any(covers_words(memory, lesson.subject) for memory in memories)
+        facts = lesson.failed, lesson.subject, lesson.triggers
+        return any(covers_failure(memory, *facts, told=memory.id in told) for memory in memories)
+
+    return [lesson for lesson in lessons if not is_known(lesson)]
 
 
 def _recurring(calls: list[PastCall], errors: ErrorLog) -> Iterator[Lesson]:

@@ -44,11 +44,12 @@ def covers_words(memory: Memory, text: str) -> bool:
 
 
 def covers_failure(
-    memory: Memory, failed: PastCall, subject: str, suggested: list[dict[str, Any]]
+    memory: Memory, failed: PastCall, subject: str, suggested: list[dict[str, Any]], *, told: bool
 ) -> bool:
     """Whether `memory` waits for this error, or arrives at its call or files and speaks of it.
 
     Arriving is not enough, since a memory on `git commit` or `src/**` can be about anything.
+    It was `told` if it arrived with a failure in this session, perhaps for another line of it.
     """
     line = " ".join(failed.line.casefold().split())
     phrases = [phrase for trigger in memory.triggers for phrase in trigger.output]
@@ -58,7 +59,7 @@ def covers_failure(
     if any(item.path in paths for item in memory.evidence) and _arrives(memory, failed, paths):
         return True
     shared = (subject_words(subject) - subject_words(failed.job)) & _words_of(memory)
-    return bool(shared) and _arrives(memory, failed, paths)
+    return bool(shared) and (told or _arrives(memory, failed, paths))
 
 
 def _words_of(memory: Memory) -> set[str]:
