@@ -11,6 +11,8 @@ from deltadictum_eval.bench.figures import Figure, print_figures
 from deltadictum_eval.bench.harness import HARNESSES
 from deltadictum_eval.bench.hook import hook_figures
 
+TIMED = [case for case in CASES if case.name != "After Read"]
+
 
 def bench(project, *args):
     figures = project.dd_json("eval", "bench", "--rounds", "1", *args)["figures"]
@@ -21,7 +23,9 @@ def test_the_default_times_each_case_at_each_size_and_compiling(project):
     figures = bench(project, "--memories", "40", "--memories", "5", "--compile", "5")
 
     assert {it["part"] for it in figures.values()} == {"baseline", "hook", "compile"}
-    assert all(figures[f"{case.name}, {n}", "ms"]["value"] > 0 for case in CASES for n in (5, 40))
+    assert all(figures[f"{case.name}, {n}", "ms"]["value"] > 0 for case in TIMED for n in (5, 40))
+    assert ("After Read, 5", "ms") not in figures  # No hook runs there.
+    assert figures["All hooks of a Read, 5", "x python"]["at_most"] == 1.8
     ms, python = figures["Read, quiet, 5", "ms"], figures["python -I -S -c pass", "ms"]
     ratio = figures["Read, quiet, 5", "x python"]
     assert (ratio["value"], ratio["at_most"]) == (ms["value"] / python["value"], 1.5)
@@ -48,10 +52,14 @@ def test_import_is_timed_twice(project):
     ] * 2
 
 
-@pytest.mark.parametrize("host", ["codex", "grok-build", "opencode"])
-def test_each_harness_answers_the_benchmarks_payloads(project, host):
-    figures = bench(project, "--host", host, "--memories", "2", "--compile", "1")
-    assert all(figures[f"{case.name}, 2", "ms"]["value"] > 0 for case in CASES)
+@pytest.mark.parametrize(
+    "options", ["codex --team", "grok-build", "opencode", "copilot-cli", "gemini-cli --team"]
+)
+def test_each_harness_answers_the_benchmarks_payloads(project, options):
+    figures = bench(project, "--host", *options.split(), "--memories", "2", "--compile", "1")
+    cases = TIMED if options == "copilot-cli" else CASES
+    assert all(figures[f"{case.name}, 2", "ms"]["value"] > 0 for case in cases)
+    assert figures["Write, firing, 2", "x python"]["at_most"] == (1.6 if " " in options else 1.5)
 
 
 def test_a_hook_that_stays_silent_is_not_timed(project, monkeypatch):
