@@ -25,7 +25,7 @@ def test_the_skills_call_the_installed_copy_and_leave_with_it(project):
     project.remember("testing/close-stores")
     project.dd("install", "--host", "claude-code", "--allow-inbox")
 
-    for name in ("dd-save", "dd-review", "dd-learn", "dd-recall"):
+    for name in ("dd-save", "dd-review", "dd-adopt", "dd-learn", "dd-recall"):
         text = project.read(f".claude/skills/{name}/SKILL.md")
         assert "disable-model-invocation: true" in text
     recall = re.search(r"`([^`]* recall) WORDS`", text)[1]

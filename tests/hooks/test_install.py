@@ -104,6 +104,7 @@ def test_a_dry_run_says_what_would_change_and_changes_nothing(project):
         "Would write a skill to .claude/skills/dd-save/SKILL.md\n"
         "Would write a skill to .claude/skills/dd-recall/SKILL.md\n"
         "Would write a skill to .claude/skills/dd-review/SKILL.md\n"
+        "Would write a skill to .claude/skills/dd-adopt/SKILL.md\n"
         "Would write a skill to .claude/skills/dd-learn/SKILL.md\n"
         "Would write DD's git exclusions to .git/info/exclude\n"
     )
@@ -112,7 +113,7 @@ def test_a_dry_run_says_what_would_change_and_changes_nothing(project):
     project.dd(*INSTALL)
     installed = everything_in(project.root)
     changes = project.dd_json("uninstall", "--dry-run")["changes"]
-    assert [change["action"] for change in changes] == ["remove"] * 6
+    assert [change["action"] for change in changes] == ["remove"] * 7
     assert everything_in(project.root) == installed
 
 

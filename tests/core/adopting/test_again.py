@@ -150,7 +150,7 @@ def test_imported_memories_are_narrowed_in_place_and_import_leaves_them_so(proje
     ids = {memory.id for memory in memories(project)}
     run_adopt(project)
     assert ids < {memory.id for memory in memories(project)}
-    assert arriving(project, [Event("read", "shop/money.py")]) == "- Name things."
+    assert arriving(project, [Event("read", "shop/money.py")]) == "Name things."
     assert "getcwd" in arriving(project, edit("shop/money.py", "os.getcwd()"))
     before = files(project)
     assert "adopt" in run_import(project)[RULE].why_not

@@ -13,7 +13,7 @@ def test_a_dry_run_reports_each_piece_and_the_tokens_and_writes_nothing(project)
     report = project.dd("adopt", "--dry-run", "--accept", "--slim").stdout
     assert "tokens, in 2 of 2 recent commits)" in report
     assert "using datetime.utcnow (" in report
-    assert "Stays, as no trigger is sure to meet it: Shop; Rules" in report
+    assert "Stays, as no trigger is sure to meet it: Shop (3); Rules (7)" in report
     assert "median of 2 recent commits" in report
     assert (contents(project.root / ".dd/memories"), project.read("CLAUDE.md")) == before
 

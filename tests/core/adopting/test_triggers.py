@@ -65,7 +65,7 @@ ARRIVING = [
 @pytest.mark.parametrize(("text", "events"), ARRIVING)
 def test_a_piece_arrives_when_it_applies_and_not_elsewhere(tree, text, events):
     found = pieces(tree, f"# Shop\n\n{text}\n")
-    assert text.split("\n")[-1] in told(found, events)
+    assert text.split("\n")[-1].removeprefix("- ") in told(found, events)
     assert not told(found, ELSEWHERE)
 
 
@@ -96,7 +96,7 @@ def test_what_has_no_sound_trigger_stays(tree, text):
 def test_unrelated_items_part_and_each_keeps_its_headings(tree):
     items = ["- Never use `os.getcwd()`.", "- Be brief.", "- Run `make` before pushing."]
     found = pieces(tree, "# Shop\n## Code\n### Rules\n" + "\n".join(items))
-    assert [each.piece.text for each in found] == items
+    assert [each.piece.text.removeprefix("- ") for each in found] == [item[2:] for item in items]
     assert [each.memory and each.memory.title for each in found] == [
         "Code: Rules",
         None,
@@ -124,7 +124,7 @@ def test_a_long_rule_file_is_narrowed_inside_its_globs_and_loses_no_rule(tree):
     found = pieces(
         tree, f"{rule}\n## Bookkeeping\nEach `LedgerEntry` is final.", ".cursor/rules/a.mdc"
     )
-    assert told(found, [Event("read", MAIL)]) == "- Name things."
+    assert told(found, [Event("read", MAIL)]) == "Name things."
     assert "getcwd" in told(found, edit(MAIL, "os.getcwd()"))
     assert not told(found, edit("tests/test_money.py", "os.getcwd()"))
     assert "final" in told(found, [Event("read", "shop/ledger.py")])

@@ -2,6 +2,7 @@
 
 import json
 
+from deltadictum_capture import adopt_skill
 from deltadictum_core.api.extensions import COMMAND_PLACEHOLDER as DD
 from deltadictum_core.api.extensions import INBOX_PLACEHOLDER as INBOX
 from deltadictum_core.api.extensions import Skill
@@ -97,5 +98,6 @@ SKILLS = [
     Skill("dd-save", "Save a lesson about this project for later agents.", _SAVE),
     Skill("dd-recall", "Search this project's saved knowledge.", _RECALL),
     Skill("dd-review", "Go through the memories that wait for review.", _REVIEW),
+    Skill("dd-adopt", "Improve on the memories that adopt made of the guides.", adopt_skill.BODY),
     Skill("dd-learn", "Propose memories from past sessions and git history.", _LEARN),
 ]

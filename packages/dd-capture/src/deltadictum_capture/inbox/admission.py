@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from attrs import Factory, evolve, frozen
 
 from deltadictum_capture.asking.template import unfilled
+from deltadictum_capture.inbox import improvements
 from deltadictum_capture.inbox.context import AdmissionContext
 from deltadictum_capture.inbox.drafts import draft_of
 from deltadictum_capture.inbox.risks import risks
@@ -57,6 +58,11 @@ class Reason(NamedTuple):
 _LEARNED = Reason("learned", "it comes from `learn`, and a person decides on those")
 
 
+_ADOPTED = Reason("adopted", "it changes what is adopted from a guide")
+# What an agent could mend in a proposal that waits for a person in any case.
+_FAULTS = ("dead_trigger", "broad_trigger", "risky", "turned_down")
+
+
 @frozen
 class InboxAnswer:
     """DD's answer to one inbox file.
@@ -104,6 +110,8 @@ def judge_file(context: AdmissionContext, name: str, content: bytes | None) -> I
     if "request" in data:
         return _request(context, data, secrets)
     try:
+        if improvements.is_improvement(data) and not secrets:
+            return _improvement(context, data)
         return _proposal(context, data, secrets)
     except DDError as error:
         return InboxAnswer("rejected", [Reason("not_stored", f"it could not be stored: {error}")])
@@ -192,6 +200,9 @@ def _proposal(
     with transaction(context.store) as change:
         reasons = [_LEARNED] if lesson else [Reason("unverified", fault) for fault in faults]
         reasons += _unmet_conditions(context, change.snapshot, memory, data)
+        if improvements.is_adopted(change, memory.topic):
+            reasons.append(_ADOPTED)
+            notes.append(context.past_work.describe(memory))
         memory = _with_status(memory, reasons)
         memory = made_from(memory, lesson) if lesson else memory
         if waiting := _same_candidate(change, memory):
@@ -200,6 +211,21 @@ def _proposal(
     return InboxAnswer(
         "candidate" if reasons else "active", reasons, change.receipt.entry.memory, notes
     )
+
+
+def _improvement(context: AdmissionContext, data: dict[str, Any]) -> InboxAnswer:
+    past_work = context.past_work  # Read before the lock is taken.
+    with transaction(context.store) as change:
+        try:
+            old, memory = improvements.improved(context, change, data)
+        except InvalidFile as error:
+            return InboxAnswer("rejected", [*map(_field_reason, error.problems)])
+        unmet = _unmet_conditions(context, change.snapshot, memory, data)
+        reasons = [_ADOPTED, *(each for each in unmet if each.code in _FAULTS)]
+        improvements.store_improvement(change, memory, [each.text for each in reasons])
+    earlier = past_work.times_fired(old) if old and old.triggers != memory.triggers else None
+    before = "" if earlier is None else f" With its old triggers: {earlier}."
+    return InboxAnswer("candidate", reasons, memory, [past_work.describe(memory) + before])
 
 
 def _lesson_of(

@@ -8,7 +8,7 @@ from deltadictum_core.api.events import CHANGES, Call, Event, Outcome
 from deltadictum_core.api.local import Session
 
 _MEMORIES = ".dd/memories/"
-_DECISIONS = ("accept", "add", "archive", "dispute", "edit", "import", "reject", "restore")
+_DECISIONS = ("accept", "add", "adopt", "archive", "dispute", "edit", "import", "reject", "restore")
 # Without a memory to act on, these only report.
 _WHEN_NAMED = ("review", "verify")
 _HARMLESS = ("--help", "-h", "--dry-run")

@@ -4,6 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 from deltadictum_capture.asking.history import History
+from deltadictum_core.api.adopting import PastWork, read_past_work
 from deltadictum_core.api.lint import Coverage
 from deltadictum_core.api.local import Session
 from deltadictum_core.api.model import Settings, load_settings
@@ -27,3 +28,7 @@ class AdmissionContext:
     @cached_property
     def coverage(self) -> Coverage:
         return Coverage.of(self.root)
+
+    @cached_property
+    def past_work(self) -> PastWork:
+        return read_past_work(self.root)

@@ -15,6 +15,7 @@ from deltadictum_core.adopting.drafts import GuidePiece, pieces_of
 from deltadictum_core.adopting.guides import ROOT_GUIDES, Guide, read_guides
 from deltadictum_core.adopting.placement import MARKUP
 from deltadictum_core.adopting.repository import Repository
+from deltadictum_core.adopting.vocabulary import topic_words
 from deltadictum_core.importing import sections
 from deltadictum_core.importing.records import is_edited, record_of, with_record
 from deltadictum_core.importing.rules import as_note
@@ -217,6 +218,7 @@ class _Merger:
         """A person or their agent may have found a trigger for a piece for which DD found none."""
         for entry in self._citing[guide.path] if result.stays != MARKUP else ():
             if _is_within(result.piece.text, entry.memory.body):
+                entry = self._accepted(entry) if self._accept else entry
                 result.stays, result.memory, result.file = "", entry.memory, entry.name
 
     def _sections_of(
@@ -273,7 +275,7 @@ class _Merger:
                 entry = sections.current_memory(change, sections.reloaded(change, known[pairs[at]]))
             else:
                 stem = guide.name or guide.path.rpartition("/")[2].removesuffix(".md")
-                topic = sections.new_topic(stem, record_of(draft).heading, self._taken)
+                topic = sections.new_topic(stem, _topic_name(result.piece), self._taken)
                 result.effect = sections.create(
                     change, draft, topic, _ADOPTED.format(path=guide.path)
                 )
@@ -286,12 +288,16 @@ class _Merger:
             if entry.memory.status == "candidate" and (
                 self._accept or (was_live and result.effect != "unchanged")
             ):
-                review.accept(change, entry.name)
-                entry = next(change.each(entry.name))
+                entry = self._accepted(entry)
                 result.effect = "accepted" if result.effect == "unchanged" else result.effect
             result.memory, result.file = entry.memory, entry.name
             self._said.append((entry, _words(entry.memory.body)))
         return archived
+
+    def _accepted(self, entry: Entry) -> Entry:
+        if entry.memory.status == "candidate":
+            review.accept(self._change, entry.name)
+        return next(self._change.each(entry.name))
 
     def _update(self, members: Members, draft: Memory) -> str:
         last, record = record_of(members[-1].memory), record_of(draft)
@@ -315,6 +321,12 @@ class _Merger:
         gone = [members for path in self._vanished for members in self._known[path]]
         adopted = [members for members in gone if record_of(members[-1].memory).adopted]
         return sum(bool(sections.retire(self._change, members)) for members in adopted)
+
+
+def _topic_name(piece: GuidePiece) -> str:
+    """The heading, or the opening words below one such as "Notes", which many pieces share."""
+    heading = re.sub(r" \(.*\)$", "", piece.heading)
+    return heading if topic_words(heading) else " ".join(piece.text.split()[:5])
 
 
 def _is_within(text: str, body: str) -> bool:

@@ -13,6 +13,7 @@ _RUNS_ANOTHER = {"run", "exec", "artisan", "compose", "pr", "dev"}
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _CALL = re.compile(r"\b(?:[A-Za-z_]\w*(?:\.|::))?[A-Za-z_]\w*(?=\()", re.ASCII)
 _SYMBOL = re.compile(r"[@$#]?\w(?:[\w/-]|\.(?=\w)|::(?=\w))*(?:\.|::|!)?", re.ASCII)
+_SHORT_EXAMPLE_LINES = 3
 _LABEL = r"^\W*(?:{})\b|{}"
 _BAD = re.compile(
     _LABEL.format("wrong|bad|incorrect|avoid|don't(?=:| do this|\\W*$)", "\u274c"), re.IGNORECASE
@@ -93,13 +94,17 @@ def calls_in(code: str) -> set[str]:
     return set(filter(is_distinctive, found))
 
 
-def wrong_calls(text: str) -> set[str]:
-    """What the examples marked as wrong call, and the other examples do not."""
-    bad: set[str] = set()
-    good: set[str] = set()
-    for line, is_bad in _marked_code_lines(text):
-        (bad if is_bad else good).update(calls_in(line))
-    return bad - good
+def wrong_calls(text: str, prose: str) -> set[str]:
+    """What the examples marked as wrong call, and the others do not.
+
+    A longer example calls much that is beside its point, so there the `prose` must name the call.
+    """
+    lines = list(_marked_code_lines(text))
+    bad = [line for line, is_bad in lines if is_bad]
+    good = [line for line, is_bad in lines if not is_bad]
+    calls = calls_in("\n".join(bad)) - calls_in("\n".join(good))
+    is_short = sum(is_bad and bool(line.strip()) for line, is_bad in lines) <= _SHORT_EXAMPLE_LINES
+    return {call for call in calls if is_short or call in prose}
 
 
 def _marked_code_lines(text: str) -> Iterator[tuple[str, bool]]:

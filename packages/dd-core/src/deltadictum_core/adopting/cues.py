@@ -94,7 +94,7 @@ class Reading:
 def read_cues(text: str, repository: Repository, near: tuple[str, ...]) -> Reading:
     """`near` has the globs of the area that the text is about, where a bare file name is found."""
     prose, blocks = code_spans.prose_and_code(text)
-    deciding = {Cue("symbol", call) for call in code_spans.wrong_calls(text)}
+    deciding = {Cue("symbol", call) for call in code_spans.wrong_calls(text, prose)}
     orders = undecided = 0
     every_task = False
     sentences = list(_sentences(prose))

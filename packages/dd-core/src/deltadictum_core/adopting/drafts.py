@@ -38,6 +38,7 @@ _FILE_EVENTS: dict[CueKind, tuple[EventKind, ...]] = {
 class GuidePiece:
     """One piece of knowledge. `stays` says why it gets no memory, if it gets none.
 
+    `lines` are its first and last in the file, from 1.
     `own` are the lines of the guide's body that `text` is made of. `headings` are those of the
     headings above it, and `titled` those that its title repeats.
     """
@@ -45,7 +46,7 @@ class GuidePiece:
     title: str
     heading: str
     text: str
-    line: int
+    lines: tuple[int, int]
     own: tuple[LineRange, ...]
     headings: tuple[LineRange, ...]
     titled: tuple[LineRange, ...] = ()
@@ -68,16 +69,19 @@ def _pieces(guide: Guide, placed: Placed, repository: Repository) -> Iterator[Gu
     for passages in _packed(placed.passages) if triggers else [list(placed.passages)]:
         own = tuple(each.lines for passage in passages for each in (passage, passage.lead) if each)
         text = text_of(passages)
-        line = guide.rule.text.head.count("\n") + passages[0].lines[0] + 1
+        above = guide.rule.text.head.count("\n")
+        lines = above + min(own)[0] + 1, above + max(own)[1]
         if not triggers:
-            yield GuidePiece(title, heading, text, line, own, headings, stays=placed.stays)
+            yield GuidePiece(title, heading, text, lines, own, headings, stays=placed.stays)
             continue
+        if len(passages) == 1 and passages[0].is_item and not passages[0].lead:
+            text = _without_list_mark(text)
         for part in split(text):
             number += 1
             numbered = f"{title} (part {number})" if number > 1 else title
             draft = _draft(guide, placed, numbered, part.text, triggers, _first_run(passages))
             yield GuidePiece(
-                numbered, heading, part.text, line, own, headings, titled, draft, placed.stays
+                numbered, heading, part.text, lines, own, headings, titled, draft, placed.stays
             )
 
 
@@ -89,6 +93,11 @@ def _packed(passages: tuple[Passage, ...]) -> list[list[Passage]]:
         else:
             packs.append([passage])
     return packs
+
+
+def _without_list_mark(item: str) -> str:
+    mark = re.match(r"\s*(?:[-*+]|\d+[.)]) +(?=\S)", item)
+    return re.sub(rf"\n {{1,{mark.end()}}}", "\n", item[mark.end() :]) if mark else item
 
 
 def _first_run(passages: list[Passage]) -> tuple[int, int]:

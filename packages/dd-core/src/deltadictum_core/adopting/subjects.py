@@ -90,7 +90,9 @@ def _cues_of(heading: str, outer: Subject, repository: Repository) -> Cues:
     names = "".join(folders).lower().replace("_", "").replace("-", "")
     is_all_named = all(word.removesuffix("y") in names for word in words)
     is_role = any(word in vocabulary.ROLES and word in names for word in words[-1:])
-    return file_cues(folders) if is_large and (is_all_named or is_role) else frozenset()
+    only_narrows = bool(outer.globs) and len(words) <= 3
+    is_sure = is_all_named or is_role or only_narrows
+    return file_cues(folders) if is_large and is_sure else frozenset()
 
 
 def _folders(words: list[str], outer: Subject, repository: Repository) -> list[str]:

@@ -96,20 +96,26 @@ def _print_guide(result: GuideResult, past: PastWork, savings: Savings) -> None:
     say((result.guide.path, "bold"), f": {sizes[0]:,} tokens, of which {sizes[1]:,} stay")
     for piece in pieces:
         if memory := piece.memory:
-            say(f"  {piece.piece.line:>4}  {_name(piece)}", (f"  {memory.topic}", "dim"))
+            say(f"  {piece.piece.lines[0]:>4}  {_name(piece)}", (f"  {memory.topic}", "dim"))
             share = f", in {savings.fired[memory.topic]} of {past}" if past.sessions else ""
             when = "; ".join(map(_describe, memory.triggers))
             held = "holds " if memory.hold else ""
             print_paragraph(
                 (held + when, "cyan"), (f" ({tokens_of(memory)} tokens{share})", "dim"), indent=8
             )
-    staying: dict[str, dict[str, None]] = {}
+    staying: dict[tuple[str, str], list[int]] = defaultdict(list)
     for piece in pieces:
         if piece.stays:
-            staying.setdefault(piece.stays, {})[_heading(piece)] = None
-    for why, headings in staying.items():
-        print_paragraph((f"Stays, {why}: ", "yellow"), "; ".join(headings))
+            staying[piece.stays, _heading(piece)] += piece.piece.lines
+    for why in dict.fromkeys(why for why, _ in staying):
+        places = [_place(heading, lines) for (key, heading), lines in staying.items() if key == why]
+        print_paragraph((f"Stays, {why}: ", "yellow"), "; ".join(places))
     say()
+
+
+def _place(heading: str, lines: list[int]) -> str:
+    first, last = min(lines), max(lines)
+    return f"{heading} ({first}-{last})" if last > first else f"{heading} ({first})"
 
 
 def _heading(piece: PieceResult) -> str:
@@ -128,7 +134,7 @@ def _describe(trigger: Trigger) -> str:
         return f"{shown} and {more} more" if more > 1 else shown
 
     conditions = trigger.conditions
-    if "symbols" in conditions:
+    if "symbols" in conditions and trigger.on != ("run",):
         return f"using {some(trigger.symbols)}"
     events = {"read": "at", "edit": "changing", "write": "creating", "run": "running"}
     events |= {"prompt": "asked about", "failure": "failing with", "tool": "calling"}
@@ -217,7 +223,7 @@ def _as_data(adoption: Adoption, past: PastWork, savings: Savings) -> dict[str, 
 def _piece_data(result: PieceResult, savings: Savings) -> dict[str, object]:
     piece, memory = result.piece, result.memory
     return {
-        "line": piece.line,
+        "lines": piece.lines,
         "title": piece.title,
         "text": piece.text,
         "tokens": tokens_of(memory) if memory else estimate_tokens(piece.text),
