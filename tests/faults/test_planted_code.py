@@ -11,7 +11,8 @@ from deltadictum_hooks.install.hosts import HOSTS
 from deltadictum_hooks.install.installation import Installation
 from deltadictum_hooks.install.probe import command_of
 from tests.faults.running import put_off_maintenance
-from tests.faults.tour import CHECK, MOMENTS, commands, hooks
+from tests.faults.tour import CHECK, MOMENTS, SESSION, commands, hooks
+from tests.support.acting import Actor
 from tests.support.hook import recorded
 from tests.support.project import Project
 
@@ -97,8 +98,9 @@ def test_file_names_are_never_options_of_git(project, runner):
     put_off_maintenance(project)
     turn = hooks(runner, project)
     next(turn), next(turn)
-    for name in names:
-        project.write(name, "BAD\n")
+    with Actor(project, SESSION).running():
+        for name in names:
+            project.write(name, "BAD\n")
 
     assert dict(turn)["Stop-first"].count("Not this.") == len(names)
     found = json.loads(runner.dd(project, "check", "--format", "json").out)

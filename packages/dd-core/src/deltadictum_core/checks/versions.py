@@ -3,7 +3,6 @@
 from deltadictum_core.checks.runner import CheckRunner, Finding, line_checksum
 from deltadictum_core.index.reader import CompiledMemory
 from deltadictum_core.limits import JUDGED_FILE_BYTES
-from deltadictum_core.machine.system import sha256
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +12,8 @@ if TYPE_CHECKING:
 Mark = list[int]
 
 _SKETCH_LINES = 32
+# An arbitrary odd number of 128 bits. A remainder spares each edit's hook loading a hash module.
+_DIGEST_MODULUS = 0xB7E151628AED2A6ABF7158809CF4F3C7
 _BINARY_SAMPLE = 8000  # As much as git looks at.
 
 
@@ -33,7 +34,8 @@ class Version:
 
     def digest(self) -> str:
         if self._digest is None:
-            self._digest = sha256((self._data or b"").replace(b"\r\n", b"\n"))
+            data = (self._data or b"").replace(b"\r\n", b"\n")
+            self._digest = hex(int.from_bytes(data + b"\1", "little") % _DIGEST_MODULUS)
         return self._digest
 
     def marks(self, runner: CheckRunner, memory: CompiledMemory, path: str) -> list[Mark] | None:

@@ -5,7 +5,15 @@ import time
 from deltadictum_core.api.events import CHANGES, Call, Event, Outcome
 from deltadictum_core.api.index import Index
 from deltadictum_core.api.local import Session
-from deltadictum_core.api.system import FILE, absolute, checksum, encode, file_type, find_root
+from deltadictum_core.api.system import (
+    FILE,
+    absolute,
+    checksum,
+    encode,
+    file_type,
+    find_root,
+    is_same_file,
+)
 from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.turn import calls
 
@@ -13,7 +21,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from deltadictum_hooks.turn.calls import Row
 
-START_FILE = "turn.json"
 # Git's commands that put stored content into the work tree.
 _MOVING = {
     *("am", "checkout", "cherry-pick", "merge", "pull", "rebase", "reset", "restore", "revert"),
@@ -33,7 +40,7 @@ def _begin_call(run: HookRun, index: Index, call: Call) -> None:
     session, changes = run.session(index.root), _changes(run, index.root)
     # A prompt is heard only where the session stood at the time.
     is_elsewhere = index.root != run.home or file_type(f"{index.root}/.git") == FILE
-    if is_elsewhere and not file_type(f"{session.folder()}/{START_FILE}"):
+    if is_elsewhere and not file_type(f"{session.folder()}/{calls.START_FILE}"):
         from deltadictum_hooks.turn.start import join_turn
 
         join_turn(run, index)
@@ -126,17 +133,22 @@ def _roots(run: HookRun, call: Call) -> list[str]:
     """The projects that a call can change: those whose files or folders it names, and its own."""
     roots = [root for root in run.events if _changes(run, root)]
     if _runs(call):
-        words = [word for event in call.events for words in event.commands for word in words]
-        words = list(dict.fromkeys([*call.command.replace(";", " ").split(), *words]))
-        folders = [word.strip("'\"()") for word in words if "/" in word]
-        if "cd " in call.command:
-            from deltadictum_core.api.shell import simple_commands
-
-            steps = simple_commands(call.command, run.received.cwd)
-            folders[:0] = [step.cwd for step in steps if step.cwd]
-        found = [find_root(absolute(each, run.received.cwd)) for each in folders[:_MOST_WORDS]]
-        roots += [run.home, *filter(None, found)]
+        found = {find_root(folder) for folder in _places(call, run.received.cwd)} - {run.home}
+        roots += [run.home, *[root for root in found if root and not is_same_file(root, run.home)]]
     return list(dict.fromkeys(roots))
+
+
+def _places(call: Call, cwd: str) -> list[str]:
+    """The paths and folders that a command mentions. Only an unusual one is parsed again."""
+    words = call.command.replace(";", " ").split()
+    targets = [word for number, word in enumerate(words[1:]) if words[number] in ("cd", "(cd")]
+    if any(word[0] in "\"'$~" or word[-1] == "\\" for word in targets):
+        from deltadictum_core.api.shell import simple_commands
+
+        targets += [step.cwd for step in simple_commands(call.command, cwd) if step.cwd]
+    words += [word for event in call.events for layer in event.commands for word in layer]
+    paths = dict.fromkeys([*targets, *[word.strip("'\"()") for word in words if "/" in word]])
+    return [absolute(path, cwd) for path in list(paths)[:_MOST_WORDS]]
 
 
 def _git_commands(call: Call) -> list[list[str]]:

@@ -19,7 +19,6 @@ from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.turn import calls
 from deltadictum_hooks.turn.files import version_on_disk
 from deltadictum_hooks.turn.history import reflog_top, stashes
-from deltadictum_hooks.turn.recording import START_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ def at_prompt(run: HookRun, index: Index, prompt: Prompt) -> list[Session]:
         elif session.root == run.home:
             _save_start(session, index)
         else:
-            local.remove(f"{session.folder()}/{START_FILE}")
+            local.remove(f"{session.folder()}/{calls.START_FILE}")
     return interrupted
 
 
@@ -80,7 +79,7 @@ def link_projects(first: Session, second: Session) -> None:
 
 def _save_start(session: Session, index: Index) -> None:
     """Save HEAD, the reflog's top, the stashes and each uncommitted file that a check judges."""
-    previous, file = read_start(session), f"{session.folder()}/{START_FILE}"
+    previous, file = read_start(session), f"{session.folder()}/{calls.START_FILE}"
     local.remove(file)
     known = previous["files"] if previous and previous["checks"] == index.header["crc"] else {}
     now, status = calls.clock(session), work_tree_status(session.root)
@@ -111,7 +110,9 @@ def _uncommitted(index: Index, paths: list[str], known: "dict[str, Any]") -> "di
 def read_start(session: Session) -> "dict[str, Any] | None":
     folder = session.existing_folder()
     try:
-        start = parse_json((folder and read_file(f"{folder}/{START_FILE}", _MOST_BYTES)) or b"")
+        start = parse_json(
+            (folder and read_file(f"{folder}/{calls.START_FILE}", _MOST_BYTES)) or b""
+        )
     except ValueError:
         return None
     whole = isinstance(start, dict) and set(start) == _KEYS
