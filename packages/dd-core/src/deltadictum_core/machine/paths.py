@@ -68,6 +68,24 @@ def ancestors(path: str) -> list[str]:
 
 
 def find_root(path: str) -> str | None:
+    """The project of an absolute `path`: the outermost `.dd/` above it in one repository.
+
+    The folders with `.dd/` below that are its packages. Without git there are none.
+    """
+    nearest = outermost = nearest_root(path)
+    for folder in ancestors(nearest or ""):
+        if folder != nearest and _has_opted_in(folder):
+            outermost = folder
+        if file_type(f"{folder}/.git"):
+            return outermost
+    return nearest
+
+
+def _has_opted_in(folder: str) -> bool:
+    return file_type(f"{folder}/.dd") == FOLDER and not _holds_only_an_inbox(f"{folder}/.dd")
+
+
+def nearest_root(path: str) -> str | None:
     """The nearest folder at or above an absolute `path` that opted in by having `.dd/`.
 
     An agent that proposes a memory from a subfolder makes a `.dd/inbox/` there. That alone opts in

@@ -11,12 +11,12 @@ from deltadictum_core import limits
 from deltadictum_core.errors import DDError
 from deltadictum_core.machine import system
 from deltadictum_core.machine.paths import read_file
+from deltadictum_core.machine.places import MEMORIES as MEMORIES
+from deltadictum_core.machine.places import memories_in, personal_root
 from deltadictum_core.model.convert import from_data
 from deltadictum_core.model.documents import decode_text, parse_document, placed
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.problems import InvalidFile, InvalidMemory, Problem
-
-MEMORIES = ".dd/memories"
 
 _SUFFIXES = (".toml", ".json")
 _LITTER_NAMES = ("manifest.json", "readme.md", "thumbs.db", "desktop.ini")
@@ -38,11 +38,15 @@ class MemoryFile:
 
 
 def memories_folder(root: Path) -> Path:
-    """`.dd/memories`, which may not exist yet but is never reached through a link."""
-    for step in (".dd", MEMORIES):
+    """The folder of a store's files. It may not exist yet.
+
+    In a repository it is never reached through a link. A person may link to their own.
+    """
+    folder = memories_in(str(root))
+    for step in () if root == Path(personal_root() or "/") else (".dd", folder):
         if system.file_type(f"{root}/{step}") not in (0, system.FOLDER):
             raise DDError(f"{step} is a symbolic link or a file; make it a real folder")
-    return Path(root, MEMORIES)
+    return Path(root, folder)
 
 
 def memory_files(root: Path) -> list[str]:
@@ -89,7 +93,7 @@ def read_content(root: Path, name: str) -> bytes:
     """The bytes of a regular file directly in `.dd/memories`, to one past the size limit."""
     if not is_plain_name(name):
         raise _refused(name, "is not the name of a memory file; rename it")
-    path = f"{root}/{MEMORIES}/{name}"
+    path = f"{root}/{memories_in(str(root))}/{name}"
     content = read_file(path, limits.MEMORY_FILE_BYTES)
     if content is not None:
         return content

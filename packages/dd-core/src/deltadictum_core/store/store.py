@@ -14,12 +14,13 @@ from deltadictum_core.model.documents import decode_text, placed
 from deltadictum_core.model.memory import Memory, Status
 from deltadictum_core.model.problems import Problem, did_you_mean, shown
 from deltadictum_core.model.status import LIVE, effective_statuses
+from deltadictum_core.sources.source import PROJECT, Source, Standing
 from deltadictum_core.store.files import (
-    MEMORIES,
     MemoryFile,
     Parsed,
     file_path,
     list_folder,
+    memories_folder,
     place_in_file,
     read_changed,
 )
@@ -29,20 +30,28 @@ _STRAY = "is ignored; a memory is a .toml file directly in this folder"
 
 @frozen
 class Entry:
-    """A memory in its file. `status` is the one in effect; `version` changes with the bytes."""
+    """A memory in its file. `status` is the one in effect; `version` changes with the bytes.
+
+    The last three fields are for a `CombinedStore`. There, `memory` has its paths from the
+    project's root, and `written` is what the file says if it belongs to another source.
+    """
 
     memory: Memory
     name: str
     status: Status
     version: str
+    source: Source = PROJECT
+    standing: Standing = Standing()
+    written: Memory | None = None
 
     @property
     def is_live(self) -> bool:
-        return self.status in LIVE
+        return self.status in LIVE and not self.standing.silenced
 
     @property
     def path(self) -> str:
-        return file_path(self.name)
+        """From the project's root, or in full for a personal memory."""
+        return self.name if "/" in self.name else f"{self.source.folder}/{self.name}"
 
 
 @frozen(slots=False)
@@ -70,32 +79,41 @@ class Snapshot:
     def live_on(self, topic: str) -> list[Entry]:
         return [e for e in self._named.get(topic, ()) if e.is_live and e.memory.topic == topic]
 
-    def find(self, name: str, prefer: Iterable[Status] = ()) -> Entry:
+    def find(self, name: str, prefer: Iterable[Status] = (), folder: str = "") -> Entry:
         """The memory with this topic, id, file name or unique id prefix; else DDError.
 
         Of several on a topic, it is the one with a status in `prefer`, else the live one, else
-        the candidate.
+        the candidate. Of several sources, it is the one that wins in `folder`.
         """
         found = self._named.get(name, [])
         for statuses in (tuple(prefer), LIVE, ("candidate",), ("archived",)):
             found = [entry for entry in found if entry.status in statuses] or found
+        found = _of_winning_source(found, folder)
         if name and not found:
             found = [entry for entry in self.entries if entry.memory.id.startswith(name)]
         if len(found) == 1:
             return found[0]
         if not found:
             raise DDError(self._not_found(name))
-        choices = ", ".join(f"{entry.name} ({entry.status})" for entry in found[:5])
+        apart = len({entry.source for entry in found}) > 1
+        choices = ", ".join(f"{e.path if apart else e.name} ({e.status})" for e in found[:5])
         raise DDError(f"{shown(name)} names {len(found)} memories; give one's file: {choices}")
 
     def _not_found(self, name: str) -> str:
         slug = name.replace("/", "-")
         for problem in self.problems:
-            stem = problem.file.removeprefix(f"{MEMORIES}/")
+            stem = problem.file.rpartition("memories/")[2]
             if name and problem.severity == "error" and stem.startswith(slug):
                 return f"{shown(name)} cannot be read: {problem}"
         hint = did_you_mean(name, {entry.memory.topic for entry in self.entries})
         return f"no memory is named {shown(name)}{hint or '; see `deltadictum list --all`'}"
+
+
+def _of_winning_source(entries: list[Entry], folder: str) -> list[Entry]:
+    """Entries come in the order of their sources. Packages away from `folder` are all equal."""
+    here = [e for e in entries if e.source.kind != "package" or e.source.holds(folder)]
+    here = [entry for entry in here if not entry.standing.silenced] or here
+    return [entry for entry in here if entry.source == here[0].source] or entries
 
 
 # A file's entry, unless it is skipped, and its problems.
@@ -121,7 +139,7 @@ class Store:
     def load(self, parsed: Parsed | None = None) -> Snapshot:
         """The memories now: the very same object as last time if no file has changed."""
         names, strays = list_folder(self.root)
-        folder, old = f"{self.root}/{MEMORIES}/", self._cache
+        folder, old = f"{memories_folder(self.root)}/", self._cache
         stamps = {name: system.stamp(folder + name) for name in names}
         if stamps == old.stamps and strays == old.strays:
             return old.snapshot

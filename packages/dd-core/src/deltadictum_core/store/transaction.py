@@ -18,7 +18,7 @@ from deltadictum_core.model.memory import Memory, Status
 from deltadictum_core.model.status import LIVE
 from deltadictum_core.store import journal
 from deltadictum_core.store.disk import locked
-from deltadictum_core.store.files import Parsed, file_path, parse_memory, read_content
+from deltadictum_core.store.files import Parsed, memories_folder, parse_memory, read_content
 from deltadictum_core.store.journal import FileChange
 from deltadictum_core.store.layout import to_toml
 from deltadictum_core.store.store import Entry, Snapshot, Store
@@ -162,8 +162,8 @@ class Transaction:
 
     def _free_name(self, memory: Memory, wish: str = "") -> str:
         stem = f"{_slug(memory.topic)[:60]}-{_slug(memory.id)[:8]}"
-        name, number = wish or f"{stem}.toml", 0
-        while name in self._entries or system.file_type(f"{self.root}/{file_path(name)}"):
+        name, number, folder = wish or f"{stem}.toml", 0, memories_folder(self.root)
+        while name in self._entries or system.file_type(str(folder / name)):
             number += 1
             name = f"{stem}-{number}.toml" if number > 1 else f"{stem}.toml"
         return name

@@ -1,0 +1,20 @@
+"""Where memories come from, and all of a project's sources as one."""
+
+from deltadictum_core.machine.places import (
+    has_personal_memories,
+    packages_above,
+    personal_root,
+)
+from deltadictum_core.sources.combined import CombinedStore, personal_store
+from deltadictum_core.sources.source import PERSONAL, PROJECT, Source
+
+__all__ = [
+    "PERSONAL",
+    "PROJECT",
+    "CombinedStore",
+    "Source",
+    "has_personal_memories",
+    "packages_above",
+    "personal_root",
+    "personal_store",
+]

@@ -1,0 +1,1 @@
+"""Where memories come from: packages, the project, packs and a person."""
