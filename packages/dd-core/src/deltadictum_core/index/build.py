@@ -8,10 +8,13 @@ from deltadictum_core.importing.records import position_of, record_of, source_of
 from deltadictum_core.index.reader import CompiledMemory, Index
 from deltadictum_core.index.writer import Record, write_index
 from deltadictum_core.machine.system import encode, sha256
+from deltadictum_core.matching.globs import compile_globs
 from deltadictum_core.matching.triggers import compile_trigger
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.status import live_memories
-from deltadictum_core.unseen import spell_out
+from deltadictum_core.sources.source import PROJECT, Source, Standing
+from deltadictum_core.store.store import Entry
+from deltadictum_core.unseen import one_line, spell_out
 
 
 def as_text(text: str) -> str:
@@ -64,6 +67,20 @@ def index_record(memory: Memory, name: str = "", fold_case: bool = False) -> tup
     return record, fault
 
 
+def with_source(record: Record, source: Source, standing: Standing, fold_case: bool) -> Record:
+    """A record that names its source, and applies only where that source holds on its topic."""
+    if source != PROJECT:
+        file = record["file"] and f"{source.folder}/{record['file'].rpartition('/')[2]}"
+        record = record | {"source_label": one_line(source.label), "file": file}
+    if source.kind == "package":
+        record["within"] = compile_globs([f"{source.name}/**"], fold_case)
+    if elsewhere := compile_globs([f"{it}/**" for it in standing.overridden_in], fold_case):
+        record = record | {"overridden_in": elsewhere}
+        if (check := record["check"]) and check["paths"]:
+            record["check"] = check | {"not_paths": [*check["not_paths"], *elsewhere]}
+    return record
+
+
 def _delivered_body(memory: Memory) -> str:
     """The body, with no line that could pass for another memory or for DD's own words."""
     first, *rest = as_text(memory.body).split("\n")
@@ -89,3 +106,12 @@ def index_of(memories: Iterable[Memory], root: Path | None = None) -> Index:
     fold_case = folds_case(root)
     records = [index_record(each, fold_case=fold_case)[0] for each in live_memories(memories)]
     return Index(write_index(records, {"fold_case": fold_case}), root.as_posix() if root else "")
+
+
+def index_of_entries(entries: Iterable[Entry], root: Path) -> Index:
+    """An index of a `CombinedStore`'s live entries, which applies as the hook's does."""
+    fold_case, records = folds_case(root), []
+    for entry in entries:
+        record = index_record(entry.memory, entry.name, fold_case)[0] | {"status": entry.status}
+        records.append(with_source(record, entry.source, entry.standing, fold_case))
+    return Index(write_index(records, {"fold_case": fold_case}), root.as_posix())

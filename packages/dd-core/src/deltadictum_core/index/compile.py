@@ -1,4 +1,4 @@
-"""Compiling a project's store into `.dd/local/index`, reading only the files that changed."""
+"""Compiling all a project's sources into one index, reading only the files that changed."""
 
 import json
 import os
@@ -15,15 +15,21 @@ from attrs import astuple, frozen
 from deltadictum_core import __version__
 from deltadictum_core.errors import DDError
 from deltadictum_core.index import freshness
-from deltadictum_core.index.build import folds_case, index_record
+from deltadictum_core.index.build import folds_case, index_record, with_source
 from deltadictum_core.index.freshness import COMPILE_LOCK
+from deltadictum_core.index.packages import met_packages
 from deltadictum_core.index.reader import FORMAT
 from deltadictum_core.index.writer import Record, write_index
 from deltadictum_core.machine.paths import read_file
 from deltadictum_core.machine.system import try_lock
 from deltadictum_core.model.problems import Problem
 from deltadictum_core.model.status import LIVE, effective_statuses
-from deltadictum_core.settings import Settings, load_settings
+from deltadictum_core.settings import CONFIG, LOCAL_SETTINGS, Settings, load_settings
+from deltadictum_core.sources.combined import problem_in_project
+from deltadictum_core.sources.finding import find_packages, sources_of
+from deltadictum_core.sources.placing import placed_in_project
+from deltadictum_core.sources.precedence import Precedence, distinct_id
+from deltadictum_core.sources.source import PERSONAL, PROJECT, Source
 from deltadictum_core.state import local
 from deltadictum_core.store.disk import refusal
 from deltadictum_core.store.files import (
@@ -40,6 +46,7 @@ from deltadictum_core.store.transaction import recover
 CompiledFile = dict[str, Any]
 # Each file's stamp and its compiled form, by its name.
 Cache = dict[str, tuple[str, CompiledFile]]
+BySource = dict[Source, dict[str, CompiledFile]]
 
 _CACHE_BYTES = 1 << 30
 # File times move in ticks. A write in the tick of our stamp, but after our read, would be missed.
@@ -59,7 +66,10 @@ class CompileReport:
 def compile_store(project: Path | str, fallback_root: str = "") -> CompileReport:
     """`fallback_root` takes the index of a project that cannot be written to."""
     root = Path(project)
-    state_root = fallback_root or root.as_posix()
+    state_root = place = root.as_posix()
+    if freshness.index_root(place) != place:
+        state_root = local.ensure_private_root(place)
+    state_root = fallback_root or state_root
     if not fallback_root:
         with suppress(DDError):  # What cannot be rolled forward is no reason to stop delivering.
             recover(root)
@@ -85,41 +95,84 @@ def _compile_lock(root: str) -> Iterator[str]:
 
 def _compile(root: Path, folder: str, state_root: str) -> CompileReport:
     place, fold_case = root.as_posix(), folds_case(root)
-    sources = {"folder": freshness.folder_stamp(place)}
-    stamps = freshness.file_stamps(place)
-    sources["files"] = freshness.digest(stamps)
+    own = {"folder": freshness.folder_stamp(place)}
+    packages = find_packages(root, [f"{place}/{met}" for met in met_packages(place)])
+    sources = sources_of(root, packages)
+    others = [path for source in sources for path in _watched(root, source)]
+    stamped: Record = own | {"packages": packages, "others": others}
+    stamped["others_stamp"] = freshness.others_stamp(others)
+    stamped["others_digest"] = freshness.others_digest(others)
+    stamps = {source: freshness.stamps_in(_folder_of(root, source)) for source in sources}
+    stamped["files"] = freshness.digest(stamps[PROJECT])
     time.sleep(_CLOCK_TICK)
     settings, cached = load_settings(root), _read_cache(folder)
-    cache = _compile_files(root, stamps, cached, fold_case)
-    read = sum(pair is not cached.get(name) for name, pair in cache.items() if name)
-    compiled = {name: file for name, (_, file) in cache.items()}
-    live = _live_records(compiled, settings)
-    problems = [Problem(*row) for entry in compiled.values() for row in entry["problems"]]
-    if current := freshness.open_current(state_root, sources):
+    caches = {
+        source: _compile_files(root, source, stamps[source], cached.get(source.folder, {}))
+        for source in sources
+    }
+    read = sum(
+        pair is not cached.get(source.folder, {}).get(name)
+        for source, cache in caches.items()
+        for name, pair in cache.items()
+        if name
+    )
+    compiled = {s: {name: file for name, (_, file) in c.items()} for s, c in caches.items()}
+    live = _live_records(root, compiled, settings)
+    problems = [
+        problem_in_project(Problem(*row), source)
+        for source, files in compiled.items()
+        for entry in files.values()
+        for row in entry["problems"]
+    ]
+    if current := freshness.open_current(state_root, place, stamped):
         current.close()
     else:
-        header = sources | _summary(compiled, settings) | {"fold_case": fold_case}
+        header = stamped | _summary(compiled, settings) | {"fold_case": fold_case}
         index = write_index(live, header | {"owner": freshness.owner(state_root)})
         local.replace_file(f"{folder}/index", index)
-    if read or len(compiled) != len(cached):
-        _write_cache(folder, cache)
+        if state_root != place:
+            _empty_own_index(place)
+    if read or sum(map(len, caches.values())) != sum(map(len, cached.values())):
+        _write_cache(folder, {source.folder: cache for source, cache in caches.items()})
     return CompileReport(len(live), read, not current, (*settings.problems, *problems))
 
 
-def _compile_files(root: Path, stamps: dict[str, str], cached: Cache, fold_case: bool) -> Cache:
+def _empty_own_index(root: str) -> None:
+    """Hook commands tell by this file's time that the index is new, wherever it is kept."""
+    with suppress(OSError):
+        local.replace_file(f"{local.ensure_folder(root)}/index", b"")
+
+
+def _folder_of(root: Path, source: Source) -> str:
+    # The dot makes a stamp follow the link that a person may have made to their own folder.
+    return f"{source.folder}/." if source == PERSONAL else f"{root.as_posix()}/{source.folder}"
+
+
+def _watched(root: Path, source: Source) -> list[str]:
+    """What a hook must stamp to notice a change in a source other than the project."""
+    if source == PROJECT:
+        return []
+    settings = (CONFIG, LOCAL_SETTINGS) if source.kind == "package" else ()
+    return [_folder_of(root, source), *(f"{root.as_posix()}/{source.name}/{it}" for it in settings)]
+
+
+def _compile_files(root: Path, source: Source, stamps: dict[str, str], cached: Cache) -> Cache:
+    store_root, fold_case = source.store_root(root), folds_case(root)
     try:
-        listed = {name: stamps.get(name, "") for name in memory_files(root)}
+        listed = {name: stamps.get(name, "") for name in memory_files(store_root)}
     except DDError as error:
         # An empty index that says why spares every later hook from trying again.
         local.log_failure(root.as_posix(), str(error))
         return {"": ("", _entry(None, [Problem(MEMORIES, 1, "", str(error))]))}
-    return read_changed(root, listed, cached, lambda file: _compile_file(file, fold_case))
+    return read_changed(
+        store_root, listed, cached, lambda file: _compile_file(file, root, source, fold_case)
+    )
 
 
-def _compile_file(file: MemoryFile, fold_case: bool) -> CompiledFile:
+def _compile_file(file: MemoryFile, root: Path, source: Source, fold_case: bool) -> CompiledFile:
     if (memory := file.memory) is None:
         return _entry(None, list(file.problems))
-    record, fault = index_record(memory, file.name, fold_case)
+    record, fault = index_record(placed_in_project(memory, source, root), file.name, fold_case)
     problem = Problem(file_path(file.name), 1, "check", f"left out: {fault}")
     problems = [problem] if fault and memory.status in LIVE else []
     kept = {"removed": removed_by_agent(memory)}
@@ -130,20 +183,36 @@ def _entry(record: Record | None, problems: list[Problem]) -> CompiledFile:
     return {"record": record, "problems": [astuple(problem) for problem in problems]}
 
 
-def _live_records(compiled: dict[str, CompiledFile], settings: Settings) -> list[Record]:
-    records = [entry["record"] for entry in compiled.values() if entry["record"]]
-    statuses = effective_statuses([SimpleNamespace(**record) for record in records])
-    return [
-        record | {"status": status}
-        for record, status in zip(records, statuses, strict=True)
-        if status in LIVE and record["topic"] not in settings.muted
-    ]
+def _live_records(root: Path, compiled: BySource, settings: Settings) -> list[Record]:
+    precedence, fold_case, live = Precedence(root, compiled, personal=True), folds_case(root), []
+    owners = {record["id"]: PROJECT for record in _records(compiled[PROJECT])}
+    for source, files in compiled.items():
+        records = _records(files)
+        statuses = effective_statuses([SimpleNamespace(**record) for record in records])
+        for record, status in zip(records, statuses, strict=True):
+            in_effect = {"status": status, "id": distinct_id(record["id"], source, owners)}
+            if status not in LIVE or record["topic"] in settings.muted:
+                continue
+            if not (standing := precedence.standing(source, record["topic"])).silenced:
+                live.append(with_source(record | in_effect, source, standing, fold_case))
+    return live
 
 
-def _summary(compiled: dict[str, CompiledFile], settings: Settings) -> Record:
+def _records(files: dict[str, CompiledFile]) -> list[Record]:
+    return [entry["record"] for entry in files.values() if entry["record"]]
+
+
+def _summary(by_source: BySource, settings: Settings) -> Record:
     """The part of the index's header that holds settings and the figures for a session's start."""
+    compiled = {
+        name if source == PROJECT else f"{source.folder}/{name}": entry
+        for source, files in by_source.items()
+        for name, entry in files.items()
+    }
     skipped = [name or MEMORIES for name, entry in compiled.items() if not entry["record"]]
-    records = [entry["record"] for entry in compiled.values() if entry["record"]]
+    records = [
+        r for source, it in by_source.items() if not source.is_read_only for r in _records(it)
+    ]
     waiting = [
         r["status"] == "candidate" or (r["status"] in LIVE and not r["reviewed"]) for r in records
     ]
@@ -165,11 +234,12 @@ def _seal(body: bytes, folder: str) -> bytes:
     return f"{__version__} {FORMAT} {os.lstat(folder).st_ino} {zlib.crc32(body)}".encode()
 
 
-def _read_cache(folder: str) -> Cache:
-    seal, _, body = (read_file(f"{folder}/compiled", _CACHE_BYTES) or b"").partition(b"\n")
+def _read_cache(folder: str) -> dict[str, Cache]:
+    """Each source's cache, by its folder."""
+    seal, _, body = (read_file(f"{folder}/compiled-sources", _CACHE_BYTES) or b"").partition(b"\n")
     return json.loads(body) if seal == _seal(body, folder) else {}
 
 
-def _write_cache(folder: str, cache: Cache) -> None:
+def _write_cache(folder: str, cache: dict[str, Cache]) -> None:
     body = json.dumps(cache, separators=(",", ":")).encode()
-    local.replace_file(f"{folder}/compiled", _seal(body, folder) + b"\n" + body)
+    local.replace_file(f"{folder}/compiled-sources", _seal(body, folder) + b"\n" + body)

@@ -9,7 +9,11 @@ MEMORIES, PACKS = ".dd/memories", ".dd/packs"
 def _user_folder(variable: str, on_windows: str, in_home: str) -> str:
     """DD's folder in one of the user's own; empty if the environment names none."""
     home = getenv("HOME") or getenv("USERPROFILE")
-    choices = (getenv(variable), getenv(on_windows) if WINDOWS else "", home and f"{home}/{in_home}")
+    choices = (
+        getenv(variable),
+        getenv(on_windows) if WINDOWS else "",
+        home and f"{home}/{in_home}",
+    )
     for folder in choices:
         if folder[:1] == "/" or has_drive(folder):  # A relative one would lie in the project.
             return absolute("deltadictum", folder)

@@ -11,6 +11,7 @@ import sys
 import time
 
 from deltadictum_core.machine.paths import absolute, read_file
+from deltadictum_core.machine.places import private_root
 from deltadictum_core.machine.system import (
     FILE,
     FOLDER,
@@ -163,8 +164,26 @@ def log_failure(root: str, text: str) -> None:
 
 
 def writable_root(root: str) -> str:
-    """`root` if DD can write there, and otherwise its fallback folder."""
-    return root if can_write(root) else fallback_root(root)
+    """`root` if DD can write there, and otherwise a folder of the user's own."""
+    if can_write(root):
+        return root
+    has_not_opted_in = not file_type(f"{root}/.dd")
+    if has_not_opted_in and can_write(private := ensure_private_root(root)):
+        return private
+    return fallback_root(root)
+
+
+def ensure_private_root(root: str) -> str:
+    """`private_root`, with its `.dd/` if that can be made."""
+    private = private_root(root)
+    if not file_type(f"{private}/.dd"):
+        from contextlib import suppress
+        from os import makedirs
+
+        with suppress(OSError):
+            makedirs(private, 0o700, exist_ok=True)
+            _make(f"{private}/.dd")
+    return private
 
 
 def can_write(root: str) -> bool:
@@ -179,7 +198,7 @@ def can_write(root: str) -> bool:
 
 
 def fallback_root(root: str) -> str:
-    if file_type(f"{root}/.dd") != FOLDER:
+    if file_type(f"{root}/.dd") not in (0, FOLDER):
         raise NotADirectoryError(f"{root}/.dd is not a folder")
     user = 0  # On Windows each user has a temporary folder of their own.
     if sys.platform != "win32":
