@@ -41,9 +41,12 @@ class CallScope:
 
     Its methods give what a decision needs to know beyond the call, and are asked only when a
     memory needs the answer. They read the disk; replay overrides them with what was recorded.
+    `cwd` is the folder in which the agent stands, the root by default.
     """
 
-    def __init__(self, index: Index, call: Call, branch: str | None = None) -> None:
+    def __init__(self, index: Index, call: Call, branch: str | None = None, cwd: str = "") -> None:
+        self.cwd = cwd or index.root
+        self._places: list[str] = []
         self.index = index
         self.call = call
         self._branch = branch
@@ -68,6 +71,21 @@ class CallScope:
 
             self._branch = current_branch(self.index.root)
         return self._branch
+
+    def reaches(self, memory: CompiledMemory, path: str) -> bool:
+        """Whether a memory's source holds at an event with this path, which may be empty."""
+        if not (memory.within or memory.overridden_in):
+            return True
+        from deltadictum_core.sources.reach import applies_at, working_places
+
+        if not (path or self._places):
+            named = [event.path for event in self.call.events if event.path]
+            self._places = working_places(self.index, self.cwd, self.command_line(), named)
+        return applies_at(memory, self.index, [path] if path else self._places)
+
+    def command_line(self) -> str:
+        """The command behind the events, which for a failure has already run."""
+        return self.call.command
 
     def real_path(self, path: str) -> str:
         """Where in the project a path leads, once links are followed."""
@@ -121,13 +139,17 @@ def decide(
     for scope in scopes:
         index, given = scope.index, scope.call
         call = Call(scope.with_real_paths(), given.command, given.tool)
-        hits += match(index, call.events, scope.branch)
+        fired = match(index, call.events, scope.branch)
+        hits += [hit for hit in fired if scope.reaches(hit.memory, hit.event.path)]
         if _may_be_checked(index, call):
             from deltadictum_core.checks.calls import judge_command, judge_edits
             from deltadictum_core.checks.runner import CheckRunner
 
             runner = runner or CheckRunner()
-            judged |= judge_command(scope, runner)
+            for (memory, path), findings in judge_command(scope, runner).items():
+                # One with `must_run` is bound to its package by its `paths`, wherever a commit is.
+                if (memory.check and memory.check.must_run) or scope.reaches(memory, path):
+                    judged[memory, path] = findings
             edits = judge_edits(scope, call, runner, turn_checks)
             judged |= (
                 _once_per_file(scope, edits) if len(call.events) > len(given.events) else edits

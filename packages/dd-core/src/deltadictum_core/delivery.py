@@ -28,6 +28,12 @@ def label(kind: str) -> str:
     return "ABANDONED" if kind == "failed_approach" else kind.upper()
 
 
+def source_mark(memory: CompiledMemory) -> str:
+    """`[PACKAGE web] `, `[PACK style] ` or `[PERSONAL] `; nothing for the project's own."""
+    kind, space, name = memory.source_label.partition(" ")
+    return f"[{kind.upper()}{space}{name}] " if kind else ""
+
+
 def render(memory: CompiledMemory, stale: bool | None = None) -> str:
     """The memory's line. Its evidence is read now unless `stale` is given."""
     marks = (
@@ -36,7 +42,7 @@ def render(memory: CompiledMemory, stale: bool | None = None) -> str:
         ("[UNREVIEWED] ", not memory.reviewed),
     )
     marked = "".join([mark for mark, applies in marks if applies])
-    return f"{marked}[{label(memory.kind)}] {memory.title} - {memory.body}"
+    return f"{marked}{source_mark(memory)}[{label(memory.kind)}] {memory.title} - {memory.body}"
 
 
 def place_of(event: Event) -> str:

@@ -1,6 +1,6 @@
 """Wording memories and findings as one message that fits a limit."""
 
-from deltadictum_core.delivery import CLOSING, heading, place_of, render, shortened
+from deltadictum_core.delivery import CLOSING, heading, place_of, render, shortened, source_mark
 from deltadictum_core.index.reader import CompiledMemory
 from deltadictum_core.ledger import Ledger, short_key
 from deltadictum_core.matching.matcher import Hit
@@ -171,7 +171,7 @@ def _name(memory: CompiledMemory) -> str:
 def _finding_lines(group: "list[Finding]", most: int) -> str:
     """One check's findings in one file: a line for each of the first, then the others' places."""
     first, numbers = group[0], list(dict.fromkeys([finding.line for finding in group]))
-    said = f"DD - check ({first.memory.title}): {first.check.say}"
+    said = f"DD - check ({source_mark(first.memory)}{first.memory.title}): {first.check.say}"
     said += f" {printable(first.detail)}" if first.detail else ""
     if not first.path:
         return said

@@ -42,6 +42,9 @@ class Settings:
     min_version: Annotated[str | None, Read(_version)] = None
     muted: Annotated[tuple[_AnyCaseTopic, ...], Read(values.unjoined)] = ()
     wrappers: Annotated[tuple[values.Word, ...], Read(values.unjoined)] = ()
+    packs_off: Annotated[
+        tuple[_AnyCaseTopic, ...], Read(values.unjoined), Key(name="packs.off")
+    ] = ()
     problems: Annotated[tuple[Problem, ...], NOT_IN_FILE] = ()
 
     @property

@@ -15,7 +15,6 @@ from deltadictum_core.api.events import (
 )
 from deltadictum_core.api.index import (
     AT_PROMPT,
-    CallScope,
     DamagedIndex,
     decide,
     discard,
@@ -136,7 +135,7 @@ def _after_call(run: HookRun, outcome: Outcome) -> Answer:
     if index and index.header["on_failure"]:
         from deltadictum_core.api.events import failure_events
 
-        decision = decide([CallScope(index, Call(failure_events(outcome)))])
+        decision = decide([run.failure_scope(index, failure_events(outcome))])
     observed = observe(run)
     if not (decision and decision.hits):
         return Answer(observed)

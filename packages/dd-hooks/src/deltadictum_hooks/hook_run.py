@@ -2,7 +2,8 @@
 
 from deltadictum_core.api.events import Call, Event, Outcome, Prompt
 from deltadictum_core.api.index import AT_CALL, CallScope, Index, open_compiled, open_index
-from deltadictum_core.api.system import find_root, is_same_file, relative
+from deltadictum_core.api.sources import has_personal_memories
+from deltadictum_core.api.system import absolute, find_root, is_same_file, relative, top_level
 from deltadictum_hooks.protocol import HookInput
 
 TYPE_CHECKING = False
@@ -17,6 +18,7 @@ class HookRun:
 
     `home` is the project that keeps the session's ledger: the one it runs in, or else the first
     that it touches. A call can also touch other projects, each with its own memories.
+    For a person with memories of their own, a repository without `.dd/` is a project too.
     """
 
     def __init__(self, adapter: "Adapter", received: HookInput) -> None:
@@ -26,15 +28,23 @@ class HookRun:
         self._state_roots: dict[str, str] = {}
         moment = received.moment.call if isinstance(received.moment, Outcome) else received.moment
         around = find_root(received.cwd)
-        self.events = (
-            _by_project(moment.events, around) if isinstance(moment, (Call, Prompt)) else {}
-        )
-        self.home = around or next(iter(self.events), "")
+        bare = None if around else _repository_to_serve(received.cwd)
+        events = moment.events if isinstance(moment, (Call, Prompt)) else []
+        self.events = _by_project(events, around or bare)
+        self.home = around or next((it for it in self.events if it != bare), bare or "")
+        self.command = moment.command if isinstance(moment, Call) else ""
 
     def index(self, root: str, verify_level: int = AT_CALL) -> Index | None:
         if root not in self.indexes:
-            self.indexes[root] = open_index(root, verify_level)
+            self.indexes[root] = open_index(root, verify_level, self._named_paths(root))
         return self.indexes[root]
+
+    def _named_paths(self, root: str) -> list[str]:
+        """Where this run may meet a package that is new."""
+        cwd, words = self.received.cwd, self.command.replace(";", " ").split()
+        entered = [words[at + 1] for at in range(len(words) - 1) if words[at].lstrip("(") == "cd"]
+        touched = {f"{root}/{event.path}" for event in self.events.get(root, ()) if event.path}
+        return [cwd, *touched, *[absolute(folder.strip("'\""), cwd) for folder in entered]]
 
     def compiled(self, root: str) -> Index | None:
         """The index as it was last compiled, for a moment that need not wait for a new one."""
@@ -63,6 +73,11 @@ class HookRun:
         limits = [index.header["limit"] for index in self.indexes.values() if index]
         return int(min([self.adapter.LIMIT, *limits]))
 
+    def failure_scope(self, index: Index, events: list[Event]) -> CallScope:
+        scope = _SessionScope(self, index, self.home, "")
+        scope.call = Call(events)
+        return scope
+
     def scopes(self, command: str = "") -> list[CallScope]:
         """The memories that bear on this run. Only those of `home` judge the command line."""
         roots = dict.fromkeys([*self.events, self.home] if command else self.events)
@@ -75,9 +90,12 @@ class HookRun:
 
 class _SessionScope(CallScope):
     def __init__(self, run: HookRun, index: Index, root: str, command: str) -> None:
-        super().__init__(index, Call(run.events.get(root, []), command))
+        super().__init__(index, Call(run.events.get(root, []), command), cwd=run.received.cwd)
         self._run, self._root = run, root
         self._work: SessionWork | None = None
+
+    def command_line(self) -> str:
+        return self._run.command
 
     def work(self) -> "SessionWork":
         from deltadictum_hooks.turn.work import RecordedWork
@@ -86,11 +104,15 @@ class _SessionScope(CallScope):
         return self._work
 
 
+def _repository_to_serve(path: str) -> str | None:
+    return top_level(path) if has_personal_memories() else None
+
+
 def _by_project(events: list[Event], around: str | None) -> dict[str, list[Event]]:
     """The events of each project, with paths relative to it. Those of no project are dropped."""
     projects: dict[str, list[Event]] = {}
     for event in events:
-        root = find_root(event.path) if event.path else around
+        root = (find_root(event.path) or _repository_to_serve(event.path)) if event.path else around
         if root:
             path = relative(event.path, root) if event.path else ""
             # One project can have two names: through a link, as /tmp is on macOS, or by case.

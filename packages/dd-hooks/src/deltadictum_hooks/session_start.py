@@ -19,14 +19,20 @@ _KEEP_DAYS = 30
 
 
 def at_session_start(run: HookRun, start: SessionStart) -> Answer | None:
+    has_opted_in = bool(run.home and file_type(f"{run.home}/.dd"))
     if start.forgot:
-        for root in [run.home] if run.home else _projects_in(run.received.cwd):
+        for root in filter(
+            None, [run.home, *([] if has_opted_in else _projects_in(run.received.cwd))]
+        ):
             rearm(run.session(root))
     if not run.home or start.mid_turn:
         return None
     state_root = run.state_root(run.home)
     local.hide_from_git(local.ensure_folder(state_root))
     local.prune_sessions(state_root, _KEEP_DAYS)
+    if not has_opted_in:  # Only personal memories arrive here, and they need no greeting.
+        run.index(run.home, AT_START)
+        return None
     line = _opening_line(run.index(run.home, AT_START), _count_removed(run.home))
     news = "" if state_root == run.home else _CANNOT_WRITE
     if run.received.session != PROBE_SESSION:

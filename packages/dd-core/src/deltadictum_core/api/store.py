@@ -1,6 +1,12 @@
 """Reading, searching and compiling a project's memories."""
 
-from deltadictum_core.index.build import as_text, compile_memory, folds_case, index_of
+from deltadictum_core.index.build import (
+    as_text,
+    compile_memory,
+    folds_case,
+    index_of,
+    index_of_entries,
+)
 from deltadictum_core.index.compile import compile_store
 from deltadictum_core.matching.triggers import command_words, compile_trigger
 from deltadictum_core.store.citations import cited, due_revisits, stale_evidence, with_hashes
@@ -44,6 +50,7 @@ __all__ = [
     "file_path",
     "folds_case",
     "index_of",
+    "index_of_entries",
     "is_plain_name",
     "keep_removed",
     "local_folder",

@@ -13,10 +13,12 @@ from deltadictum_core.machine.paths import (
     ancestors,
     find_root,
     inside,
+    nearest_root,
     read_file,
     read_inside,
     real_name,
     relative,
+    top_level,
 )
 from deltadictum_core.machine.system import (
     FILE,
@@ -64,6 +66,7 @@ __all__ = [
     "getenv",
     "inside",
     "is_same_file",
+    "nearest_root",
     "open_file",
     "os",
     "parse_json",
@@ -76,6 +79,7 @@ __all__ = [
     "sha256",
     "stamp",
     "to_json",
+    "top_level",
     "try_lock",
     "utc_time",
     "wait_for_lock",

@@ -41,6 +41,12 @@ def project_root() -> Path:
     return root
 
 
+def nearest_root() -> Path:
+    """The package that the current folder is in, or else the project: where new files go."""
+    root = project_root()
+    return Path(paths.nearest_root(working_folder()) or root)
+
+
 def require_git() -> None:
     """For a command that makes repositories, and would otherwise fail far from the cause."""
     if not shutil.which("git"):

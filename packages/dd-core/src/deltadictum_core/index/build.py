@@ -110,8 +110,10 @@ def index_of(memories: Iterable[Memory], root: Path | None = None) -> Index:
 
 def index_of_entries(entries: Iterable[Entry], root: Path) -> Index:
     """An index of a `CombinedStore`'s live entries, which applies as the hook's does."""
-    fold_case, records = folds_case(root), []
+    fold_case, records, packages = folds_case(root), [], set()
     for entry in entries:
+        packages |= {entry.source.name} if entry.source.kind == "package" else set()
         record = index_record(entry.memory, entry.name, fold_case)[0] | {"status": entry.status}
         records.append(with_source(record, entry.source, entry.standing, fold_case))
-    return Index(write_index(records, {"fold_case": fold_case}), root.as_posix())
+    header = {"fold_case": fold_case, "packages": sorted(packages)}
+    return Index(write_index(records, header), root.as_posix())

@@ -236,10 +236,10 @@ def _seal(body: bytes, folder: str) -> bytes:
 
 def _read_cache(folder: str) -> dict[str, Cache]:
     """Each source's cache, by its folder."""
-    seal, _, body = (read_file(f"{folder}/compiled-sources", _CACHE_BYTES) or b"").partition(b"\n")
+    seal, _, body = (read_file(f"{folder}/compiled", _CACHE_BYTES) or b"").partition(b"\n")
     return json.loads(body) if seal == _seal(body, folder) else {}
 
 
 def _write_cache(folder: str, cache: dict[str, Cache]) -> None:
     body = json.dumps(cache, separators=(",", ":")).encode()
-    local.replace_file(f"{folder}/compiled-sources", _seal(body, folder) + b"\n" + body)
+    local.replace_file(f"{folder}/compiled", _seal(body, folder) + b"\n" + body)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from deltadictum_core.events import Call
 
-FORMAT = 6
+FORMAT = 7
 ANY_PATH, FILE_CHECKS, RUN_CHECKS = "*", "k.", "k!"
 # Checks with `if_command` are filed here, and those with entries here plus a word of each entry.
 COMMAND_CHECKS = "k$"
@@ -99,6 +99,10 @@ class CompiledMemory:
         self.source: str = record.get("source", "")  # The rule file that says the same.
         # The file and the place in it that it was imported from; empty for one that was written.
         self.imported: list[str | int] = record.get("imported", [])
+        self.source_label: str = record.get("source_label", "")  # Empty for the project's own.
+        # Globs for its package, and for the packages that have their own word on its topic.
+        self.within: list[str] = record.get("within", [])
+        self.overridden_in: list[str] = record.get("overridden_in", [])
         self.check = CompiledCheck(record["check"]) if record["check"] else None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
 from deltadictum_core.errors import DDError
 from deltadictum_core.machine import system
@@ -41,7 +41,7 @@ class Entry:
     status: Status
     version: str
     source: Source = PROJECT
-    standing: Standing = Standing()
+    standing: Standing = Factory(Standing)
     written: Memory | None = None
 
     @property
