@@ -10,7 +10,7 @@ from attrs import evolve
 
 from deltadictum_core.cli.editor import compose, read_draft
 from deltadictum_core.cli.memories import entry_data, print_notes, print_problems, topics
-from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
+from deltadictum_core.cli.options import examples, json_option, nearest_root, working_folder
 from deltadictum_core.cli.output import done, next_step, print_json, warn
 from deltadictum_core.cli.template import template, without_guidance
 from deltadictum_core.errors import DDError
@@ -90,7 +90,7 @@ def add_command(file: str | None, as_json: bool, **flags: Any) -> None:
 
     A --check takes its paths from --path, and its message from --title, unless you give them.
     """
-    store = Store(project_root())
+    store = Store(nearest_root())
     receipt = _add(store, _keys(store.root, flags), file)
     if receipt is None:
         raise DDError("Nothing was added, since the template came back unchanged or empty.")

@@ -4,7 +4,7 @@ import click
 from attrs import asdict
 
 from deltadictum_core.cli.memories import print_problems
-from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
+from deltadictum_core.cli.options import examples, json_option, nearest_root, working_folder
 from deltadictum_core.cli.output import done, print_json, print_table, say, warn
 from deltadictum_core.errors import DDError
 from deltadictum_core.export import guide, rule_files
@@ -42,7 +42,7 @@ def export_command(format: str, out: str | None, check: bool, as_json: bool) -> 
     """
     if out == "-" and (format != "guide" or check or as_json):
         raise click.UsageError("`--out -` prints the guide, and goes with no other option.")
-    root = project_root()
+    root = nearest_root()
     snapshot = Store(root).load()
     print_problems([each for each in snapshot.problems if each.severity == "error"], stderr=True)
     place = out if out == "-" else _place(root, format, out)

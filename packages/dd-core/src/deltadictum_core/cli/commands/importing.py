@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 from attrs import asdict
 
-from deltadictum_core.cli.options import examples, json_option, project_root
+from deltadictum_core.cli.options import examples, json_option, nearest_root
 from deltadictum_core.cli.output import (
     Part,
     done,
@@ -54,7 +54,7 @@ def import_command(
     """
     if check and move:
         raise click.UsageError("--check writes and removes nothing: leave out --move.")
-    root, dry_run = project_root(), dry_run or check
+    root, dry_run = nearest_root(), dry_run or check
     if folder and not folder.is_dir():
         raise click.UsageError(f"There is no folder {folder}: correct --from.")
     if move and folder and not folder.resolve().is_relative_to(root.resolve()):
