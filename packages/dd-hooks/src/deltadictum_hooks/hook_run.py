@@ -2,8 +2,14 @@
 
 from deltadictum_core.api.events import Call, Event, Outcome, Prompt
 from deltadictum_core.api.index import AT_CALL, CallScope, Index, open_compiled, open_index
-from deltadictum_core.api.sources import has_personal_memories
-from deltadictum_core.api.system import absolute, find_root, is_same_file, relative, top_level
+from deltadictum_core.api.system import (
+    absolute,
+    find_root,
+    has_personal_memories,
+    is_same_file,
+    relative,
+    top_level,
+)
 from deltadictum_hooks.protocol import HookInput
 
 TYPE_CHECKING = False

@@ -1,7 +1,6 @@
 """Where memories come from, and all of a project's sources as one."""
 
 from deltadictum_core.machine.places import (
-    has_personal_memories,
     packages_above,
     personal_root,
 )
@@ -13,7 +12,6 @@ __all__ = [
     "PROJECT",
     "CombinedStore",
     "Source",
-    "has_personal_memories",
     "packages_above",
     "personal_root",
     "personal_store",

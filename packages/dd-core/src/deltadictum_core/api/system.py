@@ -20,6 +20,7 @@ from deltadictum_core.machine.paths import (
     relative,
     top_level,
 )
+from deltadictum_core.machine.places import has_personal_memories
 from deltadictum_core.machine.system import (
     FILE,
     FOLDER,
@@ -64,6 +65,7 @@ __all__ = [
     "file_type",
     "find_root",
     "getenv",
+    "has_personal_memories",
     "inside",
     "is_same_file",
     "nearest_root",
