@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     Row = dict[str, Any]
 
 CALLS, SEEN, PASSED = "calls.jsonl", "seen.jsonl", "passed.jsonl"
+START_FILE = "turn.json"  # How the work tree stood when the turn began; see `start`.
 _MOST_BYTES = {CALLS: 512 * 1024, SEEN: 4 * 1024 * 1024, PASSED: 128 * 1024}
 SECOND = 1_000_000_000
 FOREVER = 1 << 63
