@@ -126,9 +126,22 @@ def naive_phrase(phrase, text):
     return bool(re.search(rf"(?<![^\W_]){wanted}(?![^\W_])", text, re.IGNORECASE))
 
 
+def naive_options(words):
+    """The options before `--`, with bundles taken apart, and the other words."""
+    front, dashes, back = " ".join(words).partition(" -- ")
+    front = re.sub(r"(?<!\S)-(\w+)", lambda it: " ".join(f"-{c}" for c in it[1]), front).split()
+    others = [word for word in front if not word.startswith("-")]
+    return [word for word in front if word not in others], others + f"{dashes}{back}".split()
+
+
 def naive_command(entry, line):
-    anywhere = r"\S+ (\S+ )*" if entry.startswith("-") else ""
-    return bool(re.match(anywhere + r" (\S+ )*".join(entry.split()) + " ", " ".join(line) + " "))
+    program, *rest = entry.split() if entry[0] != "-" else [line[0], *entry.split()]
+    (wanted, words), (given, had) = (
+        naive_options(["", *rest, ""]),
+        naive_options(["", *line[1:], ""]),
+    )
+    in_order = re.match("".join(rf"(\S+ )*{word} " for word in words), " ".join([*had, ""]))
+    return program == line[0] and bool(in_order) and set(wanted) <= set(given)
 
 
 def naive_tool(entry, name):
@@ -175,11 +188,12 @@ def entries(strategy):
 GLOB_NAMES = ("src", "db", "*", "**", "*.py", "a.py", "?.py", "a*", "{src,db}", "a_*.{py,ts}")
 globs = st.tuples(some(*GLOB_NAMES).map("/".join), st.sampled_from(["", "", "/"])).map("".join)
 phrases = some("lock", "locks", "row", "open", most=2).map(" ".join)
-lines = some("git", "push", "--force", "make")
+arguments = some("push", "make", "--force", "-f", "-d", "-fd", "-xdf", "--", least=0)
+lines = st.tuples(some("rm", "make", most=1), arguments).map(lambda pair: pair[0] + pair[1])
 ENTRIES = {
     "paths": entries(globs),
     "symbols": entries(st.sampled_from(["open_store", "db.row", "lock"])),
-    "commands": entries(lines.map(" ".join)),
+    "commands": entries(st.one_of(lines, some("--force", "-f", "-df")).map(" ".join)),
     "keywords": entries(phrases),
     "not_": entries(phrases),
     "not_paths": entries(globs),

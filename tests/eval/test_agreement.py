@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.hook import Agent
 from tests.support.project import Project
+from tests.support.rules import NEVER, add_check
 
 NO_FLOATS = {
     "paths": ["src/*.py"],
@@ -20,7 +21,20 @@ NO_FORCE = {
     "say": "Never force.",
     "examples": {"violates": "git push --force", "passes": "git push"},
 }
-NEVER = [{"on": ["prompt"], "keywords": ["never said"]}]
+CHECKS = {
+    "python/uv": {
+        "commands": ["pytest -x"],
+        "unless_commands": ["uv run"],
+        "examples": {"violates": "pytest -x", "passes": "pytest"},
+    },
+    "no/eval": {
+        "paths": ["src/*.py"],
+        "if_syntax": "eval($A)",
+        "when": "edit",
+        "examples": {"violates": "eval(a)", "passes": "a"},
+    },
+    "go/lint": {"paths": ["*.go"], "must_run": ["make lint"], "before": ["git commit"]},
+}
 TRIGGERS = {
     "issues/team": {"on": ["tool"], "tools": ["linear/create_*"]},
     "mise/trust": {"on": ["failure"], "output": ["not trusted"]},
@@ -44,6 +58,12 @@ CALLS = [
     ("run", "echo 'y = float(x)' > src/b.py; echo 'import Decimal' >> src/b.py", "", [], False),
     ("run", "rm -r db", "", ["db/frozen"], True),
     ("write", "linked/3.sql", "x\n", ["db/frozen"], True),
+    ("run", "uv run ruff && rtk pytest -xq", "", ["python/uv"], True),
+    ("run", "uv run pytest -x", "", [], False),
+    ("write", "src/d.py", "eval(\n  x)\n", ["no/eval"], True),
+    ("write", "src/d.py", "# eval(x)\n", [], False),
+    ("run", "echo x > a.go && git commit", "", ["go/lint"], True),
+    ("run", "echo x > a.go && make lint && git commit", "", [], False),
     ("run", "git tag v1", "", ["git/on-main"], False),
     ("tool", "mcp__linear__create_issue", '{"title": "x"}', ["issues/team"], True),
     ("tool", "mcp__linear__list_issues", "{}", [], False),
@@ -65,6 +85,8 @@ def shop(tmp_path_factory):
     project.remember("money/floats", triggers=NEVER, check=NO_FLOATS, hold=True)
     project.remember("git/force", triggers=NEVER, check=NO_FORCE, hold=True)
     (project.root / "linked").symlink_to("db")
+    for topic, check in CHECKS.items():
+        add_check(project, topic, check, hold=True)
     for topic, trigger in TRIGGERS.items():
         project.remember(topic, triggers=[trigger], hold="tools" in trigger)
     for path in ("README.md", "db/1.sql", "docs/a.md", "muted.txt"):

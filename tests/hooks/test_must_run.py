@@ -1,0 +1,155 @@
+"""Checks that ask for a command to have passed since the last change."""
+
+import json
+
+import pytest
+
+from tests.support.acting import Actor
+from tests.support.rules import add_check
+
+LINT = {"paths": ["**/*.go"], "must_run": ["mise run lint"]}
+COMMIT = "git commit -m work"
+
+
+def started(project, check, hold=True):
+    add_check(project, "go/lint", check, hold=hold)
+    project.write("a.go", "package a\n")
+    project.commit()
+    agent = Actor(project)
+    agent.prompt()
+    return agent
+
+
+@pytest.fixture
+def agent(project):
+    return started(project, LINT | {"before": ["git commit"]})
+
+
+def passes(agent, command):
+    with agent.running(command):
+        pass
+
+
+def fails(agent, command):
+    call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": command}
+    agent.send("PreToolUse", **call)
+    agent.send("PostToolUseFailure", **call, error="Exit code 1\nno")
+
+
+def test_a_commit_is_held_before_lint_and_again_after_another_edit(project, agent):
+    project.write("theirs.go", "package a\n")
+    agent.writes("README.md", "words\n")
+    assert not agent.bash("git commit -m docs").text
+
+    agent.appends("a.go", "// one\n")
+    reply = agent.bash(COMMIT)
+    assert reply.held
+    assert "Say of go/lint. Not passed since the last change: `mise run lint`." in reply.text
+    passes(agent, "mise run lint")
+    assert not agent.bash(COMMIT).text
+
+    agent.generates("b.go", "package a\n")
+    assert agent.bash(COMMIT).held
+    assert not agent.bash(COMMIT).held
+    assert not Actor(project).bash(COMMIT).text
+
+
+def test_a_run_counts_unless_it_is_known_to_have_failed(agent):
+    agent.appends("a.go", "// one\n")
+    fails(agent, "mise run lint")
+    fails(agent, "cd . && mise run lint && echo done")
+    fails(agent, "sh -c 'mise run lint'")
+    passes(agent, "mise run lint --help")
+    passes(agent, "echo mise run lint")
+    passes(agent, "mise run lint && echo // >> a.go")
+    assert agent.bash(COMMIT).held
+
+    fails(agent, "mise run lint 2>&1 | grep error")
+    assert not agent.bash("git commit -m other").text
+
+
+def test_a_run_earlier_in_the_same_chain_counts(agent):
+    agent.appends("a.go", "// one\n")
+    lines = {
+        "mise run lint && git add -A && git commit -m \"$(cat <<'E'\nwork\nE\n)\"": False,
+        "(cd . && mise run lint) && git commit": False,
+        "echo // >> a.go && mise run lint && echo ok && git commit": False,
+        "mise run lint && echo // >> a.go && git commit": True,
+        "mise run lint; git commit": True,
+        "(mise run lint; git commit)": True,
+        "mise run lint || git commit": True,
+        "git commit && mise run lint": True,
+    }
+    assert {line: agent.bash(line).held for line in lines} == lines
+
+
+def test_format_lint_and_test_all_come_before_a_commit(project):
+    entries = ["mise run fmt", "mise run lint", "mise run test"]
+    agent = started(project, LINT | {"must_run": entries, "before": ["git commit"]})
+    agent.appends("a.go", "// one\n")
+    passes(agent, "mise run test")
+    with agent.running("mise run fmt"):
+        project.write("a.go", "package formatted\n")
+
+    assert "change: `mise run lint`, `mise run test`." in agent.bash(COMMIT).text
+    passes(agent, "mise run lint")
+    assert not agent.bash(f"mise run test && {COMMIT}").text
+
+
+def test_lint_comes_before_a_pull_request_by_command_or_by_tool(project):
+    agent = started(project, LINT | {"before": ["gh pr create", "github/create_pull_request"]})
+    agent.appends("a.go", "// one\n")
+    agent.runs("git commit -qam work")
+    agent.stop()
+    agent.prompt()
+
+    assert agent.bash("gh pr create --fill").held
+    assert agent.call("mcp__github__create_pull_request", title="a").held
+    assert not agent.call("mcp__github__list_issues").text
+    passes(agent, "mise run lint")
+    assert not agent.call("mcp__github__create_pull_request", title="b").text
+
+
+def test_without_before_it_is_judged_once_at_the_turns_end(project):
+    agent = started(project, LINT, hold=False)
+    agent.appends("a.go", "// one\n")
+    assert not agent.bash(COMMIT).text
+    assert "`mise run lint`" in agent.stop().text
+    agent.prompt()
+    assert not agent.stop().text
+
+    agent.prompt()
+    agent.appends("a.go", "// two\n")
+    passes(agent, "mise run lint")
+    assert not agent.stop().text
+    agent.prompt()
+    agent.appends("a.go", "// three\n")
+    assert "`mise run lint`" in agent.stop().text
+
+
+def test_it_is_judged_only_in_a_session(project, agent):
+    project.write("a.go", "package changed\n")
+    assert "nothing to judge" in project.dd("check").stdout
+
+    def outcomes(*action):
+        return [each["outcome"] for each in project.dd_json("explain", *action)["checks"]]
+
+    assert "objects unless `mise run lint` passed" in outcomes("--run", COMMIT)[0]
+    assert outcomes("--run", f"mise run lint && {COMMIT}") == ["passes the call"]
+    assert outcomes("--edit", "a.go") == ["wants `mise run lint` to pass after a change to a.go"]
+
+
+def test_replay_follows_a_sessions_changes_and_runs(project, agent):
+    write = ("Write", {"file_path": str(project.root / "a.go"), "content": "package b\n"})
+    commit, lint = [("Bash", {"command": command}) for command in (COMMIT, "mise run lint")]
+    entries = []
+    for number, (tool, given) in enumerate([commit, write, commit, lint, commit, write, commit]):
+        use = {"type": "tool_use", "id": str(number), "name": tool, "input": given}
+        result = {"type": "tool_result", "tool_use_id": str(number), "content": ""}
+        message = {"id": f"reply-{number}", "content": [use]}
+        entries += [{"type": "assistant", "cwd": str(project.root), "message": message}]
+        entries += [{"type": "user", "message": {"content": [result]}}]
+    project.write("session.jsonl", "".join(f"{json.dumps(entry)}\n" for entry in entries))
+
+    [session] = project.dd_json("eval", "replay", "session.jsonl")["sessions"]
+    assert [(it["step"], it["held"]) for it in session["deliveries"]] == [(3, True), (7, True)]
