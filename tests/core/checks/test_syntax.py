@@ -102,7 +102,7 @@ def test_lint_names_what_is_wrong_with_a_rule(project):
         "unknown field `patern`": {"if_syntax": {"patern": "f()"}},
         "Kind `cal` is invalid": {"if_syntax": {"kind": "cal"}},
         "Multiple AST nodes": {"if_syntax": "a()\nb()"},
-        '"cobol" is not one of': {"language": "cobol"},
+        "is not one of bash, c, cpp": {"language": "cobol"},
         "`paths` do not tell it": {"paths": ["src/*.sql"]},
         "is not a finding": {"if_syntax": "requests.post($$$)"},
     }

@@ -82,8 +82,9 @@ def search(tree: "SgNode", config: "Any", language: str) -> list[tuple[int, int]
             _with_calls(config, language) if language in _AROUND_A_CALL else config
         )
     except Exception as error:  # A plain one, which lists its causes down to the real one.
-        causes = str(error).partition("\n\nStack backtrace")[0].strip().split("\n")
-        raise ValueError(causes[-1].strip().lstrip("0123456789: ")) from None
+        causes = str(error).partition("\n\nStack backtrace")[0].split("\n    ")
+        numbered = [cause.partition(": ")[2] for cause in causes if cause[:1].isdecimal()]
+        raise ValueError(" ".join((numbered or causes)[-1].split())) from None
     ranges = [node.range() for node in nodes]
     return sorted({(each.start.index, each.end.index) for each in ranges})
 

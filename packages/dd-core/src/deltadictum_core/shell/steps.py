@@ -119,10 +119,10 @@ class Step:
     ) -> None:
         """Make an event of `kind` for the file that each of `words` names."""
         events, text = self.effects.events, text.replace(UNKNOWN, "")
-        if kind in ("edit", "write"):
-            self.runs = self.changes = True
+        self.runs = self.runs or kind in ("edit", "write")
         for word in words:
             if len(events) < MAX_EVENTS and (path := self.path(word)):
+                self.changes = self.changes or kind in ("edit", "write")
                 event = events.setdefault(
                     (kind, path, text, change), Event(kind, path, text, None, change)
                 )
