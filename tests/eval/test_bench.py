@@ -39,6 +39,7 @@ def test_checks_and_replay_are_chosen_by_name(project):
     assert {it["part"] for it in figures.values()} == {"checks", "replay"}
     status = figures["git status", "ms"]["value"]
     assert figures["turn end", "ms"]["at_most"] == round(2 * status + 60)
+    assert figures["the same with 20 syntax checks", "ms"]["at_most"] == 20_000
     for case in ("transcripts", "command lists"):
         assert 300 <= figures[case, "events"]["value"] < 400
         assert figures[case, "events a second"]["at_least"] == 5000

@@ -33,4 +33,6 @@ def test_a_commit_is_held_before_lint_and_again_after_another_edit(host, project
 
     assert project.git("log", "--format=%s").split() == ["linted", "start"]
     assert project.git("diff", "--name-only") == "a.py"
-    assert session.saw_before("Not passed since the last change: `./lint`.", "step3")
+    # Grok Build cuts the reason for a denial, so the rest comes with the next call.
+    by = "step4" if host == "grok-build" else "step3"
+    assert session.saw_before("Not passed since the last change: `./lint`.", by)

@@ -184,6 +184,13 @@ def test_the_dry_run_counts_sessions_commits_and_findings(project, person):
     assert "1 finding in 2 files today src/a.py:2print(1)" in text
     assert "1 finding in 1 recorded command git push" in tried(if_command="--force", **examples)
     assert "1 finding in 2 recent commits" in tried(paths="src/a.py", also_change="src/b.py")
+    named = {"paths": "docs/<name>.md", "also_change_all": "src/<name>.py", "new_files": "on"}
+    assert "2 findings in 2 recent commits" in tried(**named)
+    edit = {"type": "call", "events": [{"kind": "edit", "path": "src/a.py"}]}
+    lint = {"type": "call", "command": "make lint", "events": [{"kind": "run"}]}
+    record(project, rows=[edit, run, lint, run])
+    linted = tried(paths="src/", must_run="make lint", before="git push")
+    assert "1 finding in 5 recorded sessions git push" in linted
     assert project.dd_json("list", "--all") == []
 
 

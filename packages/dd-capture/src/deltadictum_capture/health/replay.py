@@ -1,11 +1,13 @@
 """What a trigger would have fired on in the sessions that are still on disk."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
 from deltadictum_capture.maintenance.sessions import modified, recordings, session_folders
-from deltadictum_core.api.events import Event
+from deltadictum_core.api import footprint
+from deltadictum_core.api.events import Call, Event, Outcome
 from deltadictum_core.api.index import Subject
 from deltadictum_core.api.lint import PathFinder
 from deltadictum_core.api.model import Trigger
@@ -25,7 +27,8 @@ class Replay:
         self._happened: dict[object, tuple[Event, set[str]]] = {}
         self.sessions: set[str] = set()
         latest = sorted(session_folders(root), key=lambda folder: -modified(folder.path))
-        for _, recording in recordings(root, latest[:_SESSIONS_REPLAYED]):
+        self._root, self._folders = root, latest[:_SESSIONS_REPLAYED]
+        for _, recording in recordings(root, self._folders):
             for _, event in recording.events():
                 self.sessions.add(recording.key)
                 key = (event.kind, event.path, event.text, str(event.commands))
@@ -41,6 +44,14 @@ class Replay:
     @cached_property
     def _finder(self) -> PathFinder:
         return PathFinder(self._by_path, self._fold_case)
+
+    def outcomes(self) -> Iterator[list[Outcome]]:
+        """Each session's calls, in their order."""
+        for _, recording in recordings(self._root, self._folders):
+            rows = [row for row in recording.footprint if row["type"] == "call"]
+            calls = [Call(footprint.events_of(row), str(row.get("command") or "")) for row in rows]
+            statuses = [1 if row.get("status") else 0 for row in rows]
+            yield [Outcome(*pair) for pair in zip(calls, statuses, strict=True)]
 
     def fires(self, trigger: Trigger) -> Fires:
         clause = compile_trigger(trigger, self._fold_case)

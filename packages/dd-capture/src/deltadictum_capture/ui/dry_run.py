@@ -2,17 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import islice
 
 from attrs import Factory, evolve, frozen
 
 from deltadictum_capture.health.replay import Fires, session_count
 from deltadictum_capture.ui.state import State
-from deltadictum_core.api.changes import judge_files
+from deltadictum_core.api import git
+from deltadictum_core.api.changes import ChangedFiles, judge_files, wanted_companions
 from deltadictum_core.api.checks import CheckRunner
-from deltadictum_core.api.events import Call
-from deltadictum_core.api.index import CallScope, Index, decide
+from deltadictum_core.api.events import CHANGES, Call
+from deltadictum_core.api.index import CallScope, CompiledCheck, Index, SessionWork, covers, decide
 from deltadictum_core.api.lint import Reach
 from deltadictum_core.api.model import Check, Memory, Trigger
+from deltadictum_core.api.must_run import judge_at_turn_end, passed_runs
 from deltadictum_core.api.store import compile_memory, index_of
 
 _SECONDS = 3.0  # For the check, over all the files together.
@@ -84,14 +87,13 @@ def _trigger_run(state: State, trigger: Trigger, fires: Fires) -> TriggerRun:
 
 def _check_run(state: State, memory: Memory) -> CheckRun | None:
     check = memory.check
-    if check is None or compile_memory(memory, state.root).check is None:
-        return None
-    # The count goes by globs over the files of recent commits, which cannot judge these.
-    if check.form == "must_run" or check.new_files or check.has_placeholder:
+    if check is None or (compiled := compile_memory(memory).check) is None:
         return None
     if check.form == "companion":
-        return _in_commits(state, check)
+        return _in_commits(state, check, compiled)
     index, runner = index_of([memory], state.root), CheckRunner(_SECONDS)
+    if check.form == "must_run":
+        return _in_sessions(state, index)
     if check.form == "command":
         return _in_commands(state, index, runner)
     files = state.coverage.covered(check.paths, check.not_paths)
@@ -109,12 +111,38 @@ def _in_commands(state: State, index: Index, runner: CheckRunner) -> CheckRun:
     return CheckRun("recorded command", len(commands), found, bool(runner.timed_out))
 
 
-def _in_commits(state: State, check: Check) -> CheckRun:
-    covered = state.coverage.covered
-    watched = covered(check.paths, check.not_paths)
-    changes = [names for names in state.commits if not watched.isdisjoint(names)]
-    groups = filter(None, [check.also_change, *([glob] for glob in check.also_change_all)])
-    companions = [covered(globs) for globs in groups]
-    alone = [names for names in changes if any(each.isdisjoint(names) for each in companions)]
-    found = [(min(watched.intersection(names)), "changed alone") for names in alone]
-    return CheckRun("recent commit", len(changes), found)
+class _PastCall(CallScope):
+    def __init__(self, index: Index, call: Call, work: SessionWork) -> None:
+        super().__init__(index, call)
+        self._work = work
+
+    def work(self) -> SessionWork:
+        return self._work
+
+
+def _in_sessions(state: State, index: Index) -> CheckRun:
+    """Without `before`, each session is judged once, at its end."""
+    sessions, found = list(state.replay.outcomes()), []
+    for outcomes in sessions:
+        work = SessionWork()
+        for time, outcome in enumerate(outcomes, 1):
+            call = outcome.call
+            findings = decide([_PastCall(index, call, work)]).findings
+            found += [(call.command or "".join(call.names()[:1]), it.detail) for it in findings]
+            work.changed |= {event.path: time for event in call.events if event.kind in CHANGES}
+            work.passed |= dict.fromkeys(passed_runs(index, call, outcome), time)
+        found += [("at the end", finding.detail) for finding in judge_at_turn_end(index, work)]
+    return CheckRun("recorded session", len(sessions), found)
+
+
+def _in_commits(state: State, check: Check, compiled: CompiledCheck) -> CheckRun:
+    """Goes by the names of files alone, so it takes no account of `if_content`."""
+    commits = [(names, names) for names in state.commits]
+    judged, found = 0, []
+    for subjects, names in git.recent_additions(state.root) if check.new_files else commits:
+        watched = [path for path in subjects if covers(compiled.paths, path)]
+        if watched := [path for path in watched if not covers(compiled.not_paths, path)]:
+            judged, changed = judged + 1, ChangedFiles(names)
+            alone = (path for path in watched if changed.lacking(wanted_companions(compiled, path)))
+            found += [(path, "changed alone") for path in islice(alone, 1)]
+    return CheckRun("recent commit", judged, found)

@@ -3,7 +3,7 @@
 from deltadictum_core.decision import CallScope, Decision, SessionWork, decide
 from deltadictum_core.index.freshness import AT_CALL, AT_PROMPT, AT_START, open_compiled
 from deltadictum_core.index.opening import discard, open_index
-from deltadictum_core.index.reader import CompiledMemory, DamagedIndex, Index
+from deltadictum_core.index.reader import CompiledCheck, CompiledMemory, DamagedIndex, Index
 from deltadictum_core.matching.globs import GlobSet, covers, expand
 from deltadictum_core.matching.matcher import FIELDS, KINDS_WITH, Hit, Subject, match
 from deltadictum_core.matching.words import has_symbol, identifiers, words
@@ -15,6 +15,7 @@ __all__ = [
     "FIELDS",
     "KINDS_WITH",
     "CallScope",
+    "CompiledCheck",
     "CompiledMemory",
     "DamagedIndex",
     "Decision",

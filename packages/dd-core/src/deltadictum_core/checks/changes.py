@@ -202,7 +202,7 @@ def _without_companion(index: Index, paths: list[str], unmet: list[Finding]) -> 
     for finding in unmet:
         check = finding.check
         wanted = wanted_companions(check, comparable(finding.path, index.fold_case))
-        if missing := [group for group in wanted if not any(map(changed.has, group))]:
+        if missing := changed.lacking(wanted):
             left.append(finding)
             if check.named_paths or len(wanted) > 1:
                 finding.detail = f"Not changed: {', '.join(map(' or '.join, missing))}."

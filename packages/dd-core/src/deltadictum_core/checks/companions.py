@@ -32,7 +32,11 @@ class ChangedFiles:
         self._paths = set(paths)
         self._answers: dict[str, bool] = {}
 
-    def has(self, glob: str) -> bool:
+    def lacking(self, wanted: list[list[str]]) -> list[list[str]]:
+        """The groups of which no glob covers a changed file."""
+        return [group for group in wanted if not any(map(self._has, group))]
+
+    def _has(self, glob: str) -> bool:
         if glob not in self._answers:
             literal = max(glob.replace("?", "*").split("*"), key=len).strip("/")
             near = (path for path in self._paths if literal in path)

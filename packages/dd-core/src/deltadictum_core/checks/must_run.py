@@ -58,7 +58,11 @@ def judge_at_turn_end(index: Index, work: "SessionWork") -> list[Finding]:
     findings, branch = [], current_branch(index.root)
     for memory in index.checks(RUN_CHECKS):
         check = memory.check
-        if check and check.when == "turn" and (not check.branches or on_branch(check.branches, branch)):
+        if (
+            check
+            and check.when == "turn"
+            and (not check.branches or on_branch(check.branches, branch))
+        ):
             last = _last_change(index, check, work)
             if missing := _not_passed(check, list(check.must_run), work, last):
                 findings.append(_finding(memory, check, missing, last))

@@ -119,6 +119,21 @@ def recent_commits(root: Folder, count: int = 200) -> list[list[str]]:
     return [names for names in changed if names]
 
 
+def recent_additions(root: Folder, count: int = 200) -> list[tuple[list[str], list[str]]]:
+    """For each recent commit, the files that it added and all that it changed."""
+    options = ("-z", "--no-merges", "-M", "--name-status", "--relative", "--format=%x01")
+    log = git_text(root, "log", f"-{count}", "--no-show-signature", *options, *_HEAD_IF_ANY)
+    commits: list[tuple[list[str], list[str]]] = []
+    for entry in log.split("\1")[1:]:
+        commits.append(([], []))
+        fields = iter(entry.lstrip("\0\n").split("\0"))
+        for status in filter(None, fields):
+            names = [next(fields, "") for _ in range(2 if status[0] == "R" else 1)]
+            commits[-1][0].extend(names if status == "A" else ())
+            commits[-1][1].extend(names)
+    return commits
+
+
 def work_tree_status(root: str) -> tuple[str, list[str]] | None:
     """HEAD (empty before the first commit) and each path that differs from it; None without git."""
     top = top_level(root)

@@ -13,6 +13,7 @@ from deltadictum_core.api.system import DDError
 from deltadictum_eval.bench.cases import Case, Moment
 from deltadictum_eval.bench.figures import Cost, Figure, compile_ms, run_timed
 from deltadictum_eval.bench.harness import Harness
+from deltadictum_eval.bench.syntax import syntax_checks
 from deltadictum_hooks.api import HookOutput, Scratch, cli_command, scratch_project
 
 _CHANGED = 10
@@ -25,24 +26,36 @@ Samples = Iterator[tuple[str, Cost]]
 def check_figures(harness: Harness, files: int, rounds: int) -> Iterator[Figure]:
     sources = source_files(files)
     whole = f"check --all, {files:,} files, {sum(map(len, sources.values())) / 1e6:.0f} MB"
+    by_syntax = f"the same with {len(syntax_checks())} syntax checks"
     with scratch_project(sources | check_files(), harness.host) as project:
         compile_ms(project.root)
-        samples = [(whole, _check_all(project))]
+        samples = [(whole, _check_all(project, len(check_files())))]
         for number in range(rounds):
             samples += _turn(harness, project, sources, random.Random(number))
+        samples.append((by_syntax, _check_syntax(project)))
     samples += _catastrophe(harness, rounds)
     costs = {name: [cost for each, cost in samples if each == name] for name, _ in samples}
     turn = round(2 * median(cost.wall_ms for cost in costs[_STATUS]) + 60)
     targets = {whole: max(files, 10_000), _PROMPT: turn, _END: turn, _SLOW: 200}
+    targets[by_syntax] = 2 * targets[whole]
     for name, own in costs.items():
         yield Figure("checks", name, "ms", median(it.wall_ms for it in own), targets.get(name))
         yield Figure("checks", name, "cpu ms", median(it.cpu_ms for it in own))
 
 
-def _check_all(project: Scratch) -> Cost:
+def _check_all(project: Scratch, checks: int) -> Cost:
     cost, printed = _run(project, f"exec {cli_command()} check --all")
-    _expect("(100 checks)", printed.decode())
+    _expect(f"({checks} checks)", printed.decode())
     return cost
+
+
+def _check_syntax(project: Scratch) -> Cost:
+    """Replaces the project's checks."""
+    for name in check_files():
+        (project.root / name).unlink()
+    checks = {f"syntax-{number}": check for number, check in enumerate(syntax_checks())}
+    project.write({f".dd/memories/{n}.toml": memory_with(f"bench/{n}", checks[n]) for n in checks})
+    return _check_all(project, len(checks))
 
 
 def _turn(

@@ -16,7 +16,11 @@ _WITH_RARE_WORDS: list[tuple[str, str | Json, str]] = [
     (_PYTHON, "datetime.utcnow()", "datetime.utcnow()"),
     (_PYTHON, "$A.execute($B % $C)", "db.execute(a % b)"),
     (_PYTHON, "from legacy import $$$", "from legacy import a"),
-    (_PYTHON, {"pattern": "time.sleep($A)", "inside": _inside("for_statement")}, "for a in b: time.sleep(1)"),
+    (
+        _PYTHON,
+        {"pattern": "time.sleep($A)", "inside": _inside("for_statement")},
+        "for a in b: time.sleep(1)",
+    ),
     (_TYPESCRIPT, "console.log($$$)", "console.log(a)"),
     (_TYPESCRIPT, "$A as any", "a as any"),
     (_TYPESCRIPT, "fetch($$$)", "fetch(a)"),
@@ -28,11 +32,19 @@ _ON_EVERY_FILE: list[tuple[str, str | Json, str]] = [
     (_PYTHON, "$A == $A", "a == a"),
     (_PYTHON, {"kind": "global_statement"}, "global a"),
     (_PYTHON, {"kind": "default_parameter", "has": {"kind": "list"}}, "def f(a=[]): ..."),
-    (_PYTHON, {"kind": "return_statement", "inside": _inside("finally_clause")}, "try: a\nfinally: return"),
+    (
+        _PYTHON,
+        {"kind": "return_statement", "inside": _inside("finally_clause")},
+        "try: a\nfinally: return",
+    ),
     (_PYTHON, {"kind": "function_definition", "not": {"has": _inside("string")}}, "def f(): ..."),
     (_TYPESCRIPT, "new Error()", "new Error()"),
     (_TYPESCRIPT, {"kind": "non_null_expression"}, "a!.b"),
-    (_TYPESCRIPT, {"kind": "await_expression", "inside": _inside("for_in_statement")}, "for (a of b) { await c }"),
+    (
+        _TYPESCRIPT,
+        {"kind": "await_expression", "inside": _inside("for_in_statement")},
+        "for (a of b) { await c }",
+    ),
     (_TYPESCRIPT, {"kind": "enum_declaration"}, "enum A { B }"),
 ]
 
