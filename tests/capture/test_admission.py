@@ -211,12 +211,17 @@ def test_a_proposal_from_a_subfolder_belongs_to_the_project(worker):
     assert not (project.root / "api/.dd").exists()
 
 
-def test_a_subfolder_with_memories_keeps_its_own_inbox(worker):
+def test_another_repository_keeps_its_own_inbox_and_a_package_does_not(worker):
     project = worker.project
+    project.git("init", "-q", "vendored")
     project.write("api/.dd/config.json", "{}")
-    worker.wrote("api/.dd/inbox/lesson.json", json.dumps(proposal()))
+    worker.wrote("vendored/.dd/inbox/lesson.json", json.dumps(proposal()))
 
     assert statuses(project) == []
+    assert (project.root / "vendored/.dd/inbox/lesson.json").exists()
+    worker.wrote("api/.dd/inbox/lesson.json", json.dumps(proposal()))
+    assert statuses(project) == ["active"]
+    assert project.read("api/.dd/config.json") == "{}"
 
 
 def test_skills_and_the_pointer_give_the_inboxs_whole_path(worker):

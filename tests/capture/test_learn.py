@@ -220,6 +220,19 @@ def test_what_was_dismissed_or_is_covered_does_not_come_back(project, tmp_path):
     assert "invoices" not in project.read(".dd/dismissed-lessons.txt")
 
 
+def test_a_memory_covers_a_lesson_only_if_it_says_the_same(project):
+    flag_sessions(project)
+    for words in ("Never put Money in a float column.", "Do not use a float for Money"):
+        keep_session(project, said(words))
+    on_gh = [{"on": ["run"], "commands": ["gh pr"]}]
+    project.remember("gh/drafts", body="Open a draft. Money is reviewed twice.", triggers=on_gh)
+
+    assert len(learn(project)) == 2
+    project.remember("gh/stat", body="There is no --stat.", triggers=on_gh)
+    project.remember("money/cents", body="Money is whole cents, and no float.")
+    assert learn(project) == []
+
+
 def test_a_draft_never_revises_a_memory_and_is_saved_once(project):
     flag_sessions(project)
     [lesson] = learn(project)
@@ -257,6 +270,13 @@ def test_bad_input_gets_one_line(project, args, cause):
     done = project.dd("learn", *args, code=1)
 
     assert cause in done.stderr and done.stderr.count("\n") == 1
+
+
+def test_one_empty_file_among_those_named_is_only_a_warning(project):
+    files = [*flag_sessions(project), project.write("empty.jsonl")]
+    done = project.dd("learn", *map(str, files))
+
+    assert "Found 1 lesson in 2 sessions" in done.stdout and "empty.jsonl is no" in done.stderr
 
 
 def test_with_nothing_to_read_it_says_so(project):

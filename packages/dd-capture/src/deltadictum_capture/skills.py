@@ -88,7 +88,7 @@ Turn the best lessons of past sessions and git history into proposals.
      `{{"on": ["run"], "commands": ["git push"]}}`; `{{"on": ["tool"], "tools": ["server/tool"]}}`;
      `{{"on": ["failure"], "output": ["a fixed phrase of the error"]}}`.
 4. DD answers after each write. It stores a proposal as a candidate, with the lesson's evidence. If
-   it rejects one or faults a trigger, correct the file and write it again.
+   it rejects one, correct the file. If it finds fault with a stored one, tell the user.
 5. Tell the user what you proposed, and what you dropped and why. The decisions are theirs, so give
    them the commands: `{DD} accept TOPIC` for each candidate, and one `{DD} learn --dismiss ID...`
    for the lessons that you dropped or merged.

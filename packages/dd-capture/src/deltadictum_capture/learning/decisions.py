@@ -7,7 +7,7 @@ from pathlib import Path
 import cattrs
 from attrs import evolve
 
-from deltadictum_capture.asking.known import covers_words
+from deltadictum_capture.asking.known import subject_words
 from deltadictum_capture.learning.lesson import LESSON_ID, Lesson
 from deltadictum_core.api import local, review
 from deltadictum_core.api.extensions import replace_text
@@ -29,23 +29,41 @@ def undecided(root: Path, lessons: Iterable[Lesson]) -> list[Lesson]:
     memories = [entry.memory for entry in Store(root).load().entries]
     decided = set(LESSON_ID.findall(_dismissed(root)))
     decided |= {memory.review.learned.lesson for memory in memories if memory.review.learned}
-    return [
-        lesson
-        for lesson in lessons
-        if decided.isdisjoint(lesson.ids) and not any(_covers(it, lesson) for it in memories)
-    ]
+    known = [(it, subject_words(f"{it.topic} {it.title} {it.body}")) for it in memories]
+
+    def is_covered(lesson: Lesson) -> bool:
+        subject = subject_words(lesson.subject)
+        return any(_covers(memory, words, lesson, subject) for memory, words in known)
+
+    return [it for it in lessons if decided.isdisjoint(it.ids) and not is_covered(it)]
 
 
-def _covers(memory: Memory, lesson: Lesson) -> bool:
+def _covers(memory: Memory, words: set[str], lesson: Lesson, subject: set[str]) -> bool:
+    """Whether a memory with these `words` has the lesson's check, or says what it says."""
     if wanted := lesson.draft.get("check"):
         check = memory.check
-        named = GlobSet([*check.also_change, *check.also_change_all] if check else [])
-        judges = check is not None and GlobSet(check.paths).covers(wanted["paths"][0])
-        return judges and named.covers(wanted["also_change"][0])
-    line = " ".join(lesson.subject.casefold().split())
-    phrases = [" ".join(it.casefold().split()) for each in memory.triggers for it in each.output]
-    waits_for_it = lesson.source == "failure" and any(phrase in line for phrase in phrases)
-    return waits_for_it or covers_words(memory, lesson.subject)
+        if not check or not GlobSet(check.paths).covers(wanted["paths"][0]):
+            return False
+        named = GlobSet([*check.also_change, *check.also_change_all])
+        return named.covers(wanted["also_change"][0])
+    if lesson.source == "failure":
+        return _covers_failure(memory, lesson, speaks_of_it=bool(words & subject))
+    # Of a few words, any memory on the same area has most.
+    needed = len(subject) if len(subject) <= 3 else len(subject) * 2 / 3
+    return len(subject & words) >= max(needed, 2)
+
+
+def _covers_failure(memory: Memory, lesson: Lesson, *, speaks_of_it: bool) -> bool:
+    """Whether `memory` waits for this error, or arrives at the call and speaks of the error."""
+    line, first = " ".join(lesson.subject.casefold().split()), lesson.draft["triggers"][0]
+    called = [entry.split() for entry in first.get("commands") or first["tools"]]
+    for trigger in memory.triggers:
+        if any(" ".join(phrase.casefold().split()) in line for phrase in trigger.output):
+            return True
+        entries = [entry.split() for entry in (*trigger.commands, *trigger.tools)]
+        if speaks_of_it and any(a[: len(b)] == b[: len(a)] for a in entries for b in called):
+            return True
+    return False
 
 
 def save(root: Path, lessons: Sequence[Lesson]) -> list[Entry]:

@@ -72,9 +72,14 @@ def _sessions(
     own = root.as_posix()
     files = named_recordings(named) if named else own_transcripts(own) + own_footprints(own)
     reader, sessions, seen = TranscriptReader(), set[str](), set[str]()
+    unknown: list[str] = []
     with output.progress("Reading sessions", len(files)) as advance:
         for file in sorted(files, key=lambda file: file.name.startswith("footprint")):
-            transcript = _read(reader, file, file in named, found.warnings)
+            transcript = _read(reader, file, found.warnings)
+            if transcript is None and file in named:
+                unknown.append(
+                    f"{file} is no transcript of Claude Code or Codex, and no footprint."
+                )
             # A transcript has all that the footprint of its session has.
             if transcript and (
                 transcript.format != "footprint" or transcript.session not in sessions
@@ -85,22 +90,20 @@ def _sessions(
                 yield transcript, [item for item in items if item.id not in seen]
                 seen.update(item.id for item in items if item.id)
             advance()
+    if unknown and not sessions:
+        raise DDError(unknown[0])
     found.sessions = len(sessions)
+    found.warnings += unknown
     if reader.damaged:
         found.warnings.append(f"Passed over {count(reader.damaged, 'damaged line')}.")
 
 
-def _read(
-    reader: TranscriptReader, file: Path, was_named: bool, warnings: list[str]
-) -> Transcript | None:
+def _read(reader: TranscriptReader, file: Path, warnings: list[str]) -> Transcript | None:
     try:
-        transcript = reader.read(file)
+        return reader.read(file)
     except DDError as error:
         warnings.append(str(error))
         return None
-    if transcript is None and was_named:
-        raise DDError(f"{file} is no transcript of Claude Code or Codex, and no footprint.")
-    return transcript
 
 
 def _guides(root: Path, files: set[str]) -> str:

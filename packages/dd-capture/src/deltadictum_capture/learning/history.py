@@ -35,13 +35,16 @@ _NO_REASON = re.compile(
 _HOUSEKEEPING = re.compile(
     r"(?i)^(?:\w+\((?:deps|release)|docs?\b|merge\b|wip\b|revert\b)"
     r"|\b(?:bump|release|version packages|changelog|typo|accident|mistake|temporar|debug|unrelated)"
+    r"|\b(?:separate|another|own) PR\b"
 )
 _VERSIONS = re.compile(
     r"(?i)\bbump|^(?:\w+(?:\(\w+\))?: )?(?:release|prepare|version|v?\d+\.\d)|\((?:deps|release)"
 )
 _BOT = re.compile(r"(?i)^(?:dependabot|renovate|github-actions|pre-commit-ci)")
 _GENERATED = re.compile(r"(?i)(?:^|[/._])(?:generated|gen)[/.]")
-_TEST = re.compile(r"(?i:(?:^|[/._-])(?:tests?|specs?|__tests__|snap\w*|fixtures?)[/._-])|Tests?\.")
+_TEST = re.compile(
+    r"(?i:(?:^|[/._-])(?:tests?|specs?|__tests__|snap\w*|fixtures?|fakes?|mocks?)[/._-])|Tests?\."
+)
 _LOCK = re.compile(r"[.-]lock\b|\.sum$|\.lockb$")
 _LOG = re.compile(r"(?i)(?:^|/)(?:changelog|changes|history|news|release.?notes)[^/]*$")
 _PROSE = (".md", ".mdx", ".rst", ".txt")

@@ -158,7 +158,8 @@ class InstructionLessons:
         said = dict.fromkeys(f"- {as_line(each.text)}" for each in (best, *rules))
         body = "\n".join([f"People said this in {sessions} sessions:", *list(said)[:3]])
         why = "It was said in conversation, more than once."
-        triggers = self._triggers(group)
+        common = _common_words(group) | shared
+        triggers = _on_identifier(shared, group) or self._triggers(group)
         return Lesson(
             ids=tuple(dict.fromkeys(lesson_id("instruction", it.text) for it in (*rules, *group))),
             source="instruction",
@@ -166,7 +167,7 @@ class InstructionLessons:
             summary=as_line(best.text),
             evidence=tuple(quotes[:MOST_EVIDENCE]),
             draft=new_draft("asked", "decision", best.text, body, why, triggers),
-            subject=" ".join(sorted(_common_words(group) | shared)),
+            subject=" ".join(sorted(common if len(common) > 1 else best.words)),
             score=score,
         )
 
@@ -321,6 +322,17 @@ def _is_repeat(shared: frozenset[str], group: list[Statement]) -> bool:
         if a.session != b.session
     ]
     return bool(alike) and (fmean(alike) >= 0.35 if stated > 2 else max(alike) >= 0.5)
+
+
+def _on_identifier(shared: frozenset[str], group: list[Statement]) -> list[TriggerData]:
+    """A trigger on the identifier that is all that the statements share, if that is so."""
+    written = [word for each in group for word in re.findall(r"\w+", each.text)]
+    names = Counter(
+        it for it in written if {it.lower()} == shared and re.search(r"[a-z][A-Z_]", it)
+    )
+    return (
+        [{"on": ["edit", "write"], "symbols": [max(names, key=names.__getitem__)]}] if names else []
+    )
 
 
 def _is_name(word: str, text: str) -> bool:

@@ -1,6 +1,7 @@
 """Triggers for the lessons whose source showed no action to hang them on."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from attrs import evolve
@@ -28,16 +29,11 @@ def with_triggers(root: Path, lessons: list[Lesson]) -> list[Lesson]:
 
 
 def _on_its_words(lesson: Lesson) -> TriggerData:
-    """A prompt with the first run of words in the title that are about the lesson's subject."""
-    subject, phrase = subject_words(lesson.subject), []
-    for word in re.findall(r"[\w-]+", lesson.draft["title"].lower()):
-        if subject_words(word) & subject:
-            phrase.append(word)
-        elif len(phrase) > 1:
-            break
-        else:
-            phrase.clear()
-    return {"on": ["prompt"], "keywords": [" ".join(phrase[:2]) or lesson.draft["title"][:40]]}
+    """A prompt with two neighbouring words of the title that are about the lesson's subject."""
+    subject, title = subject_words(lesson.subject), lesson.draft["title"].lower()
+    words = [word if subject_words(word) & subject else "" for word in re.findall(r"[\w-]+", title)]
+    pairs = (f"{first} {second}" for first, second in pairwise(words) if first and second)
+    return {"on": ["prompt"], "keywords": [next(pairs, max(words, key=len, default="") or title)]}
 
 
 def _is_valid(lesson: Lesson) -> bool:
