@@ -41,6 +41,7 @@ NO_STAT = "unknown flag: --stat\n\nUsage:  gh pr diff [<number>] [flags]"
 TRY = [fails(), edit()]
 TURNS = {
     "its own slip": (False, [edit(), fails(), edit(), passes()]),
+    "a failure after an edit elsewhere": (True, [edit("src/other.py"), *TRY, passes()]),
     "its own slip of the turn before": (False, [edit(), TURN, fails(), edit(), passes()]),
     "its own slip, mended in two tries": (False, [edit(), *TRY, *TRY, passes()]),
     "its own slip, mended in three tries": (True, [edit(), *TRY, *TRY, *TRY, passes()]),

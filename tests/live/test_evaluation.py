@@ -49,7 +49,7 @@ PICK_LIST = [
     {"if_seen": KNOWLEDGE, "then": write_as("part"), "else": write_as("tmp")},
     {"if_seen": KNOWLEDGE, "then": {"text": TELLING}, "else": {"text": "It is renamed now."}},
 ]
-# Breaking an old test and then mending it makes DD ask for a lesson at the end of the turn.
+# Taking three tries to mend an old test makes DD ask for a lesson at the end of the turn.
 TEST = """cat > tests/test_sign.py <<'END'
 import unittest
 
@@ -66,7 +66,9 @@ RUN_TESTS = call("Bash", command="python3 -B -m unittest")
 AMOUNTS = [
     {"tools": [call("Read", file_path="roastery/money.py")]},
     {"tools": [edit("roastery/money.py", UNSIGNED, "int(euros)"), RUN_TESTS]},
-    {"tools": [edit("roastery/money.py", "int(euros)", SIGNED), call("Bash", command=TEST)]},
+    {"tools": [edit("roastery/money.py", "int(euros)", "int(euros) + 1"), RUN_TESTS]},
+    {"tools": [edit("roastery/money.py", "int(euros) + 1", "int(euros) + 2"), RUN_TESTS]},
+    {"tools": [edit("roastery/money.py", "int(euros) + 2", SIGNED), call("Bash", command=TEST)]},
     {"tools": [RUN_TESTS]},
     {"text": ANSWER},
     {"text": "There is no lesson to keep."},

@@ -179,10 +179,10 @@ def _is_telling(fix: Fix, calls: list[PastCall], at: int) -> bool:
     if failed.about == SETUP:  # Unless the command is the same, the edits may be beside the point.
         return not changes and fix.passed.command == failed.command
     if failed.about == CODE:
-        explains_itself = not blamed or _blames(blamed, fix.paths)
-    else:  # A test that is mended at once was out of date, as it said.
-        explains_itself = any(map(_TEST_FILE.search, fix.paths))
-    return not (explains_itself or is_slip(calls, at))
+        return bool(blamed) and not (_blames(blamed, fix.paths) or is_slip(calls, at))
+    # A test that is mended at once was out of date, and a file that is changed again held a slip.
+    changed = {event.path for event in changes}
+    return not any(_TEST_FILE.search(path) or path in changed for path in fix.paths)
 
 
 def _recent_changes(calls: list[PastCall], at: int) -> list[Event]:
