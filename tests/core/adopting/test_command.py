@@ -64,6 +64,7 @@ def test_bad_files_are_named_and_stop_no_other(project, tmp_path):
     assert "GEMINI.md was not read: line 1 is not UTF-8" in warnings
     assert "AGENTS.md was not read: a link out of the project" in warnings
     assert len(memories(project, "candidate")) == 4
+    assert "is not UTF-8" in project.dd("adopt", "GEMINI.md", code=1).stderr
     assert "There is no file" in project.dd("adopt", "missing.md", code=2).stderr
     assert "outside the project" in project.dd("adopt", tmp_path / "outside.md", code=2).stderr
     assert "Git ignores mine.md" in project.dd("adopt", "mine.md", code=2).stderr

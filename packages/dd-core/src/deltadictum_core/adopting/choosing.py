@@ -39,6 +39,7 @@ _FEWEST_USERS, _MOST_USER_FOLDERS, _MOST_USERS_LISTED = 5, 4, 15
 
 _MAP_HEADING = re.compile(r"\b(?:map|structure|layout|director(?:y|ies))\b", re.IGNORECASE)
 _ANY_PROGRAM = re.compile(r"\w+ (?:run|exec)|(?:ba)?sh|python3?|node|git \w+")
+_CONDITION = re.compile(r"^(?:for|when|if|while|in|on)\b|\bdirectly\b", re.IGNORECASE)
 _HELPER = re.compile(r"\b(?:use|call)\b[^`.]{0,20}`([^`]+)`", re.IGNORECASE)
 
 
@@ -151,6 +152,7 @@ class CueChooser:
                 )
             if any(vocabulary.TESTS.search(each.heading.words) for each in self.section.trail):
                 cues |= test_runners(self.repository)
+        cues |= _as("change", self._narrow_files(reading)[:_MOST_NAMED])
         if not self.is_rule(passages, reading):
             return cues | _as("symbol", self._rare(reading))
         # A rule about one module also binds its callers, wherever they are.
@@ -159,8 +161,9 @@ class CueChooser:
         provided = filter(
             code_spans.is_distinctive, defined.intersection(code_spans.names_in(text))
         )
-        cues |= _as("symbol", [*provided, *(reading.symbols if modules else self._rare(reading))])
-        return cues | _as("change", self._narrow_files(reading)[:_MOST_NAMED])
+        return cues | _as(
+            "symbol", [*provided, *(reading.symbols if modules else self._rare(reading))]
+        )
 
     def by_usage(self, passages: list[Passage], reading: Reading) -> Choice:
         """A rule to use a helper of the project applies where the helper is used so far."""
@@ -202,7 +205,9 @@ class CueChooser:
             files += [
                 each for each in subject.folders if not known.isdisjoint(repository.covered([each]))
             ]
-            if not (files and self._is_mostly_about_code(passages)):
+            if not (
+                files and named == list(reading.files) and self._is_mostly_about_code(passages)
+            ):
                 return NO_TRIGGER
         elif self._can_stay and not files and all(passage.is_item for passage in passages):
             return self.by_subject(passages)  # A list in a guide is often rules, put as facts.
@@ -247,12 +252,19 @@ class CueChooser:
 
 
 def _can_hold(text: str, reading: Reading, forbidden: set[str]) -> bool:
-    """A hold costs a turn, so the rule must say no more, and the right way must not be held."""
-    spans = [span.split() for span in code_spans.SPAN.findall(text)]
+    """A hold costs a turn, so the ban must be the rule's whole point, and spare the right way."""
+    first = re.split(r"(?<=[.!?])\s|\n\n", text.lstrip("-*+ "))[0]
+    is_outright = not _CONDITION.search(first) and any(
+        each.split()[-1] in first for each in forbidden
+    )
+    spans = [span.split() for span in code_spans.SPAN.findall(text) if span.strip()]
     entries = [entry.split() for entry in forbidden]
     allowed = [words for words in spans if [words[0].rpartition("/")[2], *words[1:]] not in entries]
     holds_another = any(set(entry) <= set(words) for words in allowed for entry in entries)
-    return len(forbidden) == len(reading.deciding) and reading.orders <= 2 and not holds_another
+    # A trigger on `pytest` also fires on `uv run pytest`.
+    is_wrapped = any(words[-1] in ("run", "exec", "npx", "uvx") for words in allowed)
+    says_no_more = len(forbidden) == len(reading.deciding) and reading.orders <= 2
+    return is_outright and says_no_more and not (holds_another or is_wrapped)
 
 
 def _is_how_to(text: str) -> bool:

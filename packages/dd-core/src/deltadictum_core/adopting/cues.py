@@ -34,7 +34,7 @@ _USE = r"(?:us|call|import|writ|add|runn?|invok|access|read|rely|assign|execut|t
 _AVOIDED = re.compile(
     rf"(?:\b(?:never|do not|don't|must not|should not|(?<!to )avoid|instead of|rather than)"
     rf"(?: {_USE}(?:e|ing)?"
-    r"(?: (?!without|when|in\b|unless|with\b)[\w-]+){0,3}?)?|(?:[,(] ?|^)(?:not|no))"
+    r"(?: (?!without|when|in\b|unless|with\b)[\w-]+){0,3}?)?|(?:[,(] ?|^)not|^no)"
     rf"(?: (?:the|a|an|raw|bare|plain|direct))* {_THINGS}(?P<more>,? (?:and |or )?[\w-]+ ?)?",
     _FLAGS,
 )
@@ -54,7 +54,6 @@ _SUBJECTS = (
         r"\b(?:never|do not|don't) (?:\w+ly )?(?:edit|modify|change|touch) ([^,;:]+)", _FLAGS
     ),
 )
-# A text that opens with a path is about that path.
 _OPENING_PATH = re.compile(r"\W{0,2}?(?:[A-Z][\w -]{2,30} \()?(`[^`]+`|[\w.-]+/\S*)")
 _ERROR_CONTEXT = re.compile(
     r"\b(?:if|when)\b.{0,30}\b(?:get|see|receive|hit|fails?|reports?|says|prints)\b"
@@ -98,10 +97,9 @@ def read_cues(text: str, repository: Repository, near: tuple[str, ...]) -> Readi
     orders = undecided = 0
     every_task = False
     sentences = list(_sentences(prose))
-    for number, sentence in enumerate(sentences):
+    subject = _opening_path(sentences[0], prose, repository, near) if sentences else frozenset()
+    for sentence in sentences:
         found = set(_deciding(sentence, repository, near))
-        if not number and (opening := _OPENING_PATH.match(sentence)):
-            found |= file_cues(named_files(opening[1], repository, near))
         deciding |= found
         if vocabulary.DIRECTIVE.search(sentence):
             orders += 1
@@ -112,15 +110,18 @@ def read_cues(text: str, repository: Repository, near: tuple[str, ...]) -> Readi
     remarks = [remark for _, code in blocks for remark in code_spans.comments(code)]
     if any(re.search(r"\b(?:always|never|must|don't)\b", remark, _FLAGS) for remark in remarks):
         orders += 1
+    if len(sentences) == 1 and (abroad := vocabulary.AVOIDED_ABROAD.search(prose)):
+        deciding |= set(_avoided(f"`{abroad[1] or abroad[2]}`", repository))
+        orders, undecided = 1, 0
     if _TABLE_OF_ERRORS.search(prose):
         phrases = filter(None, map(error_phrase, SPAN.findall(prose)))
         deciding |= {Cue("output", phrase) for phrase in phrases}
-    if any(cue.kind == "output" for cue in deciding):
-        undecided = 0  # The orders are the remedy.
+    if subject or any(cue.kind == "output" for cue in deciding):
+        undecided = 0  # The orders are about that path, or are that error's remedy.
     trees = "\n".join(code for language, code in blocks if language in ("", "text"))
     files = named_files(f"{prose}\n{trees}", repository, near)
     return Reading(
-        frozenset(deciding),
+        subject | deciding,
         # A document is named so that it is read, which a trigger on it cannot bring about.
         tuple(dict.fromkeys(glob for glob in files if not glob.endswith(_DOCUMENTS))),
         tuple(dict.fromkeys(_symbols(prose, blocks, repository))),
@@ -130,6 +131,17 @@ def read_cues(text: str, repository: Repository, near: tuple[str, ...]) -> Readi
         len(sentences),
         every_task,
     )
+
+
+def _opening_path(sentence: str, prose: str, repository: Repository, near: Sequence[str]) -> Cues:
+    """A text that opens with a path is about it, unless it only sends the reader to that file."""
+    opening = _OPENING_PATH.match(sentence)
+    globs = named_files(opening[1], repository, near) if opening else []
+    if not opening or re.match(r" (?:is|are) ", sentence[opening.end() :]):
+        return file_cues(globs)
+    gives_orders = any(map(vocabulary.DIRECTIVE.search, _sentences(prose)))
+    files = [glob for glob in globs if not (gives_orders or glob.endswith(_DOCUMENTS))]
+    return file_cues(glob for glob in globs if "*" in glob or glob in files)
 
 
 def _names_code(span: str) -> bool:

@@ -146,7 +146,10 @@ MOMENTS = (
     Moment(_pattern(r"(?:pre )?push(?:ing)?"), _pattern(rf"{_BEFORE}push(?:ing)?\b"), _PUSH),
     Moment(
         _pattern(r"(?:pre |opening |creating |submitting )?(?:pull request|pr)(?: ci| \w+ion)?"),
-        _pattern(rf"{_BEFORE}{_PR}|\b{_PR}[ -](?:titles?|descriptions?|bod|should|must)"),
+        _pattern(
+            rf"{_BEFORE}{_PR}|\b{_PR}[ -](?:titles?|descriptions?|bod|should|must)"
+            r"|\breview checklist"
+        ),
         _PULL_REQUEST,
     ),
     Moment(
@@ -199,6 +202,15 @@ DIRECTIVE = _pattern(
     r"|(?:^|[:;] |^(?:when|if|for|in|to|before|after) [^,]*, )(?:also |then |first |just |please )?"
     rf"(?:{_VERBS}) |^when(?:ever)? (?:you |\w+ing )"
 )
+# "Do not use `name`" in other languages, in which the name may come first.
+AVOIDED_ABROAD = re.compile(
+    r"(?:(?:禁止|严禁|不要|避免|勿)(?:直接)?(?:使用|调用|用)|\b(?:no|nunca|não) (?:usar|uses|use)"
+    r"|\bn'utilise[rz]? (?:pas|jamais)|\bne (?:pas|jamais) utiliser|\bverwende (?:nie|niemals|kein)"
+    r"|\b(?:не|никогда не) использ\w+) ?`([^`]+)`"
+    r"|`([^`]+)` ?(?:[はを]?(?:使わない|使用しない|使用禁止|禁止)"
+    r"|\w? ?사용 ?(?:금지|하지)|nicht verwenden)",
+    re.IGNORECASE,
+)
 RULES_HEADING = _pattern(
     r"\b(?:rules?|conventions?|style|guidelines|principles|practices|gotchas|pitfalls|important"
     r"|requirements|philosophy|standards|constraints|invariants|policy|don'?ts|critical|traps)\b"
@@ -210,6 +222,7 @@ EVERY_TASK = _pattern(
     r"(?:tests|docs|documentation|changelog|readme)\b(?! (?:in|under|with|using)\b)"
     r"|\b(?:be|are|well)[ -]tested\b|\bTDD\b|\bend of (?:a|the|each|every) task\b"
     r"|\bbefore (?:finishing|finali[sz]ing|you finish|completing|starting)\b"
+    r"|\brun\b[^.]{0,60}\b(?:before|after)\b"
 )
 CONTINUATION = _pattern(
     r"\W*(?:(?:wrong|right|good|bad|(?:in)?correct|examples?|usage|rationale|procedure|steps|notes?"

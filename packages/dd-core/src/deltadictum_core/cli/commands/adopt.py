@@ -43,7 +43,7 @@ _MOST_ENTRIES_SHOWN = 4
 @json_option
 def adopt_command(
     files: tuple[str, ...], dry_run: bool, accept: bool, slim: bool, as_json: bool
-) -> None:
+) -> int:
     """Turn CLAUDE.md, AGENTS.md and rule files into memories that arrive when they apply.
 
     Each piece gets triggers of its own. What applies to every task stays in the guide.
@@ -68,12 +68,15 @@ def adopt_command(
         for result in adoption.guides:
             _print_guide(result, past, savings)
         _print_savings(adoption, past, savings)
+    elif named and not adoption.unread:
+        say(f"Nothing to adopt: {', '.join(named)} is empty, switched off or written by `export`.")
     elif not adoption.unread:
         say(f"Nothing to adopt: no rule file, and no {', '.join(ROOT_GUIDES[::2])} or the like.")
         next_step("Name another file", "deltadictum adopt FILE")
     _print_warnings(root, adoption)
     if adoption.guides and not as_json:
         _print_summary(adoption, dry_run)
+    return int(bool(named and adoption.unread))
 
 
 def _from_root(root: Path, file: str) -> str:
