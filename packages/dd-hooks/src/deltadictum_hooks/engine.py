@@ -24,6 +24,7 @@ from deltadictum_hooks.protocol import NO_HOLDS, Answer, HookInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from deltadictum_core.api.index import CallScope, SessionWork
     from deltadictum_hooks.protocol import Adapter
 
 
@@ -97,7 +98,10 @@ def _respond(run: HookRun) -> Answer | None:
 
 
 def _before_call(run: HookRun, call: Call) -> Answer | None:
-    decision = decide(run.scopes(call.command))
+    scopes = run.scopes(call.command)
+    for scope in scopes:
+        scope.find_work = lambda scope: _work(run, scope)
+    decision = decide(scopes)
     if call.may_change_memories():
         from deltadictum_hooks.capture import observe
 
@@ -112,6 +116,12 @@ def _before_call(run: HookRun, call: Call) -> Answer | None:
 
         before_call(run, call)
     return answer
+
+
+def _work(run: HookRun, scope: "CallScope") -> "SessionWork":
+    from deltadictum_hooks.turn.work import RecordedWork
+
+    return RecordedWork(run.session(scope.index.root), scope.index)
 
 
 def _may_change_judged_files(run: HookRun, call: Call) -> bool:

@@ -14,7 +14,6 @@ from deltadictum_hooks.protocol import HookInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from deltadictum_core.api.index import SessionWork
     from deltadictum_core.api.local import Session
     from deltadictum_hooks.protocol import Adapter
 
@@ -97,17 +96,10 @@ class HookRun:
 class _SessionScope(CallScope):
     def __init__(self, run: HookRun, index: Index, root: str, command: str) -> None:
         super().__init__(index, Call(run.events.get(root, []), command), cwd=run.received.cwd)
-        self._run, self._root = run, root
-        self._work: SessionWork | None = None
+        self._run = run
 
     def command_line(self) -> str:
         return self._run.command
-
-    def work(self) -> "SessionWork":
-        from deltadictum_hooks.turn.work import RecordedWork
-
-        self._work = self._work or RecordedWork(self._run.session(self._root), self.index)
-        return self._work
 
 
 def _repository_to_serve(path: str) -> str | None:

@@ -114,10 +114,7 @@ def _in_commands(state: State, index: Index, runner: CheckRunner) -> CheckRun:
 class _PastCall(CallScope):
     def __init__(self, index: Index, call: Call, work: SessionWork) -> None:
         super().__init__(index, call)
-        self._work = work
-
-    def work(self) -> SessionWork:
-        return self._work
+        self.find_work = lambda _: work
 
 
 def _in_sessions(state: State, index: Index) -> CheckRun:

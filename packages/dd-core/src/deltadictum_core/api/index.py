@@ -1,6 +1,7 @@
 """The compiled index, the matcher, and the decision for a call."""
 
-from deltadictum_core.decision import CallScope, Decision, SessionWork, decide
+from deltadictum_core.call_scope import CallScope, SessionWork
+from deltadictum_core.decision import Decision, decide
 from deltadictum_core.index.freshness import AT_CALL, AT_PROMPT, AT_START, open_compiled
 from deltadictum_core.index.opening import discard, open_index
 from deltadictum_core.index.reader import CompiledCheck, CompiledMemory, DamagedIndex, Index

@@ -8,7 +8,7 @@ from deltadictum_core.matching.matcher import on_branch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from deltadictum_core.decision import CallScope
+    from deltadictum_core.call_scope import CallScope
 
     # For each check and file (empty for the command), the findings that the call would introduce.
     # They are None where that depends on more than the call says.

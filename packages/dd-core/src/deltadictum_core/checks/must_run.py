@@ -12,7 +12,7 @@ from deltadictum_core.shell.steps import Step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from deltadictum_core.decision import CallScope, SessionWork
+    from deltadictum_core.call_scope import CallScope, SessionWork
 
 
 def watches(index: Index, check: CompiledCheck, path: str) -> bool:

@@ -115,10 +115,7 @@ class RecordedScope(CallScope):
         self, store: CompiledStore, step: ReplayStep, call: Call, work: SessionWork
     ) -> None:
         super().__init__(store.index, call, step.branch)
-        self._root, self._work = store.root, work
-
-    def work(self) -> SessionWork:
-        return self._work
+        self._root, self.find_work = store.root, lambda _: work
 
     def real_path(self, path: str) -> str:
         return real_name(self._root.as_posix(), path) if self._root else path
