@@ -97,6 +97,23 @@ def test_a_whole_rule_may_have_constraints(project):
     assert found(project, "--all") == ["src/a.py:2"]
 
 
+def test_many_checks_on_one_file_each_find_their_own(project):
+    for name in "abc":
+        examples = {"violates": f"{name}(1)", "passes": f"{name}()"}
+        add_check(
+            project, f"calls/{name}", NO_GET | {"if_syntax": f"{name}($A)", "examples": examples}
+        )
+    for number, text in enumerate(
+        ["a(), b(), c()", "a(), b(1), c()", "a(), b(1), c()", "a(1), b(), c(1)"]
+    ):
+        project.write(f"src/{number}.py", text)
+
+    findings = [
+        (it["path"][4], it["topic"][-1]) for it in project.dd_json("check", "--all", code=1)
+    ]
+    assert findings == [("1", "b"), ("2", "b"), ("3", "a"), ("3", "c")]
+
+
 def test_lint_names_what_is_wrong_with_a_rule(project):
     faults = {
         "unknown field `patern`": {"if_syntax": {"patern": "f()"}},

@@ -51,6 +51,8 @@ class _FileUnderCheck:
     ) -> None:
         self.path, self.now, self.memories = path, now, memories
         self.watchers = [memory for memory in memories if memory.check and memory.check.companions]
+        if now.text is not None:
+            runner.screen(memories, path, now.text)
         self.findings = [
             found
             for memory in memories

@@ -94,6 +94,18 @@ class CheckRunner:
         self._left: dict[str, float] = {}
         self.timed_out: list[tuple[CompiledMemory, str]] = []
         self.skipped: dict[str, str] = {}
+        self._cleared: tuple[str, str, list[CompiledCheck]] = ("", "", [])
+        self._matched: set[str] = set()
+
+    def screen(self, memories: list[CompiledMemory], path: str, text: str) -> None:
+        """Spare `in_text` those syntax checks that have no match here. It changes no result."""
+        checks = [each.check for each in memories if each.check and not self.gave_up(each)]
+        # One that has matched will most likely match again, and then nothing would be cleared.
+        checks = [check for check in checks if check.syntax and check.key not in self._matched]
+        if checks and not path.endswith(".ipynb"):
+            from deltadictum_core.checks.syntax import without_match
+
+            self._cleared = (path, text, without_match(checks, path, text, self._seconds))
 
     def in_text(self, memory: CompiledMemory, path: str, text: str) -> list[Finding]:
         """Every finding in a file's text (see `Version`), old or new, that is not ignored."""
@@ -171,7 +183,8 @@ class CheckRunner:
 
         left = self._left.get(check.key, self._seconds)
         language = check.languages.get(language or syntax.language_of(path), "")
-        if left <= 0 or not language or not syntax.could_match(check, text):
+        is_cleared = self._cleared[:2] == (path, text) and check in self._cleared[2]
+        if is_cleared or left <= 0 or not language or not syntax.could_match(check, text):
             return []
         unless = compile_pattern(check.unless) if check.unless else None
         try:
@@ -180,6 +193,8 @@ class CheckRunner:
             spans = syntax.search(tree, check.syntax, language)
             if time.process_time() > deadline:
                 raise TimeoutError
+            if spans:
+                self._matched.add(check.key)
             spans = _unless_excused(spans, unless, text, deadline)
         except ImportError:
             self.skipped[path] = f"not parsed, as {syntax.MISSING}"

@@ -1,5 +1,7 @@
 """Searching a text's syntax tree with ast-grep, which is loaded only when a text may match."""
 
+import time
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -87,6 +89,27 @@ def search(tree: "SgNode", config: "Any", language: str) -> list[tuple[int, int]
         raise ValueError(" ".join((numbered or causes)[-1].split())) from None
     ranges = [node.range() for node in nodes]
     return sorted({(each.start.index, each.end.index) for each in ranges})
+
+
+def without_match(
+    checks: "list[CompiledCheck]", path: str, text: str, seconds: float
+) -> "list[CompiledCheck]":
+    """Checks that one walk of the tree shows to have no match, where a walk each costs far more.
+
+    None are cleared by a walk that is slow, so that the slow check is found when it runs alone.
+    """
+    own = language_of(path)
+    plain = [each for each in checks if own in each.languages and list(each.syntax) == ["rule"]]
+    language = plain[0].languages[own] if plain else ""
+    together = [it for it in plain if it.languages[own] == language and could_match(it, text)]
+    if len(together) < 2:
+        return []
+    try:
+        tree, began = parse(text, language), time.process_time()
+        found = search(tree, {"rule": {"any": [it.syntax["rule"] for it in together]}}, language)
+    except (ImportError, ValueError):
+        return []
+    return [] if found or time.process_time() > began + seconds else together
 
 
 def _with_calls(rule: "Any", language: str) -> "Any":
