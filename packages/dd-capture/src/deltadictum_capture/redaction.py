@@ -1,11 +1,10 @@
 """Finding secrets in text and taking them out."""
 
-from deltadictum_capture.secrets.commands import command_secrets
-from deltadictum_capture.secrets.names import named_secrets
-from deltadictum_capture.secrets.sentences import sentence_secrets
 from deltadictum_capture.secrets.shapes import Span, shaped_secrets
+from deltadictum_capture.secrets.values import ALPHANUMERIC
 
 MARK = "[redacted]"
+_WORD = ALPHANUMERIC + "_-./"
 _SEPARATE = str.maketrans(dict.fromkeys("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", " "))
 _SHORTEST_KEY, _SHORTEST_HEX_KEY, _MOST_KEYS = 16, 32, 100
 
@@ -53,6 +52,12 @@ def find_secret(text: str) -> str | None:
 
 
 def _secrets(text: str) -> list[Span]:
+    if not text.strip(_WORD):  # A path or a name: there is no label or command before a value.
+        return shaped_secrets(text)
+    from deltadictum_capture.secrets.commands import command_secrets
+    from deltadictum_capture.secrets.names import named_secrets
+    from deltadictum_capture.secrets.sentences import sentence_secrets
+
     # `str.lower` changes the length of some letters, which would shift every position.
     lowered = text.encode("ascii", "replace").lower().decode()
     found = shaped_secrets(text) + named_secrets(text, lowered)

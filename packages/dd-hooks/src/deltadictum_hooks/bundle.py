@@ -37,7 +37,7 @@ def write_bundle(path: str, stamp: _Stamp) -> None:
 
 
 def fast_path_modules(stamp: _Stamp) -> "dict[str, LinkedModule]":
-    """The fast path's modules by name, with the subpackages that hold them."""
+    """The fast path's modules by name, with the packages that hold them."""
     link = cache(partial(LinkedModule, stamp))
 
     @cache
@@ -53,7 +53,7 @@ def fast_path_modules(stamp: _Stamp) -> "dict[str, LinkedModule]":
     found = {}
     while waiting:
         name = waiting.pop()
-        if "." in name and name not in found and _source_file(name) and is_fast(name):
+        if name not in found and _source_file(name) and is_fast(name):
             found[name] = link(name)
             waiting += [name.rpartition(".")[0], *link(name).imports]
     return found
@@ -86,7 +86,7 @@ class LinkedModule(ast.NodeTransformer):
     """A module's syntax tree, rewritten so that it loads quickly.
 
     A name from core's `api` is imported from the module that defines it, so a hook loads no more
-    of core than it uses. Annotations are left out.
+    of core than it uses. Annotations and column numbers are left out.
     `sources` has the stamp of each file that the tree was made from, its own first.
     """
 
@@ -95,7 +95,9 @@ class LinkedModule(ast.NodeTransformer):
         self.sources = {stamp(self.file): None}
         self.imports: list[str] = []
         self.tree: ast.Module = self.visit(ast.parse(Path(self.file).read_bytes()))
-        ast.fix_missing_locations(self.tree)
+        for node in ast.walk(ast.fix_missing_locations(self.tree)):
+            if hasattr(node, "lineno"):
+                vars(node).update(end_lineno=node.lineno, col_offset=-1, end_col_offset=-1)
 
     def top_level_imports(self) -> list[str]:
         body = self.tree.body
@@ -109,6 +111,10 @@ class LinkedModule(ast.NodeTransformer):
     def visit_arg(self, node: ast.arg) -> ast.AST:
         node.annotation = None
         return node
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
+        bare = ast.Assign([node.target], node.value) if node.value else ast.Pass()
+        return ast.copy_location(bare, node)
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> list[ast.stmt]:
         statements: dict[str, ast.Import | ast.ImportFrom] = {}

@@ -13,6 +13,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any, NoReturn
 
 # On Windows, Python adds backslashes to the forward slashes that `install` recorded.
@@ -21,6 +22,7 @@ _FOLDER = __file__.removesuffix("entry.py").replace("\\", "/")
 BUNDLE = f"{_FOLDER}__pycache__/fast-path.{sys.hexversion:x}.bin"
 
 _os = sys.modules["nt" if sys.platform == "win32" else "posix"]
+_importlib = sys.modules["_frozen_importlib_external"]
 _ordinary_import = builtins.__import__
 _UNUSABLE = (OSError, EOFError, ValueError, TypeError, KeyError)
 _descriptors: list[int] = []
@@ -74,6 +76,7 @@ class Bundle:
         written_at, self.table = marshal.loads(_os.read(self.file, min(size, 1 << 20)))
         self.start = 4 + size
         self.unchanged: set[object] = set()
+        self.plain_modules: set[str] = set()  # Those loaded that are no packages.
         if written_at != BUNDLE:
             raise ValueError("the bundle was copied from another installation")
 
@@ -88,29 +91,51 @@ class Bundle:
         self.unchanged.update(stamps)
         return stamps[0][0], code
 
-    def import_module(self, name: str, *args: "Any", **named: "Any") -> "Any":
+    def import_module(
+        self,
+        name: str,
+        globals: "Any" = None,
+        locals: "Any" = None,
+        fromlist: "Any" = (),
+        level: int = 0,
+    ) -> "Any":
         if name not in sys.modules and name in self.table:
             self.load(name)
-        return _ordinary_import(name, *args, **named)
+        if fromlist and name in self.plain_modules:
+            return sys.modules[name]
+        return _ordinary_import(name, globals, locals, fromlist, level)
 
     def load(self, name: str) -> None:
         package, _, last = name.rpartition(".")
-        if package not in sys.modules:
+        if package and package not in sys.modules:
             self.import_module(package)
         try:
             found = self.read(name)
         except _UNUSABLE:
             return
-        folder = sys.modules[package].__path__[0].replace("\\", "/")
-        if not found or not found[0].replace("\\", "/").startswith(folder):
+        folders = sys.modules[package].__path__ if package else sys.path
+        if not found or not _is_in(found[0], folders, last):
             return
         module = sys.modules[name] = type(sys)(name)
         module.__file__, code = found
-        if found[0].endswith("__init__.py"):
+        if not found[0].endswith("__init__.py"):
+            self.plain_modules.add(name)
+        else:
             module.__path__ = [found[0][: -len("/__init__.py")]]
+        if not package:  # `find_spec` asks a loaded package for this.
+            module.__spec__ = _importlib.spec_from_file_location(name, found[0])
         try:
             exec(code, module.__dict__)
         except BaseException:
             del sys.modules[name]
             raise
-        setattr(sys.modules[package], last, module)
+        if package:
+            setattr(sys.modules[package], last, module)
+
+
+def _is_in(file: str, folders: "Iterable[str]", name: str) -> bool:
+    """Whether Python would look for the module `name` where the bundle's copy came from."""
+    for folder in folders:
+        if file.replace("\\", "/").startswith(f"{folder}/{name}".replace("\\", "/")):
+            return True
+    return False

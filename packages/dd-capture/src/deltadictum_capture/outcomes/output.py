@@ -71,7 +71,8 @@ def _without_colour(text: str) -> str:
 
 def _without_prefix(line: str) -> str:
     """Task runners put a label before each line: `web:test: `, `web test: ` or `[test] `."""
-    for label in (":test: ", ":build: ", ":lint: ", " test: ", " build: ", " lint: "):
+    labels = (":test: ", ":build: ", ":lint: ", " test: ", " build: ", " lint: ")
+    for label in labels if ": " in line else ():
         name, found, rest = line.partition(label)
         if found and " " not in name and name.islower():
             return rest.strip()

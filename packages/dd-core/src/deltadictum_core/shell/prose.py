@@ -3,8 +3,7 @@
 from deltadictum_core.shell.messages import find_messages, git_subcommand
 from deltadictum_core.shell.steps import is_assignment, program_name, split_options, values
 from deltadictum_core.shell.syntax import MAX_DEPTH, Command, Parser, Unreadable, Word
-from deltadictum_core.shell.tools import GREPS, SPEAKERS, WRAPPERS, listed, split_grep
-from deltadictum_core.shell.wrappers import SHELLS, unwrap
+from deltadictum_core.shell.tools import GREPS, SHELLS, SPEAKERS, WRAPPERS, listed, split_grep
 
 Span = tuple[int, int]
 
@@ -87,7 +86,11 @@ def _layers(command: Command) -> list[list[str]]:
     layers: list[list[str]] = []
     while words and len(layers) < MAX_DEPTH:
         layers.append([name := program_name(words[0]), *words[1:]])
-        words = unwrap(layers[-1])[1] if listed(name.rstrip("0123456789."), WRAPPERS) else []
+        if not listed(name.rstrip("0123456789."), WRAPPERS):
+            break
+        from deltadictum_core.shell.wrappers import unwrap
+
+        words = unwrap(layers[-1])[1]
     return layers
 
 

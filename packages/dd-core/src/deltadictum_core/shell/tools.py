@@ -7,6 +7,7 @@ from deltadictum_core.shell.steps import UNKNOWN, Options, Step, split_options, 
 
 BUILTINS = " pushd popd export local declare readonly typeset unset read eval "
 GREPS = " grep egrep fgrep zgrep rg ag ack "
+SHELLS = " sh bash zsh dash ksh ash fish su "
 SPEAKERS = " git gh glab hg jj svn "
 WRAPPERS = (
     " sudo doas env timeout gtimeout nice ionice nohup time command builtin exec stdbuf setsid"

@@ -9,9 +9,8 @@ from deltadictum_core.shell.steps import (
     split_options,
     values,
 )
-from deltadictum_core.shell.tools import listed
+from deltadictum_core.shell.tools import SHELLS, listed
 
-SHELLS = " sh bash zsh dash ksh ash fish su "
 _MAX_INLINE_CODE = 64 * 1024
 _PYTHONS = " python py pypy "
 _REMOTE = " docker podman docker-compose kubectl ssh "
