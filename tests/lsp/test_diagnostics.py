@@ -4,6 +4,7 @@ import pytest
 from lsprotocol.types import DiagnosticSeverity as Severity
 
 from tests.lsp.editor import HINT, NEVER, SHARED_LOOP, WARNING, check, corners, until
+from tests.support.acting import Actor
 
 pytestmark = SHARED_LOOP
 BUMP = {"paths": ["schema.sql"], "also_change": ["VERSION"], "say": "Bump the version."}
@@ -29,13 +30,14 @@ async def test_a_finding_is_placed_in_the_clients_units(any_editor, project, mem
     assert await buffer.hover(1, column - 1) == ""
 
 
-async def test_the_hook_the_command_and_the_server_agree(editor_for, project, agent):
+async def test_the_hook_the_command_and_the_server_agree(editor_for, project):
     file = project.write("src/año 1.py", "old = BAD\n")
     project.commit()
     text = "old = BAD\n\f\nnew = 'é😀' + BAD\nBAD  # dd-ignore: style/no-bad\n"
     buffer = await (await editor_for("utf-32")).open(file, text)
+    agent = Actor(project)
     agent.prompt()
-    file.write_bytes(text.encode())
+    agent.generates(file, text)
 
     said = [line for line in agent.stop().text.split("\n") if line.startswith("DD - check")]
     printed = json.loads(project.dd("check", "--format", "json", code=1).stdout)
