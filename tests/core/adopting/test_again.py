@@ -86,6 +86,24 @@ def test_slimming_cuts_only_what_live_memories_carry(project):
     assert files(project) == before
 
 
+def test_a_heading_that_the_title_no_longer_repeats_is_not_cut(project):
+    run_adopt(shop(project), accept=True)
+    file = project.root / Store(project.root).load().find(topic_of(project, CLOSE)).path
+    file.write_text(file.read_text().replace('title = "Testing"', 'title = "Stores"'))
+    run_adopt(project, slim=True)
+    assert project.read("CLAUDE.md") == f"{SLIMMED}\n## Testing\n"
+
+
+def test_two_branches_that_adopt_one_guide_write_the_same_files(project):
+    run_adopt(shop(project), accept=True, slim=True)
+    first = files(project)
+    project.git("checkout", ".")
+    project.git("clean", "-fdq", ".dd/memories")
+    run_adopt(project, accept=True, slim=True)
+    assert files(project) == first
+    assert not any(memory.created or memory.review.marks for memory in memories(project))
+
+
 def test_a_rule_added_after_slimming_replaces_none_that_was_cut(project):
     run_adopt(shop(project), accept=True, slim=True)
     project.write("CLAUDE.md", f"{SLIMMED}\n## Testing\n\nClose every socket too.\n")

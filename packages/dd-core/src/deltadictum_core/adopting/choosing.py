@@ -14,7 +14,7 @@ from deltadictum_core.adopting.cues import (
     globs_of,
     is_rare,
     read_cues,
-    test_runners,
+    runners_of_tests,
 )
 from deltadictum_core.adopting.guides import Guide
 from deltadictum_core.adopting.passages import Passage, Section, text_of
@@ -151,7 +151,7 @@ class CueChooser:
                     [each for each in reading.commands if not _ANY_PROGRAM.fullmatch(each)],
                 )
             if any(vocabulary.TESTS.search(each.heading.words) for each in self.section.trail):
-                cues |= test_runners(self.repository)
+                cues |= runners_of_tests(self.repository)
         cues |= _as("change", self._narrow_files(reading)[:_MOST_NAMED])
         if not self.is_rule(passages, reading):
             return cues | _as("symbol", self._rare(reading))

@@ -27,7 +27,7 @@ _FLAGS = re.IGNORECASE | re.ASCII
 _BARE_PATH = re.compile(
     r"(?<![\w`/.:-])(?:[\w.*-]+/[\w.*/-]*|[\w*-]+\.[a-z]{1,5}\b)(?!`)", re.ASCII
 )
-_BOLD = re.compile(r"(?<![^\s(])\*\*(?![/\s])(.+?)\*\*(?![/\w])", re.DOTALL)
+_BOLD = re.compile(r"(?<![^\s(])\*\*(?![/\s])(.{1,300}?)\*\*(?![/\w])", re.DOTALL)
 _THING = rf"(?:`[^`]+`|(?:{vocabulary.BARE_PROGRAMS})\b)"
 _THINGS = rf"({_THING}(?:(?:,? (?:or|and|nor) |, | ?/ ?){_THING})*)"
 _USE = r"(?:us|call|import|writ|add|runn?|invok|access|read|rely|assign|execut|throw|rais)"
@@ -291,7 +291,7 @@ def _installers(repository: Repository) -> Cues:
     return frozenset().union(*(vocabulary.cues("command", each) for each in used))
 
 
-def test_runners(repository: Repository) -> Cues:
+def runners_of_tests(repository: Repository) -> Cues:
     used = [
         runners
         for suffix, runners in vocabulary.TEST_RUNNERS.items()

@@ -4,7 +4,8 @@ from statistics import median
 
 from attrs import frozen
 
-from deltadictum_core.adopting.adoption import Adoption, GuideResult
+from deltadictum_core.adopting.adoption import Adoption
+from deltadictum_core.adopting.merging import GuideResult
 from deltadictum_core.adopting.past_work import PastWork, tokens_of
 from deltadictum_core.delivery import estimate_tokens
 from deltadictum_core.events import Event

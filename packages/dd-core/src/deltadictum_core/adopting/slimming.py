@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from deltadictum_core.adopting.drafts import GuidePiece
 from deltadictum_core.adopting.guides import Guide
+from deltadictum_core.adopting.merging import GuideResult, PieceResult
 from deltadictum_core.adopting.passages import POINTER
 from deltadictum_core.errors import DDError
 from deltadictum_core.importing.records import record_of
@@ -67,15 +67,14 @@ def why_unsafe(root: Path, guide: Guide) -> str:
     return "changes that git has no copy of; `git add` first" if unsaved else ""
 
 
-def without(guide: Guide, pieces: Sequence[GuidePiece], leaving: Sequence[GuidePiece]) -> str:
+def without(result: GuideResult, leaving: Sequence[PieceResult]) -> str:
     """The guide's body less the lines that only `leaving` need, and with the pointer."""
+    guide = result.guide
     if not leaving:
         return guide.body
-    gone = set(map(id, leaving))
-    needed = {
-        each for piece in pieces if id(piece) not in gone for each in (*piece.own, *piece.headings)
-    }
-    own = {each for piece in leaving for each in (*piece.own, *piece.titled)}
+    staying = [each.piece for each in set(result.pieces).difference(leaving)]
+    needed = {lines for piece in staying for lines in (*piece.own, *piece.headings)}
+    own = {lines for each in leaving for lines in each.carried_lines}
     cut = {line for start, end in own - needed for line in range(start, end)}
     kept: list[str] = []
     after_cut = False

@@ -7,8 +7,9 @@ from pathlib import Path
 import click
 
 from deltadictum_core.adopting import slimming
-from deltadictum_core.adopting.adoption import Adoption, GuideResult, PieceResult, adopt
+from deltadictum_core.adopting.adoption import Adoption, adopt
 from deltadictum_core.adopting.guides import ROOT_GUIDES
+from deltadictum_core.adopting.merging import GuideResult, PieceResult
 from deltadictum_core.adopting.past_work import PastWork, read_past_work, tokens_of
 from deltadictum_core.adopting.placement import MARKUP
 from deltadictum_core.adopting.savings import Savings, savings_of
