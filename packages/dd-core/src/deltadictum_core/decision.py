@@ -60,7 +60,7 @@ def decide(
             for (memory, path), findings in judge_command(scope, runner).items():
                 # One with `must_run` is bound to its package by its `paths`, wherever a commit is.
                 if (memory.check and memory.check.must_run) or scope.reaches(memory, path):
-                    judged[memory, path] = findings
+                    judged[memory, path] = judged.get((memory, path)) or findings
             edits = judge_edits(scope, call, runner, turn_checks)
             judged |= (
                 _once_per_file(scope, edits) if len(call.events) > len(given.events) else edits

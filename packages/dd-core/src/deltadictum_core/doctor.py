@@ -12,8 +12,8 @@ from deltadictum_core.extensions import Diagnosis, DoctorCheck
 from deltadictum_core.index.compile import compile_store
 from deltadictum_core.machine import git
 from deltadictum_core.settings import load_settings
+from deltadictum_core.sources.combined import CombinedStore
 from deltadictum_core.state import local
-from deltadictum_core.store.store import Store
 
 
 def diagnose(root: Path | None) -> Iterator[Diagnosis]:
@@ -101,19 +101,23 @@ def _settings(root: Path) -> Iterator[Diagnosis]:
 
 
 def _memories(root: Path) -> Iterator[Diagnosis]:
-    snapshot = Store(root).load()
+    memories = CombinedStore(root, near=[Path.cwd().as_posix()])
+    snapshot = memories.load()
     errors = [problem for problem in snapshot.problems if problem.severity == "error"]
     if errors:
         more = f" (and {len(errors) - 1} more)" if errors[1:] else ""
         yield Diagnosis(
             "problem", f"{errors[0]}{more}", "Run `deltadictum lint` and edit what it lists."
         )
-    live_on = Counter(entry.memory.topic for entry in snapshot.live)
-    if shared := [topic for topic, number in live_on.items() if number > 1]:
+    live_on = Counter((entry.source, entry.memory.topic) for entry in snapshot.live)
+    if shared := [topic for (_, topic), number in live_on.items() if number > 1]:
         message = f"More than one memory is live on {', '.join(shared[:5])}."
         yield Diagnosis("problem", message, "Archive all but one; `deltadictum lint` names them.")
     if snapshot.live:
-        yield Diagnosis("ok", f"Live memories: {len(snapshot.live):,}.")
+        live, sources = Counter(entry.source for entry in snapshot.live), memories.sources
+        each = ", ".join(f"{source.label}: {live[source]:,}" for source in sources)
+        detail = f" ({each})" if sources[1:] else ""
+        yield Diagnosis("ok", f"Live memories: {len(snapshot.live):,}{detail}.")
     else:
         yield Diagnosis("warning", "There is no live memory to deliver.", "Run `deltadictum add`.")
 

@@ -12,14 +12,14 @@ from deltadictum_core.checks.compiling import BadCheck, compile_check
 from deltadictum_core.checks.runner import CheckRunner, Finding
 from deltadictum_core.decision import CallScope, decide
 from deltadictum_core.events import Call, Event
-from deltadictum_core.index.build import folds_case, index_of
+from deltadictum_core.index.build import folds_case, index_of_entries
 from deltadictum_core.index.reader import CompiledCheck, CompiledMemory
 from deltadictum_core.ledger import Ledger, hold_call
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.guesses import Guesser
 from deltadictum_core.machine import git, paths
 from deltadictum_core.matching.explain import mismatches, why_never
-from deltadictum_core.matching.matcher import Hit, match
+from deltadictum_core.matching.matcher import Hit
 from deltadictum_core.message import Message
 from deltadictum_core.model.memory import Memory, Trigger
 from deltadictum_core.settings import load_settings
@@ -134,6 +134,7 @@ def _hit_data(hit: Hit) -> dict[str, Any]:
     return {
         "topic": hit.memory.topic,
         "id": hit.memory.id,
+        "source": hit.memory.source_label or "project",
         "trigger": hit.trigger,
         "fields": hit.fields,
         "event": _event_data(hit.event),
@@ -146,6 +147,7 @@ def _check_data(preview: CheckPreview) -> dict[str, Any]:
     places = [{"line": found.line, "column": found.column} for found in preview.findings or ()]
     return {
         "topic": preview.memory.topic,
+        "source": preview.memory.source_label or "project",
         "path": preview.path,
         "when": preview.check.when,
         "message": preview.check.say,
@@ -157,27 +159,24 @@ def _check_data(preview: CheckPreview) -> dict[str, Any]:
 def explain(
     root: Path,
     snapshot: Snapshot,
-    events: list[Event],
+    calls: list[Call],
     named: Entry | None = None,
-    command: str = "",
     branch: str | None = None,
+    cwd: str = "",
 ) -> Explanation:
-    """`events` have absolute paths, as an adapter or the shell reader makes them.
+    """The events of `calls` have absolute paths, as an adapter or the shell reader makes them.
 
-    `command` is for command checks, which also judge a command that makes no `run` event.
     `branch` takes the place of the current one.
     """
-    places = [(event, event.path and from_root(event.path, root)) for event in events]
-    inside = [event.at(path) for event, path in places if path is not None]
     settings = load_settings(root)
-    live, muted = [entry.memory for entry in snapshot.live], settings.muted
-    index = index_of([memory for memory in live if memory.topic not in muted], root)
+    live, muted = snapshot.live, settings.muted
+    index = index_of_entries([entry for entry in live if entry.memory.topic not in muted], root)
     runner = CheckRunner(per_text=True)
-    scope = CallScope(index, Call(inside, command), branch)
-    decision = decide([scope], runner, turn_checks=True)
+    scopes = [CallScope(index, _from_root(call, root), branch, cwd) for call in calls]
+    decision, scope = decide(scopes, runner, turn_checks=True), scopes[0]
     held, message = hold_call(Ledger(), scope.call, decision), Message(settings.delivery_limit)
     message.fill(Ledger(), decision.hits, decision.findings, held)
-    inside = scope.with_real_paths()
+    inside = [event for each in scopes for event in each.with_real_paths()]
     hits = sorted(_first_hits(decision.hits), key=lambda hit: hit.memory not in held)
     by_check = decision.holding_by_check()
     checks = [
@@ -199,14 +198,19 @@ def explain(
         if named.is_live and named.memory.topic not in muted:
             reasons += [f"check: {reason}" for reason in _check_reasons(named.memory, checks)]
         verdict = MemoryExplanation(named.memory.topic, named.memory.id, fires, reasons)
-    outside = [event for event, path in places if path is None]
-    silenced = match(
-        index_of([memory for memory in live if memory.topic in muted], root), inside, scope.branch
-    )
+    events = [event for call in calls for event in call.events]
+    outside = [event for event in events if event.path and from_root(event.path, root) is None]
+    of_muted = index_of_entries([entry for entry in live if entry.memory.topic in muted], root)
+    silenced = decide([CallScope(of_muted, each.call, branch, cwd) for each in scopes]).hits
     held_by = list(dict.fromkeys(memory.topic for memory in held))
     return Explanation(
         inside, outside, hits, _first_hits(silenced), verdict, checks, held_by, message
     )
+
+
+def _from_root(call: Call, root: Path) -> Call:
+    places = [(event, event.path and from_root(event.path, root)) for event in call.events]
+    return Call([event.at(path) for event, path in places if path is not None], call.command)
 
 
 def _first_hits(hits: list[Hit]) -> list[Hit]:
@@ -241,8 +245,14 @@ def _reasons(
     root: Path, entry: Entry, events: list[Event], muted: tuple[str, ...], branch: str | None
 ) -> Iterator[str]:
     topic = entry.memory.topic
-    if not entry.is_live:
+    if entry.standing.silenced:
+        yield f"this one, from {entry.source.label}, is {entry.standing.silenced}"
+    elif not entry.is_live:
         yield _NOT_LIVE[entry.status].format(topic)
+    if entry.source.kind == "package":
+        yield f"it applies only to files and commands in {entry.source.name}"
+    for folder in entry.standing.overridden_in:
+        yield f"in {folder}, that package's memory on the topic takes its place"
     if topic in muted:
         yield f"you muted it; run `deltadictum mute --undo {topic}`"
     for number, trigger in enumerate(entry.memory.triggers):

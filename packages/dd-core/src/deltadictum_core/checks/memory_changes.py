@@ -1,5 +1,6 @@
 """The memories that a branch changed or removed: one could pass its checks by dropping them."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -10,8 +11,12 @@ from deltadictum_core.machine import git
 from deltadictum_core.model.documents import decode_text
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.status import LIVE, effective_statuses
-from deltadictum_core.store.files import MEMORIES, parse_memory
-from deltadictum_core.store.store import Snapshot
+from deltadictum_core.settings import CONFIG
+from deltadictum_core.sources.source import SWITCHED_OFF, Standing
+from deltadictum_core.store.files import parse_memory
+from deltadictum_core.store.store import Entry, Snapshot
+
+_MEMORY_FOLDER = re.compile(r"(.*/)?\.dd/memories|\.dd/packs/[^/]+/memories")
 
 
 @frozen
@@ -28,7 +33,51 @@ class MemoryChange:
 
 def memory_changes(root: str, commit: str, paths: list[str], now: Snapshot) -> list[MemoryChange]:
     """What became of the memories that were live at `commit`. `paths` differ from it."""
-    changed = {path for path in paths if path.rpartition("/")[0] == MEMORIES}
+    by_folder: dict[str, set[str]] = {}
+    for path in paths:
+        if _MEMORY_FOLDER.fullmatch(folder := path.rpartition("/")[0]):
+            by_folder.setdefault(folder, set()).add(path)
+    found = _newly_silenced(root, commit, paths, now)
+    for folder, changed in sorted(by_folder.items()):
+        as_written = [
+            evolve(entry, memory=entry.written or entry.memory, standing=Standing())
+            for entry in now.entries
+            if entry.source.folder == folder
+        ]
+        found += _changes_in_source(root, commit, changed, Snapshot(tuple(as_written)))
+    return found
+
+
+def _newly_silenced(root: str, commit: str, paths: list[str], now: Snapshot) -> list[MemoryChange]:
+    """The memories that the branch switched off, or overrode with a new one in another source."""
+    yielding = [e for e in now.entries if e.standing != Standing() and e.source.kind != "personal"]
+    causes = {
+        entry.path: [CONFIG]
+        if entry.standing.silenced == SWITCHED_OFF
+        else [
+            it.path for it in now.live_on(entry.memory.topic) if it.source.rank < entry.source.rank
+        ]
+        for entry in yielding
+    }
+    touched = sorted({path for each in causes.values() for path in each}.intersection(paths))
+    before = git.read_blobs(root, commit, touched)
+    return [
+        MemoryChange(entry.memory.topic, _yielded(entry), path)
+        for entry in yielding
+        for path in causes[entry.path]
+        if path in touched and entry.memory.topic.encode() not in before.get(path, b"")
+    ]
+
+
+def _yielded(entry: Entry) -> str:
+    how = SWITCHED_OFF if entry.standing.silenced == SWITCHED_OFF else "overridden"
+    with_it = ", with its check" if entry.memory.check else ""
+    return f"the {entry.source.kind}'s memory {how}{with_it}"
+
+
+def _changes_in_source(
+    root: str, commit: str, changed: set[str], now: Snapshot
+) -> list[MemoryChange]:
     then = {entry.path: entry.memory for entry in now.entries if entry.path not in changed}
     for path, data in git.read_blobs(root, commit, sorted(changed)).items():
         with suppress(DDError):  # A file that could not be read was never in force.

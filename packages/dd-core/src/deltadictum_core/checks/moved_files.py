@@ -13,6 +13,7 @@ from deltadictum_core.errors import DDError
 from deltadictum_core.matching.globs import covers, expand
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.renames import follow_glob, globs_of, how_to_follow, with_globs
+from deltadictum_core.sources.placing import placed_in_project
 from deltadictum_core.store.files import parse_memory
 from deltadictum_core.store.store import Entry
 
@@ -62,7 +63,8 @@ class MovedFiles:
             return []
         for version in self._changes.earlier([entry.path])[entry.path][:1]:
             with suppress(DDError):  # The file is new, or could not be read.
-                check = parse_memory(version.text or "", entry.name).check
+                memory = parse_memory(version.text or "", entry.name)
+                check = placed_in_project(memory, entry.source, Path(self._changes.root)).check
                 return [part for glob in (check.paths if check else ()) for part in expand(glob)]
         return []
 

@@ -7,12 +7,13 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
-from deltadictum_core.cli.options import find_project
+from deltadictum_core.cli.choosing import memories_here
 from deltadictum_core.cli.output import Part, done, print_json, print_table, say, warn
 from deltadictum_core.errors import DDError
 from deltadictum_core.model.convert import to_data
 from deltadictum_core.model.problems import Problem
-from deltadictum_core.store.store import Entry, Snapshot, Store
+from deltadictum_core.sources.source import PROJECT
+from deltadictum_core.store.store import Entry, Snapshot
 from deltadictum_core.store.transaction import Receipt
 from deltadictum_core.unseen import one_line
 from deltadictum_core.wording import count
@@ -26,8 +27,7 @@ def topics(*statuses: str) -> Callable[[click.Context, click.Parameter, str], li
 
     def complete(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
         try:
-            root = find_project()
-            entries = Store(root).load().entries if root else ()
+            entries = memories_here().load().entries
         except DDError:
             return []
         titles = {
@@ -41,20 +41,35 @@ def topics(*statuses: str) -> Callable[[click.Context, click.Parameter, str], li
 
 
 def entry_data(entry: Entry) -> dict[str, Any]:
-    """The file's keys, with the status that is in effect."""
-    return to_data(entry.memory) | {"status": entry.status}
+    """The file's keys, with the status that is in effect, and the source if not the project."""
+    data = to_data(entry.written or entry.memory) | {"status": entry.status}
+    if entry.source != PROJECT:
+        data["source"] = entry.source.label
+    return data | ({"silenced": entry.standing.silenced} if entry.standing.silenced else {})
+
+
+def source_part(entry: Entry) -> Part:
+    return label_part("" if entry.source == PROJECT else entry.source.label)
+
+
+def label_part(source_label: str) -> Part:
+    """What follows a memory's topic. The project's own memories go unmarked."""
+    return f" ({one_line(source_label)})" if source_label else "", "magenta"
 
 
 def status_part(entry: Entry) -> Part:
+    if entry.standing.silenced:
+        return entry.standing.silenced, "dim"
     return entry.status, _STATUS_STYLES.get(entry.status, "dim")
 
 
 def print_entries(entries: Sequence[Entry], muted: Collection[str] = ()) -> None:
-    """A table, with the columns for status and id only when they tell the rows apart."""
+    """A table, with the columns for status, id and source only when they tell the rows apart."""
     rows: list[dict[str, Part]] = [
         {
             "topic": (entry.memory.topic, "cyan"),
             "id": (_UUID_TAIL.sub("", entry.memory.id), "dim"),
+            "source": (entry.source.label, "magenta"),
             "kind": entry.memory.kind,
             "status": ("muted", "dim")
             if entry.is_live and entry.memory.topic in muted
@@ -64,7 +79,8 @@ def print_entries(entries: Sequence[Entry], muted: Collection[str] = ()) -> None
         for entry in entries
     ]
     needed = {
-        "id": len({entry.memory.topic for entry in entries}) < len(entries),
+        "id": len({(entry.memory.topic, entry.source) for entry in entries}) < len(entries),
+        "source": any(entry.source != PROJECT for entry in entries),
         "status": any(row["status"][0] != "active" for row in rows),
     }
     header = [column for column in rows[0] if needed.get(column, True)]
@@ -106,7 +122,14 @@ def print_receipt(receipt: Receipt, verb: str, as_json: bool) -> None:
         return
     for entry in receipt.entries:
         if entry.status != "superseded":
-            done(f"{verb} ", (entry.memory.topic, "cyan"), " (", status_part(entry), ")")
+            done(
+                f"{verb} ",
+                (entry.memory.topic, "cyan"),
+                source_part(entry),
+                " (",
+                status_part(entry),
+                ")",
+            )
     print_notes(receipt.notes)
     if not (receipt.steps or receipt.entries):
         say("Nothing changed: it was so already.")

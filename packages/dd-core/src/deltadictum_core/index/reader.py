@@ -14,6 +14,7 @@ A phrase may begin or end within a word, so no word can be its key. The header n
 that lists them all instead.
 """
 
+from deltadictum_core.machine.paths import is_dd_file
 from deltadictum_core.machine.system import checksum, encode, os, parse_json, read_at
 from deltadictum_core.matching.globs import comparable, covers
 
@@ -196,7 +197,7 @@ class Index:
 
     def checks_on(self, path: str) -> list[CompiledMemory]:
         """The memories whose check judges this file. DD's own files quote what checks forbid."""
-        if not self.header["file_checks"] or path.startswith(".dd/"):
+        if not self.header["file_checks"] or is_dd_file(path):
             return []
         path = comparable(path, self.fold_case)
         return [

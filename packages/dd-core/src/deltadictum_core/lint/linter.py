@@ -15,7 +15,7 @@ from deltadictum_core.checks.runner import (
     ignored_topics,
 )
 from deltadictum_core.checks.versions import Version
-from deltadictum_core.index.build import index_of
+from deltadictum_core.index.build import index_of_entries
 from deltadictum_core.index.reader import CompiledMemory
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.rules import RULES, Context, Rule
@@ -83,7 +83,7 @@ _NAME = re.compile(r"\w[\w./-]*")
 def lint_tree(context: Context, step: Callable[[], None] = lambda: None) -> list[Problem]:
     """Checks that time out, and idle `dd-ignore` comments. Too slow to run at each keystroke."""
     checked = {e.memory.id: e for e in context.snapshot.live if e.memory.check}
-    index = index_of([entry.memory for entry in checked.values()], context.root)
+    index = index_of_entries(checked.values(), context.root)
     runner = CheckRunner(per_text=True)
     problems: list[Problem] = []
     slow: set[CompiledMemory] = set()
@@ -101,8 +101,9 @@ def lint_tree(context: Context, step: Callable[[], None] = lambda: None) -> list
             runner.in_text(memory, path, text)
             if runner.failed_on(memory, path):
                 slow.add(memory)
-                found = [_time_out(memory, path, text)]
-                problems += place_in_file(found, context.root, checked[memory.id].name)
+                entry, found = checked[memory.id], [_time_out(memory, path, text)]
+                found = place_in_file(found, entry.source.store_root(context.root), entry.name)
+                problems += [evolve(problem, file=entry.path) for problem in found]
     return problems
 
 

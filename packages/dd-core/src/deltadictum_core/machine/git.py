@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from deltadictum_core.errors import DDError
-from deltadictum_core.machine.paths import absolute, relative
+from deltadictum_core.machine.paths import absolute, is_dd_file, relative
 from deltadictum_core.machine.paths import top_level as top_level
 from deltadictum_core.machine.system import WINDOWS, file_type
 
@@ -99,7 +99,7 @@ def project_files(root: Folder) -> list[str]:
     if not listed:
         return _files_on_disk(os.fspath(root))
     deleted = set(git_names(root, "ls-files", "-z", "--deleted"))
-    return sorted(name for name in set(listed) - deleted if not name.startswith(".dd/"))
+    return sorted(name for name in set(listed) - deleted if not is_dd_file(name))
 
 
 def _files_on_disk(root: str) -> list[str]:
@@ -115,7 +115,7 @@ def recent_commits(root: Folder, count: int = 200) -> list[list[str]]:
     options = ("-z", "--no-merges", "--no-renames", "--name-only", "--relative", "--format=%x01")
     log = git_text(root, "log", f"-{count}", "--no-show-signature", *options, *_HEAD_IF_ANY)
     commits = [[name.lstrip("\n") for name in entry.split("\0")] for entry in log.split("\1")]
-    changed = [[n for n in names if n and not n.startswith(".dd/")] for names in commits]
+    changed = [[n for n in names if n and not is_dd_file(n)] for names in commits]
     return [names for names in changed if names]
 
 

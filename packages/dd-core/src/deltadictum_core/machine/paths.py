@@ -108,6 +108,11 @@ def _holds_only_an_inbox(folder: str) -> bool:
     return bool(file_type(f"{folder}/inbox"))
 
 
+def is_dd_file(path: str) -> bool:
+    """Whether a path from the root lies in the `.dd/` of the project or of a package."""
+    return "/.dd/" in f"/{path}"
+
+
 def top_level(root: str) -> str | None:
     """The top of the work tree that holds `root`, found without starting git."""
     return next((folder for folder in ancestors(root) if file_type(f"{folder}/.git")), None)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from deltadictum_core.settings import load_settings
-from deltadictum_core.sources.source import PROJECT, Source, Standing
+from deltadictum_core.sources.source import PROJECT, SWITCHED_OFF, Source, Standing
 
 
 class Precedence:
@@ -25,7 +25,7 @@ class Precedence:
 
     def standing(self, source: Source, topic: str) -> Standing:
         if source.kind == "pack" and topic in self._switched_off:
-            return Standing("switched off")
+            return Standing(SWITCHED_OFF)
         earlier = [other for other in self._speakers[topic] if other != source]
         if winner := next((other for other in earlier if other.kind != "package"), None):
             return Standing(f"overridden by {'the ' if winner == PROJECT else ''}{winner.label}")

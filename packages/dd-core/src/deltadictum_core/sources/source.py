@@ -8,6 +8,7 @@ from attrs import frozen
 from deltadictum_core.machine.places import MEMORIES, PACKS, personal_root
 
 SourceKind = Literal["package", "project", "pack", "personal"]
+SWITCHED_OFF = "switched off"
 _KINDS = ("package", "project", "pack", "personal")
 
 

@@ -60,6 +60,11 @@ def is_stale(
     data = read_inside(root, path, FILE_BYTES if digest or lines else 0)
     if data is None:
         return not is_left_out(root, path)
+    return not holds(data, lines, digest, size)
+
+
+def holds(data: bytes, lines: tuple[int, int] | None, digest: str | None, size: int | None) -> bool:
+    """Whether a file's content has the text that was hashed."""
     if lines is not None:
-        return locate(data, lines, digest, size) is None
-    return digest is not None and citation(data, None)[0] != digest
+        return locate(data, lines, digest, size) is not None
+    return digest is None or citation(data, None)[0] == digest

@@ -52,6 +52,8 @@ def items_of(
     root: Path, snapshot: Snapshot, entry: Entry, today: datetime.date | None = None
 ) -> Iterator[tuple[Queue, Item]]:
     """The queues that one memory waits in. For an active memory they depend on no other."""
+    if entry.source.is_read_only:
+        return
     if entry.status == "candidate":
         yield "candidates", _candidate(snapshot, entry)
     elif entry.is_live:
@@ -66,7 +68,7 @@ def items_of(
 def _candidate(snapshot: Snapshot, entry: Entry) -> Item:
     memory = entry.memory
     others = snapshot.with_id(memory.replaces) + snapshot.live_on(memory.topic)
-    live = {other.name: other for other in others if other.is_live}
+    live = {other.name: other for other in others if other.is_live and other.source == entry.source}
     foreign = listed(memory.review.extra.get("issues") or [])
     reasons = (*memory.review.issues, *map(str, foreign))
     return Item(entry, reasons, tuple(live.values()))
@@ -86,7 +88,8 @@ def _live_items(
     if memory.status == "contested":
         yield "disputed", Item(entry, (detail(memory, "disputed", "why") or "no reason given",))
     if entry.status == "contested":
-        others = tuple(other for other in snapshot.live_on(memory.topic) if other is not entry)
+        rivals = [other for other in snapshot.live_on(memory.topic) if other.source == entry.source]
+        others = tuple(other for other in rivals if other is not entry)
         if others:
             reasons = tuple(f"{other.name} is also live on this topic" for other in others)
             yield "conflicts", Item(entry, reasons, others)

@@ -10,16 +10,24 @@ from attrs import evolve
 
 from deltadictum_core.cli.editor import compose, read_draft
 from deltadictum_core.cli.memories import entry_data, print_notes, print_problems, topics
-from deltadictum_core.cli.options import examples, json_option, nearest_root, working_folder
+from deltadictum_core.cli.options import (
+    examples,
+    json_option,
+    nearest_root,
+    project_root,
+    working_folder,
+)
 from deltadictum_core.cli.output import done, next_step, print_json, warn
 from deltadictum_core.cli.template import template, without_guidance
 from deltadictum_core.errors import DDError
-from deltadictum_core.lint.linter import context_of, lint_entry
+from deltadictum_core.lint.all_sources import lint_saved
 from deltadictum_core.machine import paths
 from deltadictum_core.model.documents import comments, decode_text, is_json
 from deltadictum_core.model.keys import keys_of
 from deltadictum_core.model.memory import Check, EventKind, Examples, Kind, Trigger, form_of
 from deltadictum_core.model.values import rule_or_pattern
+from deltadictum_core.sources.combined import personal_store
+from deltadictum_core.sources.source import PERSONAL, PROJECT, Source
 from deltadictum_core.store import editing
 from deltadictum_core.store.files import parse_memory
 from deltadictum_core.store.rewrite import rewrite
@@ -79,9 +87,10 @@ def _many(*names: str, metavar: str, help: str) -> Callable[[Any], Any]:
 @click.option("--hold", is_flag=True, help="Hold the first matching call until this is read.")
 @click.option("--replaces", metavar="MEMORY", shell_complete=topics(), help="Supersede MEMORY.")
 @click.option("--candidate", is_flag=True, help="Keep it for review, undelivered.")
+@click.option("--personal", is_flag=True, help="Keep it for yourself, in all your repositories.")
 @click.option("--file", type=click.Path(allow_dash=True), help="Read a whole memory; - is stdin.")
 @json_option
-def add_command(file: str | None, as_json: bool, **flags: Any) -> None:
+def add_command(file: str | None, personal: bool, as_json: bool, **flags: Any) -> None:
     """Write a new memory, by flags or in $EDITOR on a commented template.
 
     The trigger flags may be repeated. Without --on, paths, commands, keywords and tools each fire
@@ -89,12 +98,17 @@ def add_command(file: str | None, as_json: bool, **flags: Any) -> None:
     With --on they form one trigger, whose every field must match.
 
     A --check takes its paths from --path, and its message from --title, unless you give them.
+
+    In a package that has its own .dd/, the memory goes there, and its globs start at the package.
     """
-    store = Store(nearest_root())
+    if personal and flags["evidence"]:
+        raise click.UsageError("A personal memory belongs to no repository: leave out --evidence.")
+    source = PERSONAL if personal else _source_here()
+    store = personal_store() if personal else Store(nearest_root())
     receipt = _add(store, _keys(store.root, flags), file)
     if receipt is None:
         raise DDError("Nothing was added, since the template came back unchanged or empty.")
-    entry = store.load().find(receipt.entry.name)
+    entry = evolve(store.load().find(receipt.entry.name), source=source)
     if as_json:
         print_json(entry_data(entry))
     else:
@@ -103,6 +117,11 @@ def add_command(file: str | None, as_json: bool, **flags: Any) -> None:
         if entry.status == "candidate":
             next_step("It is a candidate. Make it live", f"deltadictum accept {entry.memory.topic}")
     _advise(store, entry)
+
+
+def _source_here() -> Source:
+    folder = paths.relative(nearest_root().as_posix(), project_root().as_posix())
+    return Source("package", folder) if folder else PROJECT
 
 
 def _add(store: Store, given: dict[str, Any], file: str | None) -> Receipt | None:
@@ -211,8 +230,7 @@ def _evidence(root: Path, cited: str) -> dict[str, Any]:
 
 def _advise(store: Store, entry: Entry) -> None:
     sys.stdout.flush()
-    context = context_of(store.root)
-    print_problems(lint_entry(entry, context), stderr=True)
-    others = [e.memory for e in context.snapshot.live if e.memory.id != entry.memory.replaces]
+    print_problems(lint_saved(entry, store), stderr=True)
+    others = [e.memory for e in store.load().live if e.memory.id != entry.memory.replaces]
     for twin in SearchIndex(others).duplicates(entry.memory)[:1]:
         warn(f"{twin.memory.topic} says much the same: see `deltadictum show {twin.memory.topic}`.")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import click
+from attrs import evolve
 
 from deltadictum_core import __version__
 from deltadictum_core.checks import syntax
@@ -17,20 +18,21 @@ from deltadictum_core.checks.comparisons import (
 from deltadictum_core.checks.memory_changes import MemoryChange, memory_changes
 from deltadictum_core.checks.moved_files import LostGlob, MovedFiles
 from deltadictum_core.checks.runner import PATIENT_SECONDS, CheckRunner, Finding
+from deltadictum_core.cli.choosing import memories_here, personal_option
 from deltadictum_core.cli.memories import warn_of_skipped
-from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
+from deltadictum_core.cli.options import examples, json_option, working_folder
 from deltadictum_core.cli.output import done, print_json, progress, say, warn
 from deltadictum_core.cli.reports import formats, text
 from deltadictum_core.errors import DDError
 from deltadictum_core.explanation import from_root
-from deltadictum_core.index.build import folds_case, index_of
+from deltadictum_core.index.build import folds_case, index_of_entries
 from deltadictum_core.index.reader import FILE_CHECKS, Index
 from deltadictum_core.layout import require_checked_out
 from deltadictum_core.machine import git, paths
 from deltadictum_core.machine.system import file_type
 from deltadictum_core.matching.globs import comparable
 from deltadictum_core.settings import load_settings
-from deltadictum_core.store.store import Entry, Store
+from deltadictum_core.store.store import Entry
 from deltadictum_core.wording import count
 
 
@@ -56,6 +58,7 @@ from deltadictum_core.wording import count
     default="warning",
     help="The least severity that exits 1; warning by default.",
 )
+@personal_option
 @json_option
 @git.failures_raise()
 def check_command(
@@ -65,6 +68,7 @@ def check_command(
     everything: bool,
     form: str | None,
     fail_on: str,
+    personal: bool,
     as_json: bool,
 ) -> int:
     """Run the memories' checks, and report the findings that a change introduced.
@@ -76,22 +80,24 @@ def check_command(
         raise click.UsageError("--all compares with nothing: leave out --staged and --base.")
     if as_json and form not in (None, "json"):
         raise click.UsageError(f"Give --json or --format {form}, not both.")
-    root, form = project_root(), "json" if as_json else form or "text"
-    _require_every_check(root)
+    memories = memories_here(personal=personal)
+    root, form = memories.root, "json" if as_json else form or "text"
+    for folder in ("", *memories.packages):
+        _require_every_check(root / folder)
     changes = None if everything else _changes(root.as_posix(), staged, base)
     files = changes.paths if changes else git.project_files(root)
     wanted = _selection(root, names, files)
-    snapshot = Store(root).load()
+    snapshot = memories.load()
     checked = [entry for entry in snapshot.live if entry.memory.check]
     _require_syntax_library(checked)
-    memories, lost, altered = [entry.memory for entry in checked], [], []
+    followed, lost, altered = checked, [], []
     if changes:
         moved = MovedFiles(changes)
         lost = [glob for entry in checked for glob in moved.lost_globs(entry)]
-        memories = list(map(moved.followed, checked))
+        followed = [evolve(entry, memory=moved.followed(entry)) for entry in checked]
     if changes and changes.whole_branch:
         altered = memory_changes(changes.root, changes.commits[0], changes.paths, snapshot)
-    index = index_of(memories, root)
+    index = index_of_entries(followed, root)
     runner, files = CheckRunner(PATIENT_SECONDS, per_text=True), list(filter(wanted, files))
     if changes:  # Judged whole, since a rename or a companion may lie outside the paths.
         findings = [f for f in judge_changes(index, changes, runner, _tracked) if wanted(f.path)]

@@ -1,26 +1,38 @@
 import json
+from functools import partial
+from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
 import click
 
 from deltadictum_core import delivery
-from deltadictum_core.cli.memories import topics, warn_of_skipped
-from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
+from deltadictum_core.branch_summary import summarise_branch
+from deltadictum_core.cli.choosing import memories_here, personal_option
+from deltadictum_core.cli.memories import label_part, topics, warn_of_skipped
+from deltadictum_core.cli.options import examples, json_option, working_folder
 from deltadictum_core.cli.output import print_json, print_paragraph, print_table, say, symbol
+from deltadictum_core.cli.reports.branch import as_markdown, print_summary
 from deltadictum_core.events import Call, Change, Event, Outcome
-from deltadictum_core.explanation import Explanation, MemoryExplanation, action_of, explain
+from deltadictum_core.explanation import (
+    Explanation,
+    MemoryExplanation,
+    action_of,
+    explain,
+    from_root,
+)
 from deltadictum_core.failures import failure_events
 from deltadictum_core.limits import JUDGED_FILE_BYTES
-from deltadictum_core.machine import paths
+from deltadictum_core.machine import git, paths
 from deltadictum_core.machine.system import file_type
 from deltadictum_core.prompts import prompt_events
 from deltadictum_core.shell.reader import read_command
-from deltadictum_core.store.store import Store
 from deltadictum_core.tool_calls import tool_call
 from deltadictum_core.wording import count
 
 _PATH = click.Path(readable=False)
 _HOLDS = "  (holds the call)"
+_action = partial(click.option, multiple=True)
 
 
 @click.command(
@@ -31,16 +43,17 @@ _HOLDS = "  (holds the call)"
         'explain --tool linear/create_issue --input \'{"title": "Outage"}\'',
         "explain --run 'mise install' --output 'Config files are not trusted'",
         "explain --prompt 'add a migration' db/no-downgrades",
+        "explain --base origin/main --format markdown",
     ),
 )
-@click.option("--read", type=_PATH, help="Reading a file.")
-@click.option("--edit", type=_PATH, help="Editing a file.")
-@click.option("--write", type=_PATH, help="Creating a file, or replacing it whole.")
-@click.option("--search", metavar="TEXT", help="Searching for TEXT.")
-@click.option("--run", metavar="CMD", help="Running a shell command. It is only read, never run.")
-@click.option("--prompt", metavar="TEXT", help="A message from the user.")
-@click.option("--tool", metavar="NAME", help="Calling a tool: server/tool for MCP, or WebFetch.")
-@click.option("--input", "tool_input", metavar="JSON", default="{}", help="The input of --tool.")
+@_action("--read", type=_PATH, help="Reading a file.")
+@_action("--edit", type=_PATH, help="Editing a file.")
+@_action("--write", type=_PATH, help="Creating a file, or replacing it whole.")
+@_action("--search", metavar="TEXT", help="Searching for TEXT.")
+@_action("--run", metavar="CMD", help="Running a shell command. It is only read, never run.")
+@_action("--prompt", metavar="TEXT", help="A message from the user.")
+@_action("--tool", metavar="NAME", help="Calling a tool: server/tool for MCP, or WebFetch.")
+@_action("--input", metavar="JSON", help="The input of --tool; one for each, in order.")
 @click.option("--output", metavar="TEXT", help="What the command or tool printed as it failed.")
 @click.option(
     "--status", type=int, help="Its exit status, 1 unless given. A pipe may have made it 0."
@@ -48,45 +61,54 @@ _HOLDS = "  (holds the call)"
 @click.option("--branch", metavar="NAME", help="Act as if this branch were checked out.")
 @click.option("--text", default="", help="What --edit or --write writes, for `symbols` and checks.")
 @click.option("--in", "within", type=_PATH, default=".", help="Where --search looks.")
+@click.option("--base", metavar="REF", help="Explain what changed since this branch left REF.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown", "json"]),
+    default="text",
+    help="How to print; markdown, with --base, suits a comment or a reviewing agent.",
+)
+@personal_option
 @click.argument("memory", required=False, shell_complete=topics())
 @json_option
 def explain_command(
     memory: str | None,
-    text: str,
-    within: str,
-    tool: str | None,
-    tool_input: str,
-    output: str | None,
-    status: int | None,
+    base: str | None,
+    form: str,
+    personal: bool,
     branch: str | None,
     as_json: bool,
-    **actions: str | None,
+    **given: Any,
 ) -> None:
-    """Show the events that an action makes, which memories fire, and through which fields.
+    """Show the events that actions make, which memories fire, and through which fields.
 
-    It also shows what checks make of the action, whether it would be held, and how many tokens
-    would arrive. With MEMORY, say why that one fires or does not.
+    It also shows what checks make of them, whether they would be held, and how many tokens
+    would arrive. With MEMORY, say why that one fires or does not. Each action may be repeated.
+
+    With --base, list instead the memories that bear on a branch's changes, by file, and the
+    evidence that the branch made stale. That leaves out personal memories, unless --personal.
     """
-    given = {kind: value for kind, value in actions.items() if value is not None}
-    has_run = output is not None or status is not None
-    if not (given or tool or has_run):
+    if as_json and form == "markdown":
+        raise click.UsageError("Give --json or --format markdown, not both.")
+    calls, as_json = _calls(given), as_json or form == "json"
+    if base is not None:
+        if calls or memory or branch:
+            raise click.UsageError("--base explains a branch's changes: leave out the rest.")
+        _explain_branch(base, "json" if as_json else form, personal)
+        return
+    if not calls:
         raise click.UsageError(
-            "Name an action: --read, --edit, --write, --search, --run, --tool, --prompt."
+            "Name an action: --read, --edit, --write, --search, --run, --tool, --prompt or --base."
         )
-    root = project_root()
-    call = _tool_call(tool, tool_input) if tool else Call([], given.get("run", ""))
-    if "run" in given and not tool:
-        call.tool = "Bash"
-    failures = (
-        failure_events(Outcome(call, 1 if status is None else status, output or ""))
-        if has_run
-        else []
-    )
-    events = [e for kind, value in given.items() for e in _events(kind, value, text, within)]
-    events += call.events + failures
-    snapshot = Store(root).load()
-    named = snapshot.find(memory) if memory else None
-    result = explain(root, snapshot, events, named, given.get("run", call.command), branch)
+    if form == "markdown":
+        raise click.UsageError("--format markdown is for --base.")
+    touched = [event.path for call in calls for event in call.events if event.path]
+    memories = memories_here(near=touched)
+    root, snapshot = memories.root, memories.load()
+    folder = from_root(touched[0] if touched else working_folder(), root)
+    named = snapshot.find(memory, folder=folder or "") if memory else None
+    result = explain(root, snapshot, calls, named, branch, working_folder())
     if as_json:
         print_json(result.to_data())
     else:
@@ -96,6 +118,41 @@ def explain_command(
         if result.verdict:
             _print_verdict(result.verdict)
     warn_of_skipped(snapshot)
+
+
+@git.failures_raise()
+def _explain_branch(base: str, form: str, personal: bool) -> None:
+    memories = memories_here(personal=personal)
+    summary = summarise_branch(memories.root, memories.load(), base)
+    if form == "json":
+        print_json(summary.to_data())
+    elif form == "markdown":
+        print("\n".join(as_markdown(summary)))
+    else:
+        print_summary(summary)
+    warn_of_skipped(memories.load())
+
+
+def _calls(given: dict[str, Any]) -> list[Call]:
+    """One call for all the actions on files and prompts, and one for each command and tool."""
+    if len(given["input"]) > len(given["tool"]):
+        raise click.UsageError("Each --input belongs to a --tool.")
+    calls = [Call(read_command(line, working_folder()), line, "Bash") for line in given["run"]]
+    calls += [_tool_call(*it) for it in zip_longest(given["tool"], given["input"], fillvalue="{}")]
+    output, status = given["output"], given["status"]
+    if output is not None or status is not None:
+        calls = calls or [Call([])]
+        for call in calls:
+            outcome = Outcome(call, 1 if status is None else status, output or "")
+            call.events = [*call.events, *failure_events(outcome)]
+    kinds = [kind for kind in ("read", "edit", "write", "search", "prompt") if given[kind]]
+    events = [
+        event
+        for kind in kinds
+        for value in given[kind]
+        for event in _events(kind, value, given["text"], given["within"])
+    ]
+    return [Call(events), *calls] if kinds else calls
 
 
 def _tool_call(name: str, tool_input: str) -> Call:
@@ -112,8 +169,6 @@ def _tool_call(name: str, tool_input: str) -> Call:
 
 def _events(kind: str, value: str, text: str, within: str) -> list[Event]:
     cwd = working_folder()
-    if kind == "run":
-        return read_command(value, cwd)
     if kind == "prompt":
         return prompt_events(value, cwd)
     if kind == "search":
@@ -174,7 +229,11 @@ def _print_firings(result: Explanation) -> None:
         )
     for memory in waiting:
         tokens = delivery.estimate_tokens(delivery.render(memory))
-        print_paragraph((memory.topic, "cyan"), (f"  {count(tokens, 'token')}", "dim"))
+        print_paragraph(
+            (memory.topic, "cyan"),
+            label_part(memory.source_label),
+            (f"  {count(tokens, 'token')}", "dim"),
+        )
     for hit in result.muted:
         print_paragraph((f"{hit.memory.topic} fires too, but you muted it.", "dim"))
 
@@ -186,6 +245,7 @@ def _print_checks(result: Explanation) -> None:
     for preview in result.checks:
         print_paragraph(
             (preview.memory.topic, "cyan"),
+            label_part(preview.memory.source_label),
             (f"  {preview.outcome}", "red" if preview.findings else "dim"),
             (_HOLDS if preview.holds else "", "yellow"),
         )

@@ -1,13 +1,16 @@
 import click
 from attrs import asdict
 
+from deltadictum_core.cli.choosing import memories_here, personal_option
 from deltadictum_core.cli.memories import print_problems
 from deltadictum_core.cli.options import examples, json_option, project_root
 from deltadictum_core.cli.output import done, print_json, progress, say
 from deltadictum_core.index.compile import compile_store
 from deltadictum_core.layout import require_checked_out
-from deltadictum_core.lint.linter import context_of, lint_store, lint_tree, moved_checks
-from deltadictum_core.lint.rules import RULES, unreviewed
+from deltadictum_core.lint.all_sources import lint_sources
+from deltadictum_core.lint.coverage import Coverage
+from deltadictum_core.lint.linter import lint_tree
+from deltadictum_core.lint.rules import RULES, Context, unreviewed
 from deltadictum_core.machine import git
 from deltadictum_core.wording import count
 
@@ -15,26 +18,26 @@ from deltadictum_core.wording import count
 @click.command("lint", epilog=examples("lint", "lint --strict --require-reviewed"))
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--require-reviewed", is_flag=True, help="Fail on a live memory no person reviewed.")
+@personal_option
 @json_option
 @git.failures_raise()
-def lint_command(strict: bool, require_reviewed: bool, as_json: bool) -> int:
+def lint_command(strict: bool, require_reviewed: bool, personal: bool, as_json: bool) -> int:
     """Find what keeps memories from arriving, or makes them noise.
 
     Bad files, checks that fail their examples, time out or lost their files to a move, and two
     live memories on a topic are errors, and exit 1. Triggers that cannot fire, broad triggers,
     single-word keywords, stale evidence and `dd-ignore` comments that name no memory are warnings.
     """
-    require_checked_out(root := project_root())
+    memories = memories_here(personal=personal)
+    require_checked_out(root := memories.root)
     with progress("Reading memories"):
-        context = context_of(root)
-        problems = lint_store(context, (*RULES, unreviewed) if require_reviewed else RULES)
+        context = Context(root, memories.load(), Coverage.of(root))
+        rules = (*RULES, unreviewed) if require_reviewed else RULES
+        problems = lint_sources(memories, context.coverage, rules)
     with progress("Trying checks", len(context.coverage.files)) as step:
         problems += lint_tree(context, step)
-    moved = {(problem.file, problem.field): problem for problem in moved_checks(context)}
-    problems = [*(p for p in problems if (p.file, p.field) not in moved), *moved.values()]
     problems.sort(key=lambda problem: (problem.file, problem.line))
     errors = sum(problem.severity == "error" for problem in problems)
-    memories = count(len(context.snapshot.entries), "memory")
     if as_json:
         print_json([asdict(problem) for problem in problems])
     elif problems:
@@ -42,7 +45,7 @@ def lint_command(strict: bool, require_reviewed: bool, as_json: bool) -> int:
         say()
         say((f"{count(errors, 'error')}, {count(len(problems) - errors, 'warning')}.", "bold"))
     else:
-        done(f"No problems in {memories}.")
+        done(f"No problems in {count(len(context.snapshot.entries), 'memory')}.")
     return int(bool(errors or (strict and problems)))
 
 

@@ -2,21 +2,23 @@ from typing import get_args
 
 import click
 
+from deltadictum_core.cli.choosing import memories_here
 from deltadictum_core.cli.memories import (
     entry_data,
     print_entries,
+    source_part,
     status_part,
     topics,
     warn_of_skipped,
 )
-from deltadictum_core.cli.options import examples, json_option, project_root
+from deltadictum_core.cli.options import examples, json_option
 from deltadictum_core.cli.output import next_step, print_json, print_paragraph, say
 from deltadictum_core.delivery import label
 from deltadictum_core.model.memory import Kind, Status
 from deltadictum_core.model.status import LIVE
 from deltadictum_core.settings import load_settings
 from deltadictum_core.store.search import SearchIndex
-from deltadictum_core.store.store import Entry, Store
+from deltadictum_core.store.store import Entry
 from deltadictum_core.unseen import one_line
 
 
@@ -30,8 +32,8 @@ def list_command(
     prefix: str, everything: bool, status: tuple[str, ...], kind: tuple[str, ...], as_json: bool
 ) -> None:
     """List the live memories, or those whose topic starts with PREFIX."""
-    root = project_root()
-    snapshot = Store(root).load()
+    memories = memories_here()
+    root, snapshot = memories.root, memories.load()
     statuses = status or (get_args(Status) if everything else LIVE)
     entries = [
         entry
@@ -63,7 +65,7 @@ def list_command(
 @json_option
 def recall_command(query: tuple[str, ...], everything: bool, limit: int, as_json: bool) -> None:
     """Search the memories' text, best match first. QUERY is plain words, with no syntax."""
-    snapshot = Store(project_root()).load()
+    snapshot = memories_here().load()
     entries = {e.memory.id: e for e in (snapshot.entries if everything else snapshot.live)}
     index = SearchIndex(entry.memory for entry in entries.values())
     found = [entries[each.memory.id] for each in index.search(" ".join(query), limit)]
@@ -81,6 +83,7 @@ def _print_result(entry: Entry, first: bool) -> None:
     memory = entry.memory
     if not first:
         say()
-    say((memory.topic, "cyan"), *([] if entry.status == "active" else ["  ", status_part(entry)]))
+    standing = [] if entry.is_live and entry.status == "active" else ["  ", status_part(entry)]
+    say((memory.topic, "cyan"), source_part(entry), *standing)
     print_paragraph((f"[{label(memory.kind)}] {one_line(memory.title)}", "bold"))
     print_paragraph(memory.body)

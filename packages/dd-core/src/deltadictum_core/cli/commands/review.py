@@ -2,18 +2,28 @@
 
 import shlex
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
 
-from deltadictum_core.cli.memories import entry_data, print_receipt, topics, warn_of_skipped
+from deltadictum_core.cli.choosing import change_each, change_named, find_here, memories_here
+from deltadictum_core.cli.memories import (
+    entry_data,
+    print_receipt,
+    source_part,
+    topics,
+    warn_of_skipped,
+)
 from deltadictum_core.cli.options import examples, json_option, project_root
 from deltadictum_core.cli.output import done, print_json, print_paragraph, say, warn
 from deltadictum_core.model.status import LIVE
 from deltadictum_core.settings import load_settings, set_muted
+from deltadictum_core.sources.source import Source
 from deltadictum_core.store import review
 from deltadictum_core.store.queue import TITLES, Item, Queue, review_queue
-from deltadictum_core.store.store import Store
+from deltadictum_core.store.store import Entry
+from deltadictum_core.store.transaction import Receipt
 from deltadictum_core.unseen import one_line
 
 _ANSWERS: dict[Queue, tuple[str, ...]] = {
@@ -38,16 +48,16 @@ def review_command(names: tuple[str, ...], grant: bool, dismiss: bool, as_json: 
     """List what waits for a person. With MEMORY, record that you have read it and it holds."""
     if (grant and dismiss) or ((grant or dismiss) and not names):
         raise click.UsageError("Pass either --grant or --dismiss, and name a memory.")
-    store = Store(project_root())
     if grant:
-        print_receipt(review.grant(store, names), "Granted the request on", as_json)
+        print_receipt(change_named(review.grant, names), "Granted the request on", as_json)
     elif dismiss:
-        print_receipt(review.dismiss(store, names), "Dismissed the request on", as_json)
+        print_receipt(change_named(review.dismiss, names), "Dismissed the request on", as_json)
     elif names:
-        print_receipt(review.mark_reviewed(store, names), "Reviewed", as_json)
+        print_receipt(change_named(review.mark_reviewed, names), "Reviewed", as_json)
     else:
-        _print_queues(review_queue(store.root, store.load()), as_json)
-        warn_of_skipped(store.load())
+        memories = memories_here()
+        _print_queues(review_queue(memories.root, memories.load()), as_json)
+        warn_of_skipped(memories.load())
 
 
 def _print_queues(queues: dict[Queue, list[Item]], as_json: bool) -> None:
@@ -74,7 +84,7 @@ def _item_data(item: Item) -> dict[str, object]:
 def _print_item(item: Item, queue: Queue) -> None:
     entry = item.entry
     name = shlex.quote(entry.name) if queue in ("conflicts", "removed") else entry.memory.topic
-    print_paragraph((name, "cyan"), f"  {one_line(entry.memory.title)}")
+    print_paragraph((name, "cyan"), source_part(entry), f"  {one_line(entry.memory.title)}")
     displaced = item.others if queue == "candidates" else ()
     for reason in (*item.reasons, *(f"would supersede {other.name}" for other in displaced)):
         print_paragraph((one_line(reason), "yellow"), indent=4)
@@ -100,7 +110,7 @@ def accept_command(names: Names, as_json: bool) -> None:
 
     For a disputed memory, or one of two on a topic, this settles the matter in its favour.
     """
-    print_receipt(review.accept(Store(project_root()), names), "Accepted", as_json)
+    print_receipt(change_named(review.accept, names, "candidate"), "Accepted", as_json)
 
 
 @click.command("reject", epilog=examples("reject testing/close-stores --why 'The code says so'"))
@@ -109,7 +119,9 @@ def accept_command(names: Names, as_json: bool) -> None:
 @json_option
 def reject_command(names: Names, why: str, as_json: bool) -> None:
     """Turn a candidate down. Its file stays, archived."""
-    print_receipt(review.reject(Store(project_root()), names, why), "Rejected", as_json)
+    print_receipt(
+        change_named(partial(review.reject, why=why), names, "candidate"), "Rejected", as_json
+    )
 
 
 @click.command("archive", epilog=examples("archive db/no-downgrades --why 'We left Alembic'"))
@@ -118,7 +130,7 @@ def reject_command(names: Names, why: str, as_json: bool) -> None:
 @json_option
 def archive_command(names: Names, why: str, as_json: bool) -> None:
     """Stop delivering a memory, for everyone. Its file stays, and `restore` brings it back."""
-    print_receipt(review.archive(Store(project_root()), names, why), "Archived", as_json)
+    print_receipt(change_named(partial(review.archive, why=why), names), "Archived", as_json)
 
 
 @click.command("restore", epilog=examples("restore db/no-downgrades"))
@@ -126,7 +138,7 @@ def archive_command(names: Names, why: str, as_json: bool) -> None:
 @json_option
 def restore_command(names: Names, as_json: bool) -> None:
     """Bring back an archived or superseded memory. A rejected one becomes a candidate again."""
-    print_receipt(review.restore(Store(project_root()), names), "Restored", as_json)
+    print_receipt(change_named(review.restore, names, "archived"), "Restored", as_json)
 
 
 @click.command("dispute", epilog=examples("dispute db/no-downgrades --why 'It worked on 16.2'"))
@@ -135,7 +147,7 @@ def restore_command(names: Names, as_json: bool) -> None:
 @json_option
 def dispute_command(names: Names, why: str, as_json: bool) -> None:
     """Have a memory arrive marked [DISPUTED], until someone runs `accept` or `archive` on it."""
-    print_receipt(review.dispute(Store(project_root()), names, why), "Disputed", as_json)
+    print_receipt(change_named(partial(review.dispute, why=why), names), "Disputed", as_json)
 
 
 @click.command("verify", epilog=examples("verify testing/close-stores", "verify --all"))
@@ -149,9 +161,7 @@ def verify_command(names: tuple[str, ...], everything: bool, as_json: bool) -> i
     """
     if bool(names) == everything:
         raise click.UsageError("Name the memories to verify, or pass --all.")
-    store = Store(project_root())
-    citing = [e for e in store.load().live if any(item.path for item in e.memory.evidence)]
-    receipt = review.verify(store, names or citing)
+    receipt = change_named(review.verify, names) if names else _verify_all()
     if as_json:
         print_json([entry_data(entry) for entry in receipt.entries])
     else:
@@ -164,6 +174,15 @@ def verify_command(names: tuple[str, ...], everything: bool, as_json: bool) -> i
     return int(bool(receipt.notes))
 
 
+def _verify_all() -> Receipt:
+    memories = memories_here()
+    citing: dict[Source, list[str | Entry]] = {}
+    for entry in memories.load().live:
+        if any(item.path for item in entry.memory.evidence):
+            citing.setdefault(entry.source, []).append(entry)
+    return change_each(memories, review.verify, citing)
+
+
 @click.command("mute", epilog=examples("mute db/no-downgrades", "mute --undo db/no-downgrades"))
 @click.argument("names", metavar="[MEMORY]...", nargs=-1, shell_complete=topics())
 @click.option("--undo", is_flag=True, help="Hear the topic again.")
@@ -173,11 +192,14 @@ def mute_command(names: tuple[str, ...], undo: bool, as_json: bool) -> None:
     if undo and not names:
         raise click.UsageError("Name the topic to hear again.")
     root = project_root()
-    snapshot, before = Store(root).load(), load_settings(root).muted
+    memories, before = memories_here(), load_settings(root).muted
     # A muted topic may have outlived its memory.
-    chosen = [name if name in before else snapshot.find(name).memory.topic for name in names]
+    chosen = [name if name in before else find_here(memories, name).memory.topic for name in names]
     for topic in chosen:
         set_muted(root, topic, not undo)
+        for folder in memories.packages if undo else ():  # A package was once muted on its own.
+            if topic in load_settings(root / folder).muted:
+                set_muted(root / folder, topic, False)
     muted = load_settings(root).muted
     if as_json:
         print_json(list(muted))

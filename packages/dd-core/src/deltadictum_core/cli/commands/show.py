@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
+from deltadictum_core.cli.choosing import find_here, memories_here
 from deltadictum_core.cli.memories import entry_data, status_part, topics
-from deltadictum_core.cli.options import examples, json_option, project_root
+from deltadictum_core.cli.options import examples, json_option
 from deltadictum_core.cli.output import Part, print_json, print_paragraph, say
 from deltadictum_core.delivery import label
 from deltadictum_core.lint.coverage import Coverage
@@ -14,7 +15,7 @@ from deltadictum_core.model.convert import to_data
 from deltadictum_core.model.memory import Evidence, Trigger
 from deltadictum_core.settings import load_settings
 from deltadictum_core.store.citations import has_changed
-from deltadictum_core.store.store import Entry, Store
+from deltadictum_core.store.store import Entry
 from deltadictum_core.unseen import one_line
 
 Line = list[Part]
@@ -25,8 +26,8 @@ Line = list[Part]
 @json_option
 def show_command(memory: str, as_json: bool) -> None:
     """Print MEMORY in full. Name it by topic, id or a unique id prefix."""
-    root = project_root()
-    entry = Store(root).load().find(memory)
+    memories = memories_here()
+    root, entry = memories.root, find_here(memories, memory)
     if as_json:
         print_json(entry_data(entry))
         return
@@ -52,10 +53,12 @@ def _sections(root: Path, entry: Entry) -> Iterator[tuple[str, list[Line]]]:
         "not reviewed by a person": not memory.reviewed,
         "holds the first matching call": memory.hold,
         "muted for you": memory.topic in load_settings(root).muted,
+        f"overridden in {', '.join(entry.standing.overridden_in)}": entry.standing.overridden_in,
     }
     standing = [status_part(entry), *(f", {note}" for note, applies in notes.items() if applies)]
     keys = ("topic", "id", "origin", "replaces", "created", "updated")
-    details = {key: data[key] for key in keys if key in data} | {"file": entry.path}
+    details = {key: data[key] for key in keys if key in data}
+    details |= {"source": entry.source.label, "file": entry.path}
     yield "Details", [[("status    ", "dim"), *standing], *_keys(details, width=8)]
 
 

@@ -1,14 +1,14 @@
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, get_args
 
 import click
 from click.shell_completion import get_completion_class
 
 from deltadictum_core import __version__, extensions
+from deltadictum_core.cli.choosing import memories_here
 from deltadictum_core.cli.memories import unreadable_files
-from deltadictum_core.cli.options import examples, find_project, json_option, project_root
+from deltadictum_core.cli.options import examples, find_project, json_option
 from deltadictum_core.cli.output import (
     Part,
     next_step,
@@ -22,8 +22,8 @@ from deltadictum_core.cli.output import (
 from deltadictum_core.doctor import diagnose
 from deltadictum_core.model.memory import Status
 from deltadictum_core.settings import load_settings
+from deltadictum_core.sources.combined import CombinedStore
 from deltadictum_core.store.queue import TITLES, review_queue
-from deltadictum_core.store.store import Store
 from deltadictum_core.unseen import one_line
 from deltadictum_core.wording import count
 
@@ -32,7 +32,7 @@ from deltadictum_core.wording import count
 @json_option
 def status_command(as_json: bool) -> None:
     """Summarise the project's memories and what waits for a person. `doctor` tests the hooks."""
-    summary = _summary(project_root())
+    summary = _summary(memories_here())
     if as_json:
         print_json(summary)
         return
@@ -49,13 +49,15 @@ def status_command(as_json: bool) -> None:
         next_step("Test that they arrive", "deltadictum doctor")
 
 
-def _summary(root: Path) -> dict[str, Any]:
-    snapshot, settings = Store(root).load(), load_settings(root)
+def _summary(memories: CombinedStore) -> dict[str, Any]:
+    root, snapshot, settings = memories.root, memories.load(), load_settings(memories.root)
+    live = Counter(entry.source for entry in snapshot.live)
     statuses = Counter(entry.status for entry in snapshot.entries)
     return {
         "version": __version__,
         "root": root.as_posix(),
         "live": len(snapshot.live),
+        "sources": {source.label: live[source] for source in memories.sources},
         "statuses": {status: statuses[status] for status in get_args(Status)},
         "kinds": dict(Counter(entry.memory.kind for entry in snapshot.live).most_common()),
         "review": {name: len(items) for name, items in review_queue(root, snapshot).items()},
@@ -69,6 +71,8 @@ def _summary(root: Path) -> dict[str, Any]:
 def _rows(summary: dict[str, Any]) -> Iterator[tuple[str, Part]]:
     kinds = ", ".join(count(n, kind.replace("_", " ")) for kind, n in summary["kinds"].items())
     yield "Live", count(summary["live"], "memory") + (f": {kinds}" if kinds else "")
+    if len(summary["sources"]) > 1:
+        yield "Sources", ", ".join(f"{label} ({n:,})" for label, n in summary["sources"].items())
     retired = [(summary["statuses"][status], status) for status in ("archived", "superseded")]
     if text := ", ".join(f"{number:,} {status}" for number, status in retired if number):
         yield "Retired", text

@@ -9,6 +9,7 @@ from attrs import frozen
 
 from deltadictum_core import __version__
 from deltadictum_core.checks.runner import Finding
+from deltadictum_core.delivery import source_mark
 from deltadictum_core.unseen import spell_out
 
 _SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
@@ -39,6 +40,7 @@ def as_json(findings: Sequence[Finding]) -> list[dict[str, Any]]:
             "column": finding.column,
             "message": finding.message,
         }
+        | ({"source": finding.memory.source_label} if finding.memory.source_label else {})
         for finding in findings
     ]
 
@@ -55,7 +57,7 @@ def as_annotations(
         place = {"file": prefix + finding.path, "line": finding.line, "col": finding.column}
         if finding.end_line == finding.line:  # GitHub takes columns only within one line.
             place["endColumn"] = finding.end_column
-        message = f"{finding.message}\n{memory.title} - {memory.body}"
+        message = f"{finding.message}\n{source_mark(memory)}{memory.title} - {memory.body}"
         yield _annotation(finding.check.severity, place | {"title": memory.topic}, message)
 
 
@@ -107,7 +109,7 @@ def _rule(finding: Finding) -> dict[str, Any]:
     memory = finding.memory
     return {
         "id": memory.topic,
-        "shortDescription": {"text": memory.title},
+        "shortDescription": {"text": source_mark(memory) + memory.title},
         "fullDescription": {"text": memory.body[:_LONGEST_DESCRIPTION]},
         "help": {
             "text": f"{memory.body}\n\nTo keep a line, comment it `dd-ignore: {memory.topic}`."

@@ -11,6 +11,7 @@ from deltadictum_core.checks.compiling import BadCheck, compile_check
 from deltadictum_core.checks.memory_changes import MemoryChange
 from deltadictum_core.checks.moved_files import LostGlob
 from deltadictum_core.checks.runner import CheckRunner, Finding
+from deltadictum_core.cli.memories import label_part
 from deltadictum_core.cli.output import print_paragraph, print_table, say, warn
 from deltadictum_core.index.reader import FILE_CHECKS, CompiledMemory, Index
 from deltadictum_core.store.store import Entry
@@ -32,6 +33,7 @@ def print_findings(findings: Sequence[Finding]) -> None:
             (f"{severity}: ", colour),
             one_line(finding.message),
             (f" [{memory.topic}]", "cyan"),
+            label_part(memory.source_label),
         )
         if not finding.check.companions:
             _print_source(finding, colour)
