@@ -113,6 +113,7 @@ def test_what_dd_accepted_is_disputed_upheld_and_so_reviewed(project, person, ag
 def test_evidence_that_changes_while_it_runs_is_queued_and_reverified(project, person):
     project.remember("a/x", evidence=CITED)
     project.dd("verify", "a/x")
+    project.commit()
     assert person.open("/").count("stale") == 0
     project.write("tests/a.py", "one\nTWO\nthree\n")
 

@@ -139,6 +139,17 @@ def test_a_request_waits_for_a_person(project, store, kind, answer, status):
     assert not entry.memory.review.requests
 
 
+def test_an_edit_ends_the_dispute_of_a_granted_revision_and_no_other(project, store):
+    for topic in ("a/asked", "a/disputed"):
+        project.remember(topic)
+        review.file_request(store, topic, "revise", "Outdated")
+    review.dispute(store, "a/disputed", "It worked today")
+    for topic in ("a/asked", "a/disputed"):
+        review.grant(store, topic)
+        editing.update(store, topic, memory_data(topic, body="Newer."))
+    assert queued(store) == {"disputed": [("It worked today",)]}
+
+
 def test_verify_follows_moved_lines_and_takes_changed_ones(project, store):
     file = project.write("a.py", "one\ntwo\n")
     cited = [{"type": "file", "path": "a.py", "lines": [2, 2]}]
@@ -146,6 +157,7 @@ def test_verify_follows_moved_lines_and_takes_changed_ones(project, store):
     project.write("a.py", "zero\none\ntwo\n")
     assert queued(store) == {}
     assert review.verify(store, "a/b").entry.memory.evidence[0].lines == (3, 3)
+    project.commit()
     project.write("a.py", "zero\none\nTWO\n")
     assert queued(store) == {"stale": [("the evidence in a.py:3-3 has changed",)]}
     review.verify(store, "a/b")

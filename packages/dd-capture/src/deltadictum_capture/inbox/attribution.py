@@ -18,6 +18,7 @@ from deltadictum_core.api.store import (
     detail,
     file_path,
     keep_removed,
+    keep_rewritten,
     mark,
     move_copy,
     noted,
@@ -52,6 +53,8 @@ def mark_unreviewed(
             for entry in live:
                 by_agent = noted(entry.memory, accepted=mark("agent", change.now), reviewed=None)
                 change.put(entry, by_agent)
+                if content := before.contents.get(entry.name):
+                    keep_rewritten(root, entry.name, content, change.now)
             retired = [entry for entry in saved if entry.status == "archived"]
             retired += [e for e in written if e.name in in_use and e.memory.status in RETIRED]
             for entry in retired:

@@ -5,6 +5,7 @@ from deltadictum_core.machine.places import (
     personal_root,
 )
 from deltadictum_core.sources.combined import CombinedStore, personal_store
+from deltadictum_core.sources.placing import placed_in_project
 from deltadictum_core.sources.source import PERSONAL, PROJECT, Source
 
 __all__ = [
@@ -15,4 +16,5 @@ __all__ = [
     "packages_above",
     "personal_root",
     "personal_store",
+    "placed_in_project",
 ]

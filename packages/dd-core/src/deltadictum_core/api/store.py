@@ -9,7 +9,14 @@ from deltadictum_core.index.build import (
 )
 from deltadictum_core.index.compile import compile_store
 from deltadictum_core.matching.triggers import command_words, compile_trigger
-from deltadictum_core.store.citations import cited, due_revisits, stale_evidence, with_hashes
+from deltadictum_core.store.changed_lines import CitedVersion, cited_version, lines_in, text_lines
+from deltadictum_core.store.citations import (
+    cited,
+    command_that_follows,
+    due_revisits,
+    stale_evidence,
+    with_hashes,
+)
 from deltadictum_core.store.disk import local_folder, refusal, replace_file, write_new
 from deltadictum_core.store.files import (
     MEMORIES,
@@ -21,6 +28,7 @@ from deltadictum_core.store.files import (
 from deltadictum_core.store.journal import ChangedMeanwhile, FileChange
 from deltadictum_core.store.marks import REQUEST_KINDS, detail, mark, noted, requests_of
 from deltadictum_core.store.removed import DECIDED, keep_removed, move_copy, removed_entries
+from deltadictum_core.store.rewritten import before_rewrite, is_agents_change, keep_rewritten
 from deltadictum_core.store.search import DUPLICATE_SIMILARITY, SearchIndex, overlap, stems_of
 from deltadictum_core.store.store import Entry, Snapshot, Store
 from deltadictum_core.store.transaction import Names, Receipt, Transaction, transaction
@@ -31,6 +39,7 @@ __all__ = [
     "MEMORIES",
     "REQUEST_KINDS",
     "ChangedMeanwhile",
+    "CitedVersion",
     "Entry",
     "FileChange",
     "Names",
@@ -40,7 +49,10 @@ __all__ = [
     "Store",
     "Transaction",
     "as_text",
+    "before_rewrite",
     "cited",
+    "cited_version",
+    "command_that_follows",
     "command_words",
     "compile_memory",
     "compile_store",
@@ -51,8 +63,11 @@ __all__ = [
     "folds_case",
     "index_of",
     "index_of_entries",
+    "is_agents_change",
     "is_plain_name",
     "keep_removed",
+    "keep_rewritten",
+    "lines_in",
     "local_folder",
     "mark",
     "memories_folder",
@@ -66,6 +81,7 @@ __all__ = [
     "requests_of",
     "stale_evidence",
     "stems_of",
+    "text_lines",
     "transaction",
     "with_hashes",
     "write_new",

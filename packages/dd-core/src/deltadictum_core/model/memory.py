@@ -340,6 +340,8 @@ class Mark(Lenient):
     # Of an archiving: the status before it, and when a person agreed with an agent's.
     was: str = ""
     agreed: str = ""
+    # Of a dispute: "revised" if a person's next edit ends it.
+    until: str = ""
     extra: Extra = Factory(dict)
 
 
@@ -399,6 +401,8 @@ class Review(Lenient):
     # Why DD did not accept a candidate.
     issues: tuple[str, ...] = ()
     requests: tuple[Request, ...] = ()
+    # The topics of memories that read much the same, and that a person kept beside this one.
+    kept_beside: tuple[str, ...] = ()
     imported: ImportRecord | None = None
     learned: LearnRecord | None = None
     # Whether the memory is from before the limits on its text.

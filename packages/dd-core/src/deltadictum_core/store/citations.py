@@ -11,8 +11,11 @@ from deltadictum_core.machine.paths import read_inside
 from deltadictum_core.model.memory import Evidence, Memory, Revisit
 from deltadictum_core.model.problems import shown
 from deltadictum_core.store import evidence
+from deltadictum_core.store.changed_lines import cited_version, lines_in
 from deltadictum_core.store.marks import detail
 from deltadictum_core.store.store import Entry
+
+GIVE_LINES = "give its lines"
 
 
 def read_cited(root: Path, path: str | None) -> bytes | None:
@@ -41,6 +44,19 @@ def cited(root: Path, item: Evidence) -> Evidence:
     return evolve(item, lines=lines, sha256=sha256, size=size if lines else None)
 
 
+def reverified(root: Path, item: Evidence, moved_to: str | None = None) -> Evidence:
+    """`cited`, also following lines that changed, and into the file that `item`'s `moved_to`."""
+    now = evolve(item, path=moved_to or item.path)
+    data = read_cited(root, now.path)
+    if data is not None and item.lines and item.sha256 and has_changed(root, now):
+        then = cited_version(root, item)
+        if not (lines := then and lines_in(data, then)):
+            place = f"{item.path}:{item.lines[0]}-{item.lines[1]}"
+            raise DDError(f"cannot tell where the text of {place} is now; {GIVE_LINES}")
+        now = evolve(now, lines=lines, sha256=None)
+    return cited(root, now)
+
+
 def with_hashes(root: Path, memory: Memory, old: Memory | None, *, strict: bool) -> Memory:
     """Hash what `memory` newly cites. Unless `strict`, what cannot be read stays unhashed."""
     known = {(item.path, item.lines, item.sha256) for item in old.evidence} if old else set()
@@ -57,7 +73,16 @@ def with_hashes(root: Path, memory: Memory, old: Memory | None, *, strict: bool)
                 if strict:
                     raise
         items.append(item)
-    return evolve(memory, evidence=tuple(items))
+    revisits = tuple(_without_old_hash(each, old) for each in memory.revisit_when)
+    return evolve(memory, evidence=tuple(items), revisit_when=revisits)
+
+
+def _without_old_hash(revisit: Revisit, old: Memory | None) -> Revisit:
+    """A hash that another file had would make the revisit due at once. `watching` takes a new."""
+    owners = (
+        [each.path for each in old.revisit_when if each.sha256 == revisit.sha256] if old else []
+    )
+    return evolve(revisit, sha256=None) if owners and revisit.path not in owners else revisit
 
 
 def has_changed(root: Path, item: Evidence) -> bool:

@@ -17,7 +17,7 @@ from deltadictum_core.store.citations import watching, with_hashes
 from deltadictum_core.store.files import MEMORIES, memory_files, parse_memory, read_content
 from deltadictum_core.store.journal import ChangedMeanwhile, FileChange
 from deltadictum_core.store.layout import to_toml
-from deltadictum_core.store.marks import Actor, answered, mark, noted
+from deltadictum_core.store.marks import Actor, answered, detail, mark, noted
 from deltadictum_core.store.store import Entry, Store
 from deltadictum_core.store.supersession import (
     TopicTaken,
@@ -187,6 +187,8 @@ def _revise(
     memory = _hashed(change, memory, old, by)
     if by == "person":
         memory = answered(memory, "revise")
+        if memory.status == "contested" and detail(memory, "disputed", "until") == "revised":
+            memory = evolve(noted(memory, disputed=None), status="active")
         if memory.status in LIVE and not memory.reviewed:
             memory = noted(memory, reviewed=mark(by, change.now))
     elif by == "agent" and memory.status in LIVE:

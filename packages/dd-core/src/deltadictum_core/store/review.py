@@ -8,16 +8,19 @@ from attrs import evolve
 
 from deltadictum_core.errors import DDError
 from deltadictum_core.model import values
-from deltadictum_core.model.memory import Mark, Memory, Request
+from deltadictum_core.model.memory import Evidence, Mark, Memory, Request
+from deltadictum_core.renames import Renames
 from deltadictum_core.state.local import REMOVED
+from deltadictum_core.store.changed_lines import Lines
 from deltadictum_core.store.citations import (
     cited,
     command_that_follows,
     has_changed,
     is_left_out,
+    reverified,
     watching,
 )
-from deltadictum_core.store.files import parse_memory
+from deltadictum_core.store.files import parse_memory, read_content
 from deltadictum_core.store.journal import FileChange
 from deltadictum_core.store.marks import (
     REQUEST_KINDS,
@@ -30,6 +33,7 @@ from deltadictum_core.store.marks import (
     requests_of,
 )
 from deltadictum_core.store.removed import DECIDED, move_copy, removed_copies
+from deltadictum_core.store.rewritten import before_rewrite
 from deltadictum_core.store.store import Entry, Store
 from deltadictum_core.store.supersession import (
     TopicTaken,
@@ -196,26 +200,82 @@ def mark_reviewed(store: Store | Transaction, names: Names) -> Receipt:
     return change.receipt
 
 
-def verify(store: Store | Transaction, names: Names) -> Receipt:
-    """Hash file evidence as it is now, following lines that moved.
+def keep_both(store: Store | Transaction, name: str | Entry, topic: str) -> Receipt:
+    """Record that a memory is no duplicate of the one on `topic`. That answers nothing else."""
+    with transaction(store) as change:
+        entry = next(change.each(name))
+        topics = tuple(dict.fromkeys((*entry.memory.review.kept_beside, topic)))
+        change.put(entry, noted(entry.memory, kept_beside=topics))
+    return change.receipt
 
-    Evidence that is gone, or that is the changed source of an imported memory, stays stale. The
-    receipt's `notes` name it.
+
+def take_back(store: Store | Transaction, names: Names) -> Receipt:
+    """Put back, byte for byte, what these memories' files held before an agent rewrote them."""
+    with transaction(store) as change:
+        for entry in change.each(names):
+            if not (before := before_rewrite(change.root, entry)):
+                raise DDError(f"no earlier version of {entry.memory.topic} is known; edit it")
+            memory, content = before
+            if memory.topic != entry.memory.topic:
+                for holder in rivals(change, memory, entry.name):
+                    raise TopicTaken(holder, "archive that one first")
+            now = read_content(change.root, entry.name)
+            change.steps.append(FileChange(entry.name, now, content))
+    return change.receipt
+
+
+def verify(store: Store | Transaction, names: Names) -> Receipt:
+    """Hash file evidence as it is now, following lines that moved or changed.
+
+    Evidence stays stale if it is gone, if its lines cannot be found, or if it is the changed
+    source of an imported memory. The receipt's `notes` name it, each after its memory's topic.
     """
     with transaction(store) as change:
         for entry in change.each(names):
             items = []
             for item in entry.memory.evidence:
                 try:
-                    command = command_that_follows(entry.memory, item)
-                    if command and has_changed(change.root, item):
-                        raise DDError(f"its source {item.path} changed; run `{command}`")
+                    _refuse_changed_source(change, entry.memory, item)
                     readable = item.type == "file" and not is_left_out(change.root, item.path)
-                    items.append(cited(change.root, item) if readable else item)
+                    items.append(reverified(change.root, item) if readable else item)
                 except DDError as error:
                     items.append(item)
                     change.receipt.notes.append(f"{entry.memory.topic}: {error}")
             change.put(entry, watching(change.root, evolve(entry.memory, evidence=tuple(items))))
+    return change.receipt
+
+
+def _refuse_changed_source(change: Transaction, memory: Memory, item: Evidence) -> None:
+    if (command := command_that_follows(memory, item)) and has_changed(change.root, item):
+        raise DDError(f"its source {item.path} changed; run `{command}`")
+
+
+def cite_anew(
+    store: Store | Transaction, name: str | Entry, number: int, lines: Lines | None = None
+) -> Receipt:
+    """Verify one piece of evidence, following its file if that was renamed.
+
+    `lines` are where a person says that the cited text is now.
+    """
+    with transaction(store) as change:
+        entry = next(change.each(name))
+        items = list(entry.memory.evidence)
+        item = items[number]
+        _refuse_changed_source(change, entry.memory, item)
+        path = Renames(change.root).moved_to(item.path or "") or item.path
+        if lines:
+            items[number] = cited(change.root, evolve(item, path=path, lines=lines, sha256=None))
+        else:
+            items[number] = reverified(change.root, item, path)
+        change.put(entry, evolve(entry.memory, evidence=tuple(items)))
+    return change.receipt
+
+
+def drop_evidence(store: Store | Transaction, name: str | Entry, number: int) -> Receipt:
+    with transaction(store) as change:
+        entry = next(change.each(name))
+        items = tuple(item for n, item in enumerate(entry.memory.evidence) if n != number)
+        change.put(entry, evolve(entry.memory, evidence=items))
     return change.receipt
 
 
@@ -254,7 +314,12 @@ def grant(store: Store | Transaction, names: Names, kind: str | None = None) -> 
             operation = archive if "archive" in kinds else dispute
             operation(change, entry.name, "; ".join(each.why for each in asked))
             done = next(change.each(entry.name))
-            change.put(done, answered(done.memory, *kinds))
+            memory = answered(done.memory, *kinds)
+            if kinds == {"revise"}:
+                # A dispute that was there before is not one that an edit settles.
+                until = evolve(memory.review.disputed or Mark(), until="revised")
+                memory = noted(memory, disputed=entry.memory.review.disputed or until)
+            change.put(done, memory)
     return change.receipt
 
 
@@ -273,7 +338,7 @@ def _waiting(entry: Entry, kind: str | None) -> list[Request]:
     raise DDError(f"no such request waits on {entry.memory.topic}; see `deltadictum review`")
 
 
-def undo(store: Store, receipt: Receipt) -> Receipt:
+def undo(store: Store | Transaction, receipt: Receipt) -> Receipt:
     """Put back every byte that `receipt` changed, unless one of its files has changed since."""
     steps = [FileChange(step.name, step.after, step.before) for step in reversed(receipt.steps)]
     with transaction(store) as change:
