@@ -14,10 +14,19 @@ from deltadictum_core.shell.tools import interpret_tool, listed
 
 MAX_ROUNDS = 200
 
+_kept: dict[tuple[str, str], list[Step]] = {}
 
-def read_command(command: str, cwd: str, tree: Tree = DISK) -> list[Event]:
-    """The events of a command line run in `cwd`, with absolute paths. Never raises."""
+
+def read_command(command: str, cwd: str, tree: Tree = DISK, *, keep: bool = False) -> list[Event]:
+    """The events of a command line run in `cwd`, with absolute paths. Never raises.
+
+    A hook asks about its one command several times. With `keep`, `simple_commands` answers from
+    this reading, in `cwd` or in an unknown folder, until another is kept.
+    """
     shell = _read_safely(command, cwd, tree)
+    if keep:
+        _kept.clear()
+        _kept[command, cwd] = _kept[command, ""] = shell.steps
     events = list(shell.effects.events.values())
     if shell.runs or any(step.runs for step in shell.steps):
         layers = [layer for step in shell.steps for layer in step.layers]
@@ -27,7 +36,8 @@ def read_command(command: str, cwd: str, tree: Tree = DISK) -> list[Event]:
 
 def simple_commands(command: str, cwd: str, tree: Tree = DISK) -> list[Step]:
     """Each simple command of a command line, with its place in a pipeline. Never raises."""
-    return [step for step in _read_safely(command, cwd, tree).steps if step.layers]
+    kept = _kept.get((command, cwd)) if tree is DISK else None
+    return [step for step in kept or _read_safely(command, cwd, tree).steps if step.layers]
 
 
 def _read_safely(command: str, cwd: str, tree: Tree) -> "Shell":

@@ -37,7 +37,7 @@ def utf16_length(text: str) -> int:
 def shell_events(command: str, cwd: str) -> list[Event]:
     from deltadictum_core.api.shell import read_command
 
-    return read_command(command, cwd) if command else []
+    return read_command(command, cwd, keep=True) if command else []
 
 
 def other_call(
