@@ -64,6 +64,7 @@ CALLS = [
     ("write", "src/d.py", "# eval(x)\n", [], False),
     ("run", "echo x > a.go && git commit", "", ["go/lint"], True),
     ("run", "echo x > a.go && make lint && git commit", "", [], False),
+    ("run", "make lint && echo x > a.go && git commit", "", ["go/lint"], True),
     ("run", "git tag v1", "", ["git/on-main"], False),
     ("tool", "mcp__linear__create_issue", '{"title": "x"}', ["issues/team"], True),
     ("tool", "mcp__linear__list_issues", "{}", [], False),

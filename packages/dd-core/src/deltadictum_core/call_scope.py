@@ -61,7 +61,8 @@ class CallScope:
         if self._steps is None:
             from deltadictum_core.shell.reader import simple_commands
 
-            self._steps = simple_commands(self.call.command, self.cwd)
+            # Replay has no folder, and without one no step would be seen to change a file.
+            self._steps = simple_commands(self.call.command, self.cwd or "/")
         return self._steps
 
     def branch(self) -> str | None:

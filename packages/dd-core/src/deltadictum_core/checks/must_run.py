@@ -74,7 +74,7 @@ def passed_runs(index: Index, call: Call, outcome: Outcome) -> list[str]:
     checks = [each.check for each in index.checks_naming(call) if each.check]
     if not (checks := [check for check in checks if check.must_run]):
         return []
-    steps, keys = simple_commands(call.command, index.root), []
+    steps, keys = simple_commands(call.command, index.root or "/"), []
     for check in checks:
         after_changes = steps[max([0, *_changing_steps(index, check, call, steps)]) :]
         passed = [step for step in after_changes if not _failed(step, steps, outcome)]
