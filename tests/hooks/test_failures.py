@@ -93,6 +93,17 @@ def test_a_hidden_failure_fires_only_through_its_output(project, agent):
     assert not plain.held
 
 
+def test_the_linters_word_on_formatting_brings_the_formatter(project, agent):
+    project.remember("go/format", triggers=on_failure(output=["not properly formatted"]))
+
+    def after(error):
+        call = {"tool_name": "Bash", "tool_input": {"command": "mise run lint"}}
+        return agent.send("PostToolUseFailure", **call, error=f"Exit code 1\n{error}").text
+
+    assert not after("a.go:1: unused variable")
+    assert "Body of go/format." in after("a.go:1: File is not properly formatted")
+
+
 def test_it_arrives_without_capture(project, agent, tmp_path):
     project.remember("by/output", triggers=on_failure(output=["not trusted"]))
     for package in (deltadictum_core, deltadictum_hooks):

@@ -1,10 +1,16 @@
 """Checks that ask for a command to have passed since the last change."""
 
 import json
+import sys
+from pathlib import Path
 
 import pytest
 
+import deltadictum_core
+import deltadictum_hooks
+from tests.support import hook
 from tests.support.acting import Actor
+from tests.support.hook import recorded_calls
 from tests.support.rules import add_check
 
 LINT = {"paths": ["**/*.go"], "must_run": ["mise run lint"]}
@@ -52,6 +58,23 @@ def test_a_commit_is_held_before_lint_and_again_after_another_edit(project, agen
     assert agent.bash(COMMIT).held
     assert not agent.bash(COMMIT).held
     assert not Actor(project).bash(COMMIT).text
+
+
+def test_it_works_without_capture(project, tmp_path, monkeypatch):
+    for package in (deltadictum_core, deltadictum_hooks):
+        (tmp_path / package.__name__).symlink_to(Path(package.__file__).parent)
+    start = (
+        f"import sys, json; sys.path += [{str(tmp_path)!r}]; import deltadictum_hooks.process as p"
+    )
+    program = f"{start}; print(end=p.answer('claude-code', json.load(sys.stdin)))"
+    agent = started(project, LINT | {"before": ["git commit"]})
+    monkeypatch.setattr(hook, "hook_argv", lambda _: [sys.executable, "-I", "-S", "-c", program])
+
+    agent.appends("a.go", "// one\n")
+    assert agent.bash(COMMIT).held
+    passes(agent, "mise run lint")
+    assert not agent.bash("git commit -m other").text
+    assert recorded_calls(project) == []
 
 
 def test_a_run_counts_unless_it_is_known_to_have_failed(agent):

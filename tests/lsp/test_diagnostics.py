@@ -30,6 +30,18 @@ async def test_a_finding_is_placed_in_the_clients_units(any_editor, project, mem
     assert await buffer.hover(1, column - 1) == ""
 
 
+async def test_a_syntax_check_follows_the_buffer(editor_for, project):
+    examples = {"violates": "eval(a)", "passes": "a"}
+    rule = {"paths": ["*.py"], "if_syntax": "eval($A)", "say": "No.", "examples": examples}
+    project.remember("no/eval", triggers=NEVER, check=rule)
+    buffer = await (await editor_for("utf-16")).open(project.write("a.py", "# eval(a)\n"))
+    assert buffer.diagnostics == []
+
+    await buffer.type("'😀'; eval(\n  a)\n")
+
+    assert [corners(found.range) for found in buffer.diagnostics] == [(0, 6, 1, 4)]
+
+
 async def test_the_hook_the_command_and_the_server_agree(editor_for, project):
     file = project.write("src/año 1.py", "old = BAD\n")
     project.commit()
