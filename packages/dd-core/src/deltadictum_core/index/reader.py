@@ -30,6 +30,7 @@ ANY_PATH, FILE_CHECKS, RUN_CHECKS = "*", "k.", "k!"
 COMMAND_CHECKS = "k$"
 SLOT, EMPTY = "", 0xC0000000  # No offset is near that.
 _FIRST_READ = 1024
+_SMALL_TABLE = 16 * 1024
 _WORD_BREAKS = str.maketrans("/._-", "    ")
 
 
@@ -114,6 +115,7 @@ class Index:
         self._source = source
         self._records: dict[int, Any] = {}
         self._memories: dict[int, CompiledMemory] = {}
+        self._table = b""  # The whole hash table, once that is worth reading.
         self.root = root
         self.size = len(source) if isinstance(source, bytes) else os.fstat(source).st_size
         self.header: dict[str, Any] = self._record(_number(self.read(0, 4)))
@@ -148,10 +150,11 @@ class Index:
     def offsets(self, keys: list[str]) -> set[int]:
         """Where the records filed under any of the keys are."""
         table, slots = self.header["table"], self.header["slots"]
-        whole = self.read(table, slots * 4) if len(keys) > 100 else b""
+        if not self._table and (len(keys) > 100 or slots * 4 <= _SMALL_TABLE):
+            self._table = self.read(table, slots * 4)
         found: set[int] = set()
         for key in set(keys):
-            found.update(self._bucket(checksum(encode(key)) % slots * 4, whole).get(key, ()))
+            found.update(self._bucket(checksum(encode(key)) % slots * 4).get(key, ()))
         return found
 
     def offsets_of_family(self, family: str, names: set[str]) -> set[int]:
@@ -159,8 +162,8 @@ class Index:
         table, slots = self.header["table"], self.header["slots"]
         if len(names) <= slots:
             return self.offsets([family + name for name in names])
-        whole = self.read(table, slots * 4)
-        keys = [key for at in range(0, slots * 4, 4) for key in self._bucket(at, whole)]
+        self._table = self._table or self.read(table, slots * 4)
+        keys = [key for at in range(0, slots * 4, 4) for key in self._bucket(at)]
         return self.offsets([key for key in keys if key[:1] == family and key[1:] in names])
 
     def offsets_in_output(self, output: str) -> set[int]:
@@ -168,8 +171,8 @@ class Index:
         phrases: dict[str, list[int]] = self._record(self.header["phrases"])
         return {offset for phrase in phrases if phrase in output for offset in phrases[phrase]}
 
-    def _bucket(self, at: int, whole_table: bytes) -> "dict[str, Any]":
-        offset = _number(whole_table[at : at + 4] or self.read(self.header["table"] + at, 4))
+    def _bucket(self, at: int) -> "dict[str, Any]":
+        offset = _number(self._table[at : at + 4] or self.read(self.header["table"] + at, 4))
         if offset == EMPTY + at:
             return {}
         bucket: dict[str, Any] = self._record(offset)
