@@ -108,3 +108,24 @@ def test_settings_hold_nothing_that_gemini_would_replace_and_skills_are_commands
     assert json.loads(text)["hooks"]["AfterTool"][0]["hooks"][0]["timeout"] == 30_000
     command = tomllib.loads(project.read(".gemini/commands/dd-recall.toml"))
     assert set(command) == {"description", "prompt"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '// Me\n{\n  // A "look"\n  "ui": {"u": "http://a/*b*/"}, /* and */\n  "n": 1 // one\n}\n',
+        '\ufeff{\r\n\t"hooks": { // Theirs\r\n\t\t"AfterTool": [{"hooks": []}]\r\n\t}\r\n} // End',
+        "{\n  // Nothing yet\n}\n",
+    ],
+)
+def test_comments_in_the_settings_are_kept(project, text):
+    file = project.write(".gemini/settings.json", text)
+    assert "settings.json" not in project.dd("doctor", code=1).stdout
+
+    project.dd("install", "--host", HOST)
+
+    written = file.read_bytes().decode()
+    assert all(comment in written for comment in re.findall(r"// \w+|/\* and \*/", text))
+    assert "answers" in project.dd("doctor").stdout
+    project.dd("uninstall")
+    assert file.read_bytes().decode() == text

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from deltadictum_core.errors import DDError
-from deltadictum_core.harness.json_layout import rewritten
+from deltadictum_core.harness.json_layout import rewritten, without_comments
 from deltadictum_core.machine.files import replace_text
 
 Json = dict[str, Any]
@@ -24,9 +24,10 @@ def command_group(command: str, matcher: str | None = None, **options: object) -
     return {"matcher": matcher, **handlers} if matcher else handlers
 
 
-def read_settings(path: Path) -> Json:
+def read_settings(path: Path, *, comments: bool = False) -> Json:
     """The file's content; empty when there is no file. A broken one raises DDError."""
-    return _parse(_read(path), path)
+    text = _read(path)
+    return _parse(without_comments(text) if comments else text, path)
 
 
 def marked_groups(settings: Json, marker: str) -> dict[str, Json]:
@@ -46,6 +47,7 @@ def set_handlers(
     groups: Mapping[str, Json],
     *,
     required: Json | None = None,
+    comments: bool = False,
     dry_run: bool = False,
 ) -> bool:
     """Make `groups`, by event, the only handlers of ours; say whether that changes the file.
@@ -54,7 +56,7 @@ def set_handlers(
     followed, so check a path that a repository controls with `paths.inside` first.
     `required` has the other settings without which the harness would skip the file.
     """
-    settings = read_settings(path)
+    settings = read_settings(path, comments=comments)
     wanted = _with_groups(settings, marker, groups, path)
     if groups and required:
         wanted = required | wanted
@@ -69,13 +71,14 @@ def set_handlers(
 
 def write_settings(path: Path, settings: Json) -> None:
     """Change only the text that must change. A plain file left with no settings is removed."""
-    if not settings and not path.is_symlink():
-        path.unlink()
-        return
     text = _read(path)
     bom = _BOM if text.startswith(_BOM) else ""
     body = text.removeprefix(_BOM)
-    replace_text(path, bom + rewritten(body if body.strip() else "{}\n", settings))
+    if not settings and not path.is_symlink() and without_comments(body) == body:
+        path.unlink()
+    else:
+        whole = body if without_comments(body).strip() else f"{body.strip()}\n{{}}\n".lstrip()
+        replace_text(path, bom + rewritten(whole, settings))
 
 
 def _read(path: Path) -> str:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -138,12 +139,13 @@ def _uninstall(targets: Sequence[Installation], report: InstallReport) -> Instal
 
 
 def _set_hooks(target: Installation, groups: Mapping[str, Json], report: InstallReport) -> None:
-    file, required, dry_run = target.settings_file, target.host.required_settings, report.dry_run
+    file, host = target.settings_file, target.host
+    change = partial(set_handlers, file, comments=host.allows_comments, dry_run=report.dry_run)
     if target.team and groups:  # They take over from the line that `init --team` wrote.
-        set_handlers(file, TEAM_MARKER, {}, dry_run=dry_run)
-    if target.host.plugin:
+        change(TEAM_MARKER, {})
+    if host.plugin:
         _set_plugin(target, groups, report)
-    elif set_handlers(file, launcher.MARKER, groups, required=required, dry_run=dry_run):
+    elif change(launcher.MARKER, groups, required=host.required_settings):
         report.add("hooks", file, wanted=groups)
         if not report.dry_run:
             _remove_empty_folders(file, target)

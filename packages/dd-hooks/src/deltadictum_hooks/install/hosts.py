@@ -45,6 +45,7 @@ class Host:
     start_event: str = "SessionStart"
     group: Callable[[str, str | None], Json] = _group  # Takes a command and a matcher.
     required_settings: Json = Factory(dict)
+    allows_comments: bool = False  # In its settings files.
     exports: str = ""  # A variable's assignment that tells the adapter how it is installed.
     blocks_on_failure: bool = False  # Whether a hook that merely fails stops the agent's work.
     # The entry of `permissions.allow` that lets an agent write to the inbox, if it has such a list.
@@ -217,6 +218,7 @@ GEMINI_CLI = Host(
         "AfterAgent": None,
     },
     group=_gemini_group,
+    allows_comments=True,
     blocks_on_failure=True,
     trust_step='start `gemini` in the project and choose "Trust folder"',
     committed_by_teams=True,

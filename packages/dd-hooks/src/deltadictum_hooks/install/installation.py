@@ -136,8 +136,10 @@ class Installation:
         return isinstance(allowed, list) and self.host.inbox_rule in allowed
 
     def installed_groups(self) -> dict[str, Json]:
-        read = plugin_settings if self.host.plugin else read_settings
-        return marked_groups(read(self.settings_file), MARKER)
+        file, comments = self.settings_file, self.host.allows_comments
+        if self.host.plugin:
+            return marked_groups(plugin_settings(file), MARKER)
+        return marked_groups(read_settings(file, comments=comments), MARKER)
 
 
 def commands_of(groups: Mapping[str, Json]) -> dict[str, str]:
