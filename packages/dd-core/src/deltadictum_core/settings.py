@@ -64,7 +64,7 @@ def load_settings(root: Path) -> Settings:
     problems: list[Problem] = []
     for file in (CONFIG, LOCAL_SETTINGS):
         try:
-            text, data = _read(root, file)
+            text, data = read_settings_file(root, file)
         except InvalidFile as error:
             problems += error.problems
             continue
@@ -73,7 +73,7 @@ def load_settings(root: Path) -> Settings:
     return Settings(**chosen, problems=tuple(problems))
 
 
-def _read(root: Path, file: str) -> tuple[str, dict[str, Any]]:
+def read_settings_file(root: Path, file: str) -> tuple[str, dict[str, Any]]:
     if not system.file_type(f"{root}/{file}"):
         return "", {}
     content = read_inside(Path(root).absolute().as_posix(), file, limits.MEMORY_FILE_BYTES)
@@ -114,7 +114,7 @@ def _flattened(data: dict[str, Any]) -> Iterator[tuple[str, object]]:
 def set_muted(root: Path, topic: str, muted: bool = True) -> bool:
     """Mute or unmute a topic for this person alone. False if it already was so."""
     with locked(root):
-        data = _read(root, LOCAL_SETTINGS)[1]
+        data = read_settings_file(root, LOCAL_SETTINGS)[1]
         good, faults = good_keys(Settings, {"muted": data.get("muted") or []})
         if faults:
             raise DDError(f"{LOCAL_SETTINGS}: muted: {faults['muted']}")

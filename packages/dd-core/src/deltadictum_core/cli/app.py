@@ -37,6 +37,7 @@ CORE_COMMANDS = {
         "adopt": ("adopt", "Turn your guides into memories that arrive when they apply."),
         "import": ("importing", "Turn rule files into memories that keep their globs."),
         "export": ("exporting", "Write the memories as a guide or as rule files."),
+        "pack": ("pack", "Keep copies of other repositories' memories."),
     },
     "Test": {
         "explain": ("explain", "Show what an action would deliver, and why."),

@@ -1,0 +1,1 @@
+"""Packs: committed copies of other repositories' memories."""
