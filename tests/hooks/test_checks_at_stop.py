@@ -240,5 +240,6 @@ def test_git_runs_without_locks_and_only_for_file_checks(project, tmp_path):
     assert set(log.read_text().split()) == {"--no-optional-locks"}
     log.unlink()
     project.remember("style/no-print")
+    project.dd("compile")  # Compiling asks git for the project's packages.
     agent.prompt(), agent.write("src/a.py"), agent.stop()
     assert not log.exists()

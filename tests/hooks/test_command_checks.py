@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from deltadictum_core.call_scope import CallScope
 from deltadictum_core.checks.runner import CheckRunner
-from deltadictum_core.decision import CallScope, decide
+from deltadictum_core.decision import decide
 from deltadictum_core.events import Call
 from deltadictum_core.index.build import index_of
 from deltadictum_core.model.memory import Check, Memory, Trigger

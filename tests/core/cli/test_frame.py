@@ -17,7 +17,8 @@ from tests.support.project import DELTADICTUM, REPOSITORY, Project
 NAMES = [name for section in CORE_COMMANDS.values() for name in section]
 OTHERS = [name for package in extensions.PACKAGES for name in package.commands if name != "eval"]
 EVERY_COMMAND = [*NAMES, *OTHERS, *(f"eval {name}" for name in SUBCOMMANDS)]
-NOT_REPORTING = {"init", "edit", "ui", "lsp", "completion", "eval init"}
+EVERY_COMMAND += [f"pack {name}" for name in ("add", "update", "list", "remove", "off", "on")]
+NOT_REPORTING = {"pack", "init", "edit", "ui", "lsp", "completion", "eval init"}
 
 
 def run_after(project, preamble, *args, **options):

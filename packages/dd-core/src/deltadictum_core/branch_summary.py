@@ -6,10 +6,11 @@ from typing import Any
 
 from attrs import asdict, frozen
 
+from deltadictum_core.call_scope import CallScope
 from deltadictum_core.checks.comparisons import WorkTreeChanges, work_tree_changes
 from deltadictum_core.checks.memory_changes import MemoryChange, memory_changes
 from deltadictum_core.checks.versions import Version
-from deltadictum_core.decision import CallScope, decide
+from deltadictum_core.decision import decide
 from deltadictum_core.events import Call, Event
 from deltadictum_core.index.build import index_of_entries
 from deltadictum_core.machine import git

@@ -4,7 +4,7 @@ The hook, `explain`, replay and the UI's dry run all ask `decide`. It takes no a
 agent has already heard; `ledger` does that.
 """
 
-from deltadictum_core.call_scope import CallScope as CallScope
+from deltadictum_core.call_scope import CallScope
 from deltadictum_core.events import CHANGES, HELD_KINDS, Call
 from deltadictum_core.index.reader import CompiledMemory, Index
 from deltadictum_core.matching.matcher import Hit, match

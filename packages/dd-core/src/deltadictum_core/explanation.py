@@ -7,10 +7,11 @@ from typing import Any
 from attrs import asdict, frozen
 
 from deltadictum_core import delivery
+from deltadictum_core.call_scope import CallScope
 from deltadictum_core.checks.companions import wanted_companions
 from deltadictum_core.checks.compiling import BadCheck, compile_check
 from deltadictum_core.checks.runner import CheckRunner, Finding
-from deltadictum_core.decision import CallScope, decide
+from deltadictum_core.decision import decide
 from deltadictum_core.events import Call, Event
 from deltadictum_core.index.build import folds_case, index_of_entries
 from deltadictum_core.index.reader import CompiledCheck, CompiledMemory
