@@ -9,6 +9,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from deltadictum_core.api import review
+from deltadictum_core.api.sources import PROJECT
 from deltadictum_core.api.store import Entry
 from deltadictum_core.api.system import DDError
 from deltadictum_lsp.code import actions, inline
@@ -125,7 +126,7 @@ def workspace_symbol(
         types.SymbolInformation(
             name=plain(f"{entry.memory.topic}: {entry.memory.title}"),
             kind=types.SymbolKind.Key,
-            container_name="DD",
+            container_name="DD" if entry.source == PROJECT else plain(f"DD, {entry.source.label}"),
             location=types.Location(
                 uri=memory_uri(entry.path, project.root), range=types.Range(start=top, end=top)
             ),
@@ -206,7 +207,9 @@ def dispute(ls: Server, uri: str, name: str, *reason: str) -> None:
     try:
         document = _document(ls, uri)
         why = " ".join(map(str, reason)).strip() or f"Disputed in an editor, at {document.path}."
-        topic = review.dispute(document.project.store, name, why).entry.memory.topic
+        entry = document.project.snapshot.find(name)
+        store = document.project.store.store_to_change(entry.source)
+        topic = review.dispute(store, entry.name, why).entry.memory.topic
     except DDError as error:
         ls.tell(f"DD: {error}.", types.MessageType.Error)
         return

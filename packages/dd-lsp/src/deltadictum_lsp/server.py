@@ -10,7 +10,8 @@ from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from deltadictum_core.api.system import absolute, find_root, relative
+from deltadictum_core.api.sources import personal_root
+from deltadictum_core.api.system import absolute, find_root, is_dd_file, nearest_root, relative
 from deltadictum_lsp import __version__
 from deltadictum_lsp.code.diagnostics import diagnose
 from deltadictum_lsp.code.markup import plain
@@ -41,6 +42,13 @@ class Buffer:
 def _local_path(uri: str) -> str | None:
     path = to_fs_path(uri) if uri.startswith("file:") else None
     return absolute(path, path) if path else None
+
+
+def _root_of(path: str) -> str | None:
+    """A memory's file belongs to its own source, at which its globs start."""
+    if path.rpartition("/")[0] == f"{personal_root()}/memories":
+        return personal_root()
+    return nearest_root(path) if is_dd_file(path) else find_root(path)
 
 
 class Server(LanguageServer):
@@ -90,11 +98,11 @@ class Server(LanguageServer):
         encoding = types.PositionEncodingKind(self.workspace.position_encoding or "utf-16")
         return Text(self.workspace.get_text_document(uri).source, encoding.value)
 
-    def _project(self, path: str | None) -> OpenProject | None:
-        root = find_root(path) if path else None
-        if root is None:
+    def _project(self, path: str) -> OpenProject | None:
+        if (root := _root_of(path)) is None:
             return None
         project = self._projects[root] = self._projects.get(root) or OpenProject(Path(root))
+        project.meet(path)
         project.refresh()
         if project.fault:
             self._warn_once(f"DD cannot read the memories of {root}: {project.fault}.")
@@ -107,7 +115,7 @@ class Server(LanguageServer):
 
     def projects(self) -> list[OpenProject]:
         """The projects of the workspace's folders and of the open files."""
-        found = map(self._project, self._workspace_paths())
+        found = [self._project(root) for it in self._workspace_paths() if (root := find_root(it))]
         return list(dict.fromkeys(project for project in found if project))
 
     def document(self, uri: str) -> Document | None:
@@ -164,7 +172,7 @@ class Server(LanguageServer):
             buffer.timer.cancel()
         cleared = types.PublishDiagnosticsParams(uri=uri, diagnostics=[])
         self.text_document_publish_diagnostics(cleared)
-        in_use = {find_root(path) for path in self._workspace_paths()}
+        in_use = {find(path) for path in self._workspace_paths() for find in (find_root, _root_of)}
         self._projects = {root: each for root, each in self._projects.items() if root in in_use}
 
     def files_changed(self, saved: str = "") -> None:

@@ -1,9 +1,11 @@
 """What is wrong with a memory, and how much of a project its triggers cover."""
 
 from deltadictum_core.hubs import HUB_PERCENT, HUB_SESSIONS, fires_too_often, is_hub
+from deltadictum_core.lint.all_sources import PERSONAL_RULES
 from deltadictum_core.lint.coverage import Coverage, PathFinder, Reach
 from deltadictum_core.lint.linter import context_of, lint_entry, lint_text
 from deltadictum_core.lint.rules import (
+    RULES,
     Context,
     bad_checks,
     broad_triggers,
@@ -18,6 +20,8 @@ from deltadictum_core.renames import Renames, globs_of, how_to_follow, with_glob
 __all__ = [
     "HUB_PERCENT",
     "HUB_SESSIONS",
+    "PERSONAL_RULES",
+    "RULES",
     "Context",
     "Coverage",
     "PathFinder",

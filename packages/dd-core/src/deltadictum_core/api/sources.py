@@ -1,6 +1,7 @@
 """Where memories come from, and all of a project's sources as one."""
 
 from deltadictum_core.machine.places import (
+    memories_in,
     packages_above,
     personal_root,
 )
@@ -13,6 +14,7 @@ __all__ = [
     "PROJECT",
     "CombinedStore",
     "Source",
+    "memories_in",
     "packages_above",
     "personal_root",
     "personal_store",

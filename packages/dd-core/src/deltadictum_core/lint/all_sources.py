@@ -15,7 +15,7 @@ from deltadictum_core.store.store import Entry, Store
 # A pack is mended where it comes from, so only what keeps it from working is told.
 _FOR_A_PACK = (rules.topic_conflicts, rules.bad_checks)
 # A personal memory serves many repositories, and need fit the files of none.
-_FOR_A_PERSON = (
+PERSONAL_RULES = (
     *_FOR_A_PACK,
     rules.impossible_triggers,
     rules.dead_entries,
@@ -43,7 +43,7 @@ def _lint_source(
     store = memories.store_of(source)
     if source.kind in ("pack", "personal"):
         context = Context(store.root, store.load(), Coverage([], ()))
-        return lint_store(context, _FOR_A_PACK if source.kind == "pack" else _FOR_A_PERSON)
+        return lint_store(context, _FOR_A_PACK if source.kind == "pack" else PERSONAL_RULES)
     coverage = coverage if source == PROJECT else Coverage.of(store.root)
     context = Context(store.root, store.load(), coverage)
     moved = {(problem.file, problem.field): problem for problem in moved_checks(context)}
@@ -56,7 +56,7 @@ def lint_saved(entry: Entry, store: Store) -> list[Problem]:
     is_personal = entry.source.kind == "personal"
     coverage = Coverage([], ()) if is_personal else Coverage.of(store.root)
     context = Context(store.root, store.load(), coverage)
-    problems = lint_entry(entry, context, _FOR_A_PERSON if is_personal else rules.RULES)
+    problems = lint_entry(entry, context, PERSONAL_RULES if is_personal else rules.RULES)
     return [problem_in_project(problem, entry.source) for problem in problems]
 
 

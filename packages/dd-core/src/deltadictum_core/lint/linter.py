@@ -59,7 +59,9 @@ def lint_entry(entry: Entry, context: Context, rules: Sequence[Rule] = RULES) ->
     return place_in_file(_apply(rules, entry, context), context.root, entry.name)
 
 
-def lint_text(text: str, name: str, context: Context) -> list[Problem]:
+def lint_text(
+    text: str, name: str, context: Context, rules: Sequence[Rule] = RULES
+) -> list[Problem]:
     """The problems that the memory file `name` would have if it held `text`."""
     try:
         memory = parse_memory(text, name)
@@ -67,7 +69,7 @@ def lint_text(text: str, name: str, context: Context) -> list[Problem]:
         return list(error.problems)
     replaced = any(other.memory.replaces == memory.id for other in context.snapshot.live)
     entry = Entry(memory, name, "superseded" if replaced else memory.status, "")
-    return placed([*doubts(memory), *_apply(RULES, entry, context)], decode_text(text), entry.path)
+    return placed([*doubts(memory), *_apply(rules, entry, context)], decode_text(text), entry.path)
 
 
 def _apply(rules: Sequence[Rule], entry: Entry, context: Context) -> list[Problem]:

@@ -49,6 +49,17 @@ class Entry:
         return self.status in LIVE and not self.standing.silenced
 
     @property
+    def unique_name(self) -> str:
+        """A name that no entry of another source has."""
+        return self.name if self.source == PROJECT else self.path
+
+    def reaches(self, path: str) -> bool:
+        """Whether its source holds at a file: in its package, and in none that overrides it."""
+        in_package = self.source.kind != "package" or self.source.holds(path)
+        overridden = any(path.startswith(f"{folder}/") for folder in self.standing.overridden_in)
+        return in_package and not overridden
+
+    @property
     def path(self) -> str:
         """From the project's root, or in full for a personal memory."""
         return self.name if "/" in self.name else f"{self.source.folder}/{self.name}"

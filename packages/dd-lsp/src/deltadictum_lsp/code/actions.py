@@ -62,8 +62,8 @@ def _for_memory(
 ) -> Iterator[types.CodeAction]:
     topic = entry.memory.topic
     commands = [open_command(document, entry, f"DD: Open {topic}")]
-    if entry.memory.status != "contested":
-        title, arguments = f"DD: Dispute {topic}", [document.uri, entry.name]
+    if entry.memory.status != "contested" and not entry.source.is_read_only:
+        title, arguments = f"DD: Dispute {topic}", [document.uri, entry.unique_name]
         commands.append(types.Command(title=title, command=DISPUTE, arguments=arguments))
     for command in commands:
         yield types.CodeAction(

@@ -5,8 +5,9 @@ from lsprotocol.types import DiagnosticSeverity as Severity
 
 from deltadictum_core.api.checks import Finding
 from deltadictum_core.api.index import CompiledMemory
-from deltadictum_core.api.lint import lint_text
+from deltadictum_core.api.lint import PERSONAL_RULES, RULES, lint_text
 from deltadictum_core.api.model import Problem
+from deltadictum_core.api.sources import personal_root
 from deltadictum_lsp.code.markup import memory_uri, plain
 from deltadictum_lsp.options import Options
 from deltadictum_lsp.workspace.document import Document
@@ -68,13 +69,15 @@ def _diagnostic(
     if memory:
         link = memory_uri(document.memories.by_id[memory.id].path, document.root)
         diagnostic.code = memory.topic
+        diagnostic.source = f"{SOURCE}, {memory.source_label}" if memory.source_label else SOURCE
         diagnostic.code_description = types.CodeDescription(href=link)
     return diagnostic
 
 
 def _lint(document: Document) -> list[Problem]:
     context = document.project.lint_context()
-    problems = lint_text(document.text.content, document.memory_name, context)
+    rules = PERSONAL_RULES if document.root.as_posix() == personal_root() else RULES
+    problems = lint_text(document.text.content, document.memory_name, context, rules)
     # Only the store as a whole knows that two files share an id.
     of_store = [each for each in context.snapshot.problems if each.file == document.path]
     return problems + [each for each in of_store if each.field == "id" and each not in problems]

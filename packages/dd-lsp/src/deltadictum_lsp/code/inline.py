@@ -21,7 +21,7 @@ _QUIET_LINES = 30
 
 
 def open_command(document: Document, entry: Entry, title: str) -> types.Command:
-    return types.Command(title=title, command=OPEN, arguments=[document.uri, entry.name])
+    return types.Command(title=title, command=OPEN, arguments=[document.uri, entry.unique_name])
 
 
 def lenses(document: Document) -> list[types.CodeLens]:
@@ -45,8 +45,8 @@ def hints(document: Document, within: types.Range, markdown: bool) -> list[types
         by_line[first].append(entry)
     quiet_until: dict[str, int] = {}
     for entry, line in sorted(symbol_lines(document), key=lambda pair: pair[1]):
-        if line >= quiet_until.get(entry.name, 0):
-            quiet_until[entry.name] = line + _QUIET_LINES
+        if line >= quiet_until.get(entry.unique_name, 0):
+            quiet_until[entry.unique_name] = line + _QUIET_LINES
             by_line[line].append(entry)
     return [
         _hint(document, line, unique(entries), markdown)
@@ -83,7 +83,7 @@ _FILE_EVENTS = ("edit", "write", "search")
 
 
 def unique(entries: list[Entry]) -> list[Entry]:
-    return list({entry.name: entry for entry in entries}.values())
+    return list({entry.unique_name: entry for entry in entries}.values())
 
 
 def entries_at(document: Document, line: int, column: int) -> list[Entry]:
@@ -122,7 +122,7 @@ def _symbols_in(document: Document, text: str) -> Iterator[tuple[Entry, dict[str
     triggers = document.memories.symbol_triggers if document.is_source else []
     names = identifiers(text) if triggers else set()
     for entry, trigger in triggers:
-        for symbol in trigger["symbols"]:
+        for symbol in trigger["symbols"] if entry.reaches(document.path) else ():
             if symbol in names or (not symbol.isidentifier() and identifiers(symbol) <= names):
                 yield entry, trigger, symbol
 

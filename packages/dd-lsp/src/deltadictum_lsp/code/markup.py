@@ -8,6 +8,7 @@ from pathlib import Path
 from lsprotocol import types
 
 from deltadictum_core.api.delivery import label, printable
+from deltadictum_core.api.sources import PROJECT
 from deltadictum_core.api.store import Entry, as_text, detail, stale_evidence
 
 # What can be markup: signs anywhere, an underscore at a word's edge, a sign that opens a line,
@@ -34,6 +35,7 @@ def _tags(entry: Entry, root: Path) -> list[str]:
         "DISPUTED": entry.status == "contested",
         "STALE EVIDENCE": bool(stale_evidence(root, entry.memory)),
         "UNREVIEWED": not entry.memory.reviewed,
+        plain(f"{entry.source.kind.upper()} {entry.source.name}"): entry.source != PROJECT,
         label(entry.memory.kind): True,
     }
     return [tag for tag, holds in applies.items() if holds]
@@ -59,7 +61,7 @@ def _paragraphs(entry: Entry) -> list[str]:
 
 def _as_markdown(entry: Entry, root: Path) -> str:
     tags = _tags(entry, root)
-    title = f"**{' · '.join(tags)}** · {escaped(plain(entry.memory.title))}"
+    title = f"**{escaped(' · '.join(tags))}** · {escaped(plain(entry.memory.title))}"
     link = f"[{escaped(entry.memory.topic)}]({memory_uri(entry.path, root)})"
     return "\n\n".join([title, *map(escaped, _paragraphs(entry)), link])
 

@@ -4,7 +4,9 @@ from functools import cached_property
 
 from deltadictum_core.api.events import Event
 from deltadictum_core.api.index import KINDS_WITH, match
-from deltadictum_core.api.store import MEMORIES, Entry, is_plain_name
+from deltadictum_core.api.sources import memories_in
+from deltadictum_core.api.store import Entry, is_plain_name
+from deltadictum_core.api.system import is_dd_file
 from deltadictum_lsp.code.checking import FileChecker
 from deltadictum_lsp.workspace.project import OpenProject
 from deltadictum_lsp.workspace.text import Text
@@ -25,13 +27,17 @@ class Document:
     def memory_name(self) -> str:
         """The file's name if it is a memory's, and else empty."""
         folder, _, name = self.path.rpartition("/")
-        is_memory = folder == MEMORIES and is_plain_name(name) and name != "manifest.json"
+        is_memory = (
+            folder == memories_in(self.root.as_posix())
+            and is_plain_name(name)
+            and name != "manifest.json"
+        )
         return name if is_memory else ""
 
     @cached_property
     def is_source(self) -> bool:
         """Whether the file is outside `.dd/`, whose files only quote symbols and paths."""
-        return not self.path.startswith(".dd/")
+        return not (is_dd_file(self.path) or self.memory_name)
 
     @cached_property
     def checker(self) -> FileChecker:
@@ -42,4 +48,5 @@ class Document:
         """The memories that an agent gets for touching this file, whatever it holds."""
         events = [Event(kind, self.path) for kind in KINDS_WITH["paths"] if self.is_source]
         ids = dict.fromkeys(hit.memory.id for hit in match(self.memories.index, events))
-        return [self.memories.by_id[id] for id in ids]
+        entries = [self.memories.by_id[id] for id in ids]
+        return [entry for entry in entries if entry.reaches(self.path)]

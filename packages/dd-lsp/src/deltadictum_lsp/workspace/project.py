@@ -9,13 +9,13 @@ from typing import Any
 from deltadictum_core.api import git, system
 from deltadictum_core.api.lint import Context, Coverage
 from deltadictum_core.api.model import Evidence, load_settings
+from deltadictum_core.api.sources import PROJECT, CombinedStore, packages_above
 from deltadictum_core.api.store import (
     Entry,
     SearchIndex,
     Snapshot,
-    Store,
     compile_trigger,
-    index_of,
+    index_of_entries,
 )
 from deltadictum_core.api.system import DDError
 
@@ -32,7 +32,7 @@ class Memories:
     def __init__(self, root: Path, snapshot: Snapshot, muted: tuple[str, ...]) -> None:
         shown = [entry for entry in snapshot.live if entry.memory.topic not in muted]
         self.by_id = {entry.memory.id: entry for entry in shown}
-        self.index = index_of((entry.memory for entry in shown), root)
+        self.index = index_of_entries(shown, root)
 
     @cached_property
     def symbol_triggers(self) -> list[tuple[Entry, dict[str, Any]]]:
@@ -59,7 +59,8 @@ class OpenProject:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.store = Store(root)
+        self.store = CombinedStore(root)
+        self._met: set[str] = set()
         self.snapshot = self._empty = Snapshot(())
         self.memories = Memories(root, self.snapshot, ())
         self.generation = self.saves = 0
@@ -72,12 +73,24 @@ class OpenProject:
         self._coverage: tuple[float, Coverage] | None = None
         self._search: SearchIndex | None = None
 
+    def meet(self, path: str) -> None:
+        """Take in the packages above an open file, if one is new."""
+        if new := set(packages_above(path, self.root.as_posix())) - self._met:
+            self._met |= new
+            self._look_for_packages()
+
+    def _look_for_packages(self) -> None:
+        self.store.look_for_packages(f"{self.root.as_posix()}/{folder}" for folder in self._met)
+        self._next_look = 0.0
+
     def refresh(self, *, files_changed: bool = False) -> None:
         """Notice what changed on disk. A large store is looked at less often, unless told."""
         if not files_changed and time.monotonic() < self._next_look:
             return
         started = time.process_time()
-        snapshot, muted, stamps = self._load(), load_settings(self.root).muted, self._stamps()
+        if (stamps := self._stamps()) != self._git_stamps and self._git_stamps:
+            self._look_for_packages()
+        snapshot, muted = self._load(), load_settings(self.root).muted
         store_changed = snapshot is not self.snapshot or muted != self._muted
         if store_changed:
             self.snapshot, self._muted = snapshot, muted
@@ -116,7 +129,9 @@ class OpenProject:
         return self._coverage[1]
 
     def lint_context(self) -> Context:
-        return Context(self.root, self.snapshot, self.coverage())
+        """For a memory's file, which is judged among those of its own source."""
+        own = self._empty if self.fault else self.store.store_of(PROJECT).load()
+        return Context(self.root, own, self.coverage())
 
     def search(self, query: str, limit: int) -> list[Entry]:
         live = {entry.memory.id: entry for entry in self.snapshot.live}
