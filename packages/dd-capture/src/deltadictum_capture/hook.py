@@ -89,11 +89,13 @@ def _after_call(session: Session, outcome: Outcome, cwd: str) -> str:
         # Before the call is recorded, because changes are dated by the last row.
         pointer = point_to_inbox(session, outcome)
     recorder.record_call(session, outcome, cwd)
+    packages: list[str] = []
     if any(".dd/inbox" in name for name in (call.command, *[each.path for each in call.events])):
         from deltadictum_capture.inbox.stray import collect_stray_files
 
-        collect_stray_files(session.root, cwd, call.events)
-    return "\n".join(filter(None, [pointer, _answer_inbox(session)]))
+        packages = collect_stray_files(session.root, cwd, call.events)
+    answers = [_answer_inbox(session.in_package(folder)) for folder in ("", *packages)]
+    return "\n".join(filter(None, [pointer, *answers]))
 
 
 def _answer_inbox(session: Session, *, stopping: bool = False) -> str:

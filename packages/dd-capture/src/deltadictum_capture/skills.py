@@ -35,6 +35,7 @@ Saving nothing is right when there is no such thing.
   and prompt; narrow it with `paths`, `symbols`, `commands` or `keywords`.
 - To arrive with an error, use `{{"on": ["failure"], "output": ["a fixed phrase of the error"]}}`.
   For an MCP tool, use `{{"on": ["tool"], "tools": ["server/tool"]}}`.
+- For the user's own habit, in all their repositories, add `"personal": true`. It waits for them.
 - To have a memory looked at, write `{{"request": "archive", "target": "<topic>", "why": "..."}}`
   instead, or "revise" or "dispute".
 

@@ -4,6 +4,7 @@ Most calls fire nothing, so whatever else a moment needs is imported where it is
 """
 
 from deltadictum_core.api.events import (
+    CHANGES,
     AgentStart,
     Call,
     Outcome,
@@ -19,6 +20,7 @@ from deltadictum_core.api.index import (
     decide,
     discard,
 )
+from deltadictum_core.api.system import checksum, encode, personal_root
 from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.protocol import NO_HOLDS, Answer, HookInput
 
@@ -106,6 +108,10 @@ def _before_call(run: HookRun, call: Call) -> Answer | None:
         from deltadictum_hooks.capture import observe
 
         observe(run)
+    if _may_write_personal(call):
+        from deltadictum_core.api.local import replace_file
+
+        replace_file(_start_marker(run, call), b"")
     answer = None
     if decision.hits or decision.findings or decision.has_unfinished_checks():
         from deltadictum_hooks.delivery.compose import tell
@@ -122,6 +128,22 @@ def _work(run: HookRun, scope: "CallScope") -> "SessionWork":
     from deltadictum_hooks.turn.work import RecordedWork
 
     return RecordedWork(run.session(scope.index.root), scope.index)
+
+
+def _may_write_personal(call: Call) -> bool:
+    if not call.may_change_memories():
+        return False
+    folder = f"{personal_root()}/memories"
+    if any(event.kind in CHANGES and event.path.startswith(folder) for event in call.events):
+        return True
+    runs = [words for event in call.events if event.kind == "run" for words in event.commands]
+    is_ours = any(words[:1] in (["deltadictum"], ["deltadictum_core"]) for words in runs)
+    return is_ours or (bool(runs) and "deltadictum/memories" in call.command)
+
+
+def _start_marker(run: HookRun, call: Call) -> str:
+    what = call.command or "\n".join(sorted({event.path for event in call.events}))
+    return f"{run.session().folder()}/started-{checksum(encode(run.received.agent + what))}"
 
 
 def _may_change_judged_files(run: HookRun, call: Call) -> bool:
@@ -147,6 +169,11 @@ def _after_call(run: HookRun, outcome: Outcome) -> Answer:
 
         decision = decide([run.failure_scope(index, failure_events(outcome))])
     observed = observe(run)
+    if _may_write_personal(outcome.call):
+        from deltadictum_hooks.personal import hold_for_person
+
+        waits = hold_for_person(_start_marker(run, outcome.call))
+        observed = "\n".join(filter(None, [observed, waits]))
     if not (decision and decision.hits):
         return Answer(observed)
     from deltadictum_hooks.delivery.compose import tell

@@ -28,6 +28,7 @@ from deltadictum_core.api.model import (
     from_data,
     parse_document,
 )
+from deltadictum_core.api.sources import personal_store
 from deltadictum_core.api.store import (
     REQUEST_KINDS,
     Entry,
@@ -36,7 +37,7 @@ from deltadictum_core.api.store import (
     Transaction,
     transaction,
 )
-from deltadictum_core.api.system import MEMORY_FILE_BYTES, DDError
+from deltadictum_core.api.system import MEMORY_FILE_BYTES, DDError, relative
 
 _GENERIC = "generic advice: it names no path, identifier, command or figure of this project"
 _MOST_DEPTH, _MOST_COMMITS = 8, 5
@@ -58,6 +59,7 @@ class Reason(NamedTuple):
 _LEARNED = Reason("learned", "it comes from `learn`, and a person decides on those")
 
 
+_PERSONAL = Reason("personal", "it is personal, and only the person makes those live")
 _ADOPTED = Reason("adopted", "it changes what is adopted from a guide")
 # What an agent could mend in a proposal that waits for a person in any case.
 _FAULTS = ("dead_trigger", "broad_trigger", "risky", "turned_down")
@@ -109,7 +111,10 @@ def judge_file(context: AdmissionContext, name: str, content: bytes | None) -> I
     secrets = list(dict.fromkeys(_secrets(context, data, "")))
     if "request" in data:
         return _request(context, data, secrets)
+    is_personal = str(data.pop("personal", False)).lower() not in ("false", "none")
     try:
+        if is_personal:
+            return _personal_proposal(context, data, secrets)
         if improvements.is_improvement(data) and not secrets:
             return _improvement(context, data)
         return _proposal(context, data, secrets)
@@ -172,9 +177,11 @@ def _request(context: AdmissionContext, data: dict[str, Any], reasons: list[Reas
     reasons += [Reason("bad_field", text) for text, applies in faults.items() if applies]
     try:
         if isinstance(target, str) and target.strip():
-            entry = context.store.load().find(target.strip())
+            here = relative(context.session.root, context.shared.root.as_posix()) or ""
+            entry = context.shared.load().find(target.strip(), folder=here)
         if not reasons:
-            review.file_request(context.store, entry.name, kind, str(why))
+            store = context.shared.store_to_change(entry.source)
+            review.file_request(store, entry.name, kind, str(why))
             return InboxAnswer("filed", memory=entry.memory, request=kind)
     except DDError as error:
         reasons.append(Reason("bad_field", str(error)))
@@ -211,6 +218,30 @@ def _proposal(
     return InboxAnswer(
         "candidate" if reasons else "active", reasons, change.receipt.entry.memory, notes
     )
+
+
+def _personal_proposal(
+    context: AdmissionContext, data: dict[str, Any], reasons: list[Reason]
+) -> InboxAnswer:
+    """It may be general advice, and cites nothing, since it belongs to no one repository."""
+    draft, notes = draft_of(context, data)
+    draft = {key: value for key, value in draft.items() if key not in ("evidence", "revisit_when")}
+    try:
+        memory = from_data(draft, "draft")
+    except InvalidFile as error:
+        reasons += map(_field_reason, error.problems)
+    reasons += [_field_reason(Problem("", 0, key, "is not filled in")) for key in unfilled(draft)]
+    if reasons:
+        return InboxAnswer("rejected", reasons)
+    with transaction(personal_store()) as change:
+        reasons = [_PERSONAL, *(Reason("risky", risk) for risk in risks(memory))]
+        reasons += _overlaps(change.snapshot, memory, False)
+        reasons += _turned_down(change.snapshot, memory)
+        memory = _with_status(memory, reasons)
+        if waiting := _same_candidate(change, memory):
+            return InboxAnswer("candidate", reasons, waiting.memory, notes)
+        review.add(change, memory, by="dd")
+    return InboxAnswer("candidate", reasons, change.receipt.entry.memory, notes)
 
 
 def _improvement(context: AdmissionContext, data: dict[str, Any]) -> InboxAnswer:
@@ -290,6 +321,9 @@ def _unmet_conditions(
         yield Reason("hold", "it asks for a hold, which only a person can set")
     yield from _overlaps(snapshot, memory, bool(proposed.get("replaces")))
     yield from _turned_down(snapshot, memory)
+    for other in context.shared.load().live_on(memory.topic):
+        if other.source.store_root(context.shared.root) != context.root:
+            yield Reason("revision", f"its topic is also that of a memory in {other.path}")
 
 
 def _may_hide_auto_accept(problem: Problem) -> bool:

@@ -66,4 +66,5 @@ def take_before(session: Session, call: Call) -> BeforeCall:
 
 def _path(session: Session, call: Call) -> str:
     what = call.command or "\n".join([event.path for event in call.events])
-    return f"{session.folder()}/before-{sha256(encode(session.agent + what))[:16]}.jsonl"
+    key = sha256(encode(session.root + session.agent + what))[:16]
+    return f"{session.folder()}/before-{key}.jsonl"

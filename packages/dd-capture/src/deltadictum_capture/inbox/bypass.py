@@ -6,6 +6,7 @@ The command line records every change as a person's, so only the hook can tell t
 from deltadictum_capture.inbox.watch import inbox_path
 from deltadictum_core.api.events import CHANGES, Call, Event, Outcome
 from deltadictum_core.api.local import Session
+from deltadictum_core.api.system import absolute, packages_above
 
 _MEMORIES = ".dd/memories/"
 _DECISIONS = ("accept", "add", "adopt", "archive", "dispute", "edit", "import", "reject", "restore")
@@ -26,7 +27,8 @@ def before_call(session: Session, call: Call) -> None:
     if (files := _written(call.events, call.command)) or _decisions(call.events):
         from deltadictum_capture.inbox.before_call import save_before
 
-        save_before(session, call, files)
+        for folder, names in _by_store(session, files).items():
+            save_before(session.in_package(folder), call, names)
 
 
 def point_to_inbox(session: Session, outcome: Outcome) -> str:
@@ -37,20 +39,41 @@ def point_to_inbox(session: Session, outcome: Outcome) -> str:
     from pathlib import Path
 
     from deltadictum_capture.inbox.attribution import mark_unreviewed
-    from deltadictum_capture.inbox.before_call import take_before
+    from deltadictum_capture.inbox.before_call import BeforeCall, take_before
 
-    before = take_before(session, call)
+    stores = _by_store(session, files)
+    befores = {folder: take_before(session.in_package(folder), call) for folder in stores}
     pointer = _POINTER.replace("{inbox}", inbox_path(session.root, 1000))
     if outcome.status and not call.command:
         return pointer
-    changed, deleted = mark_unreviewed(Path(session.root), before, files, commands)
+    if commands:  # A command reaches the memories of every package.
+        from deltadictum_core.api.sources import find_packages
+
+        befores = (
+            dict.fromkeys(find_packages(Path(session.root)), BeforeCall(befores[""].at, 0, {}))
+            | befores
+        )
+    marked = [
+        mark_unreviewed(Path(session.root, folder), before, stores.get(folder, []), commands)
+        for folder, before in befores.items()
+    ]
+    changed, deleted = map(any, zip(*marked, strict=True))
     return pointer + (_CHANGED if changed else "") + (_DELETED if deleted else "")
+
+
+def _by_store(session: Session, files: list[str]) -> dict[str, list[str]]:
+    """The files' names by the folder of their package. The project's is empty, and always there."""
+    stores: dict[str, list[str]] = {"": []}
+    for path in files:
+        above = packages_above(absolute(path, session.root), session.root)
+        stores.setdefault(above[0] if above else "", []).append(path.partition(_MEMORIES)[2])
+    return stores
 
 
 def _written(events: list[Event], command: str) -> list[str]:
     """The memory files that the call wrote or deleted, other than by bringing in git's version.
 
-    These are names, or patterns: after the call, a glob of deleted files expands to nothing.
+    These are paths, or patterns: after the call, a glob of deleted files expands to nothing.
     """
     paths = [event.path for event in events if event.kind in CHANGES and _by_hand(event)]
     layers = [words for event in events for words in event.commands if words]
@@ -61,7 +84,7 @@ def _written(events: list[Event], command: str) -> list[str]:
     ):
         paths += command.replace("'", " ").replace('"', " ").split()
     paths = [f"{path}/*" if path.endswith(_MEMORIES[:-1]) else path for path in paths]
-    return [path.partition(_MEMORIES)[2] for path in paths if _MEMORIES in path]
+    return [path for path in paths if _MEMORIES in path]
 
 
 def _by_hand(event: Event) -> bool:

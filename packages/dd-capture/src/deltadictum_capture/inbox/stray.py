@@ -5,14 +5,22 @@ from deltadictum_core.api.events import Event
 from deltadictum_core.api.system import FILE, FOLDER, ancestors, file_type, find_root, inside, os
 
 
-def collect_stray_files(root: str, cwd: str, events: list[Event]) -> None:
-    """Move what lies in an inbox above `cwd`, or in one that `events` name, to the project's."""
+def collect_stray_files(root: str, cwd: str, events: list[Event]) -> list[str]:
+    """Move what lies in an inbox above `cwd`, or in one that `events` name, to the project's.
+
+    A package keeps its own. Returns the folders of those packages, from the root.
+    """
+    packages = []
     named = [f"{root}/{it.path.partition(f'/{INBOX}')[0]}" for it in events if INBOX in it.path]
     for folder in {*named, *ancestors(cwd)}:
         inbox = f"{folder}/{INBOX}"
         is_below = folder.startswith(f"{root}/") and file_type(inbox) == FOLDER
         if is_below and find_root(folder) == root and inside(root, inbox) == inbox:
-            _move_files(folder, root)
+            if file_type(f"{folder}/.dd/memories") == FOLDER:
+                packages.append(folder.removeprefix(f"{root}/"))
+            else:
+                _move_files(folder, root)
+    return sorted(packages)
 
 
 def _move_files(folder: str, root: str) -> None:

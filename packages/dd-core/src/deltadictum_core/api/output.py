@@ -3,6 +3,7 @@
 from deltadictum_core.cli.lazy_group import LazyGroup
 from deltadictum_core.cli.options import (
     examples,
+    find_nearest,
     find_project,
     json_option,
     project_root,
@@ -31,6 +32,7 @@ __all__ = [
     "console",
     "done",
     "examples",
+    "find_nearest",
     "find_project",
     "json_option",
     "next_step",

@@ -6,6 +6,7 @@ from deltadictum_core.machine.places import (
     personal_root,
 )
 from deltadictum_core.sources.combined import CombinedStore, personal_store
+from deltadictum_core.sources.finding import find_packages
 from deltadictum_core.sources.placing import placed_in_project
 from deltadictum_core.sources.source import PERSONAL, PROJECT, Source
 
@@ -14,6 +15,7 @@ __all__ = [
     "PROJECT",
     "CombinedStore",
     "Source",
+    "find_packages",
     "memories_in",
     "packages_above",
     "personal_root",

@@ -21,7 +21,7 @@ from deltadictum_core.machine.paths import (
     relative,
     top_level,
 )
-from deltadictum_core.machine.places import has_personal_memories
+from deltadictum_core.machine.places import has_personal_memories, packages_above, personal_root
 from deltadictum_core.machine.system import (
     FILE,
     FOLDER,
@@ -73,7 +73,9 @@ __all__ = [
     "nearest_root",
     "open_file",
     "os",
+    "packages_above",
     "parse_json",
+    "personal_root",
     "read_all",
     "read_at",
     "read_file",

@@ -14,7 +14,6 @@ from deltadictum_core.machine.places import has_personal_memories
 from deltadictum_core.model.memory import Status
 from deltadictum_core.sources.combined import CombinedStore
 from deltadictum_core.sources.source import PROJECT, Source
-from deltadictum_core.store.removed import removed_entries
 from deltadictum_core.store.store import Entry
 from deltadictum_core.store.transaction import Names, Receipt, Transaction, transaction
 
@@ -44,20 +43,19 @@ def change_named(
     memories = memories_here()
     by_source: dict[Source, list[str | Entry]] = {}
     for name in names:
-        entry = _outside_project(memories, name, prefer)
-        by_source.setdefault(entry.source if entry else PROJECT, []).append(entry or name)
+        entry = _present_or_deleted(memories, name, prefer)
+        by_source.setdefault(entry.source, []).append(name if entry.source == PROJECT else entry)
     return change_each(memories, operation, by_source)
 
 
-def _outside_project(memories: CombinedStore, name: str, prefer: Sequence[Status]) -> Entry | None:
-    """None if the name is left to the project's store, which also knows deleted memories."""
+def _present_or_deleted(memories: CombinedStore, name: str, prefer: Sequence[Status]) -> Entry:
     try:
-        entry = find_here(memories, name, *prefer)
+        return find_here(memories, name, *prefer)
     except DDError:
-        if removed_entries(memories.root, memories.load()):
-            return None
+        for entry in memories.removed():
+            if name in (entry.name, entry.path, entry.memory.id, entry.memory.topic):
+                return entry
         raise
-    return None if entry.source == PROJECT else entry
 
 
 def change_each(

@@ -14,6 +14,7 @@ from deltadictum_core.sources.finding import find_packages, sources_of
 from deltadictum_core.sources.placing import placed_in_project
 from deltadictum_core.sources.precedence import Precedence, distinct_id
 from deltadictum_core.sources.source import PERSONAL, PROJECT, Source
+from deltadictum_core.store.removed import removed_entries
 from deltadictum_core.store.store import Entry, Snapshot, Store
 
 
@@ -68,6 +69,15 @@ class CombinedStore:
             combined = self._combine(sources, parts)
             self._combined = (parts, state, combined)
         return combined
+
+    def removed(self) -> list[Entry]:
+        """The memories whose files an agent deleted, in the project and in its packages."""
+        stores = {it: self.store_of(it) for it in self.sources if it.kind in ("project", "package")}
+        return [
+            evolve(entry, source=source)
+            for source, store in stores.items()
+            for entry in removed_entries(store.root, self._load_part(source))
+        ]
 
     def _load_part(self, source: Source) -> Snapshot:
         try:

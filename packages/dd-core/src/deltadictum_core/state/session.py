@@ -45,6 +45,11 @@ class Session:
         self.agent = agent and file_name(agent)
         self.harness = harness
 
+    def in_package(self, folder: str) -> "Session":
+        """The same session, as the store of one of its project's packages sees it."""
+        root = f"{self.root}/{folder}" if folder else self.root
+        return Session(root, self.id, self.agent, self.harness, self.state_root)
+
     def folder(self) -> str:
         return local.ensure_folder(self.state_root, f"{SESSIONS}/{self.id}")
 

@@ -36,11 +36,18 @@ class Item:
 
 
 def review_queue(
-    root: Path, snapshot: Snapshot, today: datetime.date | None = None
+    root: Path,
+    snapshot: Snapshot,
+    today: datetime.date | None = None,
+    removed: list[Entry] | None = None,
 ) -> dict[Queue, list[Item]]:
-    """Every queue, empty ones too, with the oldest memory first. A memory may be in several."""
+    """Every queue, empty ones too, with the oldest memory first. A memory may be in several.
+
+    `removed` takes the place of the deleted memories of `root` alone.
+    """
+    removed = removed_entries(root, snapshot) if removed is None else removed
     queues: dict[Queue, list[Item]] = {name: [] for name in get_args(Queue)}
-    for entry in (*snapshot.entries, *removed_entries(root, snapshot)):
+    for entry in (*snapshot.entries, *removed):
         for name, item in items_of(root, snapshot, entry, today):
             queues[name].append(item)
     for items in queues.values():

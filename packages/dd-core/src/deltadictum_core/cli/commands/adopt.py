@@ -14,7 +14,7 @@ from deltadictum_core.adopting.past_work import PastWork, read_past_work, tokens
 from deltadictum_core.adopting.placement import MARKUP
 from deltadictum_core.adopting.savings import Savings, savings_of
 from deltadictum_core.cli.commands.importing import refuse_unreadable_imports
-from deltadictum_core.cli.options import examples, json_option, project_root, working_folder
+from deltadictum_core.cli.options import examples, json_option, nearest_root, working_folder
 from deltadictum_core.cli.output import (
     done,
     next_step,
@@ -50,7 +50,7 @@ def adopt_command(
     Each piece gets triggers of its own. What applies to every task stays in the guide.
     Run it again after a guide changes.
     """
-    root = project_root().resolve()
+    root = nearest_root().resolve()
     named = [_from_root(root, file) for file in files]
     refuse_unreadable_imports(Store(root))
     with ExitStack() as bars:

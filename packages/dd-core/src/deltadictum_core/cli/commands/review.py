@@ -56,7 +56,9 @@ def review_command(names: tuple[str, ...], grant: bool, dismiss: bool, as_json: 
         print_receipt(change_named(review.mark_reviewed, names), "Reviewed", as_json)
     else:
         memories = memories_here()
-        _print_queues(review_queue(memories.root, memories.load()), as_json)
+        _print_queues(
+            review_queue(memories.root, memories.load(), removed=memories.removed()), as_json
+        )
         warn_of_skipped(memories.load())
 
 
@@ -83,7 +85,9 @@ def _item_data(item: Item) -> dict[str, object]:
 
 def _print_item(item: Item, queue: Queue) -> None:
     entry = item.entry
-    name = shlex.quote(entry.name) if queue in ("conflicts", "removed") else entry.memory.topic
+    name = (
+        shlex.quote(entry.unique_name) if queue in ("conflicts", "removed") else entry.memory.topic
+    )
     print_paragraph((name, "cyan"), source_part(entry), f"  {one_line(entry.memory.title)}")
     displaced = item.others if queue == "candidates" else ()
     for reason in (*item.reasons, *(f"would supersede {other.name}" for other in displaced)):
