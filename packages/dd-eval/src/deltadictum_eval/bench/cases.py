@@ -1,12 +1,14 @@
 """The tool calls that are timed, and the project that they are made in."""
 
 import random
+from itertools import cycle
 from typing import Literal
 
 import tomli_w
 from attrs import frozen
 
 from deltadictum_core.api.extensions import Json
+from deltadictum_core.api.store import MEMORIES
 
 Moment = Literal["prompt", "before call", "after call", "after reply", "turn end"]
 
@@ -72,6 +74,20 @@ def project_files(memories: int) -> dict[str, str]:
         topic, title = f"{area}/{noun}-{number}", f"Mind {noun} {number} in {area}"
         files[f".dd/memories/{area}-{number}.toml"] = _memory(topic, title, triggers, chance)
     return files
+
+
+def in_four_sources(files: dict[str, str], personal_folder: str) -> dict[str, str]:
+    """The same memories, dealt out in turn to a package, the project, a pack and a person.
+
+    The package is `src`, so every timed call is in it. It gets the memory that fires.
+    """
+    folders = cycle(["src/.dd/memories", MEMORIES, ".dd/packs/shared/memories", personal_folder])
+    dealt = {path: text for path, text in files.items() if not path.startswith(MEMORIES)}
+    for path in [path for path in files if path not in dealt]:
+        folder = next(folders)
+        text = files[path].replace('"src/', '"') if folder.startswith("src/") else files[path]
+        dealt[folder + path.removeprefix(MEMORIES)] = text
+    return dealt
 
 
 def _triggers(area: str, name: str, chance: random.Random) -> list[Json]:

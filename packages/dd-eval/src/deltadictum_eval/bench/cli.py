@@ -39,6 +39,7 @@ _COUNT, _STORE = click.IntRange(min=1), click.IntRange(1, MEMORIES)
     help="hook: a size of store. May be repeated.",
 )
 @click.option("--team", is_flag=True, help="hook: through the hooks of `install --team`.")
+@click.option("--sources", is_flag=True, help="hook: with a package, a pack and personal memories.")
 @click.option("--compile", "compiled", type=_STORE, default=1000, help="hook: memories to compile.")
 @click.option(
     "--files",
@@ -54,6 +55,7 @@ def bench_command(
     rounds: int | None,
     sizes: tuple[int, ...],
     team: bool,
+    sources: bool,
     compiled: int,
     files: int,
     events: int,
@@ -69,7 +71,9 @@ def bench_command(
     figures: list[Figure] = []
     with output.progress("Measuring"):
         if "hook" in parts or not parts:
-            figures += hook_figures(HARNESSES[host], sorted(set(sizes)), rounds or 100, team=team)
+            figures += hook_figures(
+                HARNESSES[host], sorted(set(sizes)), rounds or 100, team=team, sources=sources
+            )
             figures += compile_figures(compiled)
         if "checks" in parts:
             figures += check_figures(HARNESSES[host], files, rounds or 15)

@@ -11,8 +11,15 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from deltadictum_core.api.system import WINDOWS, DDError
-from deltadictum_eval.bench.cases import CASES, FIRING_TITLE, Case, Moment, project_files
+from deltadictum_core.api.system import WINDOWS, DDError, personal_root
+from deltadictum_eval.bench.cases import (
+    CASES,
+    FIRING_TITLE,
+    Case,
+    Moment,
+    in_four_sources,
+    project_files,
+)
 from deltadictum_eval.bench.figures import Figure, compile_ms, run_timed, wall_ms
 from deltadictum_eval.bench.harness import Harness
 from deltadictum_hooks.api import (
@@ -43,14 +50,19 @@ _Jobs = dict[object, Callable[[], float]]
 
 
 def hook_figures(
-    harness: Harness, sizes: Sequence[int], rounds: int, *, team: bool = False
+    harness: Harness,
+    sizes: Sequence[int],
+    rounds: int,
+    *,
+    team: bool = False,
+    sources: bool = False,
 ) -> Iterator[Figure]:
-    """`sizes` are numbers of memories, smallest first. `team` times hooks that are committed."""
+    """`sizes` are numbers of memories, smallest first. `team` times hooks that are committed.
+
+    With `sources`, the memories come from a package, the project, a pack and a person.
+    """
     with ExitStack() as stack:
-        projects = {
-            size: stack.enter_context(scratch_project(project_files(size), harness.host, team=team))
-            for size in sizes
-        }
+        projects = {size: _project(stack, harness, size, team, sources) for size in sizes}
         for project in projects.values():
             compile_ms(project.root)
             _prompt(harness, project)
@@ -62,8 +74,18 @@ def hook_figures(
         yield from (Figure("baseline", str(name), "ms", medians[name]) for name in baselines)
         for case, size in calls:
             peak = _peak_mb(harness, projects[size], case)
-            targets = _targets(harness, case, is_smallest=size == sizes[0], team=team)
+            targets = _targets(harness, case, is_smallest=size == sizes[0], team=team or sources)
             yield from _case_figures(case, size, sizes[0], medians, peak, targets)
+
+
+def _project(stack: ExitStack, harness: Harness, size: int, team: bool, sources: bool) -> Scratch:
+    """Projects that are open together share one person, whose memories the last one writes."""
+    files = in_four_sources(project_files(size), "~") if sources else project_files(size)
+    shared = {path: text for path, text in files.items() if not path.startswith("~")}
+    project = stack.enter_context(scratch_project(shared, harness.host, team=team))
+    personal = f"{personal_root()}/memories"
+    project.write({personal + path[1:]: text for path, text in files.items() if path not in shared})
+    return project
 
 
 def _prompt(harness: Harness, project: Scratch) -> None:

@@ -1,5 +1,6 @@
 """A throwaway project with DD installed in it, for the demo and benchmarks."""
 
+import os
 import re
 import subprocess
 import tempfile
@@ -49,12 +50,31 @@ class Scratch:
 def scratch_project(
     files: Mapping[str, str], host: Host = CLAUDE_CODE, *, team: bool = False
 ) -> Iterator[Scratch]:
-    with tempfile.TemporaryDirectory(prefix="dd-", ignore_cleanup_errors=True) as folder:
+    with (
+        _without_personal_memories(),
+        tempfile.TemporaryDirectory(prefix="dd-", ignore_cleanup_errors=True) as folder,
+    ):
         project = Scratch(Path(folder).resolve(), host, team)
         project.write(files)
         _commit(project.root)
         install([Installation(host, project.root, team)])
         yield project
+
+
+@contextmanager
+def _without_personal_memories() -> Iterator[None]:
+    """Give this process and its hooks empty folders in place of the person's own."""
+    earlier = {name: os.environ.get(name) for name in ("XDG_CONFIG_HOME", "XDG_CACHE_HOME")}
+    with tempfile.TemporaryDirectory(prefix="dd-", ignore_cleanup_errors=True) as folder:
+        os.environ.update({name: os.path.join(folder, name) for name in earlier})
+        try:
+            yield
+        finally:
+            for name, value in earlier.items():
+                if value is None:
+                    del os.environ[name]
+                else:
+                    os.environ[name] = value
 
 
 def _commit(root: Path) -> None:
