@@ -1,7 +1,7 @@
 """Finding secrets in text and taking them out."""
 
 from deltadictum_capture.secrets.shapes import Span, shaped_secrets
-from deltadictum_capture.secrets.values import ALPHANUMERIC
+from deltadictum_capture.secrets.values import ALPHANUMERIC, LABEL_HINTS
 
 MARK = "[redacted]"
 _WORD = ALPHANUMERIC + "_-./"
@@ -55,10 +55,13 @@ def _secrets(text: str) -> list[Span]:
     if not text.strip(_WORD):  # A path or a name: there is no label or command before a value.
         return shaped_secrets(text)
     from deltadictum_capture.secrets.commands import command_secrets
-    from deltadictum_capture.secrets.names import named_secrets
-    from deltadictum_capture.secrets.sentences import sentence_secrets
 
     # `str.lower` changes the length of some letters, which would shift every position.
     lowered = text.encode("ascii", "replace").lower().decode()
+    if not any(map(lowered.__contains__, LABEL_HINTS)):
+        return shaped_secrets(text) + command_secrets(text, lowered)
+    from deltadictum_capture.secrets.names import named_secrets
+    from deltadictum_capture.secrets.sentences import sentence_secrets
+
     found = shaped_secrets(text) + named_secrets(text, lowered)
     return found + command_secrets(text, lowered) + sentence_secrets(text, lowered)

@@ -82,27 +82,8 @@ def _origins(api_module: str) -> dict[str, tuple[str, str]]:
     }
 
 
-class LinkedModule(ast.NodeTransformer):
-    """A module's syntax tree, rewritten so that it loads quickly.
-
-    A name from core's `api` is imported from the module that defines it, so a hook loads no more
-    of core than it uses. Annotations and column numbers are left out.
-    `sources` has the stamp of each file that the tree was made from, its own first.
-    """
-
-    def __init__(self, stamp: _Stamp, name: str) -> None:
-        self.stamp, self.file = stamp, str(_source_file(name))
-        self.sources = {stamp(self.file): None}
-        self.imports: list[str] = []
-        self.tree: ast.Module = self.visit(ast.parse(Path(self.file).read_bytes()))
-        for node in ast.walk(ast.fix_missing_locations(self.tree)):
-            if hasattr(node, "lineno"):
-                vars(node).update(end_lineno=node.lineno, col_offset=-1, end_col_offset=-1)
-
-    def top_level_imports(self) -> list[str]:
-        body = self.tree.body
-        plain = [it.name for node in body if isinstance(node, ast.Import) for it in node.names]
-        return plain + [node.module or "" for node in body if isinstance(node, ast.ImportFrom)]
+class _WithoutTypes(ast.NodeTransformer):
+    """Leaves out annotations and `if TYPE_CHECKING:` blocks."""
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         node.returns = None
@@ -116,10 +97,42 @@ class LinkedModule(ast.NodeTransformer):
         bare = ast.Assign([node.target], node.value) if node.value else ast.Pass()
         return ast.copy_location(bare, node)
 
+    def visit_If(self, node: ast.If) -> object:
+        self.generic_visit(node)
+        return node.orelse if getattr(node.test, "id", "") == "TYPE_CHECKING" else node
+
+
+class LinkedModule(ast.NodeTransformer):
+    """A module's syntax tree, rewritten so that it loads quickly.
+
+    A name from core's `api` is imported from the module that defines it, so a hook loads no more
+    of core than it uses. Types, the imports that only they need, and column numbers are left out.
+    `sources` has the stamp of each file that the tree was made from, its own first.
+    """
+
+    def __init__(self, stamp: _Stamp, name: str) -> None:
+        self.stamp, self.file = stamp, str(_source_file(name))
+        self.sources = {stamp(self.file): None}
+        self.imports: list[str] = []
+        tree = _WithoutTypes().visit(ast.parse(Path(self.file).read_bytes()))
+        self.used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        self.tree: ast.Module = self.visit(tree)
+        for node in ast.walk(ast.fix_missing_locations(self.tree)):
+            if hasattr(node, "lineno"):
+                vars(node).update(end_lineno=node.lineno, col_offset=-1, end_col_offset=-1)
+
+    def top_level_imports(self) -> list[str]:
+        body = self.tree.body
+        plain = [it.name for node in body if isinstance(node, ast.Import) for it in node.names]
+        return plain + [node.module or "" for node in body if isinstance(node, ast.ImportFrom)]
+
     def visit_ImportFrom(self, node: ast.ImportFrom) -> list[ast.stmt]:
         statements: dict[str, ast.Import | ast.ImportFrom] = {}
         given = node.module or ""
         for alias in node.names:
+            # Other modules may import a name only if `__all__` or an `as` passes it on.
+            if not (alias.asname or {alias.name, "__all__"} & self.used):
+                continue
             module, name = _origins(given).get(alias.name, (given, alias.name))
             if module != given:
                 self.sources[self.stamp(str(_source_file(given)))] = None
@@ -131,4 +144,4 @@ class LinkedModule(ast.NodeTransformer):
             statement = statements.setdefault(module, ast.ImportFrom(module, [], 0))
             statement.names.append(ast.alias(name, local_name))
         self.imports += statements
-        return [ast.copy_location(each, node) for each in statements.values()]
+        return [ast.copy_location(each, node) for each in statements.values() or [ast.Pass()]]

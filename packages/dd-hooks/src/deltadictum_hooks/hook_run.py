@@ -30,6 +30,7 @@ class HookRun:
         self.adapter, self.received = adapter, received
         self.indexes: dict[str, Index | None] = {}
         self._compiled: dict[str, Index | None] = {}
+        self._sessions: dict[tuple[str, str, str], Session] = {}
         self._state_roots: dict[str, str] = {}
         moment = received.moment.call if isinstance(received.moment, Outcome) else received.moment
         around = find_root(received.cwd)
@@ -61,9 +62,10 @@ class HookRun:
         from deltadictum_core.api.local import Session
 
         root, received = root or self.home, self.received
-        return Session(
-            root, received.session, received.agent, self.adapter.NAME, self.state_root(root)
-        )
+        key = root, received.session, received.agent
+        if key not in self._sessions:
+            self._sessions[key] = Session(*key, self.adapter.NAME, self.state_root(root))
+        return self._sessions[key]
 
     def state_root(self, root: str) -> str:
         """The root that takes this project's ledgers: itself, unless it cannot be written to."""

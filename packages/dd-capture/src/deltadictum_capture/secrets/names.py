@@ -3,6 +3,7 @@
 from deltadictum_capture.secrets.shapes import Span
 from deltadictum_capture.secrets.values import (
     ALPHANUMERIC,
+    NAME_HINTS,
     is_path,
     is_placeholder,
     is_prose,
@@ -14,7 +15,6 @@ from deltadictum_capture.secrets.values import (
 )
 
 _NAME = ALPHANUMERIC + "_-."
-_HINTS = "pass pw secret token key auth cred cookie sig salt sess _pat contrase clave"
 _PASSWORDS = ("password", "passwd", "passphrase", "passcode", "contrase?a", "contrasena")
 _STRONG = (*_PASSWORDS, "secret", "token", "apikey", "sshpass", "dbpass", "storepass", "keypass")
 _SHORT = ("pass", "pwd", "pw", "pat", "auth", "credential", "credentials", "creds", "clave")
@@ -41,7 +41,7 @@ _SETTER_CALLS = ("setdefault(", "setenv(", "putenv(", "setproperty(", "variable(
 def named_secrets(text: str, lowered: str) -> list[Span]:
     found: list[Span] = []
     done = 0
-    hints = filter(lowered.__contains__, _HINTS.split())
+    hints = filter(lowered.__contains__, NAME_HINTS.split())
     for at in sorted(at for hint in hints for at in _places(lowered, hint)):
         if at < done:
             continue

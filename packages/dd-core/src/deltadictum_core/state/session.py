@@ -34,7 +34,7 @@ class Session:
     `state_root` is the root that holds its files, which differs while `.dd/` is read-only.
     """
 
-    __slots__ = ("agent", "harness", "id", "root", "state_root")
+    __slots__ = ("_folder", "agent", "harness", "id", "root", "state_root")
 
     def __init__(
         self, root: str, id: str, agent: str = "", harness: str = "", state_root: str = ""
@@ -44,6 +44,7 @@ class Session:
         self.id = file_name(id)
         self.agent = agent and file_name(agent)
         self.harness = harness
+        self._folder = ""
 
     def in_package(self, folder: str) -> "Session":
         """The same session, as the store of one of its project's packages sees it."""
@@ -51,10 +52,11 @@ class Session:
         return Session(root, self.id, self.agent, self.harness, self.state_root)
 
     def folder(self) -> str:
-        return local.ensure_folder(self.state_root, f"{SESSIONS}/{self.id}")
+        self._folder = self._folder or local.ensure_folder(self.state_root, f"{SESSIONS}/{self.id}")
+        return self._folder
 
     def existing_folder(self) -> str | None:
-        return local.existing_folder(self.state_root, f"{SESSIONS}/{self.id}")
+        return self._folder or local.existing_folder(self.state_root, f"{SESSIONS}/{self.id}")
 
     def record(self, rows: "list[dict[str, Any]]") -> None:
         common = {"at": int(time.time()), "agent": self.agent}

@@ -39,7 +39,7 @@ def _held(run: HookRun, ledger: Ledger, decision: Decision) -> list[CompiledMemo
     call, unsent = run.received.moment, ""
     if not isinstance(call, Call):
         return []
-    if run.adapter.DEFERS:
+    if run.adapter.DEFERS and any(hit.memory.hold for hit in decision.hits):
         from deltadictum_hooks.delivery.deferred import waiting_text
 
         unsent = waiting_text(run.session())

@@ -114,7 +114,8 @@ def precompile() -> None:
 
 
 def _package_folders() -> list[Path]:
-    names = ["deltadictum_core", *(p.import_name for p in extensions.PACKAGES if p.installed)]
+    """This package comes first, since a hook finds the others through its bundle."""
+    names = [*(p.import_name for p in extensions.PACKAGES if p.installed), "deltadictum_core"]
     return [folder for name in names if (folder := _location(name))]
 
 
