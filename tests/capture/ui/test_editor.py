@@ -152,6 +152,33 @@ def test_text_survives_the_removal_of_its_file(project, person):
     assert project.dd_json("show", "a/x")["body"] == "Worth keeping."
 
 
+def test_a_form_that_is_sent_twice_is_saved_once_and_says_so(project, person):
+    page = person.open("/new")
+
+    for _ in range(2):
+        assert "Added tax/rounding" in person.press(page, "Save", TYPED).text
+
+    assert len(project.dd_json("list", "--all")) == 1
+
+
+def test_commas_part_entries_except_where_they_belong_to_one(project, person):
+    project.remember("a/x", triggers=[{"on": ["failure"], "paths": ["a,b.txt"]}])
+    typed = {
+        "triggers[0].paths": f"a,b.txt\r\nsrc/{{a,{{b,c}}}}.py,{project.root}/docs/",
+        "triggers[0].commands": "make, cut -d, -f1, gh pr view --json title,body",
+        "triggers[0].output": "sorry, try again",
+    }
+
+    person.press(person.open("/edit/a-x"), "Save", typed)
+
+    assert project.dd_json("show", "a/x")["triggers"][0] == {
+        "on": ["failure"],
+        "paths": ["a,b.txt", "src/{a,{b,c}}.py", "docs/"],
+        "commands": ["make", "cut -d, -f1", "gh pr view --json title,body"],
+        "output": ["sorry, try again"],
+    }
+
+
 def test_triggers_can_be_tried_while_the_rest_is_unfinished(person):
     unfinished = {"topic": "Not A Topic", "check.say": "Half", "triggers[0].paths": "src/a.py"}
 

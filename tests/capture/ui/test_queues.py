@@ -122,7 +122,7 @@ def test_evidence_that_changes_while_it_runs_is_queued_and_reverified(project, p
     assert "The evidence in tests/a.py:2-2 has changed" in page.text and "TWO" in page.text
     assert person.press(page, "Re-verify").count("stale") == 0
     (project.root / "tests/a.py").unlink()
-    page = person.press(person.open("/queue/stale"), "Re-verify")
+    page = person.press(person.open("/queue/stale"), "Re-verify", tick=["a/x"])
     assert "is not a file of this project" in page.text and page.count("stale") == 1
 
 
@@ -146,7 +146,7 @@ def test_keeping_one_side_of_a_conflict_supersedes_the_other(project, person):
 
 
 @pytest.mark.parametrize(
-    ("label", "archived"), [("Archive", ["b-y"]), ("Archive the other", ["a-x"]), ("Keep both", [])]
+    ("label", "archived"), [("Archive b/y", ["b-y"]), ("Archive a/x", ["a-x"]), ("Keep both", [])]
 )
 def test_duplicates_are_found_and_answered(project, person, label, archived):
     said = {"title": "Carts expire", "body": "A nightly job deletes carts after fourteen days."}
@@ -208,6 +208,20 @@ def test_a_json_memory_keeps_its_page_when_it_becomes_toml(project, person):
     page = person.press(page, "Restore")
 
     assert page.status == 200 and statuses(project) == {"old-one": "active"}
+
+
+def test_a_rewrite_from_another_checkout_is_put_back_from_git(project, person):
+    file = project.remember("a/x", body="As a person wrote it.")
+    before = file.read_bytes()
+    project.commit()
+    project.remember("a/x", body="Rewritten.", review={"accepted": {"by": "agent"}})
+    project.commit()
+
+    page = person.open("/queue/unreviewed")
+
+    assert "As a person wrote it" in page.text and "by a person" not in page.text
+    assert person.press(page, "Put it back").count("unreviewed") == 0
+    assert file.read_bytes() == before
 
 
 def test_what_an_agent_removed_can_be_restored(project, person):

@@ -21,7 +21,7 @@ class Duplicates:
         self._closest: dict[str, tuple[float, str]] = {}
 
     def update(self, live: Iterable[Entry]) -> None:
-        old, self._entries = self._entries, {entry.name: entry for entry in live}
+        old, self._entries = self._entries, {entry.path: entry for entry in live}
         same = {n for n, e in self._entries.items() if n in old and old[n].version == e.version}
         gone, fresh = old.keys() - same, [name for name in self._entries if name not in same]
         for name in gone:
@@ -58,9 +58,9 @@ class Duplicates:
         pairs = {}
         for name, (score, other) in self._closest.items():
             older, newer = sorted((self._entries[name], self._entries[other]), key=_age)
-            pairs[newer.name, older.name] = newer, older, score
+            pairs[newer.path, older.path] = newer, older, score
         return list(pairs.values())
 
 
 def _age(entry: Entry) -> tuple[str, str]:
-    return entry.memory.created or "", entry.name
+    return entry.memory.created or "", entry.path

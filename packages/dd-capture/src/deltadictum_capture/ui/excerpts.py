@@ -7,6 +7,7 @@ from attrs import frozen
 
 from deltadictum_core.api.delivery import FILE_BYTES, citation, locate
 from deltadictum_core.api.model import Evidence, Memory
+from deltadictum_core.api.store import text_lines
 from deltadictum_core.api.system import inside, read_inside
 
 _AROUND, _MOST_LINES, _OPENING_LINES, _WIDTH = 2, 200, 12, 400
@@ -39,13 +40,13 @@ def _excerpt(root: str, item: Evidence) -> Excerpt:
     if data is None:
         return Excerpt(item, "gone" if inside(root, item.path) else "outside the project")
     state, cited = _locate(data, item)
-    if b"\0" in data[:8000]:
+    if is_binary(data):
         return Excerpt(item, state)
-    lines = data.decode("utf-8-sig", "replace").removesuffix("\n").split("\n")
+    lines = text_lines(data)
     first, last = (max(cited[0] - _AROUND, 1), cited[1] + _AROUND) if cited else (1, len(lines))
     wanted = range(first, min(last, len(lines)) + 1)
     shown = tuple(
-        (n, _clipped(lines[n - 1]), cited is not None and cited[0] <= n <= cited[1])
+        (n, clipped(lines[n - 1]), cited is not None and cited[0] <= n <= cited[1])
         for n in wanted[: _MOST_LINES if cited else _OPENING_LINES]
     )
     return Excerpt(item, state, shown, len(wanted) - len(shown))
@@ -63,5 +64,9 @@ def _locate(data: bytes, item: Evidence) -> tuple[EvidenceState, tuple[int, int]
     return intact if now[0] == item.lines[0] else "moved", now
 
 
-def _clipped(line: str) -> str:
-    return f"{line[:_WIDTH]}…" if len(line) > _WIDTH else line.removesuffix("\r")
+def is_binary(data: bytes) -> bool:
+    return b"\0" in data[:8000]
+
+
+def clipped(line: str) -> str:
+    return f"{line[:_WIDTH]}…" if len(line) > _WIDTH else line

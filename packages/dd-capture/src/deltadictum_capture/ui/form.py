@@ -2,22 +2,27 @@
 
 A form is a table of texts, with a list of such tables for each part that can be repeated. Its
 controls are named as the model names fields in its errors, such as `triggers[0].paths`.
+A box with nothing in it is no example, so an empty one has a tick, and `empty` has its place.
 """
 
 import json
 import re
+from pathlib import Path
 from typing import Any
 
 from starlette.datastructures import ImmutableMultiDict
 
+from deltadictum_capture.ui.typed import as_range, entries_of, from_root
 from deltadictum_core.api.footprint import texts
 from deltadictum_core.api.model import (
     FORM_ALLOWS,
+    FORM_KEYS,
     Check,
     CheckForm,
     Key,
     Pattern,
     Trigger,
+    glob_keys,
     keys_of,
     rule_or_pattern,
     unwrap,
@@ -42,9 +47,10 @@ PARTS = {
 }
 _CHECK = tuple(key.name for key in CHECK_KEYS)
 _LISTS = {"on", *(key.name for key in TRIGGER_KEYS + CHECK_KEYS if key.is_list)}
+_GLOBS = {key.name for part in (Trigger, Check) for key in glob_keys(part)}
 _FLAGS = [key.name for key in CHECK_KEYS if key.is_flag]
 # These ride in `kept` too, since their text alone does not tell whether they have changed.
-_AS_SAVED = ("on", "if_syntax")
+_AS_SAVED = (*_LISTS, "if_syntax")
 _FORM_TITLES: dict[CheckForm, str] = {
     "content": "Finds text in a file",
     "syntax": "Finds syntax in a file",
@@ -80,7 +86,8 @@ def form_of(data: dict[str, Any]) -> Form:
     return (
         {key: data.get(key, "") for key in TEXTS}
         | {part: [_row(row, keys) for row in data.get(part, [])] for part, keys in PARTS.items()}
-        | {name: examples.get(name, []) for name in EXAMPLES}
+        | {name: list(filter(None, examples.get(name, []))) for name in EXAMPLES}
+        | {"empty": {n: str(examples[n].index("")) for n in EXAMPLES if "" in examples.get(n, [])}}
         | {"hold": bool(data.get("hold")), "check": _row(check, _CHECK)}
     )
 
@@ -110,6 +117,7 @@ def read_form(fields: ImmutableMultiDict[str, str]) -> Form:
         {key: fields.get(key, "") for key in TEXTS}
         | {part: [row(prefix, keys) for prefix in prefixes(part)] for part, keys in PARTS.items()}
         | {name: list(filter(None, fields.getlist(f"check.examples.{name}"))) for name in EXAMPLES}
+        | {"empty": {n: fields[f"empty.{n}"] for n in EXAMPLES if f"empty.{n}" in fields}}
         | {"hold": "hold" in fields, "check": row("check", _CHECK)}
     )
 
@@ -124,7 +132,7 @@ def rearrange(form: Form, op: str) -> str:
             form[name].append("")
             return "check"
         case ["remove", "check"]:
-            form |= {"check": _row({}, _CHECK)} | {name: [] for name in EXAMPLES}
+            form |= {"check": _row({}, _CHECK), "empty": {}} | {name: [] for name in EXAMPLES}
             return "check"
         case ["remove", part, number] if part in PARTS:
             form[part] = [row for n, row in enumerate(form[part]) if str(n) != number]
@@ -137,15 +145,14 @@ def has_check(form: Form) -> bool:
     return any(form["check"][key].strip() for key in said) or any(form[n] for n in EXAMPLES)
 
 
-def data_of(form: Form) -> dict[str, Any]:
-    """The keys of a memory's file, for the model to judge."""
+def data_of(form: Form, root: Path) -> dict[str, Any]:
+    """The keys of a memory's file, for the model to judge. Its paths start at `root`."""
     data = {key: form[key] for key in (*TEXTS, "hold")}
-    data |= {part: [_table(row) for row in form[part]] for part in PARTS}
+    data |= {part: [_table(row, root) for row in form[part]] for part in PARTS}
     for trigger, row in zip(data["triggers"], form["triggers"], strict=True):
         trigger["on"] = _ticked_kinds(row)
     if has_check(form):
-        examples = {name: form[name] for name in EXAMPLES if form[name]}
-        data["check"] = _table(form["check"]) | ({"examples": examples} if examples else {})
+        data["check"] = _check(form, root)
     return data
 
 
@@ -155,24 +162,43 @@ def _ticked_kinds(row: dict[str, str]) -> list[str]:
     return were if set(were) == set(ticked) else ticked
 
 
-def _table(row: dict[str, str]) -> dict[str, Any]:
+def _check(form: Form, root: Path) -> dict[str, Any]:
+    check = _table(form["check"], root)
+    # `on` has no control, so it goes when a check on files becomes one on commands, or back.
+    on, on_commands = set(texts(check.get("on"))), check.keys() & FORM_KEYS["command"]
+    if "run" not in on if on_commands else on == {"run"}:
+        check.pop("on", None)
+    examples = {name: found for name in EXAMPLES if (found := _examples(form, name))}
+    return check | ({"examples": examples} if examples else {})
+
+
+def _examples(form: Form, name: str) -> list[str]:
+    examples = list(form[name])
+    if (place := form["empty"].get(name)) is not None:
+        examples.insert(int(place[:9]) if place.isdecimal() else len(examples), "")
+    return examples
+
+
+def _table(row: dict[str, str], root: Path) -> dict[str, Any]:
     typed = {key: text for key, text in row.items() if key != "kept"}
     # A blank can be the whole of a pattern, and matters at either end of one.
     values = {key: text if key in _PATTERNS else text.strip() for key, text in typed.items()}
     kept = _kept(row["kept"])
-    saved_syntax = kept.pop("if_syntax", None)
-    table = kept | {key: _value(key, text) for key, text in values.items() if text}
-    # A pattern that happens to be JSON stays a pattern.
-    if saved_syntax and saved_syntax == values.get("if_syntax"):
-        table["if_syntax"] = saved_syntax
-    return table
+    table = {key: _value(key, text, kept.get(key), root) for key, text in values.items() if text}
+    return {key: value for key, value in kept.items() if key not in typed} | table
 
 
-def _value(key: str, text: str) -> Any:
+def _value(key: str, text: str, saved: object, root: Path) -> Any:
     if key in _LISTS:
-        return [line.strip() for line in text.split("\n") if line.strip()]
+        entries = entries_of(key, text, texts(saved))
+        return [from_root(entry, root) for entry in entries] if key in _GLOBS else entries
     if key == "if_syntax":
-        return rule_or_pattern(text)
+        # A pattern that happens to be JSON stays a pattern.
+        return text if text == saved else rule_or_pattern(text)
+    if key == "path":
+        return from_root(text, root)
+    if key == "lines":
+        return as_range(text)
     return True if key in _FLAGS else text
 
 

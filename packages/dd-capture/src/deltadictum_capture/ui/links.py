@@ -1,11 +1,15 @@
 """Addresses within the UI."""
 
 import re
+from pathlib import PurePosixPath
 from urllib.parse import parse_qsl, quote, urlencode
 
 from starlette.requests import Request
 
+from deltadictum_core.api.model import shown
+from deltadictum_core.api.sources import PROJECT
 from deltadictum_core.api.store import Entry, Snapshot
+from deltadictum_core.api.system import DDError
 
 _LOCAL = re.compile(r"/(?![/\\])[!-~]*")
 _PLAIN_ID = re.compile(r"[\w-]+")
@@ -33,11 +37,37 @@ def _address(path: str, query: str) -> str:
     return f"{path}?{query}" if query else path
 
 
+def file_key(entry: Entry) -> str:
+    """A memory's file, among those of every source."""
+    return entry.name if entry.source == PROJECT else f"{entry.source.label}:{entry.name}"
+
+
 def name_in_address(snapshot: Snapshot, entry: Entry) -> str:
     """The id where it will do, since a file's name changes when JSON becomes TOML."""
     id = entry.memory.id
-    plain = _PLAIN_ID.fullmatch(id) and len(snapshot.with_id(id)) == 1
-    return escaped(id if plain else entry.name)
+    plain = entry.source == PROJECT and _PLAIN_ID.fullmatch(id) and len(snapshot.with_id(id)) == 1
+    return escaped(id if plain else file_key(entry))
+
+
+def exactly(snapshot: Snapshot, name: str) -> Entry:
+    """The memory with this file, or the project's with this id or topic; else DDError.
+
+    Commands also take the start of an id. Here that would lead to another memory once the one
+    that a page showed is gone.
+    """
+    for entry in snapshot.entries:
+        if name.endswith(entry.name) and file_key(entry) == name:
+            return entry
+    own = [
+        e for e in snapshot.entries if name in (e.memory.id, e.memory.topic) and e.source == PROJECT
+    ]
+    if own:
+        return Snapshot(tuple(own)).find(name)
+    for problem in snapshot.problems:
+        file = PurePosixPath(problem.file)
+        if problem.severity == "error" and name.rpartition(":")[2] in (file.name, file.stem):
+            raise DDError(f"{shown(name)} cannot be read: {problem}")
+    raise DDError(f"no memory is named {shown(name)}")
 
 
 def escaped(name: str) -> str:

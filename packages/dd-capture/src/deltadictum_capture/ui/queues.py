@@ -24,7 +24,7 @@ QUEUES = {
     "requests": Queue(
         TITLES["requests"],
         "Agents asked to archive, revise or dispute these. Granting a revision disputes the "
-        "memory until someone edits it.",
+        "memory until a person edits it.",
         ("grant", "dismiss"),
     ),
     "unreviewed": Queue(
@@ -55,7 +55,7 @@ QUEUES = {
     "duplicates": Queue(
         "Duplicates",
         "Live memories on different topics that say much the same.",
-        ("archive", "keep_both"),
+        ("keep_both", "archive"),
     ),
     "hubs": Queue(
         "Hubs",

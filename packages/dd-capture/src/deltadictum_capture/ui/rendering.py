@@ -3,6 +3,7 @@
 import datetime
 import heapq
 import re
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -10,14 +11,18 @@ from markupsafe import Markup
 from starlette.responses import HTMLResponse, Response
 
 from deltadictum_capture.health.findings import trigger_data
-from deltadictum_capture.ui.actions import ACTIONS, actions_for
+from deltadictum_capture.ui.actions import ACTIONS, actions_for, request_kinds
 from deltadictum_capture.ui.differences import differences
+from deltadictum_capture.ui.evidence_changes import evidence_changes
 from deltadictum_capture.ui.excerpts import excerpts
-from deltadictum_capture.ui.links import escaped, with_query
+from deltadictum_capture.ui.links import escaped, file_key, with_query
+from deltadictum_capture.ui.origins import author_of, group_of, is_still_in_guide, worth_saying
 from deltadictum_capture.ui.queues import QUEUES
+from deltadictum_core.api.adopting import tokens_of
 from deltadictum_core.api.delivery import label, spell_out
-from deltadictum_core.api.model import to_data
-from deltadictum_core.api.store import Entry
+from deltadictum_core.api.model import Memory, to_data
+from deltadictum_core.api.sources import PROJECT
+from deltadictum_core.api.store import Entry, before_rewrite
 from deltadictum_core.api.system import count
 
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
@@ -53,9 +58,18 @@ def _ago(moment: str) -> str:
     return next(spans, "just now")
 
 
+def _key(entry: Entry) -> str:
+    return escaped(file_key(entry))
+
+
+def _before_rewrite(root: Path, entry: Entry) -> Memory | None:
+    before = before_rewrite(root, entry) if entry.source == PROJECT else None
+    return before[0] if before else None
+
+
 def _handle(entry: Entry) -> str:
     """How a form names a memory: with its version, so that nobody decides on text unseen."""
-    return f"{entry.version}:{escaped(entry.name)}"
+    return f"{entry.version}:{_key(entry)}"
 
 
 _templates = Environment(
@@ -69,7 +83,11 @@ _templates = Environment(
 )
 _templates.filters |= {
     "ago": _ago,
+    "author": author_of,
     "counted": count,
+    "group": group_of,
+    "key": _key,
+    "tokens": tokens_of,
     "handle": _handle,
     "kind_label": label,
     "number": "{:,}".format,
@@ -77,14 +95,19 @@ _templates.filters |= {
     "trigger_data": trigger_data,
     "with_code": _with_code,
     "with_query": with_query,
+    "worth_saying": worth_saying,
 }
+_templates.tests["still_in_guide"] = is_still_in_guide
 _templates.globals.update(
     ACTIONS=ACTIONS,
     QUEUES=QUEUES,
     actions_for=actions_for,
+    before_rewrite=_before_rewrite,
     differences=differences,
+    evidence_changes=evidence_changes,
     excerpts=excerpts,
     first_in_order=heapq.nsmallest,
+    request_kinds=request_kinds,
     to_data=to_data,
 )
 

@@ -8,11 +8,12 @@ from starlette.datastructures import ImmutableMultiDict
 from starlette.exceptions import HTTPException
 from starlette.responses import RedirectResponse, Response
 
-from deltadictum_capture.ui.actions import Notice, Notices
-from deltadictum_capture.ui.links import local, name_in_address, with_query
+from deltadictum_capture.ui.links import exactly, local, name_in_address, with_query
+from deltadictum_capture.ui.notices import Notice, Notices
 from deltadictum_capture.ui.rendering import html
 from deltadictum_capture.ui.state import State, Watcher
-from deltadictum_core.api.store import Entry, Store
+from deltadictum_core.api.sources import CombinedStore
+from deltadictum_core.api.store import Entry
 from deltadictum_core.api.system import DDError
 
 Fields = ImmutableMultiDict[str, str]
@@ -22,7 +23,7 @@ Fields = ImmutableMultiDict[str, str]
 class PageRequest:
     """`name` is the last part of the path, and `fields` are the form's or else the query's."""
 
-    store: Store
+    memories: CombinedStore
     watcher: Watcher
     notices: Notices
     address: str
@@ -38,7 +39,7 @@ class PageRequest:
 
     def entry(self) -> Entry:
         try:
-            return self.state.snapshot.find(self.name)
+            return exactly(self.state.snapshot, self.name)
         except DDError as error:
             raise HTTPException(404, str(error)) from None
 

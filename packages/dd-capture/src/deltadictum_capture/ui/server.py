@@ -20,14 +20,14 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from deltadictum_capture.ui.actions import Notices
 from deltadictum_capture.ui.links import local_address, with_query
+from deltadictum_capture.ui.notices import Notices
 from deltadictum_capture.ui.pages import changes, editor, lists, memory
 from deltadictum_capture.ui.rendering import html
 from deltadictum_capture.ui.request import Fields, PageRequest
 from deltadictum_capture.ui.state import Watcher
 from deltadictum_core.api.output import say
-from deltadictum_core.api.store import Store
+from deltadictum_core.api.sources import CombinedStore
 from deltadictum_core.api.system import DDError
 
 HOST, USUAL_PORT = "127.0.0.1", 7733
@@ -93,7 +93,9 @@ _LOCKED = """<!doctype html><html lang="en"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
 <title>Locked - DD</title><h1>This browser has no key</h1>
 <p>Open the whole address that <code>deltadictum ui</code> printed. Each run has a new one.</p>
-<p><a href="/">Try again</a></p></html>"""
+<p>{way_on}</p></html>"""
+_TRY_AGAIN = '<a href="/">Try again</a>'
+_SEND_AGAIN = "Nothing was saved. Open it in another tab, then reload this one to send it again."
 
 
 class Guard:
@@ -136,7 +138,8 @@ class Guard:
             return response
         if _same(request.cookies.get(self._cookie, ""), self._pass):
             return None
-        return HTMLResponse(_LOCKED, 403)
+        way_on = _SEND_AGAIN if request.method == "POST" else _TRY_AGAIN
+        return HTMLResponse(_LOCKED.format(way_on=way_on), 403)
 
 
 def _same(given: str, secret: str) -> bool:
@@ -160,16 +163,33 @@ _ROUTES: list[tuple[str, str, Handler]] = [
 ]
 
 
+class _LastChange:
+    """A double click sends a form twice, and the browser shows only the second answer."""
+
+    def __init__(self) -> None:
+        self._last: tuple[object, object, Response] | None = None
+
+    def once(self, handler: Handler, request: PageRequest) -> Response:
+        form, before = (request.address, request.fields.multi_items()), request.memories.load()
+        if self._last and self._last[0] == form and self._last[1] is before:
+            return RedirectResponse(self._last[2].headers["location"], 303)
+        response = handler(request)
+        if response.status_code == 303 and (after := request.memories.load()) is not before:
+            self._last = form, after, response
+        return response
+
+
 def create_app(root: Path) -> Starlette:
-    store, notices, lock = Store(root), Notices(), threading.Lock()
-    watcher = Watcher(store)
+    memories, notices, lock = CombinedStore(root), Notices(), threading.Lock()
+    watcher, last_change = Watcher(memories), _LastChange()
 
     def answer(handler: Handler, request: Request, fields: Fields) -> Response:
         # One person is served, and threads that took turns at the interpreter would be slower.
         with lock:
-            return handler(
-                PageRequest(store, watcher, notices, local_address(request), _name(request), fields)
-            )
+            address, name = local_address(request), _name(request)
+            asked = PageRequest(memories, watcher, notices, address, name, fields)
+            saves = handler in (editor.submit, changes.change)
+            return last_change.once(handler, asked) if saves else handler(asked)
 
     def route(method: str, path: str, handler: Handler) -> Route:
         async def endpoint(request: Request) -> Response:

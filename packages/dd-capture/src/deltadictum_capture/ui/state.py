@@ -16,16 +16,18 @@ from deltadictum_capture.health.usage import Usage, read_usage
 from deltadictum_capture.maintenance.run import last_finished
 from deltadictum_capture.maintenance.sessions import session_folders
 from deltadictum_capture.ui.duplicates import Duplicates
+from deltadictum_capture.ui.forecast import Forecast
+from deltadictum_capture.ui.origins import review_order
 from deltadictum_capture.ui.queues import QUEUES
 from deltadictum_core.api import git, system
-from deltadictum_core.api.lint import Context, Coverage
-from deltadictum_core.api.model import Memory
+from deltadictum_core.api.lint import Context, Coverage, Renames
+from deltadictum_core.api.model import Memory, Problem
 from deltadictum_core.api.review import Item, items_of
+from deltadictum_core.api.sources import PERSONAL, CombinedStore
 from deltadictum_core.api.store import (
     Entry,
     SearchIndex,
     Snapshot,
-    Store,
     detail,
     folds_case,
     removed_entries,
@@ -69,7 +71,7 @@ Placed = Iterator[tuple[str, Item]]
 class QueueBuilder:
     def __init__(self) -> None:
         self._similar = Duplicates()
-        # By file name: what an answer depended on, and the answer.
+        # By file: what an answer depended on, and the answer.
         self._items: dict[str, tuple[Hashable, list[tuple[str, Item]]]] = {}
         self._dead: dict[str, tuple[Hashable, list[str]]] = {}
 
@@ -85,42 +87,52 @@ class QueueBuilder:
             queues[name].append(item)
         for items in queues.values():
             items.sort(key=lambda item: (item.entry.memory.created or "", item.entry.name))
+        queues["candidates"].sort(key=lambda item: review_order(item.entry))
         for name, item in _noisy(context.snapshot, usage, hubs):  # The costliest first.
-            queues[name].append(item)
+            if not item.entry.source.is_read_only:
+                queues[name].append(item)
         return queues
 
     def _for_review(self, context: Context, on_disk: ProjectStamps) -> Placed:
         known, self._items = self._items, {}
         for entry in (*context.snapshot.entries, *on_disk.removed):
             stamps = tuple(map(on_disk.stamps.get, watched_paths(entry.memory)))
-            key = (entry.version, entry.status, on_disk.days, stamps)
-            was, items = known.get(entry.name, (None, []))
+            key = (entry.version, entry.status, entry.standing, on_disk.days, stamps)
+            was, items = known.get(entry.path, (None, []))
             if was != key or entry.status != "active":
                 items = list(items_of(context.root, context.snapshot, entry))
-            self._items[entry.name] = key, items
+            self._items[entry.path] = key, items
             yield from items
 
     def _dead_triggers(self, context: Context) -> Placed:
-        live, known = context.snapshot.live, self._dead
-        keys = {entry.name: (entry.version, context.coverage) for entry in live}
-        fresh = [e for e in live if e.name not in known or known[e.name][0] != keys[e.name]]
+        # A pack's or a person's globs are for many repositories, and need not fit this one.
+        live = [e for e in context.snapshot.live if e.source.kind in ("project", "package")]
+        known = self._dead
+        keys = {entry.path: (entry.version, context.coverage) for entry in live}
+        fresh = [e for e in live if e.path not in known or known[e.path][0] != keys[e.path]]
         self._dead = {name: known[name] for name in keys if name in known}
-        self._dead |= {entry.name: (keys[entry.name], []) for entry in fresh}
+        self._dead |= {entry.path: (keys[entry.path], []) for entry in fresh}
         # Findings name a memory by its id, which two files may share.
-        by_file = (evolve(e, memory=evolve(e.memory, id=e.name)) for e in fresh)
+        by_file = (evolve(e, memory=evolve(e.memory, id=e.path)) for e in fresh)
         for dead in findings.dead_triggers(evolve(context, snapshot=Snapshot(tuple(by_file)))):
             self._dead[dead.id][1].append(f"{dead.field}: {dead.why}")
         for entry in live:
-            if reasons := self._dead[entry.name][1]:
+            if reasons := self._dead[entry.path][1]:
                 yield "dead", Item(entry, tuple(reasons))
 
     def _duplicates(self, snapshot: Snapshot) -> Placed:
         self._similar.update(snapshot.live)
         for newer, older, share in self._similar.pairs():
-            # "Keep both" reviews the two at one instant, and so does a review in bulk.
-            if not _reviewed_at(newer) or _reviewed_at(newer) != _reviewed_at(older):
-                reason = f"has {share:.0%} of its words in common with {older.memory.topic}"
-                yield "duplicates", Item(newer, (reason,), (older,))
+            # "Keep both" writes in the first, and a repository never names a personal memory.
+            swap = older.source == PERSONAL != newer.source or newer.source.is_read_only
+            first, other = (older, newer) if swap else (newer, older)
+            if not (first.source.is_read_only or _kept(first, other) or _kept(other, first)):
+                reason = f"has {share:.0%} of its words in common with {other.memory.topic}"
+                yield "duplicates", Item(first, (reason,), (other,))
+
+
+def _kept(entry: Entry, beside: Entry) -> bool:
+    return beside.memory.topic in entry.memory.review.kept_beside
 
 
 def _reviewed_at(entry: Entry) -> str:
@@ -154,6 +166,7 @@ class State:
     hubs: dict[str, Hub]
     queues: dict[str, list[Item]]
     search: SearchIndex
+    forecast: Forecast
 
     @cached_property
     def context(self) -> Context:
@@ -164,6 +177,19 @@ class State:
         return Replay(self.root)
 
     @cached_property
+    def renames(self) -> Renames:
+        return Renames(self.root)
+
+    @cached_property
+    def unreadable(self) -> list[Problem]:
+        return [problem for problem in self.snapshot.problems if problem.severity == "error"]
+
+    def waits(self, entry: Entry) -> list[tuple[str, Item]]:
+        """The queues that a memory is in, each with its item."""
+        placed = ((name, item) for name, items in self.queues.items() for item in items)
+        return [(name, item) for name, item in placed if item.entry.path == entry.path]
+
+    @cached_property
     def by_topic(self) -> list[Entry]:
         return sorted(self.snapshot.entries, key=lambda entry: entry.memory.topic)
 
@@ -171,15 +197,17 @@ class State:
 class Watcher:
     """Keeps a `State` up to date. Only one thread may use it at a time."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: CombinedStore) -> None:
         self._store = store
         self._queues, self._search = QueueBuilder(), SearchIndex()
         self._state: State | None = None
         self._rests_until = 0.0
 
     def look(self, *, afresh: bool = False) -> State:
-        snapshot, state = self._store.load(), self._state
         resting = not afresh and time.monotonic() < self._rests_until
+        if not resting:
+            self._store.look_for_packages()
+        snapshot, state = self._store.load(), self._state
         if state and resting:
             on_disk = evolve(state.on_disk, removed=removed_entries(self._store.root, snapshot))
         else:
@@ -206,4 +234,7 @@ class Watcher:
         noisy = hubs(root, snapshot, usage)
         queues = self._queues.queues(Context(root, snapshot, coverage), on_disk, usage, noisy)
         by_id = {hub.id: hub for hub in noisy}
-        return State(root, snapshot, on_disk, commits, coverage, usage, by_id, queues, self._search)
+        forecast = old.forecast if old and old.on_disk.head == on_disk.head else Forecast(root)
+        return State(
+            root, snapshot, on_disk, commits, coverage, usage, by_id, queues, self._search, forecast
+        )

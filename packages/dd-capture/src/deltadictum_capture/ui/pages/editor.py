@@ -4,18 +4,20 @@ from collections.abc import Iterable
 from typing import Any, get_args
 
 from attrs import evolve
+from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from deltadictum_capture.ui import form as forms
-from deltadictum_capture.ui.actions import notice_of
 from deltadictum_capture.ui.differences import differences
 from deltadictum_capture.ui.drafts import by_control, judge_draft, judge_for_trial
 from deltadictum_capture.ui.dry_run import dry_run
 from deltadictum_capture.ui.form import Form
-from deltadictum_capture.ui.links import local, name_in_address
+from deltadictum_capture.ui.links import exactly, local, name_in_address
+from deltadictum_capture.ui.notices import notice_of
 from deltadictum_capture.ui.pages.memory import preview_of
 from deltadictum_capture.ui.request import PageRequest
 from deltadictum_core.api import review
+from deltadictum_core.api.lint import Context, Coverage
 from deltadictum_core.api.model import (
     EventKind,
     InvalidMemory,
@@ -28,6 +30,7 @@ from deltadictum_core.api.model import (
     to_toml,
 )
 from deltadictum_core.api.review import TopicTaken
+from deltadictum_core.api.sources import PROJECT, placed_in_project
 from deltadictum_core.api.store import ChangedMeanwhile, Entry
 from deltadictum_core.api.system import DDError
 
@@ -35,10 +38,35 @@ from deltadictum_core.api.system import DDError
 def show(request: PageRequest) -> Response:
     if not request.name:
         return _page(request, None, forms.blank_form())
-    entry = request.entry()
-    memory = _narrowed(request, entry.memory) if request.field("narrow") else entry.memory
-    form = forms.form_of(to_data(memory))
-    return _page(request, entry, form, **_trial(request, entry, form))
+    entry = _editable(request, request.entry())
+    saved = _as_written(entry)
+    # A suggestion has its globs from the project's root, as only the project's memories do.
+    narrow = request.field("narrow") and entry.source == PROJECT
+    form = forms.form_of(to_data(_narrowed(request, saved) if narrow else saved))
+    return _page(request, entry, form, focus=request.field("focus"), **_trial(request, entry, form))
+
+
+def _editable(request: PageRequest, entry: Entry) -> Entry:
+    try:
+        request.memories.store_to_change(entry.source)
+    except DDError as error:
+        raise HTTPException(409, str(error)) from None
+    return entry
+
+
+def _as_written(entry: Entry) -> Memory:
+    return entry.written or entry.memory
+
+
+def _read(
+    request: PageRequest, entry: Entry | None, form: Form
+) -> tuple[dict[str, Any], Memory | None, Context]:
+    """What a draft is judged by: its keys, the saved memory, and the store that it belongs to."""
+    source = entry.source if entry else PROJECT
+    store, coverage = request.memories.store_of(source), request.state.coverage
+    coverage = Coverage.of(store.root) if source.kind == "package" else coverage
+    context = Context(store.root, store.load(), coverage)
+    return forms.data_of(form, store.root), _as_written(entry) if entry else None, context
 
 
 def _narrowed(request: PageRequest, memory: Memory) -> Memory:
@@ -53,15 +81,16 @@ def _narrowed(request: PageRequest, memory: Memory) -> Memory:
 def submit(request: PageRequest) -> Response:
     form, op = forms.read_form(request.fields), request.field("op")
     try:
-        entry = request.state.snapshot.find(request.name) if request.name else None
+        entry = exactly(request.state.snapshot, request.name) if request.name else None
     except DDError as error:
         gone = f"{error}. Its file was removed or damaged meanwhile; saving makes a new memory."
         return _page(request, None, form, 409, [Problem("", 1, "", gone)])
+    entry = _editable(request, entry) if entry else None
     if op == "preview":
         return request.render("dry_run", **_trial(request, entry, form))
     if op == "try":
         return _page(request, entry, form, focus="dry-run", **_trial(request, entry, form))
-    if op.startswith(("add ", "remove ")):
+    if op == "redraw" or op.startswith(("add ", "remove ")):
         return _page(request, entry, form, focus=forms.rearrange(form, op))
     # Saving over a change takes a button of its own, which names the version that was shown.
     version = op.removeprefix("overwrite ") if op.startswith("overwrite ") else None
@@ -69,14 +98,15 @@ def submit(request: PageRequest) -> Response:
 
 
 def _trial(request: PageRequest, entry: Entry | None, form: Form) -> dict[str, Any]:
-    state, saved = request.state, entry.memory if entry else None
-    draft = judge_for_trial(forms.data_of(form), saved, state.context)
+    state, draft = request.state, judge_for_trial(*_read(request, entry, form))
     if draft.memory is None:
         return {"problems": draft.problems, "run": None}
-    arriving = evolve(draft.memory, review=Review(reviewed=Mark("person")))
+    memory = placed_in_project(draft.memory, entry.source if entry else PROJECT, state.root)
+    arriving = evolve(memory, review=Review(reviewed=Mark("person")))
     return {
         "problems": draft.problems,
-        "run": dry_run(state, draft.memory, saved),
+        "tried": memory,
+        "run": dry_run(state, memory, entry.memory if entry else None),
         "delivery": preview_of(arriving, state.context),
     }
 
@@ -84,22 +114,24 @@ def _trial(request: PageRequest, entry: Entry | None, form: Form) -> dict[str, A
 def _save(request: PageRequest, entry: Entry | None, form: Form, version: str) -> Response:
     if entry and entry.version != version:
         return _conflict(request, entry, form)
-    draft = judge_draft(forms.data_of(form), entry.memory if entry else None, request.state.context)
+    draft = judge_draft(*_read(request, entry, form))
     if draft.memory is None or draft.errors:
         return _page(request, entry, form, 422, draft.problems)
+    source = entry.source if entry else PROJECT
+    store = request.memories.store_to_change(source)
     try:
         if entry:
-            receipt = review.update(request.store, entry.name, draft.memory, expected=version)
+            receipt = review.update(store, entry, draft.memory)
         else:
-            receipt = review.add(request.store, draft.memory)
+            receipt = review.add(store, draft.memory)
     except ChangedMeanwhile:
         return submit(evolve(request))  # A new visit sees the file as it is now.
     except DDError as error:
         return _page(request, entry, form, 422, _problems_of(error))
-    saved = receipt.entry if receipt.entries else entry
+    saved = evolve(receipt.entry, source=source) if receipt.entries else entry
     assert saved is not None
-    notice = notice_of(f"{'Saved' if entry else 'Added'} {saved.memory.topic}", receipt)
-    address = f"/memory/{name_in_address(request.store.load(), saved)}"
+    notice = notice_of(f"{'Saved' if entry else 'Added'} {saved.memory.topic}", {source: receipt})
+    address = f"/memory/{name_in_address(request.memories.load(), saved)}"
     return request.redirect(request.field("back") or address, notice)
 
 
@@ -110,11 +142,11 @@ def _problems_of(error: DDError) -> list[Problem]:
 
 
 def _conflict(request: PageRequest, entry: Entry, form: Form) -> Response:
-    data = forms.data_of(form)
-    mine = judge_draft(data, entry.memory, request.state.context).memory
+    data, saved, context = _read(request, entry, form)
+    mine, theirs = judge_draft(data, saved, context).memory, _as_written(entry)
     conflict = {
-        "differences": differences(entry.memory, mine or data),
-        "theirs": to_toml(entry.memory),
+        "differences": differences(theirs, mine or data),
+        "theirs": to_toml(theirs),
         "mine": to_toml(mine) if mine else "",
     }
     return _page(request, entry, form, 409, conflict=conflict)

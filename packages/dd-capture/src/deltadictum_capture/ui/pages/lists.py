@@ -1,6 +1,7 @@
 """The pages that list memories: a queue, all memories, and the dashboard."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import Generic, TypeVar, get_args
 
@@ -8,6 +9,7 @@ from attrs import frozen
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from deltadictum_capture.ui.origins import group_of, is_still_in_guide
 from deltadictum_capture.ui.queues import QUEUES
 from deltadictum_capture.ui.request import PageRequest
 from deltadictum_capture.ui.state import State
@@ -46,12 +48,23 @@ def _page(request: PageRequest, items: Sequence[T], size: int) -> Page[T]:
 def queue(request: PageRequest) -> Response:
     if request.name not in QUEUES:
         raise HTTPException(404, "there is no such queue")
-    queues = request.state.queues
+    state, items = request.state, request.state.queues[request.name]
+    groups = Counter(group_of(item.entry) for item in items if request.name == "candidates")
+    # Once a group has been cleared, its page goes on with the others.
+    group = request.field("from") if request.field("from") in groups else ""
+    page = _page(
+        request, [i for i in items if not group or group_of(i.entry) == group], _QUEUE_PAGE
+    )
+    if groups:
+        state.forecast.prepare(item.entry.memory for item in page.items)
     return request.render(
         "queue",
         name=request.name,
-        page=_page(request, queues[request.name], _QUEUE_PAGE),
-        next_queue=next((name for name in QUEUES if queues[name]), None),
+        page=page,
+        groups=groups,
+        group=group,
+        can_slim=not items and any(is_still_in_guide(e.memory) for e in state.snapshot.live),
+        next_queue=next((name for name in QUEUES if state.queues[name]), None),
     )
 
 
@@ -86,7 +99,6 @@ def dashboard(request: PageRequest) -> Response:
     return request.render(
         "dashboard",
         waiting={name: items for name, items in state.queues.items() if items},
-        problems=[problem for problem in state.snapshot.problems if problem.severity == "error"],
         overall=usage.overall(),
         days=usage.per_day(),
         funnel=usage.funnel(),

@@ -9,8 +9,9 @@ from deltadictum_capture.ui.state import State
 from deltadictum_core.api.delivery import CLOSING, estimate_tokens, heading, place_of, render
 from deltadictum_core.api.events import Event
 from deltadictum_core.api.lint import Context, lint_entry
-from deltadictum_core.api.model import Mark, Memory, load_settings, to_data
+from deltadictum_core.api.model import Mark, Memory, Trigger, load_settings, to_data
 from deltadictum_core.api.review import Item
+from deltadictum_core.api.sources import PROJECT
 from deltadictum_core.api.store import Entry, compile_memory, detail, noted
 
 _MARKS = ("accepted", "reviewed", "disputed", "rejected", "archived")
@@ -25,9 +26,8 @@ def show(request: PageRequest) -> Response:
         if entry.is_live
         else noted(evolve(memory, status="active"), reviewed=Mark("person"))
     )
-    waits = [
-        (n, i) for n, items in state.queues.items() for i in items if i.entry.name == entry.name
-    ]
+    waits = state.waits(entry)
+    problems = lint_entry(entry, state.context) if entry.source == PROJECT else []
     return request.render(
         "memory",
         entry=entry,
@@ -35,7 +35,7 @@ def show(request: PageRequest) -> Response:
         muted=memory.topic in load_settings(state.root).muted,
         waits=waits,
         # The queues already speak of the others.
-        problems=[p for p in lint_entry(entry, state.context) if not _is_queued(p.field, waits)],
+        problems=[p for p in problems if not _is_queued(p.field, waits)],
         evidence=excerpts(state.root, memory),
         check=to_data(memory).get("check"),
         use=state.usage.of(memory.id),
@@ -86,7 +86,8 @@ def preview_of(memory: Memory, context: Context) -> Preview:
 
 def _place(memory: Memory, context: Context) -> str:
     """A place at which the memory's first trigger fires."""
-    trigger = memory.triggers[0]
+    # A personal memory has none here if all its globs lie outside the project.
+    trigger = memory.triggers[0] if memory.triggers else Trigger(("read",))
     if not trigger.paths and trigger.on[0] not in ("read", "edit", "write"):
         return place_of(Event(trigger.on[0]))
     files = context.coverage.covered(trigger.paths or ("**",), trigger.not_paths)

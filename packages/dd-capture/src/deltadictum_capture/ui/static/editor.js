@@ -1,45 +1,119 @@
-// The dry run follows the typing, and leaving asks before it loses any.
+// The dry run follows the typing, and nothing typed is lost: the page is left only once the server
+// has saved it, and until then the browser keeps a draft.
 
 const form = document.getElementById("editor");
-const panel = document.getElementById("dry-run");
+const byId = (id) => document.getElementById(id);
 const PAUSE_MILLISECONDS = 350;
+// Projects take turns at one port, and so share the browser's storage.
+const draftKey = `draft ${form.dataset.project} ${location.pathname}`;
 let unsaved = form.hasAttribute("data-unsaved");
+let sending = false;
 let timer;
 let latest = 0;
 
+const typed = () => new URLSearchParams(new FormData(form));
+
+function post(body, op) {
+  body.set("op", op);
+  return fetch(form.action, { method: "POST", body }).catch(() => null);
+}
+
+function keepDraft() {
+  unsaved = true;
+  localStorage.setItem(draftKey, typed());
+}
+
+function dropDraft() {
+  unsaved = false;
+  localStorage.removeItem(draftKey);
+}
+
 async function refresh() {
   const number = ++latest;
-  const body = new URLSearchParams(new FormData(form));
-  body.set("op", "preview");
-  const answer = await fetch(form.action, { method: "POST", body }).catch(() => null);
+  const answer = await post(typed(), "preview");
   const html = answer?.ok ? await answer.text() : null;
   if (number !== latest) return;
+  const panel = byId("dry-run");
   if (html === null) panel.textContent = "The dry run failed. Is deltadictum ui still running?";
   else panel.innerHTML = html; // The server's own template, with every value escaped.
   panel.setAttribute("aria-busy", "false");
 }
 
+function reveal(id) {
+  byId(id).hidden = false;
+  byId(id).focus();
+}
+
+// Shows the form that the server answers with. Says whether there was one.
+async function redraw(answer) {
+  const page = new DOMParser().parseFromString((await answer?.text()) ?? "", "text/html");
+  const fresh = page.getElementById("editor");
+  if (!fresh) {
+    const reason = page.querySelector("main.alone p");
+    if (reason) byId("unsent-why").replaceChildren(...reason.childNodes);
+    reveal("unsent");
+    return false;
+  }
+  form.setAttribute("action", fresh.getAttribute("action"));
+  // A browser follows `autofocus` only while a page loads.
+  const first = fresh.querySelector("[autofocus]");
+  first?.removeAttribute("autofocus");
+  form.replaceChildren(...fresh.childNodes);
+  first?.focus();
+  keepDraft();
+  if (form.querySelector("[data-idle]")) refresh();
+  return true;
+}
+
+form.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  if (sending) return;
+  sending = true;
+  const answer = await post(typed(), event.submitter?.value ?? "save");
+  if (answer?.redirected) {
+    dropDraft();
+    location.assign(answer.url);
+  } else {
+    await redraw(answer);
+    sending = false;
+  }
+});
+
 form.addEventListener("input", ({ target }) => {
-  unsaved = true;
+  keepDraft();
   // What was said beside this field was about its old text.
   target.removeAttribute("aria-invalid");
-  document.getElementById(`${target.name}-faults`)?.replaceChildren();
-  panel.setAttribute("aria-busy", "true");
+  byId(`${target.name}-faults`)?.replaceChildren();
+  byId("dry-run").setAttribute("aria-busy", "true");
   clearTimeout(timer);
   timer = setTimeout(refresh, PAUSE_MILLISECONDS);
 });
 
-form.addEventListener("keydown", (event) => {
+form.addEventListener("click", ({ target }) => target.closest("[data-discards]") && dropDraft());
+
+document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
     event.preventDefault();
-    document.getElementById("save").click();
+    byId("save").click();
+  } else if (event.key === "Escape" && !unsaved && !document.querySelector(":popover-open")) {
+    byId("cancel").click();
   }
 });
 
-if (unsaved && panel.querySelector("[data-idle]")) refresh();
-
-form.addEventListener("submit", () => (unsaved = false));
-document.getElementById("cancel").addEventListener("click", () => (unsaved = false));
 addEventListener("beforeunload", (event) => {
   if (unsaved) event.preventDefault();
 });
+
+// Whoever came to change a trigger goes on from the end of its entries.
+const entries = form.querySelector("textarea[autofocus]");
+entries?.setSelectionRange(entries.value.length, entries.value.length);
+
+const draft = localStorage.getItem(draftKey);
+if (draft && !unsaved) {
+  const body = new URLSearchParams(draft);
+  body.set("back", typed().get("back"));
+  form.inert = true;
+  const answer = await post(body, "redraw");
+  form.inert = false;
+  if (await redraw(answer)) reveal("resumed");
+}

@@ -1,23 +1,13 @@
 // Shortcuts and selection. A key only presses the control that has it in `data-key`, so every
 // page also works without this file.
 
-const rows = [...document.querySelectorAll("[data-row]")];
+import { catchUp, currentRow, step } from "./place.js";
+
 const boxes = [...document.querySelectorAll("[name=ticked]")];
 const everyBox = document.querySelector("[data-all]");
 const selectedLabel = document.querySelector("[data-selected]");
 const idleLabel = selectedLabel?.textContent;
-let current = -1;
 let leaving = false;
-
-function moveTo(index, { focus = true } = {}) {
-  rows[current]?.classList.remove("current");
-  current = Math.max(0, Math.min(index, rows.length - 1));
-  rows[current]?.classList.add("current");
-  if (focus) {
-    rows[current]?.focus({ preventScroll: true });
-    rows[current]?.scrollIntoView({ block: "nearest" });
-  }
-}
 
 function showSelection() {
   const ticked = boxes.filter((box) => box.checked).length;
@@ -39,80 +29,72 @@ function search() {
   else location.href = "/memories#search";
 }
 
-function press(key) {
-  const selector = `[data-key="${CSS.escape(key)}"]`;
-  const inBulk = document.querySelector(`.bulk .buttons ${selector}`);
-  const inRow = rows[current]?.querySelector(selector);
-  if (inBulk && boxes.some((box) => box.checked)) inBulk.click();
-  else if (inRow) inRow.click();
-  else if (inBulk && rows[current]?.matches("tr")) {
+function press(key, event) {
+  const selector = `[data-key~="${CSS.escape(key)}"]`;
+  const controls = [...document.querySelectorAll(selector)];
+  const inBulk = controls.find((control) => control.closest(".bulk .buttons"));
+  const ofPage = controls.find((control) => !control.closest("[data-row], .bulk .buttons"));
+  const row = catchUp() ? undefined : currentRow();
+  const ticked = boxes.some((box) => box.checked);
+  const control = (ticked && inBulk) || row?.querySelector(selector) || ofPage;
+  if (control?.matches("[data-submits]")) {
+    event.preventDefault();
+    control.focus();
+  } else if (control) {
+    control.click();
+  } else if (inBulk && row?.matches("tr")) {
     // A table's row has no buttons of its own.
-    boxes[current].click();
+    row.querySelector("[name=ticked]")?.click();
     inBulk.click();
-  } else {
-    const controls = [...document.querySelectorAll(selector)];
-    controls.find((control) => !control.closest("[data-row], .bulk .buttons"))?.click();
   }
 }
 
 const MOVES = {
-  j: () => moveTo(current + 1),
-  k: () => moveTo(current - 1),
+  j: () => step(1),
+  k: () => step(-1),
   q: nextQueue,
   "/": search,
 };
 
 document.addEventListener("keydown", (event) => {
-  const typing = event.target.matches("textarea, select, input:not([type=checkbox])");
-  if (typing && event.key === "Escape") event.target.blur();
+  const { key, target } = event;
+  const typing = target.matches("textarea, select, input:not([type=checkbox])");
+  if (typing && key === "Escape") target.blur();
+  if (key === "Enter" && target.matches("[data-submits]")) {
+    target.closest(".buttons").querySelector("button").click();
+  }
   if (typing || leaving || event.ctrlKey || event.metaKey || event.altKey) return;
   // A stray letter must not lead away from the editor, nor decide behind the list of keys.
-  if (document.querySelector("#editor, #keys:popover-open") && event.key !== "?") return;
-  if (Object.hasOwn(MOVES, event.key)) {
+  if (document.querySelector("#editor, #keys:popover-open") && key !== "?") return;
+  if (Object.hasOwn(MOVES, key)) {
     event.preventDefault();
-    MOVES[event.key]();
+    MOVES[key]();
   } else if (!event.repeat) {
     // A key that is held down would decide on memories that nobody has read.
-    press(event.key === "Enter" && event.target === rows[current] ? "o" : event.key);
+    press(key === "Enter" && target === currentRow() ? "o" : key, event);
   }
 });
 
-// After a decision, the memory that moved up into the same place is the current one.
 document.addEventListener("submit", (event) => {
   if (!event.target.matches(".decisions, [action='/undo']")) return;
   if (leaving) event.preventDefault();
   leaving = true;
-  sessionStorage.setItem("place", `${current} ${location.pathname}`);
 });
-addEventListener("pageshow", () => (leaving = false));
+// A page that the browser kept for Back shows ticks and memories that have been decided since.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 
-rows.forEach((row, index) => {
-  for (const type of ["focusin", "click"]) {
-    // A row's buttons grow when it becomes current, so that must wait for the end of a click.
-    row.addEventListener(type, (event) => {
-      if (type === "click" || event.target.matches(":focus-visible")) moveTo(index, { focus: false });
-    });
-  }
-});
 boxes.forEach((box) => box.addEventListener("change", showSelection));
 everyBox?.addEventListener("change", () => {
   boxes.forEach((box) => (box.checked = everyBox.checked));
   showSelection();
 });
 
-const [place, path] = (sessionStorage.getItem("place") ?? "").split(" ");
-sessionStorage.removeItem("place");
-if (path === location.pathname && place >= 0) moveTo(Number(place));
-else if (document.querySelector("[data-queue]")) moveTo(0, { focus: false });
+// A person who must find cited text starts looking where it used to be.
+for (const line of document.querySelectorAll("[data-near]")) {
+  line.parentElement.scrollTop = line.offsetTop - line.parentElement.clientHeight / 3;
+}
 
 // On a phone the navigation is a strip that scrolls sideways.
 const strip = document.querySelector(".side nav");
 const shown = strip.querySelector("[aria-current]");
 if (shown) strip.scrollLeft = shown.offsetLeft - (strip.clientWidth - shown.clientWidth) / 2;
-
-// A reload should not announce the same change again.
-const address = new URL(location);
-if (address.searchParams.has("notice")) {
-  address.searchParams.delete("notice");
-  history.replaceState(null, "", address);
-}

@@ -1,0 +1,84 @@
+"""Memories of a package, a pack and the person, beside the project's own."""
+
+import tomllib
+
+import pytest
+import tomli_w
+
+from tests.support.project import memory_data
+
+SAME = {"title": "Carts expire", "body": "A nightly job deletes carts after fourteen days."}
+
+
+@pytest.fixture
+def folders(project):
+    project.write("web/src/a.ts", "one\n")
+    return {
+        "project": project.root / ".dd/memories",
+        "package web": project.root / "web/.dd/memories",
+        "pack style": project.root / ".dd/packs/style/memories",
+        "personal": project.home / ".config/deltadictum/memories",
+    }
+
+
+def remember(folder, topic, **keys):
+    """Every file has the same name, and so the same id."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "rule.toml").write_text(tomli_w.dumps(memory_data(topic, **keys)))
+    return folder / "rule.toml"
+
+
+def address(page, kind, source):
+    return next(link for link in page.links if link.startswith(f"/{kind}/{source}"))
+
+
+def test_each_memory_names_its_source_and_a_packs_copy_cannot_be_changed(folders, person):
+    files = {name: remember(at, f"from/{name.split()[0]}") for name, at in folders.items()}
+    before = files["pack style"].read_bytes()
+    listing = person.open("/memories")
+    assert all(f"active {name}" in listing.text for name in folders if name != "project")
+
+    page = person.open(link := address(listing, "memory", "pack%20"))
+    assert "pack off from/pack" in page.text and not page.forms
+    edit = link.replace("/memory/", "/edit/")
+    assert person.open(edit).status == person.client.post(edit).status_code == 409
+    handle = f"0:{link.removeprefix('/memory/')}"
+    assert "is a copy" in person.client.post("/change", data={"do": f"archive {handle}"}).text
+    assert files["pack style"].read_bytes() == before
+
+
+def test_one_decision_spans_sources_and_is_undone_in_all(folders, person):
+    del folders["pack style"]
+    topics = [f"from/{name.split()[0]}" for name in folders]
+    files = [
+        remember(*each, status="candidate") for each in zip(folders.values(), topics, strict=True)
+    ]
+    before = [file.read_bytes() for file in files]
+
+    page = person.press(person.open("/queue/candidates"), "Accept", tick=topics)
+
+    assert "Accepted 3 memories" in page.text
+    assert [tomllib.loads(file.read_text())["status"] for file in files] == ["active"] * 3
+    person.press(page, "Undo")
+    assert [file.read_bytes() for file in files] == before
+
+
+def test_a_packages_memory_is_edited_with_its_own_paths(folders, person):
+    own = remember(folders["project"], "from/project")
+    file = remember(folders["package web"], "from/package", paths=["src/*.ts"])
+    editor = person.open(address(person.open("/memories"), "edit", "package").partition("?")[0])
+    assert editor.value("triggers[0].paths") == "src/*.ts" and "Files 1 of" in editor.text
+
+    page = person.press(editor, "Save", {"title": "Retitled"})
+
+    assert "Retitled" in page.text and "web/src/a.ts" in page.text
+    assert "web/" not in file.read_text() and "Retitled" not in own.read_text()
+
+
+def test_keeping_a_personal_duplicate_writes_nothing_in_the_repository(folders, person):
+    own = remember(folders["project"], "shop/carts", created="2030-01-01", **SAME)
+    remember(folders["personal"], "mine/carts", **SAME)
+    before = own.read_bytes()
+
+    assert person.press(person.open("/queue/duplicates"), "Keep both").count("duplicates") == 0
+    assert own.read_bytes() == before
