@@ -58,6 +58,21 @@ def test_review_empties_the_queue(project):
     project.dd("lint", "--require-reviewed")
 
 
+def test_verify_asks_for_lines_that_it_cannot_find(project):
+    cited = [{"type": "file", "path": name, "lines": [1, 1]} for name in ("a.py", "b.py")]
+    project.remember("a/b", evidence=cited)
+    for text, status in (("limit = 5\n", 0), ("import os\nlimit = 6\n", 1)):
+        for item in cited:
+            project.write(item["path"], text)
+        done = project.dd("verify", "a/b", code=status)
+    assert "a.py:1-1 is now; give its lines with `verify MEMORY --lines`" in done.stderr
+
+    assert "FILE:FIRST-LAST" in project.dd("verify", "a/b", "--lines", "2", code=None).stderr
+    assert "such as 10-24" in project.dd("verify", "a/b", "--lines", "top", code=2).stderr
+    project.dd("verify", "a/b", "--lines", "b.py:2", code=1)
+    assert "a.py:2-2, b.py:2-2" in project.dd("verify", "a/b", "--lines", "2-2").stdout
+
+
 def test_verify_clears_stale_evidence_unless_it_is_gone(project):
     cited = project.write("tests/a.py", "now\n")
     project.remember("a/b", evidence=[{"type": "file", "path": "tests/a.py", "sha256": "0" * 64}])

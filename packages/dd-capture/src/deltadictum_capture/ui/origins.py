@@ -26,11 +26,12 @@ def group_of(entry: Entry) -> str:
     return group if entry.source == PROJECT else f"{group} ({entry.source.label})"
 
 
-def review_order(entry: Entry) -> tuple[bool, str, int]:
-    """Guides come first, each with its pieces in the order in which it has them."""
+def review_order(entry: Entry) -> tuple[bool, int, str, int]:
+    """Guides come first, those at the root before the others, each with its pieces in order."""
     record = record_of(entry.memory)
     cited = [it.lines[0] for it in entry.memory.evidence if it.lines and it.path == record.source]
-    return not record.source, group_of(entry), cited[0] if cited else record.position
+    position = cited[0] if cited else record.position
+    return not record.source, record.source.count("/"), group_of(entry), position
 
 
 def author_of(memory: Memory) -> str:

@@ -25,6 +25,9 @@ from deltadictum_core.api.sources import PROJECT
 from deltadictum_core.api.store import Entry, before_rewrite
 from deltadictum_core.api.system import count
 
+_FENCED = re.compile(r"\n*^```\w{0,12}\n(.*?)\n```$\n*", re.MULTILINE | re.DOTALL)
+# Not the stars of a glob, such as `**/tests/**`.
+_BOLD = re.compile(r"(?<!\S)\*\*(?=[\w`])([^*\n]+)\*\*")
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
@@ -38,6 +41,18 @@ def _with_code(text: str) -> Markup:
     pieces = re.split(r"`([^`\n]+)`", spell_out(text))
     code = Markup("<code>{}</code>")
     return Markup().join(code.format(piece) if n % 2 else piece for n, piece in enumerate(pieces))
+
+
+def _marked_up(text: str) -> Markup:
+    """A guide's Markdown, as far as that hides nothing: blocks of code, code and bold text."""
+    pieces = _FENCED.split(spell_out(text))
+    block = Markup("<pre>{}</pre>")
+    return Markup().join(block.format(it) if n % 2 else _bold(it) for n, it in enumerate(pieces))
+
+
+def _bold(text: str) -> Markup:
+    pieces, bold = map(_with_code, _BOLD.split(text)), Markup("<b>{}</b>")
+    return Markup().join(bold.format(it) if n % 2 else it for n, it in enumerate(pieces))
 
 
 def _sentence(text: str) -> Markup:
@@ -90,6 +105,7 @@ _templates.filters |= {
     "tokens": tokens_of,
     "handle": _handle,
     "kind_label": label,
+    "marked_up": _marked_up,
     "number": "{:,}".format,
     "sentence": _sentence,
     "trigger_data": trigger_data,

@@ -16,7 +16,7 @@ from deltadictum_core.store import review
 from deltadictum_core.store.disk import replace_file
 from deltadictum_core.store.rewrite import saved_like
 from deltadictum_core.store.store import Store
-from deltadictum_core.store.transaction import Receipt, transaction
+from deltadictum_core.store.transaction import Receipt, Transaction, transaction
 
 _GUIDE_ENDINGS = (".md", ".mdc", ".markdown", ".txt", "rules")
 _GENERATED = re.compile(r"<!--[^>]*\b(?:generated|do not edit)\b", re.IGNORECASE)
@@ -106,7 +106,7 @@ def write(store: Store, guide: Guide, body: str) -> str:
     return ""
 
 
-def leave_in_guide(store: Store, name: str) -> Receipt:
+def leave_in_guide(store: Store | Transaction, name: str) -> Receipt:
     """Turn an adopted memory down for good. If its text was cut, it goes back to the guide."""
     with transaction(store) as change:
         [entry] = change.each(name, "candidate")

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
@@ -17,13 +18,17 @@ from deltadictum_core.cli.memories import (
 )
 from deltadictum_core.cli.options import examples, json_option, project_root
 from deltadictum_core.cli.output import done, print_json, print_paragraph, say, warn
+from deltadictum_core.errors import DDError
+from deltadictum_core.model.memory import Evidence
 from deltadictum_core.model.status import LIVE
+from deltadictum_core.model.values import line_range
 from deltadictum_core.settings import load_settings, set_muted
 from deltadictum_core.sources.source import Source
 from deltadictum_core.store import review
+from deltadictum_core.store.citations import GIVE_LINES, reverified
 from deltadictum_core.store.queue import TITLES, Item, Queue, review_queue
 from deltadictum_core.store.store import Entry
-from deltadictum_core.store.transaction import Receipt
+from deltadictum_core.store.transaction import Names, Receipt, Transaction
 from deltadictum_core.unseen import one_line
 
 _ANSWERS: dict[Queue, tuple[str, ...]] = {
@@ -94,8 +99,6 @@ def _print_item(item: Item, queue: Queue) -> None:
         print_paragraph((one_line(reason), "yellow"), indent=4)
 
 
-Names = tuple[str, ...]
-
 _why = click.option("--why", "--reason", default="", help="The reason, kept in the memory's file.")
 
 
@@ -109,7 +112,7 @@ def _memories(*statuses: str) -> Callable[[Any], Any]:
 @click.command("accept", epilog=examples("accept testing/close-stores"))
 @_memories("candidate", "contested")
 @json_option
-def accept_command(names: Names, as_json: bool) -> None:
+def accept_command(names: tuple[str, ...], as_json: bool) -> None:
     """Make a candidate live, superseding the memory that it replaces.
 
     For a disputed memory, or one of two on a topic, this settles the matter in its favour.
@@ -121,7 +124,7 @@ def accept_command(names: Names, as_json: bool) -> None:
 @_memories("candidate")
 @_why
 @json_option
-def reject_command(names: Names, why: str, as_json: bool) -> None:
+def reject_command(names: tuple[str, ...], why: str, as_json: bool) -> None:
     """Turn a candidate down. Its file stays, archived."""
     print_receipt(
         change_named(partial(review.reject, why=why), names, "candidate"), "Rejected", as_json
@@ -132,7 +135,7 @@ def reject_command(names: Names, why: str, as_json: bool) -> None:
 @_memories(*LIVE, "candidate")
 @_why
 @json_option
-def archive_command(names: Names, why: str, as_json: bool) -> None:
+def archive_command(names: tuple[str, ...], why: str, as_json: bool) -> None:
     """Stop delivering a memory, for everyone. Its file stays, and `restore` brings it back."""
     print_receipt(change_named(partial(review.archive, why=why), names), "Archived", as_json)
 
@@ -140,7 +143,7 @@ def archive_command(names: Names, why: str, as_json: bool) -> None:
 @click.command("restore", epilog=examples("restore db/no-downgrades"))
 @_memories("archived", "superseded")
 @json_option
-def restore_command(names: Names, as_json: bool) -> None:
+def restore_command(names: tuple[str, ...], as_json: bool) -> None:
     """Bring back an archived or superseded memory. A rejected one becomes a candidate again."""
     print_receipt(change_named(review.restore, names, "archived"), "Restored", as_json)
 
@@ -149,33 +152,79 @@ def restore_command(names: Names, as_json: bool) -> None:
 @_memories(*LIVE)
 @_why
 @json_option
-def dispute_command(names: Names, why: str, as_json: bool) -> None:
+def dispute_command(names: tuple[str, ...], why: str, as_json: bool) -> None:
     """Have a memory arrive marked [DISPUTED], until someone runs `accept` or `archive` on it."""
     print_receipt(change_named(partial(review.dispute, why=why), names), "Disputed", as_json)
 
 
-@click.command("verify", epilog=examples("verify testing/close-stores", "verify --all"))
+@click.command(
+    "verify",
+    epilog=examples(
+        "verify testing/close-stores", "verify db/retries --lines src/db.py:40-52", "verify --all"
+    ),
+)
 @click.argument("names", metavar="[MEMORY]...", nargs=-1, shell_complete=topics())
 @click.option("--all", "everything", is_flag=True, help="Every live memory that cites a file.")
+@click.option(
+    "--lines", metavar="[FILE:]FIRST-LAST", help="Where the changed text is now, if DD cannot tell."
+)
 @json_option
-def verify_command(names: tuple[str, ...], everything: bool, as_json: bool) -> int:
+def verify_command(
+    names: tuple[str, ...], everything: bool, lines: str | None, as_json: bool
+) -> int:
     """Confirm that a memory still holds, by hashing its evidence as it is now.
 
-    Exits 1 if a cited file or line is gone: that evidence stays stale until it is edited.
+    Cited lines that changed are found through git, wherever they moved. Exits 1 if a cited file
+    is gone or its lines cannot be found: that evidence stays stale.
     """
     if bool(names) == everything:
         raise click.UsageError("Name the memories to verify, or pass --all.")
-    receipt = change_named(review.verify, names) if names else _verify_all()
+    if lines is not None and len(names) != 1:
+        raise click.UsageError("With --lines, name one memory.")
+    operation = review.verify if lines is None else partial(_verify_at, lines)
+    receipt = change_named(operation, names) if names else _verify_all()
     if as_json:
         print_json([entry_data(entry) for entry in receipt.entries])
     else:
         for entry in receipt.entries:
-            done("Hashed the evidence of ", (entry.memory.topic, "cyan"))
+            places = filter(None, [item.lines and _place(item) for item in entry.memory.evidence])
+            cited = (f"  {one_line(', '.join(places))}".rstrip(), "dim")
+            done("Hashed the evidence of ", (entry.memory.topic, "cyan"), cited)
         if not (receipt.entries or receipt.notes):
             say("Nothing changed: no evidence was out of date.")
     for note in receipt.notes:
-        warn(note)
+        warn(f"{note} with `verify MEMORY --lines`" if note.endswith(GIVE_LINES) else note)
     return int(bool(receipt.notes))
+
+
+def _place(item: Evidence) -> str:
+    return f"{item.path}:{'-'.join(map(str, item.lines or ()))}"
+
+
+def _verify_at(place: str, change: Transaction, names: Names) -> Receipt:
+    """`verify`, with the lines of the first piece of evidence that DD cannot find by itself."""
+    path, _, typed = place.rpartition(":")
+    try:
+        lines = line_range(typed)
+    except ValueError:
+        raise click.UsageError("--lines takes a range, such as 10-24 or src/a.py:10-24.") from None
+    [entry] = change.each(names)
+    memory = entry.memory
+    citing = [item for item in memory.evidence if item.lines and path in ("", item.path)]
+    meant = [item for item in citing if _is_lost(change.root, item)] or citing
+    if len({item.path for item in meant}) != 1:
+        choices = ", ".join(_place(item) for item in memory.evidence if item.lines) or "no lines"
+        raise DDError(f"{memory.topic} cites {choices}; give --lines as FILE:FIRST-LAST")
+    review.cite_anew(change, entry.name, memory.evidence.index(meant[0]), lines)
+    return review.verify(change, entry.name)
+
+
+def _is_lost(root: Path, item: Evidence) -> bool:
+    try:
+        reverified(root, item)
+    except DDError:
+        return True
+    return False
 
 
 def _verify_all() -> Receipt:
