@@ -139,7 +139,20 @@ def test_any_file_name_gets_a_topic_of_its_own(tree):
     assert len({memory.topic for memory in memories(tree)}) == len(names) + 1
 
 
-FRAGMENTS = ["\n", "\n\n", " ", "\n# ", "\n## ", "\n```\n", "\n~~~\n", "\n---\n", ". ", "。", "\t"]
+FRAGMENTS = [
+    "\n",
+    "\n\n",
+    "\r",
+    " ",
+    "\n# ",
+    "\n## ",
+    "\n```\n",
+    "\n~~~\n",
+    "\n---\n",
+    ". ",
+    "。",
+    "\t",
+]
 FENCE = re.compile(r"\s*(```|~~~)")
 WORDS = st.text("abcé規#`-", min_size=1, max_size=12).map(" {} ".format)
 

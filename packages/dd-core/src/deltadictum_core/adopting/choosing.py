@@ -253,7 +253,8 @@ class CueChooser:
 
 def _can_hold(text: str, reading: Reading, forbidden: set[str]) -> bool:
     """A hold costs a turn, so the ban must be the rule's whole point, and spare the right way."""
-    first = re.split(r"(?<=[.!?])\s|\n\n", text.lstrip("-*+ "))[0]
+    prose, blocks = code_spans.prose_and_code(text)
+    first = re.split(r"(?<=[.!?])\s|\n\n", prose.lstrip("-*+ \n"))[0]
     is_outright = not _CONDITION.search(first) and any(
         each.split()[-1] in first for each in forbidden
     )
@@ -261,10 +262,12 @@ def _can_hold(text: str, reading: Reading, forbidden: set[str]) -> bool:
     entries = [entry.split() for entry in forbidden]
     allowed = [words for words in spans if [words[0].rpartition("/")[2], *words[1:]] not in entries]
     holds_another = any(set(entry) <= set(words) for words in allowed for entry in entries)
+    # A command that the text shows as well as bans is right somewhere.
+    is_shown = bool(blocks) or len(spans) - len(allowed) > len(entries)
     # A trigger on `pytest` also fires on `uv run pytest`.
     is_wrapped = any(words[-1] in ("run", "exec", "npx", "uvx") for words in allowed)
     says_no_more = len(forbidden) == len(reading.deciding) and reading.orders <= 2
-    return is_outright and says_no_more and not (holds_another or is_wrapped)
+    return is_outright and says_no_more and not (holds_another or is_shown or is_wrapped)
 
 
 def _is_how_to(text: str) -> bool:

@@ -95,6 +95,8 @@ class Repository:
             return []
         if name.startswith(".") and f"x{name}".endswith(SOURCE_SUFFIXES) and name[1:].isalpha():
             name = f"*{name}"
+        if package := re.fullmatch(r"(\w+(?:\.\w+){2,})\.\*", name):
+            name = package[1]
         if re.search(r"[*{]", name):
             glob = f"{name}**" if name.endswith("/") else name
             return [each for each in (glob, f"**/{glob}") if self.covered([each])][:1]

@@ -22,6 +22,7 @@ from deltadictum_core.adopting.vocabulary import Cue
 # A smaller folder is likely to hold a helper, whose rules bind its callers.
 _FEWEST_FILES = 8
 _MOST_USERS = 20
+_MOST_DEPTH = 4
 
 
 @frozen
@@ -80,19 +81,24 @@ def _cues_of(heading: str, outer: Subject, repository: Repository) -> Cues:
     folders = _folders(own, outer, repository)
     if kinds:
         # "Integration tests" are the tests in a folder of that name.
-        inner = repository.within(folders, globs_of(kinds))
+        inner = [each for each in repository.within(folders, globs_of(kinds)) if _is_shallow(each)]
         kinds = file_cues(inner) or kinds
         if not outer.globs:
             return kinds
         return file_cues(repository.narrowed(globs_of(kinds), outer.globs))
     is_large = len(repository.covered(folders)) >= _FEWEST_FILES
     # "Schema awareness" is about the code that uses the schema, wherever that is.
-    names = "".join(folders).lower().replace("_", "").replace("-", "")
-    is_all_named = all(word.removesuffix("y") in names for word in words)
-    is_role = any(word in vocabulary.ROLES and word in names for word in words[-1:])
+    names = [re.sub(r"[_-]", "", folder.lower()) for folder in folders]
+    is_all_named = any(all(word.removesuffix("y") in name for word in words) for name in names)
+    is_role = any(word in vocabulary.ROLES and word in "".join(names) for word in words[-1:])
     only_narrows = bool(outer.globs) and len(words) <= 3
     is_sure = is_all_named or is_role or only_narrows
     return file_cues(folders) if is_large and is_sure else frozenset()
+
+
+def _is_shallow(folder: str) -> bool:
+    """Deep in a large tree, some folder has almost any name."""
+    return folder.count("/") <= _MOST_DEPTH
 
 
 def _folders(words: list[str], outer: Subject, repository: Repository) -> list[str]:

@@ -217,7 +217,8 @@ RULES_HEADING = _pattern(
 )
 # The work that breaks such a rule is any change, although the rule speaks of tests or documents.
 EVERY_TASK = _pattern(
-    r"\b(?:every|each|all|any)(?: \w+)? (?:changes?|tasks?|features?|(?:bug ?)?fix(?:es)?)\b"
+    r"\b(?:every|each|all|any)(?: \w+)? (?:changes?|tasks?|features?"
+    r"|files(?= must)|(?:bug ?)?fix(?:es)?)\b"
     r"|\b(?:add|update|include|need|require|keep|have|write)s?(?: (?!in\b|with\b)\w+){0,3}? "
     r"(?:tests|docs|documentation|changelog|readme)\b(?! (?:in|under|with|using)\b)"
     r"|\b(?:be|are|well)[ -]tested\b|\bTDD\b|\bend of (?:a|the|each|every) task\b"
@@ -231,14 +232,15 @@ CONTINUATION = _pattern(
     rf"|why\b|when to\b|step \d|\d+\. (?:{_VERBS}) )"
 )
 _GENERAL_WORDS = frozenset(
-    """a about additional after all an and architecture are as at basic before best by checklist
-    code coding command common component concept convention core critical detail development do
-    don essential every example feature file flow for format from general gotcha guidance guide
-    guideline here high how implementation important in instruction is it key layer level main
-    management misc new not note of on or other overview pattern philosophy practice principle
-    process project quality quick reference repository required requirement rule standard start
-    step structure style summary system t the this tip to usage use using vs what when with work
-    workflow working writing your""".split()  # noqa: SIM905
+    """a about additional after all an and architecture are as at basic before best by
+    checklist code coding command common component concept convention core critical
+    detail development do don essential every example feature file flow for format
+    from general gotcha guidance guide guideline here high how implementation
+    important in instruction is it key layer level main management misc module new
+    not note of on or other overview pattern philosophy practice principle process
+    project quality quick reference repository required requirement rule standard
+    start step structure style summary system t the this tip to usage use using vs
+    what when with work workflow working writing your""".split()  # noqa: SIM905
 )
 # A folder with such a name holds code of one role, whatever else the heading says of it.
 ROLES = frozenset(

@@ -56,7 +56,8 @@ class Outline:
 
 def outline(text: str) -> Outline:
     # An HTML block runs to the next blank line, and would hide a heading below `<rules>`.
-    lines = _without_inner_fences(_TAG.sub(r"\1x", text).split("\n"))
+    # The parser would also end a line at a carriage return, and so number the lines differently.
+    lines = _without_inner_fences(_TAG.sub(r"\1x", text).replace("\r", " ").split("\n"))
     tree = SyntaxTreeNode(_PARSER.parse("\n".join(lines)))
     written = text.split("\n")
     fences = [_fence(node, written) for node in tree.walk() if node.type == "fence"]
