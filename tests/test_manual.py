@@ -11,6 +11,7 @@ import click
 import pytest
 
 from deltadictum_core.cli.app import app
+from tests.core.checks.samples import NO_PRINT
 from tests.support.project import REPOSITORY, Project
 
 PAGES = sorted(
@@ -67,11 +68,18 @@ def follow(project, page):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the examples are for a POSIX shell")
-@pytest.mark.parametrize("name", ["getting-started", "writing-memories", "commands", "checks"])
+@pytest.mark.parametrize(
+    "name", ["getting-started", "writing-memories", "commands", "checks", "teams"]
+)
 def test_a_reader_who_follows_a_page_sees_what_it_shows(reader, name):
     if name != "getting-started":
         reader.dd("init")
     page = REPOSITORY / f"docs/{name}.md"
+    if name == "teams":
+        style = Project(reader.root.parent / "house-style", reader.home)
+        style.remember("git/small-commits", title="Keep commits small")
+        style.remember("style/no-print", title="Log, do not print", check=NO_PRINT)
+        style.commit()
     if name in ("commands", "checks"):
         first_check = blocks(REPOSITORY / "docs/checks.md", "toml")[0][1]
         reader.remember(
