@@ -136,6 +136,18 @@ class Prompt:
         self.from_person = from_person
 
 
+class PowerShellLine(str):
+    """A command line in PowerShell. A plain `str` is one for a POSIX shell.
+
+    The text carries its language, so whatever passes a command on needs to know of neither.
+    """
+
+    __slots__ = ()
+
+    def __add__(self, more: str) -> "PowerShellLine":
+        return PowerShellLine(f"{self}{more}")
+
+
 class Call:
     """A tool call that is about to run. `command` is its shell command line, if it has one."""
 

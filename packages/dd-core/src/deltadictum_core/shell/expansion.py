@@ -111,6 +111,10 @@ def _subfolders(shell: ShellState, folders: list[str], pattern: str) -> list[str
     return [f"{child}/" for child in children if is_folder(absolute(child, shell.cwd))]
 
 
+def fits_wildcards(name: str, pattern: str) -> bool:
+    return _fits(name, pattern.translate(str.maketrans("*?[", _STAR + _ANY + _SET)))
+
+
 def _fits(name: str, pattern: str) -> bool:
     """Only the latest star is ever retried, so no pattern takes exponential time."""
     if not name.endswith(pattern[max(map(pattern.rfind, "\1\2\3\4\5\6]")) + 1 :]):

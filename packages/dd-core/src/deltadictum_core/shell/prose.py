@@ -1,5 +1,6 @@
 """Blanking the parts of a command line that are only text."""
 
+from deltadictum_core.events import PowerShellLine
 from deltadictum_core.shell.messages import find_messages, git_subcommand
 from deltadictum_core.shell.steps import is_assignment, program_name, split_options, values
 from deltadictum_core.shell.syntax import MAX_DEPTH, Command, Parser, Unreadable, Word
@@ -28,18 +29,27 @@ def blank_prose(command: str) -> str:
     Prose is messages, comments, search patterns, and printed text or heredocs that no interpreter
     gets. A command that cannot be parsed is given back whole.
     """
-    parser = Parser(command)
     try:
-        spans = _prose(parser.script(), executed=False)
+        commands, comments = _parse(command)
+        spans = _prose(commands, executed=False)
     except (Unreadable, RecursionError):
         return command
     pieces, at = [], 0
-    for start, end in sorted(spans + parser.comments):
+    for start, end in sorted(spans + comments):
         if end > (start := max(start, at)):
             blank = command[start:end].encode("ascii", "replace").translate(_BLANK).decode()
             pieces += [command[at:start], blank]
             at = end
     return "".join(pieces) + command[at:]
+
+
+def _parse(command: str) -> tuple[list[Command], list[Span]]:
+    if isinstance(command, PowerShellLine):
+        from deltadictum_core.shell.powershell.prose import parse_for_prose
+
+        return parse_for_prose(command)
+    parser = Parser(command)
+    return parser.script(), parser.comments
 
 
 def _prose(commands: list[Command], executed: bool) -> list[Span]:

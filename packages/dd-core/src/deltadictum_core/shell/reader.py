@@ -4,7 +4,7 @@ Other modules of this package are imported where a command first needs them, sin
 costs more than parsing does.
 """
 
-from deltadictum_core.events import Event
+from deltadictum_core.events import Event, PowerShellLine
 from deltadictum_core.machine.system import getenv
 from deltadictum_core.shell import syntax, tools
 from deltadictum_core.shell.state import ShellState
@@ -14,7 +14,7 @@ from deltadictum_core.shell.tools import interpret_tool, listed
 
 MAX_ROUNDS = 200
 
-_kept: dict[tuple[str, str], list[Step]] = {}
+_kept: dict[tuple[type, str, str], list[Step]] = {}
 
 
 def read_command(command: str, cwd: str, tree: Tree = DISK, *, keep: bool = False) -> list[Event]:
@@ -26,7 +26,7 @@ def read_command(command: str, cwd: str, tree: Tree = DISK, *, keep: bool = Fals
     shell = _read_safely(command, cwd, tree)
     if keep:
         _kept.clear()
-        _kept[command, cwd] = _kept[command, ""] = shell.steps
+        _kept[type(command), command, cwd] = _kept[type(command), command, ""] = shell.steps
     events = list(shell.effects.events.values())
     if shell.runs or any(step.runs for step in shell.steps):
         layers = [layer for step in shell.steps for layer in step.layers]
@@ -36,14 +36,19 @@ def read_command(command: str, cwd: str, tree: Tree = DISK, *, keep: bool = Fals
 
 def simple_commands(command: str, cwd: str, tree: Tree = DISK) -> list[Step]:
     """Each simple command of a command line, with its place in a pipeline. Never raises."""
-    kept = _kept.get((command, cwd)) if tree is DISK else None
+    kept = _kept.get((type(command), command, cwd)) if tree is DISK else None
     return [step for step in kept or _read_safely(command, cwd, tree).steps if step.layers]
 
 
 def _read_safely(command: str, cwd: str, tree: Tree) -> "Shell":
     shell = Shell(cwd, tree)
     try:
-        shell.read(command)
+        if isinstance(command, PowerShellLine):
+            from deltadictum_core.shell.powershell.reader import PowerShell
+
+            PowerShell(shell).read(command)
+        else:
+            shell.read(command)
     except Exception:  # Whatever went wrong, the command is about to run.
         shell.runs = True
     return shell
@@ -162,6 +167,10 @@ class Shell(ShellState):
             from deltadictum_core.shell.wrappers import call_wrapped
 
             call_wrapped(self, step)
+        elif name.lower() in ("pwsh", "powershell"):
+            from deltadictum_core.shell.powershell.reader import call_powershell
+
+            call_powershell(self, step)
         elif inner := self.behind_own_wrapper(step.words):
             from deltadictum_core.shell.wrappers import call_behind
 

@@ -50,7 +50,7 @@ class Command:
         self.redirections: list[tuple[str, str, Word]] = []
 
 
-def _mask(text: str, special: bytes) -> bytes:
+def mask(text: str, special: bytes) -> bytes:
     table = bytearray(256)
     for byte in special:
         table[byte] = 1
@@ -63,7 +63,7 @@ class Parser:
     def __init__(self, text: str, work: int = MAX_WORK, depth: int = 0, offset: int = 0) -> None:
         self.text, self.work, self.depth, self.offset = text, work, depth, offset
         self.at = 0
-        self.stops = _mask(text, b" \t\r\n;&|<>()'\"\\$`")
+        self.stops = mask(text, b" \t\r\n;&|<>()'\"\\$`")
         self.quoted_stops = b""
         self.in_backticks = False
         self.heredocs: list[tuple[Word, bool]] = []
@@ -223,7 +223,7 @@ class Parser:
     def quoted(self, word: Word, closer: str) -> None:
         """Text in double quotes, or with no `closer` the body of a heredoc."""
         text = self.text
-        self.quoted_stops = self.quoted_stops or _mask(text, b"\\$`" + closer.encode())
+        self.quoted_stops = self.quoted_stops or mask(text, b"\\$`" + closer.encode())
         while True:
             self.spend()
             stop = self.quoted_stops.find(1, self.at)

@@ -5,6 +5,7 @@ from deltadictum_core.api.events import (
     Event,
     Moment,
     Outcome,
+    PowerShellLine,
     Prompt,
     Refusal,
     ReplyEnd,
@@ -115,9 +116,8 @@ def _call(payload: "dict[str, Any]", cwd: str) -> Call:
     id = text_of(payload.get("tool_use_id"))
     if not command and tool not in _FILE_TOOLS:
         return common.other_call(tool, given, cwd, id)
-    # PowerShell is read as a POSIX shell, to which its backslashes would be escapes.
-    posix = command.replace("\\", "/") if tool == "PowerShell" else command
-    events = common.shell_events(posix, cwd) if command else tool_events(tool, given, cwd)
+    command = PowerShellLine(command) if tool == "PowerShell" else command
+    events = common.shell_events(command, cwd) if command else tool_events(tool, given, cwd)
     return Call(events, command, tool, id)
 
 

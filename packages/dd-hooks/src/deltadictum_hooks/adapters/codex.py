@@ -64,7 +64,7 @@ def _call(payload: "dict[str, Any]", cwd: str) -> Call:
     given = table_of(payload.get("tool_input"))
     if tool not in ("Bash", "apply_patch"):
         return common.other_call(tool, given, cwd, id)
-    text = text_of(given.get("command"))
+    text = common.command_of(given.get("command"))
     in_shell = _patch_in_shell(text, cwd) if tool == "Bash" and "apply_patch" in text else None
     if tool != "apply_patch" and not in_shell:
         return Call(common.shell_events(text, cwd), text, tool, id)

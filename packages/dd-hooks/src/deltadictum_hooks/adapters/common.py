@@ -3,10 +3,10 @@
 It is one module because each further import costs every hook call.
 """
 
-from deltadictum_core.api.events import Call, Event, Prompt
+from deltadictum_core.api.events import Call, Event, PowerShellLine, Prompt
 from deltadictum_core.api.events import edit_events as edit_events
 from deltadictum_core.api.events import write_events as write_events
-from deltadictum_core.api.system import FILE, absolute, file_type
+from deltadictum_core.api.system import FILE, WINDOWS, absolute, file_type, getenv
 from deltadictum_hooks.protocol import Answer
 
 TYPE_CHECKING = False
@@ -32,6 +32,16 @@ def status_of(value: object) -> int | None:
 
 def utf16_length(text: str) -> int:
     return len(text) if text.isascii() else len(text) + sum([char > "\uffff" for char in text])
+
+
+def command_of(value: object, usual: str = "") -> str:
+    """A payload's command, in a harness whose one shell tool may be either kind of shell.
+
+    A hook that PowerShell starts has `DD_SHELL`. Without it, the `usual` shell counts, and then
+    the system's.
+    """
+    shell = getenv("DD_SHELL") or usual or ("powershell" if WINDOWS else "sh")
+    return PowerShellLine(text_of(value)) if shell in ("powershell", "pwsh") else text_of(value)
 
 
 def shell_events(command: str, cwd: str) -> list[Event]:

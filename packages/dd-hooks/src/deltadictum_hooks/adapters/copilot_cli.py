@@ -3,7 +3,15 @@
 DD installs its hooks under camelCase names. Their payloads name no event, so the keys tell it.
 """
 
-from deltadictum_core.api.events import Call, Event, Moment, Outcome, SessionStart, TurnEnd
+from deltadictum_core.api.events import (
+    Call,
+    Event,
+    Moment,
+    Outcome,
+    PowerShellLine,
+    SessionStart,
+    TurnEnd,
+)
 from deltadictum_core.api.system import FOLDER, absolute, file_type, os
 from deltadictum_hooks.adapters import common
 from deltadictum_hooks.adapters.common import table_of, text_of
@@ -77,6 +85,7 @@ def _call(tool: str, arguments: object, cwd: str) -> Call:
     if tool not in _SHELLS:
         return common.other_call(tool, given, cwd, separator="-")
     command = text_of(given.get("command"))
+    command = PowerShellLine(command) if tool == "powershell" else command
     return Call(common.shell_events(command, cwd), command, tool)
 
 

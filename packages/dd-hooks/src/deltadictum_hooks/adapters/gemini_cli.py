@@ -105,7 +105,7 @@ def _call(payload: "dict[str, Any]", cwd: str) -> Call:
         tool = f"mcp__{text_of(mcp.get('server_name'))}__{text_of(mcp.get('tool_name'))}"
     if tool != _SHELL:
         return common.other_call(tool, given, cwd)
-    command = text_of(given.get("command"))
+    command = common.command_of(given.get("command"))
     return Call(common.shell_events(command, _folder(given, cwd)), command, tool)
 
 

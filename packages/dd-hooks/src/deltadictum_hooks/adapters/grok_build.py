@@ -10,7 +10,7 @@ from deltadictum_core.api.events import (
     SessionStart,
     TurnEnd,
 )
-from deltadictum_core.api.system import absolute, os
+from deltadictum_core.api.system import absolute, getenv, os
 from deltadictum_hooks.adapters import common
 from deltadictum_hooks.adapters.common import STOPS, hook_output, status_of, table_of, text_of
 from deltadictum_hooks.protocol import Answer, HookInput
@@ -92,11 +92,15 @@ def _field(payload: "dict[str, Any]", name: str) -> "dict[str, Any]":
     return parse_start(value)
 
 
+def _command(given: "dict[str, Any]") -> str:
+    return common.command_of(given.get("command"), getenv("GROK_SHELL") or "")
+
+
 def _call(payload: "dict[str, Any]", cwd: str) -> Call:
     tool, given = text_of(payload.get("toolName")), _field(payload, "toolInput")
     id = text_of(payload.get("toolUseId"))
     if tool in _SHELLS:
-        command = text_of(given.get("command"))
+        command = _command(given)
         call = Call(common.shell_events(command, cwd), command, tool, id)
     elif tool in _FILE_TOOLS:
         call = Call(_tool_events(tool, given, cwd), "", tool, id)
@@ -129,7 +133,7 @@ def _outcome(payload: "dict[str, Any]", call: Call, cwd: str) -> Outcome | None:
     result = _field(payload, "toolResult")
     if call.tool == _POLL:  # The only news of a command that went on in the background.
         task = table_of(result.get("Result"))
-        command, status = text_of(task.get("command")), status_of(task.get("exit_code"))
+        command, status = _command(task), status_of(task.get("exit_code"))
         runs = [event for event in common.shell_events(command, cwd) if event.kind == "run"]
         ended = Outcome(
             Call(runs, command, call.tool, call.id), status, text_of(task.get("output"))

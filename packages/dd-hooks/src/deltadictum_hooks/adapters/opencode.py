@@ -115,7 +115,8 @@ def _call(named: "dict[str, Any]", arguments: object, cwd: str) -> Call:
         return Call(_tool_events(tool, given, cwd), "", tool, id)
     if tool != "bash":
         return common.other_call(tool, given, cwd, id, "_")
-    command, folder = text_of(given.get("command")), absolute(text_of(given.get("workdir")), cwd)
+    command = common.command_of(given.get("command"))
+    folder = absolute(text_of(given.get("workdir")), cwd)
     return Call(common.shell_events(command, folder), command, tool, id)
 
 

@@ -1,0 +1,458 @@
+"""Following PowerShell's statements, taking every branch and running nothing.
+
+A value is a list of texts, as a pipeline would carry them. The folder, the steps and the bound
+on work are those of the POSIX reader, which also follows every program that is no cmdlet.
+"""
+
+from deltadictum_core.machine.system import getenv
+from deltadictum_core.shell.powershell.cmdlets import (
+    MAX_ITEMS,
+    Cmdlet,
+    Item,
+    as_items,
+    as_text,
+    file_path,
+    matches,
+)
+from deltadictum_core.shell.powershell.parameters import Argument, Binding, cmdlet_named
+from deltadictum_core.shell.powershell.programs import Invocation, native_words
+from deltadictum_core.shell.powershell.syntax import Node, Parser
+from deltadictum_core.shell.state import ShellState
+from deltadictum_core.shell.steps import UNKNOWN, Step
+from deltadictum_core.shell.syntax import MAX_WORK, Unreadable
+from deltadictum_core.shell.tools import listed
+
+_MAX_ROUNDS = 200
+# Aliases on Windows, and programs elsewhere. Arguments that only the program takes tell which.
+_ALSO_PROGRAMS = " cat ls rm rmdir cp mv tee mkdir sort "
+_HARMLESS_VERBS = (
+    "get",
+    "test",
+    "format",
+    "measure",
+    "convertto",
+    "convertfrom",
+    "group",
+    "compare",
+)
+_HARMLESS = " out-string out-host set-strictmode new-object ft fl measure group gcm gm oh "
+_PRINTERS = " write-error write-warning write-verbose write-debug write-information "
+_CONSTANTS = {"true": ["True"], "false": ["False"], "null": []}
+
+
+def call_powershell(shell: ShellState, step: Step) -> None:
+    """Follow a step that starts `pwsh` or `powershell`."""
+    asked = Invocation(step.words)
+    script = asked.script or (step.text_of(asked.file[0]) if asked.file else step.input)
+    if asked.file:
+        step.runs = True
+        step.words = native_words(asked.file)
+        step.layers.append([word.replace(UNKNOWN, "") for word in step.words])
+    else:
+        del step.layers[-1][asked.own :]
+    if script == UNKNOWN:
+        step.runs = True
+        return
+    saved = shell.save()
+    shell.cwd, shell.remote = step.path(asked.folder) if asked.folder else step.cwd, step.remote
+    step.output = as_text(PowerShell(shell).read(script, step))
+    shell.restore(saved)
+
+
+class PowerShell:
+    """One PowerShell session, with its own variables and functions."""
+
+    def __init__(self, shell: ShellState) -> None:
+        self.shell = shell
+        self.first_cwd = shell.cwd
+        self.home = getenv("HOME") or getenv("USERPROFILE") or UNKNOWN
+        self.variables: dict[str, list[str]] = {}
+        self.tables: dict[str, list[Argument]] = {}
+        self.functions: dict[str, list[Node]] = {}
+
+    def read(self, text: str, outer: Step | None = None) -> list[str]:
+        """A script that cannot be parsed still gives its commands, but no file events."""
+        shell = self.shell
+        shell.spend(len(text) >> 10)
+        parser = Parser(text, shell.work // 2, shell.depth)
+        try:
+            statements = parser.script()
+        except Unreadable:
+            shell.runs = shell.remote = True
+            statements = [command for command in parser.simple if command.parts]
+        shell.spend(shell.work // 2 - parser.work)
+        return self.follow(statements, outer)
+
+    def follow(self, statements: list[Node], outer: Step | None = None) -> list[str]:
+        """Follow statements inside `outer`, and give what they send on."""
+        shell = self.shell
+        printed: list[str] = []
+        pipe = chain = None
+        shell.depth += 1
+        for statement in statements:
+            step = Step(shell.effects, shell.cwd, shell.remote)
+            step.then, pipes = statement.then, statement.then == "|"
+            step.outer, step.chain = outer, chain or step
+            chain = step.chain if pipes or step.then == "&&" else None
+            step.piped = pipes or bool(outer and outer.piped)
+            step.fed = pipe is not None
+            step.input = UNKNOWN if pipe is None else as_text(pipe)
+            items = self.bounded(self.perform(statement, step, pipe))
+            items = self.redirect(statement, step, items)
+            pipe = items if pipes else None
+            if not pipes:
+                printed += [*items, UNKNOWN] if step.then == "||" else items
+        shell.depth -= 1
+        return printed
+
+    def bounded(self, items: list[str]) -> list[str]:
+        self.shell.spend(1 + (len(items) >> 3) + (sum(map(len, items)) >> 10))
+        return items if len(items) <= MAX_ITEMS else [*items[:MAX_ITEMS], UNKNOWN]
+
+    def perform(self, statement: Node, step: Step, piped: list[str] | None) -> list[str]:
+        if statement.kind == "command":
+            return self.command(statement, step, piped)
+        if statement.kind == "keyword":
+            return self.keyword(statement, step)
+        if statement.kind == "assignment":
+            self.assign(statement, step)
+            return []
+        items = self.value(statement.parts[0], step)
+        if statement.parts[0].kind == "string" and not step.outer:
+            step.words, step.layers = ["echo", *items], [["echo"]]
+        self.shell.steps.append(step)
+        return items
+
+    def redirect(self, statement: Node, step: Step, items: list[str]) -> list[str]:
+        for stream, operator, target in statement.redirections:
+            path = file_path(self.text(target), self.home)
+            takes_output = stream in ("", "1", "*")
+            if path and path.lower() != "nul":
+                is_text = takes_output and not any(isinstance(item, Item) for item in items)
+                step.write(path, as_text(items) if is_text else UNKNOWN, operator == ">>")
+            items = [] if takes_output else items
+        return items
+
+    def assign(self, statement: Node, step: Step) -> None:
+        target, source = statement.parts
+        names = [it.text for it in target.parts or [target] if it.kind == "variable"]
+        first = source.parts[0]
+        only = first.parts[0] if first.kind == "value" and len(source.parts) == 1 else source
+        if only.kind == "block" and names:
+            self.functions[f"${names[0]}"] = only.parts
+        elif only.kind == "table" and names:
+            pairs = zip(only.parts[::2], only.parts[1::2], strict=True)
+            self.tables[names[0]] = [(f"-{self.text(key)}", self.value(it)) for key, it in pairs]
+        else:
+            items = self.value(source, step)
+            if statement.text == "+=" and names:
+                items = _added(self.variable(names[0]), items)
+            is_plain = len(names) == 1 and target.kind != "member" and statement.text in ("=", "+=")
+            self.variables.update(
+                dict.fromkeys(names, items if is_plain else [UNKNOWN, *items[:1]])
+            )
+
+    def keyword(self, statement: Node, step: Step) -> list[str]:
+        name, parts = statement.text, statement.parts
+        if name in ("function", "filter"):
+            declared = [Node("keyword", "param", [it]) for it in parts if it.kind == "group"]
+            self.functions[parts[0].text.lower()] = declared + parts[-1].parts
+            return []
+        if name == "foreach" and [it.kind for it in parts] == ["variable", "group", "block"]:
+            return self.each(parts[0].text, self.value(parts[1]), parts[2].parts, step)
+        printed = [] if name in ("param", "try", "begin", "process", "end") else [UNKNOWN]
+        for part in () if name == "param" else parts:
+            if part.kind == "block":
+                printed += self.follow(part.parts, step)
+            else:
+                self.value(part, step)
+        return printed
+
+    def each(self, variable: str, items: list[str], body: list[Node], step: Step) -> list[str]:
+        """Follow `body` for each item. Files that a listing found are too many to follow all."""
+        printed: list[str] = []
+        before = self.variable(variable)
+        for number, item in enumerate(items or [UNKNOWN]):
+            if number >= _MAX_ROUNDS or (number and self.shell.work < MAX_WORK * 0.9):
+                printed.append(UNKNOWN)  # Leave enough work for what follows the loop.
+                break
+            self.variables[variable] = [item]
+            printed += self.follow(body, step)
+        self.variables[variable] = before
+        return printed
+
+    def arguments(self, nodes: list[Node]) -> list[Argument]:
+        arguments: list[Argument] = []
+        for node in nodes:
+            if node.kind == "parameter":
+                arguments.append((node.text, self.value(node.parts[0]) if node.parts else None))
+            elif node.kind == "splat":
+                listed_ones: list[Argument] = [("", [it]) for it in self.variable(node.text)]
+                arguments += self.tables.get(node.text, listed_ones)
+                self.shell.spend(len(arguments))
+            else:
+                arguments.append(("", self.value(node)))
+        return arguments
+
+    def command(self, statement: Node, step: Step, piped: list[str] | None) -> list[str]:
+        first, *rest = statement.parts
+        name = f"${first.text}" if first.kind == "variable" else ""
+        name = name if name in self.functions else self.text(first)
+        if first.kind == "block" or name.lower() in self.functions:
+            return self.call_function(name.lower(), first, self.arguments(rest), step)
+        if name.lower() in ("cd..", "cd\\"):
+            name, rest = "cd", [Node("bare", name[2:])]
+        cmdlet, arguments = cmdlet_named(name), self.arguments(rest)
+        self.shell.steps.append(step)
+        given = Binding(cmdlet, arguments) if cmdlet else None
+        has_long_option = any(it.kind == "bare" and it.text[:2] == "--" for it in rest)
+        if given and not (listed(name, _ALSO_PROGRAMS) and (has_long_option or not given.exact)):
+            step.words = given.words
+            step.layers.append(_layer(given.words))
+            return self.call_cmdlet(given, rest, step, piped)
+        words = [name, *self.words(rest, arguments)]
+        verb, dash, _ = name.lower().partition("-")
+        if listed(name.lower(), _PRINTERS):
+            step.words, step.layers = ["echo", *words[1:]], [[name], ["echo"]]
+        elif (dash and verb in _HARMLESS_VERBS and "." not in name) or listed(
+            name.lower(), _HARMLESS
+        ):
+            step.words = words
+            step.layers.append(_layer(words))
+        else:
+            self.call_program(words, rest, step)
+        if step.words[0].lower() not in ("pwsh", "powershell"):
+            self.follow_blocks(rest, [UNKNOWN], step)
+        return as_items(step.output)
+
+    def words(self, nodes: list[Node], arguments: list[Argument]) -> list[str]:
+        """The arguments as a program gets them."""
+        words: list[str] = []
+        is_aligned = not any(node.kind == "splat" for node in nodes)
+        for at, (name, values) in enumerate(arguments):
+            node = nodes[at] if is_aligned else Node("splat")
+            if name:
+                words.append(name if values is None else f"{name}:{','.join(values)}")
+            elif node.kind == "list" and node.text:
+                words.append(",".join(values or ()))
+            elif node.kind == "bare" and ("*" in node.text or "?" in node.text):
+                found = matches(self.shell, pattern := node.text.replace("\\", "/"), "*?")
+                words += [node.text] if found == [pattern] else found
+            else:
+                words += values or ()
+        return words
+
+    def call_program(self, words: list[str], nodes: list[Node], step: Step) -> None:
+        shell, outside = self.shell, (step.cwd, step.remote)
+        words = native_words(words)
+        blocks = [node for node in nodes if node.kind == "block"]
+        if blocks and words[0].lower() in ("pwsh", "powershell"):
+            step.words, step.layers, saved = words, [_layer(words)], shell.save()
+            PowerShell(shell).follow(blocks[0].parts, step)
+            shell.restore(saved)
+        elif words[0] == "cmd" and "/c" in (lowered := [word.lower() for word in words]):
+            start, saved = lowered.index("/c") + 1, shell.save()
+            step.words, step.layers, step.runs = words, [_layer(words[:start])], True
+            PowerShell(shell).read(_from_cmd(words[start:]), step)
+            shell.restore(saved)
+        elif words[0].lower().endswith(".ps1") and UNKNOWN not in (text := step.text_of(words[0])):
+            step.words, step.layers, step.runs = words, [_layer(words)], True
+            self.read(text, step)
+        else:
+            shell.call_inside(words, step)
+        step.cwd, step.remote = outside  # Redirections are not moved by `git -C` or `ssh`.
+
+    def follow_blocks(self, nodes: list[Node], items: list[str], step: Step) -> list[str]:
+        blocks = [it for node in nodes for it in (node, *node.parts[:1]) if it.kind == "block"]
+        return [item for block in blocks for item in self.each("_", items, block.parts, step)]
+
+    def call_cmdlet(
+        self, given: Binding, nodes: list[Node], step: Step, piped: list[str] | None
+    ) -> list[str]:
+        shell, name = self.shell, given.words[0]
+        if name == "Invoke-Expression":
+            del step.layers[-1][1:]
+            script = given.value("Command") or step.input
+            step.runs = UNKNOWN in script
+            return self.read(script, step) if script.strip(UNKNOWN + "\n") else [UNKNOWN]
+        if name == "Start-Process" and given.has("FilePath") and not given.has("WhatIf"):
+            if given.has("WorkingDirectory"):
+                step.cwd = step.path(file_path(given.value("WorkingDirectory"), self.home))
+            words = [it.strip('"') for it in " ".join(given.values("ArgumentList")).split()]
+            self.call_program([given.value("FilePath"), *words], [], step)
+            step.runs, step.then = True, "&"  # Even with `-Wait`, its status is not the line's.
+            for path in given.values("RedirectStandardOutput", "RedirectStandardError"):
+                step.write(file_path(path, self.home))
+            return [UNKNOWN]
+        items = Cmdlet(shell, step, given, piped, self.home).follow()
+        remote = shell.remote
+        shell.remote = remote or given.has(
+            "ComputerName", "HostName", "Session", "ContainerId", "VMName"
+        )
+        printed = self.follow_blocks(nodes, (name == "ForEach-Object" and piped) or [UNKNOWN], step)
+        shell.remote = remote
+        if name in ("Where-Object", "Sort-Object", "Select-Object") and items == [UNKNOWN]:
+            is_of_files = any(isinstance(item, Item) for item in piped or ())
+            return [Item(UNKNOWN) if is_of_files else UNKNOWN]
+        return printed if name == "ForEach-Object" and printed else items
+
+    def call_function(
+        self, name: str, first: Node, arguments: list[Argument], step: Step
+    ) -> list[str]:
+        """While a function runs it is undefined, so one that calls itself is followed once."""
+        body = first.parts if first.kind == "block" else self.functions.pop(name)
+        self.shell.spend(len(self.variables) >> 4)
+        outer, declared = dict(self.variables), _declared(body)
+        self.variables.update(dict.fromkeys(declared, [UNKNOWN]))  # noqa: RUF024
+        unnamed, waiting = [], ""
+        for typed, values in arguments:
+            waiting = typed[1:].lower() or waiting
+            if values is not None and waiting:
+                self.variables[waiting], waiting = values, ""
+                declared = [it for it in declared if self.variables[it] is not values]
+            elif values is not None:
+                unnamed.append(values)
+            self.shell.spend(len(declared))
+        self.variables.update(zip(declared, unnamed, strict=False))
+        self.variables["args"] = [it for values in unnamed[len(declared) :] for it in values]
+        printed = self.follow(body, step)
+        self.variables = outer
+        if first.kind != "block":
+            self.functions[name] = body
+        return printed
+
+    def variable(self, name: str) -> list[str]:
+        name = "_" if name == "psitem" else name
+        if name in _CONSTANTS:
+            return _CONSTANTS[name]
+        if name in self.variables:
+            return self.variables[name]
+        if name == "pwd":
+            return [self.shell.cwd or UNKNOWN]
+        if name in ("home", "env:home", "env:userprofile"):
+            return [self.home]
+        if name == "env:claude_project_dir":
+            return [getenv("CLAUDE_PROJECT_DIR") or UNKNOWN]
+        return [UNKNOWN + ("$?" if name == "lastexitcode" else f"${name}")]
+
+    def text(self, node: Node) -> str:
+        return " ".join(self.value(node))
+
+    def value(self, node: Node, outer: Step | None = None) -> list[str]:
+        self.shell.depth += 1
+        items = self.bounded(self.evaluate(node, outer))
+        self.shell.depth -= 1
+        return items
+
+    def evaluate(self, node: Node, outer: Step | None) -> list[str]:
+        kind = node.kind
+        if kind in ("bare", "text"):
+            return [node.text]
+        if kind == "variable":
+            return self.variable(node.text)
+        if kind in ("word", "string"):
+            return ["".join([self.text(part) for part in node.parts])]
+        if kind == "group":
+            return self.follow(node.parts, outer or Step(self.shell.effects, self.shell.cwd))
+        if kind == "list":
+            return [item for part in node.parts for item in self.value(part, outer)]
+        if kind == "expression":
+            return self.expression(node.parts, outer)
+        if kind in ("member", "method"):
+            return self.member(node, outer)
+        for part in node.parts if kind == "table" else ():
+            self.value(part, outer)
+        return [UNKNOWN]
+
+    def expression(self, parts: list[Node], outer: Step | None) -> list[str]:
+        """Commas, `+` and `-join` are worked out. Any other keeps its texts, for `symbols`."""
+        operators = [it.text.lower() for it in parts if it.kind == "operator"]
+        operands = [self.value(it, outer) for it in parts if it.kind not in ("operator", "type")]
+        items = [item for operand in operands for item in operand]
+        casts = {it.text for it in parts if it.kind == "type"} - {"string", "string[]", "array"}
+        if casts == {"void"}:
+            return []
+        if not casts and set(operators) <= {","}:
+            return items
+        if not casts and set(operators) == {"+"} and operands:
+            total = operands[0]
+            for operand in operands[1:]:
+                total = self.bounded(_added(total, operand))
+            return total
+        if operators == ["-join"] and len(operands) == 2 and len(operands[1]) == 1:
+            self.shell.spend(len(operands[0]) * len(operands[1][0]) >> 10)
+            return [operands[1][0].join(operands[0])]
+        return [UNKNOWN + "\n".join(items)]
+
+    def member(self, node: Node, outer: Step | None) -> list[str]:
+        owner, *given = [self.value(part, outer) for part in node.parts]
+        texts = [values[0] if len(values) == 1 else as_text(values) or UNKNOWN for values in given]
+        kind = node.parts[0].text if node.parts[0].kind == "type" else ""
+        if node.kind == "member":
+            is_path = node.text in ("fullname", "path", "providerpath")
+            return [str(item) for item in owner] if is_path and not kind else [UNKNOWN]
+        if kind == "io.path" and node.text == "combine":
+            return ["/".join(texts)]
+        if kind in ("io.file", "io.directory") and texts:
+            self.call_file_method(node.text, texts, given[1:2], outer)
+            return [UNKNOWN]
+        if node.text.startswith(("save", "delete", "kill", "write", "move", "copyto", "set")):
+            self.shell.runs = True
+        return [UNKNOWN + "\n".join([*owner, *texts])]
+
+    def call_file_method(
+        self, method: str, texts: list[str], content: list[list[str]], outer: Step | None
+    ) -> None:
+        """.NET knows nothing of `Set-Location`, so its paths start where PowerShell did."""
+        step = Step(self.shell.effects, self.first_cwd, self.shell.remote)
+        step.outer, paths = outer, [text.replace("\\", "/") for text in texts]
+        if method.startswith(("read", "openread", "opentext")):
+            words = ["cat", paths[0]]
+        elif method.startswith(("writeall", "appendall")) and content:
+            words = ["tee", *(["-a"] if method[0] == "a" else []), paths[0]]
+            known = {"text": " ".join(content[0]), "lines": as_text(content[0])}
+            step.input = known.get(method.partition("all")[2], UNKNOWN)
+        elif method == "delete":
+            words = ["rm", *(["-r"] if texts[1:] == ["True"] else []), paths[0]]
+        elif method in ("copy", "move", "createdirectory"):
+            words = [{"copy": "cp", "move": "mv"}.get(method, "mkdir"), *paths[:2]]
+        else:
+            self.shell.runs = self.shell.runs or not method.startswith(("exists", "get", "enum"))
+            return
+        self.shell.steps.append(step)
+        self.shell.call_inside(words, step)
+
+
+def _layer(words: list[str]) -> list[str]:
+    """As in `Event.commands`. Text of several lines is content, and no word of the command."""
+    return [words[0].replace(UNKNOWN, "")] + [
+        it.replace(UNKNOWN, "").replace("\\", "/")
+        for it in words[1:]
+        if it != UNKNOWN and "\n" not in it
+    ]
+
+
+def _added(left: list[str], right: list[str]) -> list[str]:
+    """`+` joins texts, and lengthens a list. Numbers are not added up."""
+    if len(left) != 1:
+        return left + right
+    return [UNKNOWN] if left[0].isdecimal() else [left[0] + " ".join(right)]
+
+
+def _declared(body: list[Node]) -> list[str]:
+    """The names in a function's `param( )`, in order."""
+    waiting = [node for node in body[:2] if node.kind == "keyword" and node.text == "param"]
+    names = []
+    while waiting:
+        node = waiting.pop()
+        names += [node.text] if node.kind == "variable" and node.text not in _CONSTANTS else []
+        waiting += reversed(node.parts)
+    return names
+
+
+def _from_cmd(words: list[str]) -> str:
+    """The line after `cmd /c` as PowerShell, whose aliases are the names of cmd's own commands."""
+    line = " ".join([f'"{it}"' if " " in it and len(words) > 1 else it for it in words]).split(" ")
+    switches = {"/s": "-Recurse", "/f": "-Force", "/q": "", "/y": "", "/b": "", "/d": ""}
+    is_own = listed(line[0].lower(), " del erase rd rmdir copy move dir cd ")
+    return " ".join([switches.get(it.lower(), it) if is_own else it for it in line])
