@@ -9,12 +9,11 @@ import unicodedata
 
 import pytest
 
-from deltadictum_core.errors import DDError
 from deltadictum_core.machine import paths, system
 from deltadictum_core.state import local
 from deltadictum_hooks.adapters import claude_code, codex, grok_build, opencode
-from deltadictum_hooks.install.hosts import CLAUDE_CODE
-from deltadictum_hooks.install.launcher import hook_command
+from deltadictum_hooks.install.hosts import CLAUDE_CODE, CODEX, GROK_BUILD
+from deltadictum_hooks.install.shells import shell_of
 from tests.support.hook import Agent, hook_argv
 from tests.support.installation import Copy
 from tests.support.sources import MEMBERS, imported_names, modules
@@ -112,18 +111,26 @@ def test_text_survives_a_locale_that_is_not_utf_8(project):
     assert "Ciérralo: 关闭." in Agent(project, env=plain).read("tests/a.py").text
 
 
-def test_on_windows_hooks_name_gits_shell_and_never_the_projects(project, monkeypatch, tmp_path):
+def test_on_windows_a_harness_s_shell_is_found_but_never_in_the_project(
+    project, monkeypatch, tmp_path
+):
+    def shell(host, *folders):
+        monkeypatch.setenv("PATH", os.pathsep.join([".", *(str(tmp_path / f) for f in folders)]))
+        return shell_of(host)[0].removeprefix(f"{tmp_path.as_posix()}/")
+
     project.write("sh.exe")
-    for program in ("Git/cmd/git.exe", "Git/bin/sh.exe"):
+    project.write("pwsh.exe")
+    for program in ("Git/cmd/git.exe", "Git/bin/sh.exe", "7/pwsh.exe"):
         (tmp_path / program).parent.mkdir(parents=True)
         (tmp_path / program).touch()
     monkeypatch.chdir(project.root)
-    monkeypatch.setattr("deltadictum_hooks.install.launcher.WINDOWS", True)
-    monkeypatch.setenv("PATH", os.pathsep.join([".", str(tmp_path / "Git/cmd")]))
-    assert (tmp_path / "Git/bin/sh.exe").as_posix() in hook_command(CLAUDE_CODE, "Stop")
-    monkeypatch.setenv("PATH", ".")
-    with pytest.raises(DDError, match="Git for Windows"):
-        hook_command(CLAUDE_CODE, "Stop")
+    monkeypatch.setattr("deltadictum_hooks.install.shells.WINDOWS", True)
+
+    assert shell(CLAUDE_CODE, "Git/cmd", "7") == "Git/bin/sh.exe"
+    assert shell(CLAUDE_CODE, "7") == shell(GROK_BUILD, "Git/cmd", "7") == "7/pwsh.exe"
+    assert shell(CODEX, "Git/cmd").endswith("System32/WindowsPowerShell/v1.0/powershell.exe")
+    monkeypatch.setenv("GROK_SHELL", "bash")
+    assert shell(GROK_BUILD, "Git/cmd", "7") == "Git/bin/sh.exe"
 
 
 def test_on_windows_replacing_a_file_waits_for_its_reader(monkeypatch, tmp_path):

@@ -192,3 +192,15 @@ def getenv(name: str) -> str:
     if WINDOWS:
         return str(environment.get(name, ""))
     return str(environment.get(name.encode(), b"").decode("utf-8", "surrogateescape"))
+
+
+def login_shell() -> str:
+    """The shell of this user's account. Empty on Windows, and for a container's nameless user."""
+    if sys.platform != "win32":
+        import pwd
+
+        try:
+            return pwd.getpwuid(os.getuid()).pw_shell
+        except KeyError:
+            pass
+    return ""

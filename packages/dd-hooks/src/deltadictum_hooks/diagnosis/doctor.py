@@ -13,9 +13,13 @@ from deltadictum_core.api.local import PROBE_SESSION
 from deltadictum_core.api.system import DDError
 from deltadictum_hooks.diagnosis import recording
 from deltadictum_hooks.diagnosis.last_run import last_run
-from deltadictum_hooks.install import exclude, launcher, probe
+from deltadictum_hooks.install import exclude, launcher, probe, shells
 from deltadictum_hooks.install.hosts import HOSTS, Host
-from deltadictum_hooks.install.installation import Installation, commands_of, project_installations
+from deltadictum_hooks.install.installation import (
+    Installation,
+    has_commands_of,
+    project_installations,
+)
 from deltadictum_hooks.install.plugin import plugin_text
 
 LOG = ".dd/local/hook.log"
@@ -81,7 +85,7 @@ def _check_installation(
 ) -> Iterator[Diagnosis]:
     file, fix = target.settings_file, f"Run `{target.install_line}`."
     wanted, tracked = target.wanted_groups(), target.is_tracked()
-    current, is_ours = groups == wanted, commands_of(groups) == commands_of(wanted)
+    current, is_ours = groups == wanted, has_commands_of(groups, wanted)
     if tracked and not target.is_shared():
         message = f"git tracks {file}, which names paths of one machine."
         yield Diagnosis("warning", message, "Untrack it with `git rm --cached`.")
@@ -121,10 +125,12 @@ def _written_on_this_machine(target: Installation) -> bool:
 
 def _probe(target: Installation, command: str, root: Path) -> Diagnosis:
     subject = f"The {target.host.title} hook in {target.settings_file}"
+    if shells.powershell_of(target.host):
+        subject += ", run in PowerShell,"
     fix = f"Run `{target.install_line}`."
     sent = probe.session_start(target.host, root, PROBE_SESSION)
     try:
-        said = probe.call_hook(command, sent).for_person
+        said = probe.call_hook(target.host, command, sent).for_person
     except DDError as error:
         return Diagnosis("problem", f"{subject} fails: {error}", fix)
     if said.startswith(launcher.BROKEN):

@@ -9,6 +9,7 @@ from attrs import Factory, frozen
 
 from deltadictum_core.api.extensions import Json, command_group
 from deltadictum_hooks.adapters import claude_code, copilot_cli, gemini_cli
+from deltadictum_hooks.install.two_shells import posix_half
 
 _TIMEOUT_SECONDS = 30
 
@@ -24,6 +25,8 @@ def _gemini_group(command: str, matcher: str | None) -> Json:
 
 def _copilot_handler(command: str, matcher: str | None) -> Json:
     handler = {"type": "command", "bash": command, "timeoutSec": _TIMEOUT_SECONDS}
+    if posix_half(command) != command:
+        handler["powershell"] = command
     return handler | {"matcher": matcher} if matcher else handler
 
 
@@ -47,6 +50,7 @@ class Host:
     required_settings: Json = Factory(dict)
     allows_comments: bool = False  # In its settings files.
     exports: str = ""  # A variable's assignment that tells the adapter how it is installed.
+    uses_login_shell: bool = False  # For its hooks, also where that is PowerShell outside Windows.
     blocks_on_failure: bool = False  # Whether a hook that merely fails stops the agent's work.
     # The entry of `permissions.allow` that lets an agent write to the inbox, if it has such a list.
     inbox_rule: str = ""
@@ -128,6 +132,7 @@ CODEX = Host(
     trust_step="start `codex` in the project, accept the folder, and trust DD's hooks on its "
     "review screen",
     trusts_each_handler=True,
+    uses_login_shell=True,
     committed_by_teams=True,
     runs_duplicates_once=False,
     skill_extras={"agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n"},

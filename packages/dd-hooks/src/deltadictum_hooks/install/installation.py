@@ -14,6 +14,7 @@ from deltadictum_hooks.install import exclude, shared_file
 from deltadictum_hooks.install.hosts import CLAUDE_CODE, Host
 from deltadictum_hooks.install.launcher import MARKER, hook_groups
 from deltadictum_hooks.install.plugin import plugin_settings
+from deltadictum_hooks.install.two_shells import posix_half
 
 
 @frozen
@@ -126,7 +127,7 @@ class Installation:
         groups = self.installed_groups()
         if self.team != shared_file.are_for_a_team(groups):
             return False
-        if groups and commands_of(groups) == commands_of(shared_file.portable_groups(self.host)):
+        if groups and has_commands_of(groups, shared_file.portable_groups(self.host)):
             return bool((script := self.script_file()) and script.exists())
         return bool(groups)
 
@@ -147,6 +148,13 @@ def commands_of(groups: Mapping[str, Json]) -> dict[str, str]:
     return {
         event: handler_command(group.get("hooks", [group])[0]) for event, group in groups.items()
     }
+
+
+def has_commands_of(groups: Mapping[str, Json], wanted: Mapping[str, Json]) -> bool:
+    """Whether `groups` run what `wanted` do, or only their POSIX halves, as DD 0.1 wrote them."""
+    commands = commands_of(wanted)
+    halves = {event: posix_half(command) for event, command in commands.items()}
+    return commands_of(groups) in (commands, halves)
 
 
 def project_installations(host: Host, folder: Path) -> list[Installation]:

@@ -9,6 +9,9 @@ string until the interpreter turns out to be gone or DD cannot be imported.
 Variables are written `${name-}`. Grok Build skips a command that has an unset `$name`, and Gemini
 CLI replaces `$name` and `${name:-}` when it loads its settings.
 
+Where the shell may be PowerShell, the command has a second half for it (see `two_shells`). That
+makes the same attempts in the same order, without the tests.
+
 The text holds no version and is the same for a project and for `--user`: a harness runs identical
 commands once, and may ask for trust again when one changes.
 """
@@ -24,13 +27,16 @@ from pathlib import Path
 
 from deltadictum_core.api import extensions
 from deltadictum_core.api.extensions import Json
-from deltadictum_core.api.system import WINDOWS, DDError
+from deltadictum_core.api.system import WINDOWS
 from deltadictum_hooks.entry import refresh_bundle
+from deltadictum_hooks.install import powershell, shells
 from deltadictum_hooks.install.hosts import Host
+from deltadictum_hooks.install.two_shells import for_both
 from deltadictum_hooks.protocol import NO_HOLDS
 
 MARKER = "deltadictum_hooks.entry"
 BROKEN = "DD is broken"
+_ISOLATED = ("-I", "-X", "utf8")
 # A harness reports a hook that leaves a long payload unread.
 SKIP = "{ cat >/dev/null 2>&1; exit 0; }"
 
@@ -53,14 +59,53 @@ _SKIP_IF_IDLE = (
 
 
 def hook_command(host: Host, event: str) -> str:
+    posix = posix_command(host, event)
+    if not shells.may_be_powershell(host):
+        return posix
+    return for_both(posix, powershell_command(host, event))
+
+
+def posix_command(host: Host, event: str) -> str:
     python, rescue = python_word(), '"${dd_rescue-}"'
     run = f"{python} -I -S -X utf8 -c {quote(_bootstrap())} {host.name} {rescue}"
-    if host.blocks_on_failure:  # The shell stays, in case the interpreter cannot even start.
+    # The shell stays in case the interpreter cannot even start, and Windows has no true `exec`.
+    if host.blocks_on_failure or WINDOWS:
         run = f"{run} 2>/dev/null || eval {rescue}; exit 0"
     else:
         run = f"[ -x {python} ] && exec {run}; eval {rescue}"
     exports = [f"export {host.exports}"] if host.exports else []
+    if WINDOWS:  # An adapter would otherwise assume PowerShell.
+        exports.append("export DD_SHELL=sh")
     return "; ".join([*_tests(event), *exports, f"dd_rescue={quote(_rescue(host, event))}", run])
+
+
+def powershell_command(host: Host, event: str) -> str:
+    attempts = [
+        direct_start(host),
+        [python_path(), *_ISOLATED, "-m", "deltadictum_hooks", host.name],
+        start_from_path(host),
+    ]
+    steps = [powershell_exports(host), *map(powershell.attempt, attempts), powershell.DRAIN]
+    if event == host.start_event:
+        steps += [powershell.guarded(powershell.FIND_PROJECT)]
+        steps += [powershell.tell_person(_broken_message(host), "${dd-dir}")]
+    return "; ".join([*steps, "exit 0"])
+
+
+def powershell_exports(host: Host) -> str:
+    """DD_SHELL tells an adapter whose payloads do not say so that the shell is PowerShell."""
+    return powershell.export(f"DD_SHELL=powershell {host.exports}")
+
+
+def direct_start(host: Host) -> list[str]:
+    """The hook as a program and its arguments. It fails if DD has moved."""
+    code = f"import sys;sys.path+=sys.argv[2:];from {MARKER} import main;main()"
+    folders = [folder.as_posix() for folder in _import_folders()]
+    return [python_path(), *_ISOLATED, "-S", "-c", code, host.name, *folders]
+
+
+def start_from_path(host: Host) -> list[str]:
+    return ["deltadictum", "install", "--host", host.name, "--run-hook"]
 
 
 def hook_groups(host: Host, command: Callable[[Host, str], str] = hook_command) -> dict[str, Json]:
@@ -71,7 +116,7 @@ def hook_groups(host: Host, command: Callable[[Host, str], str] = hook_command) 
 
 def quote(text: str) -> str:
     """`text` as one word of a shell, in which no harness will find a variable."""
-    return shlex.quote(text).replace("$", "$''")
+    return shlex.quote(text).replace("$", "$''").replace("#>", "#''>")
 
 
 def _tests(event: str) -> list[str]:
@@ -88,17 +133,11 @@ def cli_command() -> str:
     return f"{python_word()} -I -m deltadictum_core"
 
 
-def shell_path() -> str:
-    """The POSIX shell's whole path, since Windows would look for a bare `sh` in the project."""
-    if not WINDOWS:
-        return "/bin/sh"
-    folders = [folder for folder in map(Path, os.get_exec_path()) if folder.is_absolute()]
-    # Git for Windows puts only its cmd folder on PATH.
-    of_git = [folder.parent / "bin" for folder in folders if (folder / "git.exe").is_file()]
-    for folder in [*of_git, *folders]:
-        if (folder / "sh.exe").is_file():
-            return (folder / "sh.exe").as_posix()
-    raise DDError("Hooks run in `sh`, and there is none here: install Git for Windows.")
+def cli_command_in(host: Host) -> str:
+    """`cli_command` for the harness's shell. PowerShell would take a quoted path for a text."""
+    if python_word() == python_path() or not shells.powershell_of(host):
+        return cli_command()
+    return f"& {powershell.quote(python_path())} -I -m deltadictum_core"
 
 
 def has_capture() -> bool:
@@ -121,8 +160,12 @@ def _package_folders() -> list[Path]:
 
 def python_word() -> str:
     """This interpreter's path, as a word of a shell."""
+    return quote(python_path())
+
+
+def python_path() -> str:
     # Not resolved: a virtual environment's link outlives the interpreter that it points at.
-    return quote(_steady(Path(sys.executable)).as_posix())
+    return _steady(Path(sys.executable)).as_posix()
 
 
 def _steady(python: Path) -> Path:
@@ -135,12 +178,10 @@ def _steady(python: Path) -> Path:
 
 def _bootstrap() -> str:
     folders = ",".join(map(_folder_expression, _import_folders()))
-    rescue = f'sys.exit(__import__("subprocess").call(["{shell_path()}","-c",sys.argv[2]]))'
     # The rescue stays a string here too, so that the usual call does not pay to compile it.
-    return (
-        f"import sys;sys.excepthook=lambda*e:eval({json.dumps(rescue)});sys.path+=[{folders}];"
-        f"from {MARKER} import main;main()"
-    )
+    rescue = json.dumps('sys.exit(__import__("subprocess").call(["/bin/sh","-c",sys.argv[2]]))')
+    on_error = "" if WINDOWS else f"sys.excepthook=lambda*e:eval({rescue});"
+    return f"import sys;{on_error}sys.path+=[{folders}];from {MARKER} import main;main()"
 
 
 def _import_folders() -> list[Path]:
@@ -171,7 +212,7 @@ def _rescue(host: Host, event: str) -> str:
     """Try DD wherever `site` finds it now, then on PATH. Never fails: status 2 blocks a call."""
     attempts = [
         f"{python_word()} -I -X utf8 -m deltadictum_hooks {host.name}",
-        f"deltadictum install --host {host.name} --run-hook",
+        shlex.join(start_from_path(host)),
         f"{{ cat >/dev/null; {_notice(host)}; }}"
         if event == host.start_event
         else "cat >/dev/null",
@@ -179,14 +220,17 @@ def _rescue(host: Host, event: str) -> str:
     return f"exec 2>/dev/null; {' || '.join(attempts)}; exit 0"
 
 
-def _notice(host: Host) -> str:
-    """Tell the person, if the hook's folder or one above it has opted in."""
-    message = (
+def _broken_message(host: Host) -> str:
+    return (
         f"{BROKEN}: its Python or its packages are gone, so no memory reaches the agent. "
         f"Install DD again, then run: {host.install_line()} (with --user, if you used it before)"
     )
+
+
+def _notice(host: Host) -> str:
+    """Tell the person, if the hook's folder or one above it has opted in."""
     return (
         "until [ -d .dd ] || [ . -ef .. ]; do cd -P .. || exit 0; done; "
         '[ -d .dd ] && [ "${DD_OFF:-}" != 1 ] && '
-        f"echo {json.dumps(json.dumps({'systemMessage': message}))}"
+        f"echo {json.dumps(json.dumps({'systemMessage': _broken_message(host)}))}"
     )

@@ -31,13 +31,17 @@ export const DeltaDictum = async ({ client, directory }) => {
   // It blocks, because OpenCode waits for no event handler and would end the turn meanwhile.
   function ask(state, payload, event = "Other") {
     const { command, timeout } = SETTINGS.hooks[event][0].hooks[0];
-    const done = spawnSync(SETTINGS.shell, ["-c", command], {
-      input: JSON.stringify({ ...payload, cwd: directory, root: state.root }),
-      cwd: directory,
-      encoding: "utf8",
-      timeout: timeout * 1000,
-      windowsHide: true,
-    });
+    const start = ([program, ...words]) =>
+      spawnSync(program, words, {
+        input: JSON.stringify({ ...payload, cwd: directory, root: state.root }),
+        cwd: directory,
+        encoding: "utf8",
+        timeout: timeout * 1000,
+        windowsHide: true,
+      });
+    let done = SETTINGS.direct && start(SETTINGS.direct);
+    const isOver = done?.status === 0 || done?.error?.code === "ETIMEDOUT";
+    if (!isOver) done = start([...SETTINGS.shell, command]);
     const { systemMessage, hookSpecificOutput: said } = JSON.parse(done.stdout || "{}");
     if (systemMessage) {
       client.tui?.showToast({ body: { message: systemMessage, variant: "info" } }).catch(() => {});

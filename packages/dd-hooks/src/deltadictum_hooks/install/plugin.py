@@ -7,14 +7,17 @@ from pathlib import Path
 
 from deltadictum_core.api.extensions import Json
 from deltadictum_core.api.system import DDError
-from deltadictum_hooks.install.launcher import shell_path
+from deltadictum_hooks.install import launcher, shells
+from deltadictum_hooks.install.hosts import OPENCODE
 
 _LINE = "const SETTINGS = "
 
 
 def plugin_text(template: str, groups: Mapping[str, Json]) -> str:
     hooks = {event: [group] for event, group in groups.items()}
-    settings = json.dumps({"hooks": hooks, "shell": shell_path()})
+    # PowerShell is slow to start, so it is only the second choice.
+    direct = launcher.direct_start(OPENCODE) if shells.powershell_of(OPENCODE) else None
+    settings = json.dumps({"hooks": hooks, "shell": shells.shell_of(OPENCODE), "direct": direct})
     source = files("deltadictum_hooks.install").joinpath(template).read_text("utf-8")
     return source.replace(f"{_LINE}{{}};", f"{_LINE}{settings};")
 

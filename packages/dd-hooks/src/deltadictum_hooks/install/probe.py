@@ -12,7 +12,7 @@ from deltadictum_core.api.extensions import Json
 from deltadictum_core.api.system import DDError
 from deltadictum_hooks.install.hosts import COPILOT_CLI, OPENCODE, Host
 from deltadictum_hooks.install.installation import commands_of
-from deltadictum_hooks.install.launcher import shell_path
+from deltadictum_hooks.install.shells import posix_shell, shell_of
 
 _TIMEOUT_SECONDS = 120
 
@@ -49,7 +49,7 @@ def command_of(groups: Mapping[str, Json], event: str) -> str:
 
 
 def in_shell(command: str) -> list[str]:
-    return [shell_path(), "-c", command]
+    return [posix_shell(), "-c", command]
 
 
 def hook_environment() -> dict[str, str]:
@@ -57,10 +57,11 @@ def hook_environment() -> dict[str, str]:
     return {k: v for k, v in os.environ.items() if not k.startswith(("DD_", "GIT_", "GROK_"))}
 
 
-def call_hook(command: str, sent: Json) -> HookOutput:
+def call_hook(host: Host, command: str, sent: Json) -> HookOutput:
+    shell = shell_of(host)
     try:
         done = subprocess.run(
-            in_shell(command),
+            [*shell, command],
             input=json.dumps(sent).encode(),
             cwd=sent["cwd"],
             env=hook_environment(),
@@ -70,6 +71,8 @@ def call_hook(command: str, sent: Json) -> HookOutput:
         )
     except subprocess.TimeoutExpired:
         raise DDError(f"The hook command gave no answer in {_TIMEOUT_SECONDS} s.") from None
+    except OSError as error:
+        raise DDError(f"{shell[0]} cannot be started ({error.strerror}).") from None
     if done.returncode:
         last_line = done.stderr.decode("utf-8", "replace").strip().rpartition("\n")[2]
         raise DDError(f"The hook command exited with status {done.returncode}. {last_line}".strip())

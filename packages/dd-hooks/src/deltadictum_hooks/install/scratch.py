@@ -43,7 +43,7 @@ class Scratch:
 
     def call(self, session: str, event: str, **fields: object) -> probe.HookOutput:
         sent = probe.payload(self.root, session, event, **fields)
-        return probe.call_hook(self.command(event), sent)
+        return probe.call_hook(self.host, self.command(event), sent)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from deltadictum_core.api import extensions
 from deltadictum_hooks.install.installation import Installation
-from deltadictum_hooks.install.launcher import cli_command
+from deltadictum_hooks.install.launcher import cli_command_in
 
 _SIGNATURE = "Written by `deltadictum install`, which overwrites changes."
 
@@ -39,8 +39,8 @@ def written_skills(target: Installation) -> dict[Path, str]:
 
 
 def _text(skill: extensions.Skill, target: Installation) -> str:
-    command, root = ("deltadictum", None) if target.team else (cli_command(), target.root)
-    body = skill.body_for(command, root).strip()
+    command = "deltadictum" if target.team else cli_command_in(target.host)
+    body = skill.body_for(command, None if target.team else target.root).strip()
     description = json.dumps(skill.description, ensure_ascii=False)
     if target.host.skill_file.endswith(".toml"):
         prompt = json.dumps(body, ensure_ascii=False)
