@@ -11,7 +11,7 @@ _POWERSHELL_OPTIONS = ("-NoProfile", "-NonInteractive", "-Command")
 
 def may_be_powershell(host: Host) -> bool:
     """Whether the harness could start a hook in PowerShell on this machine, now or later."""
-    return WINDOWS or host.useslogin_shell
+    return WINDOWS or host.uses_login_shell
 
 
 def shell_of(host: Host) -> list[str]:
@@ -24,7 +24,7 @@ def shell_of(host: Host) -> list[str]:
 def powershell_of(host: Host) -> str | None:
     """PowerShell's whole path, if that is the harness's shell."""
     if not WINDOWS:
-        shell = login_shell() if host.useslogin_shell else ""
+        shell = login_shell() if host.uses_login_shell else ""
         return shell if Path(shell).name == "pwsh" else None
     wants_bash = host is GROK_BUILD and os.environ.get("GROK_SHELL") == "bash"
     if (host is CLAUDE_CODE or wants_bash) and _git_bash():
