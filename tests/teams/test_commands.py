@@ -1,7 +1,10 @@
 """The commands see the same sources as the hook, and name them."""
 
+import os
+
 import pytest
 
+from tests.support.acting import Actor
 from tests.support.project import Project
 from tests.teams.conftest import PACK, WEB, forbidding, remember_in
 
@@ -141,3 +144,26 @@ def test_personal_memories_need_no_project(tmp_path):
     bare.dd("archive", "my/rule")
     assert bare.dd_json("list") == []
     assert [path.name for path in bare.root.iterdir()] == [".git"]
+
+
+def test_health_counts_every_source_and_maintenance_retires_no_packs_memory(monorepo, folders):
+    never = [{"on": ["read"], "paths": ["**/*.js"], "symbols": ["absentName"]}]
+    for kind in ("project", "pack"):
+        remember_in(folders[kind], f"idle/{kind}", triggers=never, origin="model_initiated")
+    remember_in(folders["package"], "cites/app", evidence=[{"type": "file", "path": "src/app.js"}])
+    monorepo.write(".dd/config.json", '{"retire": {"after_sessions": 1}}')
+    monorepo.commit()
+    for file in monorepo.root.rglob("*.toml"):
+        os.utime(file, (1e9, 1e9))
+    Actor(monorepo).runs(f"cat {APP}")
+    monorepo.git("mv", APP, f"{WEB}/src/main.js")
+
+    health = monorepo.dd("health").stdout
+    done = monorepo.dd_json("maintain", "--follow-renames")
+
+    assert "from/pack (pack style)" in health
+    assert f"cites/app (package {WEB})" in health
+    assert [each["topic"] for each in done["retired"]] == ["idle/project"]
+    assert [(each["topic"], each["new"]) for each in done["followed"]] == [
+        ("cites/app", "src/main.js")
+    ]

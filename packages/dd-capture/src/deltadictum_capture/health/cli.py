@@ -15,7 +15,7 @@ from deltadictum_capture.health.findings import (
 )
 from deltadictum_capture.health.hubs import Hub
 from deltadictum_capture.health.usage import Funnel, UseCounts
-from deltadictum_core.api.lint import context_of, how_to_follow
+from deltadictum_core.api.lint import Context, Coverage, how_to_follow
 from deltadictum_core.api.model import Trigger
 from deltadictum_core.api.output import (
     done,
@@ -29,6 +29,8 @@ from deltadictum_core.api.output import (
     project_root,
     say,
 )
+from deltadictum_core.api.sources import PROJECT, CombinedStore
+from deltadictum_core.api.store import Entry, Snapshot
 from deltadictum_core.api.system import count
 
 _SHOWN = 10
@@ -43,18 +45,21 @@ def health_command(everything: bool, as_json: bool) -> None:
     The counts are this checkout's, and include sessions that are still running.
     """
     with progress("Reading memories and sessions"):
-        report = health_report(context_of(project_root()))
+        snapshot = CombinedStore(root := project_root()).load()
+        report = health_report(Context(root, snapshot, Coverage.of(root)))
     if as_json:
         print_json(report_data(report))
         return
     limit = None if everything else _SHOWN
-    _print_use(report, limit)
+    _print_use(report, limit, snapshot)
     sections = [(title, items, fix) for title, items, fix in _sections(report) if items]
     for title, items, fix in sections:
         say()
         say((title, "bold yellow"), f" ({len(items):,})")
         for topic, first, *more in items[:limit]:
-            print_paragraph((one_line(topic), "cyan"), f"  {one_line(first)}")
+            print_paragraph(
+                (_with_source(topic, snapshot.live_on(topic)), "cyan"), f"  {one_line(first)}"
+            )
             for line in more:
                 say(f"    {one_line(line)}")
         _print_rest(len(items), limit)
@@ -65,11 +70,17 @@ def health_command(everything: bool, as_json: bool) -> None:
         done("Nothing needs attention.")
 
 
+def _with_source(topic: str, entries: list[Entry]) -> str:
+    sources = dict.fromkeys(entry.source for entry in entries)
+    labels = " or ".join(source.label for source in sources)
+    return one_line(f"{topic} ({labels})" if sources.keys() - {PROJECT} else topic)
+
+
 def _counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{name} {n:,}" for name, n in counts.items())
 
 
-def _print_use(report: HealthReport, limit: int | None) -> None:
+def _print_use(report: HealthReport, limit: int | None, snapshot: Snapshot) -> None:
     total = report.overall
     live = count(len(report.memories), "live memory")
     say((f"{live}, {count(total.sessions, 'session')}", "bold"))
@@ -82,14 +93,19 @@ def _print_use(report: HealthReport, limit: int | None) -> None:
     if used:
         say()
         header = ("memory", "tokens", "fires", "findings", "sessions", "by field")
-        print_table([_use_row(use) for use in used[:limit]], header, indent=2)
+        print_table([_use_row(use, snapshot) for use in used[:limit]], header, indent=2)
         _print_rest(len(used), limit)
 
 
-def _use_row(use: UseCounts) -> list[str | tuple[str, str]]:
+def _use_row(use: UseCounts, snapshot: Snapshot) -> list[str | tuple[str, str]]:
     numbers = [f"{n:,}" for n in (use.tokens, use.fires, use.findings)]
     share = f"{use.fired_in} of {use.sessions}"
-    return [(use.topic, "cyan"), *numbers, share, _counts(use.by_field) or "-"]
+    return [
+        (_with_source(use.topic, snapshot.with_id(use.id)), "cyan"),
+        *numbers,
+        share,
+        _counts(use.by_field) or "-",
+    ]
 
 
 def _print_rest(total: int, limit: int | None) -> None:

@@ -57,6 +57,7 @@ def dead_triggers(context: Context) -> list[DeadTrigger]:
             entry.memory.id, entry.memory.topic, problem.field, _why(entry, problem, renames)
         )
         for entry in context.snapshot.live
+        if entry.source.kind in ("project", "package")  # Others serve other repositories too.
         for rule in (impossible_triggers, globs_without_files)
         for problem in rule(entry, context)
     ]

@@ -14,6 +14,7 @@ from deltadictum_core.api.output import (
     project_root,
     say,
 )
+from deltadictum_core.api.sources import find_packages
 from deltadictum_core.api.store import Store
 from deltadictum_core.api.system import count
 
@@ -33,7 +34,8 @@ def maintain_command(dry_run: bool, follow: bool, as_json: bool) -> None:
     a check, is never retired.
     """
     root = project_root()
-    moves = follow_renames(Store(root), dry_run=dry_run) if follow else []
+    folders = ["", *find_packages(root)] if follow else []
+    moves = [move for it in folders for move in follow_renames(Store(root / it), dry_run=dry_run)]
     result = maintain(root, dry_run=dry_run)
     if as_json:
         print_json(asdict(result) | {"followed": [asdict(move) for move in moves]})

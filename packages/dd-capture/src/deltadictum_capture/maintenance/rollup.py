@@ -21,6 +21,7 @@ from deltadictum_core.api.events import CHANGES, KINDS
 from deltadictum_core.api.footprint import texts
 from deltadictum_core.api.index import FIELDS, GlobSet
 from deltadictum_core.api.model import PLACEHOLDER, Memory, load_settings
+from deltadictum_core.api.sources import PROJECT
 from deltadictum_core.api.store import Entry, Snapshot
 
 SESSIONS_KEPT, DELIVERIES_KEPT, DAYS_KEPT = 200, 200, 90
@@ -49,7 +50,8 @@ def roll_up(root: Path, snapshot: Snapshot, db: Database) -> int:
             touches.add(recording)
             counted += 1
     if counted:
-        _add_misses(db, touches, known, load_settings(root).muted)
+        own = {e.memory.id: e.memory for e in snapshot.entries if e.source == PROJECT}
+        _add_misses(db, touches, own, load_settings(root).muted)
     gone = stamps.keys() - {folder.key for folder in folders}
     _close_sessions(db, gone)
     if counted or gone:
@@ -79,7 +81,7 @@ def _row_of(root: Path, entry: Entry) -> dict[str, object]:
         "version": entry.version,
         "triggers": system.sha256(system.encode(repr(entry.memory.triggers)))[:16],
         # Not `updated`: an editor leaves that as it was, and a pull brings it late.
-        "at": modified(f"{root}/{entry.path}") or time.time(),
+        "at": modified((root / entry.path).as_posix()) or time.time(),
     }
 
 
@@ -127,8 +129,9 @@ def _add_fires(
 def _add_misses(
     db: Database, touches: Touches, known: Mapping[str, Memory], muted: Collection[str]
 ) -> None:
+    """Misses lead to retirement, so `known` has only the project's own memories."""
     for id, edited in db.execute("SELECT memory, edited FROM memories WHERE NOT fired").fetchall():
-        if not may_retire(known[id]) or known[id].topic in muted:
+        if id not in known or not may_retire(known[id]) or known[id].topic in muted:
             continue
         if missed := [(session, id) for session in touches.sessions_missing(known[id], edited)]:
             new = db.executemany("INSERT OR IGNORE INTO missed VALUES (?, ?)", missed).rowcount

@@ -12,6 +12,7 @@ from deltadictum_capture.maintenance.schedule import FOLDER
 from deltadictum_capture.maintenance.sessions import modified
 from deltadictum_core.api import local
 from deltadictum_core.api.local import prune_sessions
+from deltadictum_core.api.sources import CombinedStore
 from deltadictum_core.api.store import Store, local_folder, refusal
 from deltadictum_core.api.system import DDError
 
@@ -33,7 +34,7 @@ def maintain(root: Path | str, *, dry_run: bool = False) -> Round:
     store = Store(root := Path(root))
     if dry_run:
         with open_database(root) as db:
-            counted = roll_up(root, store.load(), db)
+            counted = roll_up(root, CombinedStore(root).load(), db)
             return Round(counted, 0, list(due_to_retire(root, store.load(), db).values()))
     try:
         with counters_lock(root, _WAIT_SECONDS) as held:
@@ -47,12 +48,13 @@ def maintain(root: Path | str, *, dry_run: bool = False) -> Round:
 def _maintain(store: Store) -> Round:
     root = store.root
     local.hide_from_git(str(local_folder(root)))
+    every_source = CombinedStore(root)
     with open_database(root) as db:
-        counted = roll_up(root, store.load(), db)
+        counted = roll_up(root, every_source.load(), db)
         save_database(root, db)  # Before pruning, or a kill would lose what was pruned.
         pruned = prune_sessions(root.as_posix(), _KEEP_SESSION_DAYS)
         if retired := retire(store, db):
-            follow_store(root, store.load(), db)
+            follow_store(root, every_source.load(), db)
             save_database(root, db)
     local.replace_file(str(local_folder(root, FOLDER) / _FINISHED), b"%d\n" % time.time())
     return Round(counted, pruned, retired)

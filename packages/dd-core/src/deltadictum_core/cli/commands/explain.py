@@ -41,7 +41,7 @@ _action = partial(click.option, multiple=True)
         "explain --edit src/app.py",
         "explain --run 'cd tests && grep -n open_store test_store.py'",
         'explain --tool linear/create_issue --input \'{"title": "Outage"}\'',
-        "explain --run 'mise install' --output 'Config files are not trusted'",
+        "explain --run 'mise install' --output 'are not trusted'",
         "explain --prompt 'add a migration' db/no-downgrades",
         "explain --base origin/main --format markdown",
     ),
