@@ -324,3 +324,24 @@ def test_each_of_two_sessions_hears_of_its_own_findings_and_no_others(project, a
     for who in checkout.agents:
         checkout.judge(who)
     assert checkout.heard > 5
+
+
+def test_a_person_works_on_while_the_agent_waits_or_looks(project, agent):
+    waits = ("sleep 60", "gh run watch 7 | tail", "git -C . status && git fetch", "curl -s x/up")
+    for number, command in enumerate(waits):
+        with agent.running(command):
+            project.write(f"src/person{number}.py", "print(1)\n")
+    with agent.calling("mcp__linear__get_issue", id="7"):
+        project.write("src/person.py", "print(1)\n")
+    with agent.running("sleep 1; ./generate"):
+        project.write("src/made.py", "print(1)\n")
+    assert places(agent.stop()) == ["src/made.py:1"]
+
+
+def test_a_formatter_or_a_move_does_not_make_a_persons_lines_the_agents(project, agent):
+    project.write("src/person.py", "print(1)\n")
+    with agent.running("make fmt"):
+        project.write("src/person.py", "x = 1\nprint(1)\nprint(2)\n")
+    project.write("src/draft.py", "print(3)\n")
+    agent.runs("mv src/draft.py src/moved.py")
+    assert places(agent.stop()) == ["src/person.py:3"]

@@ -100,10 +100,15 @@ class Authors:
             last = self.of_commit(path, tip, history)
         else:
             last = self.of_write(path, at, now.digest())
-        rows = sorted(self._files.get(path, ()), key=lambda row: row["changed"])
+        names = [path] if findings[0].check.also_change else [*self._former_names(path), path]
+        rows = [row for name in names for row in self._files.get(name, ())]
         states = [
-            (Version.load(row), row["changed"], self.of_write(path, row["changed"], row["digest"]))
-            for row in rows
+            (
+                Version.load(row),
+                row["changed"],
+                self.of_write(row["path"], row["changed"], row["digest"]),
+            )
+            for row in sorted(rows, key=lambda row: row["changed"])
         ]
         states.append((now, at, last))
         if findings[0].check.also_change:
@@ -123,6 +128,13 @@ class Authors:
             copied = {place for source in sources for place in places_in(source)}
             authors |= {place: THEIRS if place in copied else author for place in appeared}
         return [authors.get((each.line, each.column), last) for each in findings]
+
+    def _former_names(self, path: str) -> list[str]:
+        """The files that vanished in a call that also named this one, as they do in a move."""
+        named = {name for call in self.calls if path in call.paths for name in call.paths}
+        gone = [name for name in named - {path} if not file_type(f"{self._root}/{name}")]
+        alike = [name for name in gone if name.rpartition("/")[2] == path.rpartition("/")[2]]
+        return alike or gone
 
     def _copied_from(self, path: str, at: int, history: History | None) -> list[Version]:
         """The file in each commit from which a command running at `at` may have taken it."""

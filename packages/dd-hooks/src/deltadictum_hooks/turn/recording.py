@@ -16,6 +16,7 @@ from deltadictum_core.api.system import (
 )
 from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.turn import calls
+from deltadictum_hooks.turn.reach import changes_unnamed_files, rewrites_many_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 # Git's commands that put stored content into the work tree.
 _MOVING = {
     *("am", "checkout", "cherry-pick", "merge", "pull", "rebase", "reset", "restore", "revert"),
-    *("stash", "switch", "bisect", "read-tree", "apply"),
+    *("stash", "switch", "bisect", "read-tree", "apply", "archive"),
 }
 _MOST_WORDS = 100
 _LONGEST_TICK = 0.016
@@ -49,6 +50,10 @@ def _begin_call(run: HookRun, index: Index, call: Call) -> None:
         from deltadictum_hooks.turn.changes import before_git_moves
 
         before_git_moves(session, index, _git_commands(call))
+    elif row["runs"] and rewrites_many_files(call):
+        from deltadictum_hooks.turn.changes import note_changed_files
+
+        note_changed_files(session, index)
     if changes:
         from deltadictum_hooks.turn.files import note_before_change
 
@@ -57,7 +62,7 @@ def _begin_call(run: HookRun, index: Index, call: Call) -> None:
 
 
 def _call_row(run: HookRun, root: str, call: Call) -> "Row":
-    runs, verbs, changes = _runs(call), _git_verbs(call), _changes(run, root)
+    runs, verbs, changes = changes_unnamed_files(call), _git_verbs(call), _changes(run, root)
     row = {
         "type": "call",
         "id": call.id,
@@ -66,7 +71,7 @@ def _call_row(run: HookRun, root: str, call: Call) -> "Row":
         "paths": dict.fromkeys([event.path for event in changes], ""),
         "runs": runs,
         "lingers": runs and getattr(run.adapter, "COMMANDS_LINGER", False),
-        "moves": bool(verbs & _MOVING or ("show" in verbs and changes)),
+        "moves": bool(verbs & _MOVING or (verbs & {"show", "cat-file"} and changes)),
     }
     if row["moves"] and "commit" in verbs:  # No later hook may see these commits on disk.
         from deltadictum_hooks.turn.history import reflog_top
@@ -121,18 +126,10 @@ def _changes(run: HookRun, root: str) -> list[Event]:
     return [event for event in run.events.get(root, ()) if event.kind in CHANGES]
 
 
-def _runs(call: Call) -> bool:
-    """Whether the call can change files that it does not name."""
-    if call.command:
-        return any(event.kind == "run" or event.kind in CHANGES for event in call.events)
-    looks = any(event.kind in ("read", "search") for event in call.events)
-    return not looks and any("/" in name for name in call.names())  # An MCP server's tool.
-
-
 def _roots(run: HookRun, call: Call) -> list[str]:
     """The projects that a call can change: those whose files or folders it names, and its own."""
     roots = [root for root in run.events if _changes(run, root)]
-    if _runs(call):
+    if changes_unnamed_files(call):
         found = {find_root(folder) for folder in _places(call, run.received.cwd)} - {run.home}
         roots += [run.home, *[root for root in found if root and not is_same_file(root, run.home)]]
     return list(dict.fromkeys(roots))
