@@ -100,6 +100,27 @@ def test_commands(case):
     assert fires(events, commands=(case["pattern"],)) is case["fires"]
 
 
+@pytest.mark.parametrize(
+    ("entry", "fitting", "other"),
+    [
+        ("kubectl delete -n prod", "kubectl -n prod delete x", "kubectl -n prod get x"),
+        ("kubectl delete -n prod", "kubectl delete x -n=prod", "kubectl -n=production delete x"),
+        ("helm --kube-context prod", "helm --kube-context=prod ls", "helm --kube-context=dev ls"),
+        ("helm --kube-context=prod", "helm ls --kube-context prod", "helm ls prod"),
+        ("curl -X POST", "curl -XPOST url", "curl -XGET url"),
+        ("terraform apply -auto-approve", "terraform apply --auto-approve", "terraform apply"),
+        ("go test --race", "go test ./... -race", "go test ./..."),
+        ("rm -r dist", "rm -rf ./dist/", "rm -rf dist/old"),
+        ("git add .", "git add ./", "git add ./a"),
+        ("git clean -f", "git -C a clean -xdf", "git checkout -f clean"),
+        ("git merge", "git merge main", "git grep merge"),
+    ],
+)
+def test_other_spellings_of_a_command(entry, fitting, other):
+    assert fires(read_command(fitting, "/nowhere"), commands=(entry,))
+    assert not fires(read_command(other, "/nowhere"), commands=(entry,))
+
+
 def test_the_matcher_knows_every_field_of_a_trigger():
     keys = [key for key in keys_of(Trigger).values() if key.name != "on"]
 

@@ -1,6 +1,7 @@
 """Matching the entries of `commands` against a simple command's words.
 
-An entry's options may stand anywhere before `--`, and its other words keep their order.
+An entry's options may stand anywhere before `--`, and its other words keep their order. A word
+that follows an option may be its value, and then moves with it.
 """
 
 from deltadictum_core.index.reader import Index
@@ -14,8 +15,12 @@ _NO_BUNDLES = (
 )
 _LONGEST_BUNDLE = 8
 _LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-# Git has these both as commands and as words of others: `git stash push` is no `git push`.
-_GIT_VERBS = ("push", "commit", "add", "apply", "show", "branch", "tag", "init", "rm", "reset")
+# Git's commands are also words of others: `git stash push` is no `git push`, nor `git grep merge`
+# a `git merge`.
+_GIT_VERBS = (
+    " push commit add apply show branch tag init rm mv reset clean checkout switch restore stash"
+    " rebase merge pull fetch clone revert cherry-pick log diff status config worktree "
+)
 
 
 class CommandLine:
@@ -33,7 +38,9 @@ class CommandLine:
 
     def offsets(self, index: Index) -> set[int]:
         if self._offsets is None:
-            words = [word.removeprefix("./") for word in self._line[1:]]
+            words = [each for word in self._line[1:] for each in (word, *_joined_values(word))]
+            words += [word[1:] for word in words if word[:2] == "--" and word[2:]]
+            words += [f"-{word}" for word in words if _is_short(word)]
             letters = {letter for word in words if _is_short(word) for letter in _bundled(word)}
             words += [f"-{letter}" for letter in letters]
             keys = [f"c{name}" for name in _program_names(self._line[0])]
@@ -43,7 +50,7 @@ class CommandLine:
 
 def word_key(word: str) -> str:
     """The index's key for a word of an entry. Every command that has the word yields it."""
-    return f"c{word[:2] if _is_short(word) else word.partition('=')[0]}"
+    return f"c{word[:2] if _is_short(word) else _plain(word).partition('=')[0]}"
 
 
 def _program_names(program: str) -> tuple[str, str, str]:
@@ -59,8 +66,16 @@ def runs(line: list[str], entry: list[str]) -> bool:
         if entry[0] not in _program_names(line[0]):
             return False
         entry = entry[1:]
+    if f" {line[0]} " in _NO_BUNDLES:
+        line, entry = _with_one_dash(line), _with_one_dash(entry)
+    if _fits(line, entry):
+        return True
+    return any(map(_is_option, entry)) and _fits(line, _without_values(line, entry))
+
+
+def _fits(line: list[str], entry: list[str]) -> bool:
     options, words = _options_and_words(entry)
-    if line[0] == "git" and words and words[0] in _GIT_VERBS:
+    if line[0] == "git" and words and f" {words[0]} " in _GIT_VERBS:
         from deltadictum_core.shell.messages import git_subcommand
 
         if line[git_subcommand(line) :][:1] != words[:1]:
@@ -70,6 +85,36 @@ def runs(line: list[str], entry: list[str]) -> bool:
         return False
     given = _options_and_words(line[1:])[0] if options else []
     return all(_has_option(line[0], given, wanted) for wanted in options)
+
+
+def _with_one_dash(words: list[str]) -> list[str]:
+    return [word[1:] if word[:2] == "--" and word[2:] else word for word in words]
+
+
+def _without_values(line: list[str], entry: list[str]) -> list[str]:
+    """The entry less each option with a value that the line has too, in any place and spelling."""
+    given = [pair for pair, _ in _valued_options(line[1:])]
+    met = {at for pair, places in _valued_options(entry) if pair in given for at in places}
+    return [word for at, word in enumerate(entry) if at not in met]
+
+
+def _valued_options(words: list[str]) -> list[tuple[tuple[str, str], tuple[int, ...]]]:
+    """Each option with what may be its value, as in `-n a`, `-n=a` and `-na`, and their places."""
+    found: list[tuple[tuple[str, str], tuple[int, ...]]] = []
+    end = words.index("--") if "--" in words else len(words)
+    for at, word in enumerate(words[:end]):
+        if _is_option(word):
+            found += [
+                ((word.removesuffix(it).rstrip("="), it), (at,)) for it in _joined_values(word)
+            ]
+            if at + 1 < end and not _is_option(words[at + 1]):
+                found.append(((word, words[at + 1]), (at, at + 1)))
+    return found
+
+
+def _joined_values(word: str) -> list[str]:
+    value = word.partition("=")[2] or (word[2:] if _is_short(word) else "")
+    return [value] if value and _is_option(word) else []
 
 
 def _options_and_words(arguments: list[str]) -> tuple[list[str], list[str]]:
@@ -110,6 +155,9 @@ def _is_short(word: str) -> bool:
 
 
 def _is_word(word: str, wanted: str) -> bool:
-    return word.removeprefix("./") == wanted or (
-        wanted[:2] == "--" and word.startswith(f"{wanted}=")
-    )
+    return _plain(word) == _plain(wanted) or (wanted[:2] == "--" and word.startswith(f"{wanted}="))
+
+
+def _plain(word: str) -> str:
+    """`./dist/` is `dist`, and `./` is `.`."""
+    return (word.rstrip("/") or word).removeprefix("./")
