@@ -19,7 +19,9 @@ _READS = (
 _SEARCHES = (
     "list_directory list_directory_with_sizes directory_tree search_files "
     "list_dir find_file search_for_pattern find_symbol find_referencing_symbols "
-    "list_directory_tree search_in_files_by_text search_in_files_by_regex find_files_by_glob"
+    "list_directory_tree search_in_files_by_text search_in_files_by_regex find_files_by_glob "
+    "find_implementations find_declaration search_in_files_content list_files_in_folder "
+    "list_directory_tree_in_folder find_files_by_name_substring find_files_by_name_keyword"
 )
 _WRITES = (
     "write_file create_text_file create_new_file create_new_file_with_text "
@@ -28,7 +30,8 @@ _WRITES = (
 _EDITS = (
     "edit_file replace_content replace_regex replace_in_files replace_lines delete_lines "
     "insert_at_line replace_symbol_body insert_after_symbol insert_before_symbol rename_symbol "
-    "safe_delete_symbol replace_text_in_file replace_specific_text rename_refactoring reformat_file"
+    "safe_delete_symbol replace_text_in_file replace_specific_text rename_refactoring "
+    "reformat_file jet_brains_rename jet_brains_move jet_brains_safe_delete jet_brains_inline_symbol"
 )
 _RUNS = "execute_shell_command execute_terminal_command"
 # These arguments give a path from the project's root, where `path` starts at the working folder.
@@ -88,6 +91,8 @@ def _file_events(name: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
         moves = [("edit", _text(given, "source")), ("write", _text(given, "destination"))]
         return [Event(kind, absolute(path, cwd)) for kind, path in moves if path]
     paths = _paths(given, cwd)
+    if name not in _EDITS.split():  # Serena has each query again for its JetBrains back end.
+        name = name.removeprefix("jet_brains_")
     if name in _READS.split() or (name in _EDITS.split() and _is_dry_run(given)):
         return [Event("read", path) for path in paths]
     if name in _WRITES.split() and paths:
@@ -107,7 +112,10 @@ def _is_dry_run(given: "dict[str, Any]") -> bool:
 
 def _paths(given: "dict[str, Any]", cwd: str) -> list[str]:
     if in_project := _text(given, *_FROM_ROOT):
-        return [absolute(in_project, _root(given, cwd))]
+        root = _root(given, cwd)
+        # JetBrains also takes `/` for the project's root.
+        is_rooted = "pathInProject" in given and not in_project.startswith(f"{root}/")
+        return [absolute(in_project.lstrip("/") if is_rooted else in_project, root)]
     several = given.get("paths")
     named = several if isinstance(several, list) else [given.get("path")]
     folder = _text(given, "projectPath") or cwd
