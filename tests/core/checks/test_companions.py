@@ -79,3 +79,12 @@ def test_a_check_on_files_is_silent_on_other_branches(project):
     assert project.dd_json(*writing, "--branch", "release/2")["checks"][0]["findings"]
     project.git("switch", "-qc", "release/1")
     assert found(project) == found(project, "--all") == ["a.py:1"]
+
+
+def test_a_name_given_twice_stands_for_one_text(project):
+    check = {"paths": ["ui/<name>/<name>.tsx"], "also_change": ["docs/<name>.md"]}
+    add_check(project, "docs/named", check)
+    project.write("ui/menu/menu.tsx", "x\n")
+    project.write("ui/menu/index.tsx", "x\n")
+
+    assert list(messages(project)) == ["ui/menu/menu.tsx"]

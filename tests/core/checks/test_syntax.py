@@ -165,3 +165,22 @@ def test_without_the_library_the_gates_fail_and_say_why(project):
         assert done.returncode != 0
         assert "needs ast-grep-py" in " ".join((done.stdout + done.stderr).split())
         assert "Traceback" not in done.stderr
+
+
+def test_a_pattern_that_is_no_whole_program_is_read_as_meant(project):
+    cases = {
+        "a.go": ("http.DefaultClient", "package a\nfunc a() { http.DefaultClient.Do(r) }"),
+        "b.go": ("sql.DB", "package a\nvar db *sql.DB"),
+        "c.cpp": ("std::endl", "void a() { std::cout << std::endl; }"),
+        "d.dart": ("print($$$)", "void a() { print(1); }"),
+        "e.sol": ("tx.origin", "contract A { function a() public { f(tx.origin); } }"),
+        "f.css": ("color: red", "a { color: red; }"),
+        "g.json": ('"debug": true', '{"a": {"debug": true}}'),
+    }
+    for path, (pattern, code) in cases.items():
+        examples = {"violates": code, "passes": "{}"}
+        check = {"paths": [path], "if_syntax": pattern, "examples": examples}
+        add_check(project, f"no/{path}", check)
+        project.write(path, code)
+
+    assert [place.partition(":")[0] for place in found(project, "--all")] == list(cases)

@@ -7,6 +7,8 @@ from deltadictum_core.matching.globs import PLACEHOLDER, covers
 def wanted_companions(check: CompiledCheck, path: str) -> list[list[str]]:
     """Groups of globs, each of which must cover a changed file. `path` is `comparable`."""
     name = next(filter(None, [_name_in(glob, path) for glob in check.named_paths]), PLACEHOLDER)
+    if check.named_paths and name == PLACEHOLDER and not covers(check.named_paths, path):
+        return []  # A glob has `<name>` twice, and the path has two different texts there.
     return [[glob.replace(PLACEHOLDER, name) for glob in group] for group in check.companions]
 
 

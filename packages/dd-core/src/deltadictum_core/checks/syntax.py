@@ -42,8 +42,21 @@ EXTENSIONS = {
     "yaml": "yaml yml",
 }
 _BY_EXTENSION = {ending: name for name in EXTENSIONS for ending in EXTENSIONS[name].split()}
-# Outside a function, these grammars take `f(x)` for a conversion or a declaration.
-_AROUND_A_CALL = {"go": "func _() {{ {} }}", "c": "void _() {{ {}; }}", "cpp": "void _() {{ {}; }}"}
+# These grammars misread a lone pattern: Go takes `f(x)` for a conversion and `a.B` for a type.
+# For each such shape of pattern, the code to put around it, and the kind of node that it then is.
+_C_CALL = ("void _() {{ {}; }}", "call_expression")
+_SURROUNDINGS = {
+    "go": {
+        "call": [("func _() {{ {} }}", "call_expression")],
+        "member": [("var _ = {}", "selector_expression"), ("var _ {}", "qualified_type")],
+    },
+    "c": {"call": [_C_CALL]},
+    "cpp": {"call": [_C_CALL], "scoped": [("void _() {{ {}; }}", "qualified_identifier")]},
+    "dart": {"call": [_C_CALL]},
+    "solidity": {"member": [("function _() {{ {}; }}", "member_expression")]},
+    "css": {"pair": [("a {{ {} }}", "declaration")]},
+    "json": {"pair": [("{{ {} }}", "pair")]},
+}
 
 _last_tree: "tuple[str, str, SgNode] | None" = None
 
@@ -81,7 +94,7 @@ def search(tree: "SgNode", config: "Any", language: str) -> list[tuple[int, int]
     """The span of each match. Raises ValueError for a rule that the language cannot take."""
     try:
         nodes = tree.find_all(
-            _with_calls(config, language) if language in _AROUND_A_CALL else config
+            _surrounded(config, language) if language in _SURROUNDINGS else config
         )
     except Exception as error:  # A plain one, which lists its causes down to the real one.
         causes = str(error).partition("\n\nStack backtrace")[0].split("\n    ")
@@ -112,18 +125,33 @@ def without_match(
     return [] if found or time.process_time() > began + seconds else together
 
 
-def _with_calls(rule: "Any", language: str) -> "Any":
-    """The rule with each pattern that is one call placed where the grammar reads it as a call."""
+def _surrounded(rule: "Any", language: str) -> "Any":
+    """The rule with each pattern placed where the grammar reads it as its writer means it."""
     if isinstance(rule, list):
-        return [_with_calls(each, language) for each in rule]
+        return [_surrounded(each, language) for each in rule]
     if not isinstance(rule, dict):
         return rule
-    rule = {key: _with_calls(value, language) for key, value in rule.items()}
-    pattern = rule.get("pattern")
-    if isinstance(pattern, str) and _is_call(pattern.strip()):
-        context = _AROUND_A_CALL[language].format(pattern.strip())
-        rule["pattern"] = {"context": context, "selector": "call_expression"}
+    rule = {key: _surrounded(value, language) for key, value in rule.items()}
+    pattern = rule["pattern"].strip() if isinstance(rule.get("pattern"), str) else ""
+    if places := _SURROUNDINGS[language].get(_shape(pattern)):
+        readings = [
+            {"pattern": {"context": code.format(pattern), "selector": kind}}
+            for code, kind in places
+        ]
+        del rule["pattern"]
+        rule["all"] = [{"any": readings}, *rule.get("all", ())]
     return rule
+
+
+def _shape(pattern: str) -> str:
+    name = pattern.replace("$", "_")
+    if _is_call(pattern):
+        return "call"
+    if name.count(".") == 1 and name.replace(".", "").isidentifier():
+        return "member"
+    if "::" in name and name.replace("::", "").isidentifier():
+        return "scoped"
+    return "pair" if ": " in pattern and "{" not in pattern.partition(": ")[0] else ""
 
 
 def _is_call(pattern: str) -> bool:
