@@ -60,3 +60,12 @@ def test_show_recall_and_export_say_what_the_new_keys_hold(project):
         "After adding `src/<name>.py`, also change `docs/<name>.md`.",
     ):
         assert sentence in guide
+
+
+def test_a_check_by_flags_gets_a_trigger_that_can_fire(project):
+    named = add(project, "a/named", "--path", "src/<name>.py", *checked("also_change=<name>.md"))
+    forced = add(project, "a/forced", *checked("commands=rm -r", "violates=rm -r a", "passes=rm a"))
+
+    assert named["triggers"][0]["paths"] == ["src/*.py"]
+    assert named["check"]["paths"] == ["src/<name>.py"]
+    assert forced["triggers"] == [{"on": ["run"], "commands": ["rm -r"]}]

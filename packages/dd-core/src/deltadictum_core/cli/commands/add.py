@@ -22,6 +22,7 @@ from deltadictum_core.cli.template import template, without_guidance
 from deltadictum_core.errors import DDError
 from deltadictum_core.lint.all_sources import lint_saved
 from deltadictum_core.machine import paths
+from deltadictum_core.matching.globs import PLACEHOLDER
 from deltadictum_core.model.documents import comments, decode_text, is_json
 from deltadictum_core.model.keys import keys_of
 from deltadictum_core.model.memory import Check, EventKind, Examples, Kind, Trigger, form_of
@@ -168,12 +169,18 @@ def _add_text(store: Store, content: bytes, name: str, standing: dict[str, Any])
 
 def _keys(root: Path, flags: dict[str, Any]) -> dict[str, Any]:
     """The keys of a memory's file that `flags` give."""
+    check = _check(flags)
+    # A trigger has no `<name>`, and a check on commands needs no other trigger than those.
+    flags = flags | {
+        "paths": [glob.replace(PLACEHOLDER, "*") for glob in flags["paths"]],
+        "not_paths": [glob.replace(PLACEHOLDER, "*") for glob in flags["not_paths"]],
+    }
     optional = {
         "hold": flags["hold"],
         "replaces": flags["replaces"],
         "status": flags["candidate"] and "candidate",
-        "triggers": _triggers(flags),
-        "check": _check(flags),
+        "triggers": _triggers(flags) or _triggers(flags | {"commands": check.get("commands")}),
+        "check": check,
         "evidence": [_evidence(root, cited) for cited in flags["evidence"]],
     }
     given = {key: flags[key] for key in _REQUIRED if flags[key] is not None}
