@@ -31,7 +31,8 @@ _EDITS = (
     "edit_file replace_content replace_regex replace_in_files replace_lines delete_lines "
     "insert_at_line replace_symbol_body insert_after_symbol insert_before_symbol rename_symbol "
     "safe_delete_symbol replace_text_in_file replace_specific_text rename_refactoring "
-    "reformat_file jet_brains_rename jet_brains_move jet_brains_safe_delete jet_brains_inline_symbol"
+    "reformat_file jet_brains_rename jet_brains_move jet_brains_safe_delete "
+    "jet_brains_inline_symbol"
 )
 _RUNS = "execute_shell_command execute_terminal_command"
 # These arguments give a path from the project's root, where `path` starts at the working folder.
