@@ -91,6 +91,8 @@ def test_a_piece_arrives_when_it_applies_and_not_elsewhere(tree, text, events):
         "## Parts\nThe page is in `web/`, and all else in `shop/`.",
         "## Building\n- Use `gradlew` instead of `./gradlew`.",
         "## Mail and stock\nAll new files must have the header.",
+        "## Generating\nAlways build from the tag.\n\nNever edit `shop/schema_gen.py`.",
+        "## Mail\nSending requires the relay to be installed.",
         "## Billing stock\nAlways name the header.",
         "## Dependencies and security\n- Do not build shell commands from input.",
         "## Layout\n- `shop/mail/` sends\n- `shop/billing/` charges\n- `shop/stock/` counts",

@@ -95,7 +95,7 @@ def read_cues(text: str, repository: Repository, near: tuple[str, ...]) -> Readi
     prose, blocks = code_spans.prose_and_code(text)
     deciding = {Cue("symbol", call) for call in code_spans.wrong_calls(text, prose)}
     orders = undecided = 0
-    every_task = False
+    every_task = is_astray = False
     sentences = list(_sentences(prose))
     subject = _opening_path(sentences[0], prose, repository, near) if sentences else frozenset()
     for sentence in sentences:
@@ -105,11 +105,15 @@ def read_cues(text: str, repository: Repository, near: tuple[str, ...]) -> Readi
             orders += 1
             if not found and not any(map(_names_code, SPAN.findall(sentence))):
                 undecided += 1
+            if orders == 1 and not found:
+                is_astray = not any(_is_symbol(span, repository) for span in SPAN.findall(sentence))
         if not found and vocabulary.EVERY_TASK.search(sentence):
             every_task = True
     remarks = [remark for _, code in blocks for remark in code_spans.comments(code)]
     if any(re.search(r"\b(?:always|never|must|don't)\b", remark, _FLAGS) for remark in remarks):
         orders += 1
+    if is_astray and all(cue.kind == "file" for cue in deciding):
+        undecided = orders  # The first order is the text's point, and a later one's file misses it.
     if len(sentences) == 1 and (abroad := vocabulary.AVOIDED_ABROAD.search(prose)):
         deciding |= set(_avoided(f"`{abroad[1] or abroad[2]}`", repository))
         orders, undecided = 1, 0
@@ -142,6 +146,10 @@ def _opening_path(sentence: str, prose: str, repository: Repository, near: Seque
     gives_orders = any(map(vocabulary.DIRECTIVE.search, _sentences(prose)))
     files = [glob for glob in globs if not (gives_orders or glob.endswith(_DOCUMENTS))]
     return file_cues(glob for glob in globs if "*" in glob or glob in files)
+
+
+def _is_symbol(span: str, repository: Repository) -> bool:
+    return bool(code_spans.symbols_of(span)) and not repository.globs_for(span)
 
 
 def _names_code(span: str) -> bool:

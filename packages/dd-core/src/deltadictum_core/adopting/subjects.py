@@ -23,6 +23,8 @@ from deltadictum_core.adopting.vocabulary import Cue
 _FEWEST_FILES = 8
 _MOST_USERS = 20
 _MOST_DEPTH = 4
+_MAJOR_SHARE = 0.05
+_WORKING_ON = re.compile(r"(?:writing|working (?:on|in|with))\b", re.IGNORECASE)
 
 
 @frozen
@@ -92,7 +94,10 @@ def _cues_of(heading: str, outer: Subject, repository: Repository) -> Cues:
     is_all_named = any(all(word.removesuffix("y") in name for word in words) for name in names)
     is_role = any(word in vocabulary.ROLES and word in "".join(names) for word in words[-1:])
     only_narrows = bool(outer.globs) and len(words) <= 3
-    is_sure = is_all_named or is_role or only_narrows
+    # A small folder may share a word with the heading by chance.
+    is_major = len(repository.covered(folders)) >= _MAJOR_SHARE * len(repository.files)
+    is_meant = is_all_named and (is_major or bool(_WORKING_ON.match(heading)))
+    is_sure = is_meant or is_role or only_narrows
     return file_cues(folders) if is_large and is_sure else frozenset()
 
 

@@ -224,6 +224,7 @@ EVERY_TASK = _pattern(
     r"|\b(?:be|are|well)[ -]tested\b|\bTDD\b|\bend of (?:a|the|each|every) task\b"
     r"|\bbefore (?:finishing|finali[sz]ing|you finish|completing|starting)\b"
     r"|\brun\b[^.]{0,60}\b(?:before|after)\b"
+    r"|\brequires\b[^.]{0,60}\b(?:installed|to be set)\b|\bprerequisites?\b"
 )
 CONTINUATION = _pattern(
     r"\W*(?:(?:wrong|right|good|bad|(?:in)?correct|examples?|usage|rationale|procedure|steps|notes?"
