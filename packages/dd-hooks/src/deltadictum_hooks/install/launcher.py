@@ -153,7 +153,7 @@ def precompile() -> None:
 
 
 def _package_folders() -> list[Path]:
-    """This package comes first, since a hook finds the others through its bundle."""
+    """The folders of DD's packages, this one first."""
     names = [*(p.import_name for p in extensions.PACKAGES if p.installed), "deltadictum_core"]
     return [folder for name in names if (folder := _location(name))]
 
@@ -177,11 +177,21 @@ def _steady(python: Path) -> Path:
 
 
 def _bootstrap() -> str:
-    folders = ",".join(map(_folder_expression, _import_folders()))
+    """Python that does what `from deltadictum_hooks.entry import main; main()` would.
+
+    It names the file, since the search for it would take a fortieth of the hook's time.
+    """
+    ours = _import_folders()
+    folders = ",".join(map(_folder_expression, ours))
     # The rescue stays a string here too, so that the usual call does not pay to compile it.
     rescue = json.dumps('sys.exit(__import__("subprocess").call(["/bin/sh","-c",sys.argv[2]]))')
     on_error = "" if WINDOWS else f"sys.excepthook=lambda*e:eval({rescue});"
-    return f"import sys;{on_error}sys.path+=[{folders}];from {MARKER} import main;main()"
+    return (
+        f"import sys;{on_error}sys.path+=[{folders}];"
+        f'__file__=sys.path[-{len(ours)}]+"/deltadictum_hooks/entry.py";'
+        "from _frozen_importlib_external import SourceFileLoader as L;"
+        f'exec(L("{MARKER}",__file__).get_code(None));main()'
+    )
 
 
 def _import_folders() -> list[Path]:
