@@ -74,6 +74,55 @@ def test_a_command_that_had_to_come_first_is_the_remedy(project):
     assert "It worked after `mise trust`" in learn(project)[0]["draft"]["body"]
 
 
+def test_a_failure_that_was_never_fixed_comes_with_the_way_round_it(project):
+    for n in range(3):
+        failed = ran(f"gh issue view {n}", "GraphQL: Projects (classic) is not supported", 1)
+        keep_session(project, failed, ran("git status"), ran(f"gh api repos/a/b/issues/{n}"))
+
+    assert "What ran instead: `gh api repos/a/b/issues/" in learn(project)[0]["draft"]["body"]
+
+
+def test_a_git_hooks_error_belongs_to_the_commit(project):
+    error = ".git/hooks/pre-commit: line 3: stamp: command not found"
+    for _ in range(2):
+        keep_session(project, ran("git add a.py && git commit -m work", error, 1))
+
+    assert learn(project)[0]["draft"]["triggers"][0]["commands"] == ["git commit"]
+
+
+def test_a_rule_that_names_nothing_arrives_at_the_kind_of_file_that_it_was_about(project):
+    for words, file in (
+        ("ok, we don't need backwards compatibility", "app/api/users.ts"),
+        ("We do not need backwards compatibility here", "app/db/orders.ts"),
+    ):
+        keep_session(project, said(words), edited(str(project.root / file)))
+    [draft] = [lesson["draft"] for lesson in learn(project)]
+
+    assert draft["title"] == "We don't need backwards compatibility"
+    assert draft["triggers"] == [{"on": ["edit", "write"], "paths": ["app/**/*.ts"]}]
+
+
+def test_chores_descriptions_and_tests_are_no_lessons(project):
+    text = "## Options\n- `limit` - only the first rows"
+    wrote = {"file_path": "CLAUDE.md", "old_string": "", "new_string": text}
+    for day in range(1, 7):
+        keep_session(project, said("Fix the failing lint job."))
+        commit(project, "Work", "src/cart.py", "tests/test_cart.py", day=day)
+    keep_session(project, said("Update CLAUDE.md"), used("Edit", wrote))
+    commit(project, 'Revert "Add a cache"\n\nThis was merged by accident.', "src/cart.py")
+
+    assert learn(project) == []
+
+
+def test_a_revert_that_names_its_harm_leads_and_weak_ones_are_few(project):
+    commit(project, 'Revert "Pool sockets"\n\nIt caused a leak.', "src/net.py")
+    for name in ("tabs", "menus", "icons", "fonts"):
+        commit(project, f'Revert "Redo the {name}"', f"src/{name}.py")
+    summaries = [lesson["summary"] for lesson in learn(project)]
+
+    assert len(summaries) == 2 and "Pool sockets" in summaries[0]
+
+
 def test_the_works_own_failures_and_a_resumed_sessions_copy_teach_nothing(project):
     for _ in range(3):
         keep_session(
@@ -119,7 +168,7 @@ def test_what_was_to_be_remembered_is_listed_unless_a_guide_holds_it(project):
     keep_session(project, said("Remember that invoices are always rounded per line."))
     bodies = [lesson["draft"]["body"] for lesson in learn(project)]
 
-    assert bodies == [rule, "Remember that invoices are always rounded per line."]
+    assert bodies == [rule, "Invoices are always rounded per line."]
     project.write("CLAUDE.md", f"# Notes\n{rule}\n")
     assert len(learn(project)) == 1
 

@@ -33,6 +33,11 @@ def commands_run(command: str) -> dict[str, str]:
     return entries
 
 
+def only_looks(entry: str) -> bool:
+    """Whether a `commands` entry is one that agents run to look around, whatever the task."""
+    return entry.rpartition(" ")[2] in ("view", "list", "status", "diff", "log", "show", "branch")
+
+
 def job_words(command: str, job: str) -> list[str]:
     """The words of the first simple command that runs `job`, with its wrappers."""
     steps = simple_commands(command, "/")[:50]
@@ -43,6 +48,14 @@ def mcp_tool(call: RecordedCall) -> str:
     """The `tools` entry for a call of an MCP tool; empty for any other call."""
     prefix, _, rest = call.tool.partition("__")
     return rest.replace("__", "/", 1) if prefix == "mcp" else ""
+
+
+def on_edits(globs: list[str]) -> TriggerData:
+    return {"on": ["edit", "write"], "paths": globs}
+
+
+def as_glob(path: str) -> str:
+    return re.sub(r"[*{}]", "?", path)  # A glob cannot quote these.
 
 
 def on_commands(entries: list[str]) -> TriggerData:

@@ -7,12 +7,12 @@ import click
 
 from deltadictum_capture.learning import decisions
 from deltadictum_capture.learning.finding import Findings, find_lessons
-from deltadictum_capture.learning.lesson import LESSON_ID, Lesson
+from deltadictum_capture.learning.lesson import LESSON_ID, STRONG, Lesson
 from deltadictum_core.api import output
 from deltadictum_core.api.output import examples, json_option, project_root
 from deltadictum_core.api.system import DDError, count
 
-_IN_FULL, _EVIDENCE_SHOWN, _STRONG = 10, 3, 1.5
+_IN_FULL, _EVIDENCE_SHOWN = 10, 3
 _TAKE_IDS = ("--save", "--dismiss")
 
 
@@ -71,7 +71,7 @@ def _as_data(lesson: Lesson) -> dict[str, object]:
 
 
 def _print(found: Findings, lessons: list[Lesson]) -> None:
-    best = [lesson for lesson in lessons[:_IN_FULL] if lesson.score >= _STRONG] or lessons[:3]
+    best = [lesson for lesson in lessons[:_IN_FULL] if lesson.score >= STRONG] or lessons[:3]
     for lesson in best:
         sessions = f"  in {count(lesson.sessions, 'session')}" if lesson.sessions > 1 else ""
         output.say((lesson.id, "cyan"), (sessions, "dim"))
@@ -81,7 +81,8 @@ def _print(found: Findings, lessons: list[Lesson]) -> None:
         output.print_paragraph((f"Would arrive {_when(lesson)}", "dim"), indent=4)
         output.say()
     if rest := [lesson for lesson in lessons if lesson not in best]:
-        output.say(("Further lessons", "bold"), (" (--json has their evidence)", "dim"))
+        heading = "Further lessons" if rest[0].score >= STRONG else "Weaker lessons"
+        output.say((heading, "bold"), (" (--json has their evidence)", "dim"))
         output.print_table([[(it.id, "cyan"), it.summary] for it in rest], indent=2)
         output.say()
     decided = len(found.lessons) - len(lessons)

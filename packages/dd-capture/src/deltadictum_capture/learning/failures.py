@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from math import log2
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from deltadictum_capture.learning.calls import (
     changed_file,
@@ -15,6 +15,7 @@ from deltadictum_capture.learning.calls import (
     mcp_tool,
     on_commands,
     on_tools,
+    only_looks,
 )
 from deltadictum_capture.learning.lesson import (
     MOST_EVIDENCE,
@@ -34,17 +35,20 @@ from deltadictum_core.api.transcripts import RecordedCall, Transcript
 
 _FEWEST_SESSIONS = 2
 # After this many calls, the same job is run for some other reason.
-_RETRY_CALLS, _LEAST_LIKENESS = 8, 0.5
+_RETRY_CALLS, _WAY_ROUND_CALLS, _LEAST_LIKENESS = 8, 3, 0.5
 # A slip in one command, or a network that was down.
 _PASSING = re.compile(
     r"(?i)unexpected (token|eof|end)|syntax ?error|parse error|unmatched|find module ['\"](\.|@/)"
     r"|: EOF$|could not (resolve host|fetch)|connection reset|handshake timeout|no upstream"
+    # A linter's finding or tally, and a fault in one person's copy of the harness.
+    r"|^[!×✖⚠] |\b\d+ (errors?|problems?|warnings?)\b|~/\.(claude|codex)/"
 )
 _PREPARES = re.compile(
     r"\b(trust|install|ci|sync|tidy|login|init|setup|up|generate|migrate|read-tree|build)$"
 )
 # Code given in the command, or a script just written, is another job each time.
 _ONE_OFF = re.compile(r"python[\d.]*|node|ruby|perl|bun|npm|deno|tsx|")
+_NO_WAY = ("", "")
 
 
 @frozen
@@ -52,6 +56,7 @@ class Failure:
     """One failed call, redacted. `entry` names its command or tool for a trigger.
 
     `worked` is the later call that did the same job, and `first` a command that prepared for it.
+    `instead` is the entry and the text of the next other command that passed.
     """
 
     session: str
@@ -62,6 +67,7 @@ class Failure:
     phrase: str
     worked: str = ""
     first: str = ""
+    instead: tuple[str, str] = _NO_WAY
 
 
 class FailureLessons:
@@ -100,7 +106,7 @@ def _failure(
 ) -> Failure | None:
     """The failure, unless the work itself caused it, as with a failing test or a conflict."""
     is_routine = error.about == ROUTINE and (" " in error.job or error.job not in error.line)
-    if error.about in (CODE, TEST) or is_routine or _PASSING.search(error.line):
+    if error.about in (CODE, TEST) or is_routine or _PASSING.search(redacted(error.line)):
         return None
     entry = mcp_tool(call) or commands_run(call.command).get(error.job, "")
     if _ONE_OFF.fullmatch(entry):
@@ -111,7 +117,17 @@ def _failure(
     shown, entry, line, phrase, worked, first = (redacted(it, transcript.folder) for it in texts)
     phrase = phrase if phrase == error.phrase else ""
     is_tool = not call.command
-    return Failure(transcript.session, shown, entry, is_tool, line, phrase, worked, first)
+    instead = _way_round(call, own[:_WAY_ROUND_CALLS], transcript.folder)
+    return Failure(transcript.session, shown, entry, is_tool, line, phrase, worked, first, instead)
+
+
+def _way_round(failed: RecordedCall, later: list[RecordedCall], root: str) -> tuple[str, str]:
+    planned = commands_run(failed.command)  # The rest of the failed line would have run anyway.
+    for call in later:
+        for job, entry in commands_run(call.command).items():
+            if job not in planned and not only_looks(entry) and not _error_of(call):
+                return redacted(entry, root), redacted(_shown(call, job), root)
+    return _NO_WAY
 
 
 def _shown(call: RecordedCall, job: str) -> str:
@@ -154,13 +170,15 @@ def _changed_input(failed: RecordedCall, passed: RecordedCall) -> str:
 
 
 def _lesson(name: str, failures: list[Failure]) -> Lesson:
-    sessions, fixed = len(failures), [it for it in failures if it.worked]
+    failures = _with_agreed_way_round(failures)
+    sessions, fixed = len(failures), [it for it in failures if it.worked or it.instead != _NO_WAY]
     # The retry that differs least shows best what made the difference.
-    best = min(fixed or failures, key=lambda it: (not it.first, -_likeness(it)))
+    best = min(fixed or failures, key=lambda it: (not it.first, not it.worked, -_likeness(it)))
     counted = Counter(it.entry for it in failures)
     entries = list(dict.fromkeys([best.entry, *(it for it in counted if counted[it] > 1)]))
     line = as_line(best.line, 120)
-    title = f"`{entries[0]}` fails with: {line}"
+    summary = f"`{entries[0]}` fails with: {line}"
+    title = f"Run `{best.first}` before `{entries[0]}`" if best.first else summary
     body = f"`{best.call}` failed with: {as_line(best.line, 300)}\n{_remedy(best)}"
     draft = new_draft(
         "failures", "trap", title, body, "Only running it shows this.", _triggers(best, entries)
@@ -173,12 +191,20 @@ def _lesson(name: str, failures: list[Failure]) -> Lesson:
         ids=(lesson_id("failure", name),),
         source="failure",
         sessions=sessions,
-        summary=title,
+        summary=summary,
         evidence=tuple(evidence)[:MOST_EVIDENCE],
         draft=draft,
         subject=best.line,
         score=(1.2 + log2(sessions)) * share_fixed,
     )
+
+
+def _with_agreed_way_round(failures: list[Failure]) -> list[Failure]:
+    """The failures, keeping `instead` only where most sessions without a fix went the same way."""
+    unfixed = [it for it in failures if not it.worked]
+    ways = Counter(it.instead[0] for it in unfixed if it.instead != _NO_WAY)
+    agreed = {way for way, times in ways.items() if times >= max(2, len(unfixed) / 2)}
+    return [it if it.instead[0] in agreed else evolve(it, instead=_NO_WAY) for it in failures]
 
 
 def _likeness(failure: Failure) -> float:
@@ -190,7 +216,9 @@ def _remedy(failure: Failure) -> str:
         return f"It worked after `{failure.first}`."
     if failure.is_tool and failure.worked:
         return f"It worked with {failure.worked}."
-    return f"What worked: `{failure.worked}`" if failure.worked else ""
+    if failure.worked:
+        return f"What worked: `{failure.worked}`"
+    return f"What ran instead: `{failure.instead[1]}`" if failure.instead != _NO_WAY else ""
 
 
 def _triggers(failure: Failure, entries: list[str]) -> list[TriggerData]:

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from attrs import Factory, define
 
+from deltadictum_capture.learning.companions import companion_lessons
 from deltadictum_capture.learning.failures import FailureLessons
-from deltadictum_capture.learning.history import companion_lessons, read_commits, revert_lessons
+from deltadictum_capture.learning.history import read_commits
 from deltadictum_capture.learning.instructions import InstructionLessons
-from deltadictum_capture.learning.lesson import Lesson
+from deltadictum_capture.learning.lesson import STRONG, Lesson
 from deltadictum_capture.learning.notes import note_lessons
+from deltadictum_capture.learning.reverts import revert_lessons
 from deltadictum_capture.learning.triggers import with_triggers
 from deltadictum_core.api import git, output
 from deltadictum_core.api.system import MEMORY_FILE_BYTES, DDError, count, read_inside
@@ -27,6 +29,8 @@ from deltadictum_core.api.transcripts import (
 _GUIDES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")
 # Each further lesson from one source counts this much less, so that no source fills the top.
 _FADE = 0.96
+# History and small talk yield weak lessons without end.
+_MOST_WITH_WEAK = {"instruction": 3, "revert": 2, "companion": 2}
 
 
 @define
@@ -51,12 +55,13 @@ def find_lessons(root: Path, named: Sequence[Path]) -> Findings:
         instructions.lessons(_guides(root, files)),
         note_lessons(root.as_posix()),
         revert_lessons(commits, files),
-        companion_lessons(commits, files),
+        companion_lessons(root, commits, files),
     )
     ranked = [
-        (-lesson.score * _FADE**place, lesson.id, lesson)
+        ((lesson.score < STRONG, -lesson.score * _FADE**place), lesson.id, lesson)
         for lessons in by_source
         for place, lesson in enumerate(sorted(lessons, key=lambda it: (-it.score, it.id)))
+        if lesson.score >= STRONG or place < _MOST_WITH_WEAK.get(lesson.source, place + 1)
     ]
     once: dict[str, Lesson] = {}
     for _, id, lesson in sorted(ranked, key=lambda each: each[:2]):

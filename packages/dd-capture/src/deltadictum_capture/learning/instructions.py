@@ -5,17 +5,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations, takewhile
 from math import log2
+from posixpath import commonpath, dirname, splitext
 from statistics import fmean
 
 from attrs import frozen
 
 from deltadictum_capture.asking.known import subject_words
 from deltadictum_capture.learning.calls import (
+    as_glob,
     changed_file,
     commands_run,
     mcp_tool,
     on_commands,
     on_tools,
+    only_looks,
 )
 from deltadictum_capture.learning.lesson import (
     MOST_EVIDENCE,
@@ -26,6 +29,7 @@ from deltadictum_capture.learning.lesson import (
     new_draft,
     redacted,
 )
+from deltadictum_capture.learning.wording import GUIDE, ORDER, as_rule, from_first_order, rule_title
 from deltadictum_capture.prompts.lasting_rules import asks_to_remember, lasting_rule
 from deltadictum_capture.prompts.sentences import own_sentences
 from deltadictum_core.api.model import BODY_LIMIT
@@ -40,19 +44,22 @@ from deltadictum_core.api.transcripts import (
 _MOST_WORDS, _CALLS_AFTER, _FEWEST_COPIES = 25, 15, 3
 # A longer message is a plan or something pasted, whose rules are for one task.
 _LONGEST_MESSAGE, _LONGEST_REMARK = 2000, 200
-_GUIDE = re.compile(r"(?i)\b(?:claude|agents|gemini)(?:\.local)?\.md\b|/\.claude/.*/memory/")
 _FOR_GOOD = re.compile(
     r"(?i)\bremember (?:th|:|,|we|always|never|to (?:always|never))|^remember[:,]|from now on"
     r"|going forward|^(?:next time|in (?:the )?future)|\balways\b|\bnever\b"
+    r"|keep in mind.*\b(?:need|must|have to)\b"
 )
-_ORDER = re.compile(r"(?i)\b(?:always|never|must|do not|don't|only|before|after|instead|avoid)\b")
 # People ask for these all day, and teach nothing by it.
 _CHORES = subject_words("commit push pull merge rebase open create draft pr changes branch ci")
+# The same job, asked for again by hand or by a button.
+_TASK = re.compile(
+    r"(?i)^(?:please )?(?:fix|resolve|review|create|continue|implement|mark|address|investigate)\b"
+)
 # How people talk to an agent, whatever about.
 _CHAT = subject_words(
     """
     actually add agents any anymore anything bit cant claude could create didnt doesnt dont each
-    else etc first gemini give good guess idea im instruct isnt know last learning let lets ll
+    drop else etc first gemini give good guess idea im instruct isnt know last learning let lets ll
     look maybe md mean might mind much next note ok okay pretty probably re really remember say
     see seem some something sure take thanks there think two update ve wait well write yeah yep
     yes
@@ -64,6 +71,7 @@ _NO_INSTRUCTION = re.compile(
     r"|^\W+(?:warn|error|info)\b"
 )
 _ENGLISH = re.compile(r"(?i)\b(?:the|this|that|to|is|it|you|we|and|in|note|remember|update)\b")
+_NO_CODE = (".md", ".txt", ".json", ".lock")
 _NO_REASON = "(No answer provided)"
 
 
@@ -71,7 +79,8 @@ _NO_REASON = "(No answer provided)"
 class Statement:
     """One redacted sentence of a person's. `actions` are the commands and tools that it led to.
 
-    `is_rule` says whether it is worded as one, and `kept` is what the agent then wrote in a guide.
+    `is_worded` says whether it is worded as a rule; any order given in a refusal `is_rule` too.
+    `kept` is what the agent then wrote in a guide, and `edited` the other files that it changed.
     `message` is the same for the sentences of identical messages.
     """
 
@@ -79,12 +88,14 @@ class Statement:
     day: str
     text: str
     words: frozenset[str]
+    is_worded: bool
     is_rule: bool
     is_refusal: bool
     to_remember: bool
     actions: frozenset[tuple[str, str]]
     message: int
     kept: str
+    edited: tuple[str, ...]
 
 
 class InstructionLessons:
@@ -115,18 +126,29 @@ class InstructionLessons:
         self._messages += 1
         self._actions.update(actions)
         root = transcript.folder
+        edited = _edited([refused, *calls] if refused else calls, root)
         # A long message that is sent again is a task restarted, or a template.
         is_resent = len(text) > _LONGEST_REMARK and hash(text) in self._sent
         self._sent.add(hash(text))
         for sentence in [] if is_resent else _sentences(text, root):
             to_remember = asks_to_remember(sentence)
-            words = frozenset(subject_words(_GUIDE.sub("", sentence)) - _CHAT)
+            words = frozenset(subject_words(GUIDE.sub("", sentence)) - _CHAT)
             is_order = bool(refused) and not sentence.endswith("?")
-            is_rule = is_order or bool(lasting_rule(sentence, refusal=bool(refused)))
-            kept = redacted(_added_to_guides(calls), root) if to_remember else ""
-            day = transcript.started[:10]
-            facts = (is_rule, bool(refused), to_remember, actions, hash(text), kept)
-            self._said.append(Statement(transcript.session, day, sentence, words, *facts))
+            statement = Statement(
+                session=transcript.session,
+                day=transcript.started[:10],
+                text=sentence,
+                words=words,
+                is_worded=bool(lasting_rule(sentence)),
+                is_rule=is_order or bool(lasting_rule(sentence, refusal=bool(refused))),
+                is_refusal=bool(refused),
+                to_remember=to_remember,
+                actions=actions,
+                message=hash(text),
+                kept=redacted(_added_to_guides(calls), root) if to_remember else "",
+                edited=edited,
+            )
+            self._said.append(statement)
 
     def lessons(self, guides: str) -> Iterator[Lesson]:
         """`guides` is the text of the project's guides for agents. What they hold is left out."""
@@ -134,10 +156,7 @@ class InstructionLessons:
         for shared, group in _repeats(self._said):
             used.update(map(id, group))
             rules = [each for each in group if each.is_rule]
-            score = 1 + log2(_occasions(rules)) + (0.5 if any(it.kept for it in group) else 0)
-            # Sessions of one day are often parts of one task.
-            is_one_task = len({each.day for each in rules}) == 1
-            yield self._repeated(shared, rules, group, score * (0.7 if is_one_task else 1))
+            yield self._repeated(shared, rules, group, _repeated_score(rules, group))
         for words, group in _copies([each for each in self._said if id(each) not in used]):
             # A sentence added to different requests is an instruction. On its own it is a chore.
             is_aside = len({each.message for each in group}) > 0.7 * len(group)
@@ -146,17 +165,22 @@ class InstructionLessons:
         lines = [subject_words(line) for line in guides.split("\n")]
         for each in self._said:
             wanted = each.to_remember and id(each) not in used
-            if wanted and (each.kept or _stands_alone(each)) and not _is_in(each, lines):
+            if (
+                wanted
+                and (from_first_order(each.kept) or _stands_alone(each))
+                and not _is_in(each, lines)
+            ):
                 yield self._remembered(each)
 
     def _repeated(
         self, shared: frozenset[str], rules: list[Statement], group: list[Statement], score: float
     ) -> Lesson:
-        best = max(rules, key=lambda each: _typicality(each, group))
-        sessions = len({it.session for it in group})
+        best = max(rules, key=lambda each: _fitness_as_title(each, group))
+        sessions, rule = len({it.session for it in group}), as_rule(best.text)
         quotes = list(dict.fromkeys(_quote(each) for each in (best, *rules, *group)))
-        said = dict.fromkeys(f"- {as_line(each.text)}" for each in (best, *rules))
-        body = "\n".join([f"People said this in {sessions} sessions:", *list(said)[:3]])
+        others = [it for it in dict.fromkeys(as_rule(each.text) for each in rules) if it != rule]
+        told = f"People said so in {sessions} sessions" + (", also as:" if others else ".")
+        body = "\n".join([rule, told, *(f"- {as_line(it)}" for it in others[:2])])
         why = "It was said in conversation, more than once."
         common = _common_words(group) | shared
         triggers = _on_identifier(shared, group) or self._triggers(group)
@@ -164,16 +188,18 @@ class InstructionLessons:
             ids=tuple(dict.fromkeys(lesson_id("instruction", it.text) for it in (*rules, *group))),
             source="instruction",
             sessions=sessions,
-            summary=as_line(best.text),
+            summary=as_line(rule),
             evidence=tuple(quotes[:MOST_EVIDENCE]),
-            draft=new_draft("asked", "decision", best.text, body, why, triggers),
+            draft=new_draft("asked", "decision", rule, body, why, triggers),
             subject=" ".join(sorted(common if len(common) > 1 else best.words)),
             score=score,
+            edited=_shared_globs(group),
         )
 
     def _remembered(self, said: Statement) -> Lesson:
-        lines = [line.strip("#-* ") for line in said.kept.split("\n") if line.strip("#-*` ")]
-        title = lines[0] if lines and not _stands_alone(said) else said.text
+        rule, body = as_rule(said.text), from_first_order(said.kept)
+        is_stated = _stands_alone(said) and not GUIDE.search(rule)
+        title = rule_title(body) if body and not is_stated else rule
         why = "A person asked to have it remembered."
         triggers = [] if said.kept else self._triggers([said])
         kept = [f"The agent wrote down: {as_line(said.kept, 300)}"] if said.kept else []
@@ -183,9 +209,10 @@ class InstructionLessons:
             sessions=1,
             summary=as_line(title),
             evidence=(_quote(said), *kept),
-            draft=new_draft("asked", "decision", title, said.kept or said.text, why, triggers),
+            draft=new_draft("asked", "decision", title, body or said.kept or rule, why, triggers),
             subject=said.kept or " ".join(sorted(said.words)),
             score=_remembered_score(said),
+            edited=_shared_globs([said]),
         )
 
     def _triggers(self, group: list[Statement]) -> list[TriggerData]:
@@ -199,7 +226,8 @@ class InstructionLessons:
             is_named = bool(subject_words(action[1].replace("_", " ")) & said)
             # One message may lead to anything, so it must also name the action.
             is_typical = (times > 2 and share >= 4 * usual) or (times > 1 and all_refusals)
-            if share >= 0.5 and (is_named or is_typical):
+            is_incidental = only_looks(action[1]) and not all_refusals
+            if share >= 0.5 and (is_named or is_typical) and not is_incidental:
                 fitting.append((share * (1.3 if is_named else 1) - 3 * usual, action))
         if fitting:
             kind, entry = max(fitting)[1]
@@ -222,11 +250,30 @@ def _actions_of(call: RecordedCall) -> list[tuple[str, str]]:
     return [("command", it) for it in commands_run(call.command).values()] if call.command else []
 
 
+def _edited(calls: list[RecordedCall], root: str) -> tuple[str, ...]:
+    """The project's files that these calls changed, other than pages and data."""
+    paths = (changed_file(call).replace("\\", "/").removeprefix(f"{root}/") for call in calls)
+    own = (
+        it for it in paths if it and not re.match(r"/|\w:|\.\./", it) and not it.endswith(_NO_CODE)
+    )
+    return tuple(dict.fromkeys(own))
+
+
+def _shared_globs(group: list[Statement]) -> tuple[str, ...]:
+    """A glob for the kind of file that most of these statements led the agent to change."""
+    kinds = Counter(kind for it in group for kind in sorted({splitext(p)[1] for p in it.edited}))
+    kind, times = (kinds.most_common(1) or [("", 0)])[0]
+    if not kind or times < len(group) / 2:
+        return ()
+    folder = commonpath([dirname(p) for it in group for p in it.edited if p.endswith(kind)])
+    return (f"{as_glob(folder)}/**/*{kind}".lstrip("/"),)
+
+
 def _added_to_guides(calls: list[RecordedCall]) -> str:
     """The lines that these calls added to a guide for agents, or to Claude Code's notes."""
     added = []
     for call in calls:
-        if call.took_effect and _GUIDE.search(changed_file(call).replace("\\", "/")):
+        if call.took_effect and GUIDE.search(changed_file(call).replace("\\", "/")):
             old = text_in(call.input, "old_string").split("\n")
             new = text_in(call.input, "new_string", "content").split("\n")
             added += [] if call.replaced else [line for line in new if line not in old]
@@ -235,17 +282,28 @@ def _added_to_guides(calls: list[RecordedCall]) -> str:
 
 def _stands_alone(said: Statement) -> bool:
     """Whether a request to remember says what, and is about more than the task at hand."""
-    names_guide = _GUIDE.search(said.text) and re.search(r"\bthat\b|:| - |\"|`", said.text)
+    names_guide = GUIDE.search(said.text) and re.search(r"\bthat\b|:| - |\"|`", said.text)
     # The other languages' phrases for "remember" are never small talk, as "note:" is in English.
     lasts = names_guide or _FOR_GOOD.search(said.text) or not _ENGLISH.search(said.text)
     return bool(lasts) and len(said.words) > 1 and not said.text.endswith("?")
 
 
+def _repeated_score(rules: list[Statement], group: list[Statement]) -> float:
+    score = 1 + log2(_occasions(rules)) + (0.5 if any(it.kept for it in group) else 0)
+    if len({each.day for each in rules}) == 1:
+        score *= 0.8  # Sessions of one day are often parts of one task.
+    refused_alike = frozenset.intersection(*(each.actions for each in rules))
+    if sum(each.is_worded for each in rules) < 2 and not refused_alike:
+        score *= 0.55  # Most refusals steer the task at hand, and share words by chance.
+    return score
+
+
 def _remembered_score(said: Statement) -> float:
     """A guide is also given descriptions, which the code shows too, and whole chapters."""
     if not said.kept:
-        return 2
-    if not _ORDER.search(said.kept):
+        # A guide that is named, and was not written to, was only being talked about.
+        return 1.2 if GUIDE.search(as_rule(said.text)) else 2
+    if not from_first_order(said.kept):
         return 1.2
     return 2.5 if len(said.kept) <= BODY_LIMIT else 1.9
 
@@ -298,14 +356,14 @@ def _copies(said: list[Statement]) -> Iterator[tuple[frozenset[str], list[Statem
 
 
 def _is_no_chore(said: Statement) -> bool:
-    return bool(said.words - _CHORES) or bool(said.words and _ORDER.search(said.text))
+    return bool(said.words - _CHORES) or bool(said.words and ORDER.search(said.text))
 
 
 def _is_plain_sentence(text: str) -> bool:
-    """Whether `text` is a few words of a person's, and no question, name or line of output."""
-    return len(re.findall(r"\w\s", text)) > 2 and not re.search(
-        r"(?i)^(does|is|what|how|why) |\?$|(?<![\w-])\d", text
-    )
+    """Whether `text` is a person's sentence, and no question, task, name or line of output."""
+    is_other = re.search(r"(?i)^(does|is|what|how|why) |\?$|(?<![\w-])\d", text)
+    is_task = _TASK.match(text)
+    return len(re.findall(r"\w\s", text)) > 2 and not (is_other or is_task or text.istitle())
 
 
 def _is_repeat(shared: frozenset[str], group: list[Statement]) -> bool:
@@ -350,9 +408,12 @@ def _common_words(group: list[Statement]) -> set[str]:
     return {word for word, times in counts.items() if times > len(group) / 2}
 
 
-def _typicality(one: Statement, group: list[Statement]) -> float:
-    others = [it for it in group if it is not one]
-    return sum(len(one.words & it.words) / len(one.words | it.words) for it in others)
+def _fitness_as_title(one: Statement, group: list[Statement]) -> float:
+    """How typical a statement is of its group, and how well it reads as a rule on its own."""
+    shared = sum(len(one.words & it.words) / len(one.words | it.words) for it in group) - 0.9
+    rule = as_rule(one.text)
+    leans_on_context = re.search(r"(?i)\?$|\b(?:them|those|these|here|for (?:it|that))\b", rule)
+    return shared * (1.5 if ORDER.search(rule) else 1) * (0.4 if leans_on_context else 1)
 
 
 def _quote(said: Statement) -> str:

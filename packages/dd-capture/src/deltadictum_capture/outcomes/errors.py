@@ -84,7 +84,7 @@ def find_error(
     if not about:
         line = _telling_line(found.lines)
         about = ROUTINE if _is_routine(line, output, command) else SETUP
-    job = failed.job if failed else _likely_job(results, line)
+    job = _hooked_job(results, line) or (failed.job if failed else _likely_job(results, line))
     return CallError(command, job, line, about, names) if line else None
 
 
@@ -125,6 +125,13 @@ def _telling_line(lines: list[str]) -> str:
             if _has(line[:_LINE_LENGTH], phrases):
                 return line
     return lines[0] if 0 < len(lines) <= 3 and " " in lines[0] else ""
+
+
+def _hooked_job(results: list[JobResult], line: str) -> str:
+    """The git command whose hook the error names. In `git add && git commit`, that is the last."""
+    jobs = {result.job for result in results}
+    hooked = [f"git {verb}" for verb in ("commit", "push") if f"/pre-{verb}:" in line]
+    return next((job for job in hooked if job in jobs), "")
 
 
 def _likely_job(results: list[JobResult], line: str) -> str:
