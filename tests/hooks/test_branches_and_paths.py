@@ -28,6 +28,9 @@ def test_a_trigger_fires_only_on_its_branches(project, tmp_path):
     assert not fires()
     project.git("worktree", "add", "-qb", "master", str(tmp_path / "other"))
     assert fires(tmp_path / "other")
+    assert Agent(project).bash(f"cd '{tmp_path}/other' && git switch -c fix | cat").text
+    assert Agent(project).bash("git -C ../other switch -c fix").text
+    assert not Agent(project, cwd=tmp_path / "other").bash("git -C ../project switch -c x").text
     explain = ("explain", "--run", "git switch -c fix", "git/base")
     assert "none of its branches match" in project.dd(*explain).stdout
     assert project.dd_json(*explain, "--branch", "master")["memory"]["fires"]

@@ -3,7 +3,7 @@
 from deltadictum_core.events import Call, Event
 from deltadictum_core.index.reader import CompiledMemory, Index
 from deltadictum_core.limits import JUDGED_FILE_BYTES
-from deltadictum_core.machine.paths import read_inside, real_name
+from deltadictum_core.machine.paths import read_inside, real_name, top_level
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,12 +66,21 @@ class CallScope:
         return self._steps
 
     def branch(self) -> str | None:
-        """The current branch: empty if there is none, and None if it cannot be known."""
+        """The branch where the call works: empty for none, and None if it cannot be known."""
         if self._branch is None and self.index.root:
             from deltadictum_core.machine.branch import current_branch
 
-            self._branch = current_branch(self.index.root)
+            self._branch = current_branch(self._checkout())
         return self._branch
+
+    def _checkout(self) -> str:
+        """`cd` or `git -C` can take a command to another worktree, and so to another branch."""
+        if not any(word in self.call.command for word in ("cd ", "pushd ", " -C")):
+            return self.index.root
+        from deltadictum_core.shell.git import folder_of
+
+        folders = [folder_of(step) for step in self.steps() if step.runs and step.cwd]
+        return (folders and top_level(folders[-1])) or self.index.root
 
     def reaches(self, memory: CompiledMemory, path: str) -> bool:
         """Whether a memory's source holds at an event with this path, which may be empty."""

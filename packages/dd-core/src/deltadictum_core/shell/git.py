@@ -12,7 +12,7 @@ _HISTORY_LONG = "grep author since until after before max-count skip date diff-f
 def interpret_git(step: Step, arguments: list[str]) -> None:
     step.runs = True
     at = git_subcommand(step.words)
-    for folder in values(split_options(step.words[1:at], "Cc")[0], "C"):
+    for folder in _folders_given(step):
         step.cwd = step.path(folder or ".")
     name, arguments = "".join(step.words[at : at + 1]), arguments[at:]
     if name in _HISTORY:
@@ -31,6 +31,16 @@ def interpret_git(step: Step, arguments: list[str]) -> None:
 
         if not values(split_options(arguments)[0], "n", "dry-run", "cached", "check", "stat"):
             interpret_changer(step, name, arguments)
+
+
+def _folders_given(step: Step) -> list[str]:
+    return values(split_options(step.words[1 : git_subcommand(step.words)], "Cc")[0], "C")
+
+
+def folder_of(step: Step) -> str:
+    """Where a step that has been read works, which for git may be where `-C` says."""
+    folders = _folders_given(step) if step.words[:1] == ["git"] else []
+    return step.path(folders[-1]) if folders else step.cwd
 
 
 def _top(step: Step) -> str:
