@@ -176,3 +176,9 @@ def test_replay_follows_a_sessions_changes_and_runs(project, agent):
 
     [session] = project.dd_json("eval", "replay", "session.jsonl")["sessions"]
     assert [(it["step"], it["held"]) for it in session["deliveries"]] == [(3, True), (7, True)]
+
+
+def test_an_edit_that_never_ran_is_no_change(agent):
+    agent.edit("a.go", "not in the file", "x")
+    agent.end_reply()
+    assert not agent.bash(COMMIT).held

@@ -184,7 +184,13 @@ def last_changes(session: Session, index: Index) -> dict[str, int]:
     """When the session last changed each file, in any of its turns, by `calls.clock`."""
     authors = Authors(session, 0)
     ran = [call for call in authors.calls if call.runs or not call.status]
-    times = {p: call.start for call in ran if not call.interrupted for p in call.paths}
+    times = {
+        path: call.start
+        for call in ran
+        for path in (() if call.interrupted else call.paths)
+        # No hook tells of an edit that the harness or the person refused.
+        if call.state != "unanswered" or changed_at(index.root, path) >= call.start
+    }
     if any(call.runs for call in ran):
         turn = Turn(session, even_without_calls=True)
         for path in [*turn.changes().paths, *(turn.status[1] if turn.status else ())]:
