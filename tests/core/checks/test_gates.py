@@ -134,6 +134,9 @@ def test_a_weakened_check_is_told_in_every_format(project):
 def test_an_older_dd_than_the_project_asks_for_does_not_pass(project):
     project.write(".dd/config.json", '{"min_version": "999.0"}')
     assert "upgrade DD" in project.dd("check", code=1).stderr
+    for unreadable in ('{"min_version": "999.0",', '{"min_version": ">=999"}'):
+        project.write(".dd/config.json", unreadable)
+        assert ".dd/config.json:1" in project.dd("check", code=1).stderr
 
 
 def test_pre_commits_range_is_judged(project):

@@ -31,7 +31,7 @@ from deltadictum_core.layout import require_checked_out
 from deltadictum_core.machine import git, paths
 from deltadictum_core.machine.system import file_type
 from deltadictum_core.matching.globs import comparable
-from deltadictum_core.settings import load_settings
+from deltadictum_core.settings import CONFIG, load_settings
 from deltadictum_core.store.store import Entry
 from deltadictum_core.wording import count
 
@@ -124,6 +124,9 @@ def _require_every_check(root: Path) -> None:
     if (settings := load_settings(root)).outdated:
         wanted = settings.min_version
         raise DDError(f"`min_version` asks for DD {wanted} and this is {__version__}: upgrade DD.")
+    for problem in settings.problems:  # The file, or the key, may have asked for a newer DD.
+        if problem.file == CONFIG and problem.field in ("", "min_version"):
+            raise DDError(f"Nothing was judged, since the settings cannot be read. {problem}")
 
 
 def _require_syntax_library(checked: list[Entry]) -> None:
