@@ -113,6 +113,7 @@ def test_commands(case):
         ("rm -r dist", "rm -rf ./dist/", "rm -rf dist/old"),
         ("git add .", "git add ./", "git add ./a"),
         ("git clean -f", "git -C a clean -xdf", "git checkout -f clean"),
+        ("make check", "rtk test 'make check'", "rtk test 'make all'"),
         ("git merge", "git merge main", "git grep merge"),
     ],
 )

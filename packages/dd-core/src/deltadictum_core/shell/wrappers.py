@@ -204,6 +204,8 @@ def call_wrapped(shell: ShellState, step: Step) -> None:
         step.add_events(
             "read", split_options(inner[1:], "lmd", "level max-lines tail-lines depth")[1]
         )
+    elif name == "rtk" and len(inner) == 1 and " " in inner[0]:  # `rtk test "make check"`
+        _follow_script(shell, step, inner[0])
     elif inner:
         call_behind(shell, step, inner, options)
 

@@ -143,7 +143,8 @@ def tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
         edits = given.get("edits") or [given]
         return common.edit_events(path, [_replacement(edit) for edit in edits])
     if tool == "NotebookEdit":
-        return [Event("edit", path, text_of(given.get("new_source")))]
+        source = "" if given.get("edit_mode") == "delete" else text_of(given.get("new_source"))
+        return [Event("edit", path, source)]
     return []
 
 
