@@ -9,7 +9,7 @@ FINDINGS     texts that once broke a property
 import time
 from importlib import import_module
 
-NAMES = ("shell", "globs", "patches", "front_matter", "index")
+NAMES = ("shell", "powershell", "globs", "patches", "front_matter", "index")
 # Inputs are a few kilobytes and take milliseconds, so only an explosion comes near this.
 _MOST_CPU_SECONDS = 10
 

@@ -148,6 +148,11 @@ class PowerShellLine(str):
         return PowerShellLine(f"{self}{more}")
 
 
+def may_change_folder(command: str) -> bool:
+    """A quick test that spares reading most commands again. PowerShell has too many spellings."""
+    return "cd" in command or isinstance(command, PowerShellLine)
+
+
 class Call:
     """A tool call that is about to run. `command` is its shell command line, if it has one."""
 

@@ -33,7 +33,7 @@ def _hides_a_status(steps: "list[Step]", outcome: Outcome) -> bool:
     for number, step in enumerate(reversed(steps)):
         if step.then in ("&", "||") or (number and step.then not in ("&&", "|", "|&")):
             told = False
-        if _can_fail(step, outcome.output) and (not told or (step.piped and pipes_hide)):
+        if _can_fail(step, outcome.output) and (not told or (step.masked and pipes_hide)):
             return True
     return False
 

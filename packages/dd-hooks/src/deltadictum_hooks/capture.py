@@ -5,7 +5,15 @@ A failure in there is logged and goes no further, so that it costs no delivery a
 
 import sys
 
-from deltadictum_core.api.events import Call, Event, Moment, Outcome, Prompt, Refusal
+from deltadictum_core.api.events import (
+    Call,
+    Event,
+    Moment,
+    Outcome,
+    Prompt,
+    Refusal,
+    may_change_folder,
+)
 from deltadictum_core.api.system import FOLDER, ancestors, file_type, os, read_file, relative
 from deltadictum_hooks.hook_run import HookRun
 
@@ -81,7 +89,7 @@ def _at_home(run: HookRun) -> tuple[Moment] | tuple[Moment, str]:
     if not isinstance(moment, Outcome):
         return (moment,)
     command, cwd = moment.call.command, run.received.cwd
-    if "cd " in command and (start := _starting_folder(command, cwd, run.home)) != cwd:
+    if may_change_folder(command) and (start := _starting_folder(command, cwd, run.home)) != cwd:
         from deltadictum_core.api.shell import read_command
 
         events, cwd = _inside(read_command(command, start), run.home), start
@@ -96,7 +104,7 @@ def _starting_folder(command: str, cwd: str, home: str) -> str:
     if cwd == home:
         return cwd
     for folder in [each for each in ancestors(cwd) if len(each) >= len(home)]:
-        steps = simple_commands(f"{command}\ntrue", folder)
+        steps = simple_commands(command + "\ntrue", folder)
         if steps and steps[-1].cwd == cwd:
             return folder
     return cwd

@@ -1,5 +1,6 @@
 """How much of a step's status and output reaches the end of its command line."""
 
+from deltadictum_core.api.events import PowerShellLine
 from deltadictum_core.api.shell import UNKNOWN, Step
 
 WHOLE, END, PART = "whole", "end", "part"
@@ -13,8 +14,10 @@ def status_shows(command: str, steps: list[Step], at: int) -> bool:
     negated = f"! {''.join(steps[at].layers[0][:1])}" in command
     if negated or command.rstrip(" \n;)").endswith(("&", " fi", ";fi", "\nfi", "esac")):
         return False
+    if isinstance(command, PowerShellLine) and command.rstrip(" \r\n;").endswith("}"):
+        return False  # The block may not have run, or may have caught the failure.
     options = [word for step in steps[:at] for word in _shell_options(step)]
-    if steps[at].piped and "pipefail" not in options:
+    if steps[at].masked and "pipefail" not in options:
         return False
     if at and steps[at - 1].then == "||":
         return False

@@ -1,14 +1,18 @@
 """A command line as the footprint may hold it."""
 
 from deltadictum_capture.redaction import MARK, redact, scrub
+from deltadictum_core.api.events import PowerShellLine
 
 _LONGEST = 64 * 1024
-_PROSE_SIGNS = ("echo", "printf", "<<", "#", "'", '"')
+_PROSE_SIGNS = ("echo", "printf", "Write-", "-Content", "<<", "#", "'", '"')
 
 
 def stored_command(command: str) -> str:
     """`command` without heredoc bodies, printed text, messages, comments or secrets."""
-    command = _without_heredocs(command) if "<<" in command else command
+    if isinstance(command, PowerShellLine):
+        command = PowerShellLine(_without_here_strings(command))
+    elif "<<" in command:
+        command = _without_heredocs(command)
     if len(command) > _LONGEST:
         return "[a very long command]"
     if any(sign in command for sign in _PROSE_SIGNS):
@@ -38,6 +42,17 @@ def _without_heredocs(command: str) -> str:
             continue
         kept.append(line)
         awaited = awaited[:-1] if awaited else _delimiters(line)[::-1]
+    return "\n".join(kept)
+
+
+def _without_here_strings(command: str) -> str:
+    """`command` with its here-strings emptied. One that is never closed takes all the rest."""
+    kept, closer = [], ""
+    for line in command.split("\n"):
+        if closer and not line.startswith(closer):
+            continue
+        kept.append(line)
+        closer = line.rstrip()[-1] + "@" if line.rstrip().endswith(("@'", '@"')) else ""
     return "\n".join(kept)
 
 

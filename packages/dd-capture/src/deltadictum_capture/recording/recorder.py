@@ -5,7 +5,15 @@ Every text is redacted whole, and only then cut or split: a piece of a secret lo
 
 from deltadictum_capture.redaction import redact, scrub
 from deltadictum_core.api import footprint, local
-from deltadictum_core.api.events import CHANGES, Call, Event, Outcome, Prompt, TurnEnd
+from deltadictum_core.api.events import (
+    CHANGES,
+    Call,
+    Event,
+    Outcome,
+    PowerShellLine,
+    Prompt,
+    TurnEnd,
+)
 from deltadictum_core.api.local import Session
 from deltadictum_core.api.system import file_type, os
 
@@ -121,7 +129,8 @@ def take_flag(session: Session, name: str) -> bool:
 
 def _call(session: Session, call: Call, events: list[Event], command: str) -> "Row":
     stored = _events(session, events, command)
-    return {"tool": _clean(call.tool), "command": command[:_COMMAND_LENGTH], "events": stored}
+    row: Row = {"tool": _clean(call.tool), "command": command[:_COMMAND_LENGTH], "events": stored}
+    return row | {"shell": "powershell"} if isinstance(call.command, PowerShellLine) else row
 
 
 def _branch(session: Session) -> "Row":

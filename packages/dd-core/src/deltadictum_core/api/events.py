@@ -16,6 +16,7 @@ from deltadictum_core.events import (
     SessionStart,
     TurnEnd,
     edit_events,
+    may_change_folder,
     write_events,
 )
 from deltadictum_core.failures import failure_events
@@ -40,6 +41,7 @@ __all__ = [
     "edit_events",
     "failure_events",
     "joined_names",
+    "may_change_folder",
     "mcp_names",
     "prompt_events",
     "tool_call",

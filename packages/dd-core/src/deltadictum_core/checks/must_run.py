@@ -88,7 +88,7 @@ def _failed(step: Step, steps: list[Step], outcome: Outcome) -> bool:
     """Whether the line's failure may be this step's. A pipe or a later command hides a status."""
     if not outcome.status:
         return False
-    if step.piped and "pipefail" not in outcome.call.command:
+    if step.masked and "pipefail" not in outcome.call.command:
         return False
     exits = any(each.words[:1] in (["set"], ["exit"]) for each in steps)
     return exits or step in steps[-1].with_outer() or step.guards(steps[-1]) or step.then == "||"

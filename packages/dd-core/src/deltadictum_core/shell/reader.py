@@ -80,6 +80,7 @@ class Shell(ShellState):
             step.outer, step.chain = outer, chain or step
             chain = step.chain if pipes or command.then == "&&" else None
             step.piped = pipes or bool(outer and outer.piped)
+            step.masked = pipes or bool(outer and outer.masked)
             step.fed = pipe is not None or bool(outer and outer.fed)
             step.input = UNKNOWN if pipe is None else pipe
             if outer and pipe is None and not printed:

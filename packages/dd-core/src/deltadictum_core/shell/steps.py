@@ -65,6 +65,7 @@ class Step:
     operator after it. It is `piped` if its output, or that of a group or script around it, goes
     down a pipe, and `fed` if its input comes from one or from a redirection. `input` and `output`
     are the text where known, and `source` the file given with `<`.
+    It is `masked` if that pipe hides its status, as any does in a POSIX shell without `pipefail`.
     It `runs` unless it only reads or searches. `cwd` is empty when unknown, and a `remote` step
     runs on another machine or in a container. It `changes` if it names a file for change.
     `outer` is the group or script around it, and `chain` the first step of its `&&` chain.
@@ -76,7 +77,7 @@ class Step:
         self.layers: list[list[str]] = []
         self.then = self.source = ""
         self.input = self.output = UNKNOWN
-        self.piped = self.fed = self.runs = self.changes = False
+        self.piped = self.masked = self.fed = self.runs = self.changes = False
         self.outer: Step | None = None
         self.chain = self
 

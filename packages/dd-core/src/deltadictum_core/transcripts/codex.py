@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from urllib.parse import unquote
 
+from deltadictum_core.shell.steps import program_name
 from deltadictum_core.transcripts.records import (
     Compaction,
     Json,
@@ -22,6 +23,7 @@ from deltadictum_core.transcripts.records import (
 )
 
 _PROCESS = re.compile(r"^Process (exited with code|running with session ID) (-?\d{1,9})$", re.M)
+_SHELL = re.compile(r"<shell>([^<]{1,300})</shell>")
 _PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n", re.M)
 
 
@@ -37,6 +39,7 @@ class _CodexReader:
         self._transcript, self._items = transcript, transcript.items
         self._agent = self._cwd = ""
         self._reply = 1
+        self._shell = "Bash"
         self._calls: dict[str, RecordedCall] = {}
         self._running: dict[str, RecordedCall] = {}
         self._patches: set[str] = set()
@@ -57,6 +60,9 @@ class _CodexReader:
                 "item": {"type": "UserMessage", "content": content},
             }:
                 self._read_prompt(joined_text(content).strip())
+            case _, {"type": "message", "role": "user", "content": content}:
+                if named := _SHELL.search(joined_text(content)):
+                    self._shell = _shell_tool(named[1])
             case _, {"type": "function_call", "name": str(name), "arguments": str(arguments)}:
                 self._read_request(id, name, arguments)
             case _, {"type": "function_call_output", "output": output} if id in self._calls:
@@ -100,8 +106,9 @@ class _CodexReader:
             given = json.loads(arguments)
         match name, given:
             case "exec_command", {"cmd": str(command), **rest}:
-                folder = text_in(rest, "workdir")
-                self._calls[id] = self._add(id, "Bash", {"command": command}, folder)
+                folder, shell = text_in(rest, "workdir"), text_in(rest, "shell")
+                tool = _shell_tool(shell) if shell else self._shell
+                self._calls[id] = self._add(id, tool, {"command": command}, folder)
             case "write_stdin", {"session_id": process} if str(process) in self._running:
                 self._calls[id] = self._running[str(process)]  # Its output is that command's.
 
@@ -124,6 +131,9 @@ class _CodexReader:
             given = {"command": _command_line(ended.get("command"))}
             self._calls[id] = self._add(id, "Bash", given, re.sub(r"^/(?=\w:/)", "", folder))
         call, status = self._calls[id], ended.get("exit_code")
+        match ended.get("command"):
+            case [str(program), *_] as argv if call.command == _script(argv):
+                call.tool = _shell_tool(program)
         if ended.get("status") == "declined":
             call.ending = "refused"
         elif isinstance(status, int):
@@ -159,10 +169,19 @@ class _CodexReader:
 
 
 def _command_line(argv: object) -> str:
+    return (_script(argv) or shlex.join(map(str, argv))) if isinstance(argv, list) else ""
+
+
+def _script(argv: object) -> str:
+    """The line that a shell is started with; empty for any other program."""
     match argv:
-        case [_, "-c" | "-lc" | "-Command", str(line)]:
+        case [_, "-c" | "-lc" | "-Command", str(line)] | [_, "-NoProfile", "-Command", str(line)]:
             return line
-    return shlex.join(map(str, argv)) if isinstance(argv, list) else ""
+    return ""
+
+
+def _shell_tool(program: str) -> str:
+    return "PowerShell" if program_name(program).lower() in ("pwsh", "powershell") else "Bash"
 
 
 def _sides(diff: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
-from deltadictum_core.events import Event
+from deltadictum_core.events import Event, may_change_folder
 from deltadictum_core.machine.paths import absolute, find_root, relative
 from deltadictum_core.prompts import prompt_events
 from deltadictum_core.shell.reader import read_command, simple_commands
@@ -129,7 +129,7 @@ class _RecordedTree(Tree):
 
     def folder_after(self, command: str, cwd: str) -> str:
         """Where a shell that keeps its folder is left. Claude Code holds it to the project."""
-        steps = simple_commands(f"{command}\nls", cwd, self) if "cd" in command else []
+        steps = simple_commands(command + "\nls", cwd, self) if may_change_folder(command) else []
         folder = steps[-1].cwd if steps else cwd
         return folder if self._moved(folder) else self.then
 

@@ -116,8 +116,9 @@ def _read_footprint(transcript: Transcript, rows: Iterable[Json]) -> None:
 
 def _footprint_call(row: Json, reply: int, branch: str | None) -> RecordedCall:
     command, status = text_in(row, "command"), row.get("status")
+    shell = "PowerShell" if row.get("shell") == "powershell" else "Bash"
     return RecordedCall(
-        "Bash" if command else text_in(row, "tool"),
+        shell if command else text_in(row, "tool"),
         {"command": command} if command else {},
         reply,
         text_in(row, "agent"),

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from attrs import Factory, define, frozen
 
-from deltadictum_core.events import Event
+from deltadictum_core.events import Event, PowerShellLine
 
 _SHELLS = ("Bash", "PowerShell", "Monitor")
 
@@ -54,7 +54,8 @@ class RecordedCall:
 
     @property
     def command(self) -> str:
-        return text_in(self.input, "command") if self.tool in _SHELLS else ""
+        command = text_in(self.input, "command") if self.tool in _SHELLS else ""
+        return PowerShellLine(command) if self.tool == "PowerShell" else command
 
     @property
     def took_effect(self) -> bool:

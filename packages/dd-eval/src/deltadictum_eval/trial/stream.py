@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from attrs import Factory, define, frozen
 
+from deltadictum_core.api.events import PowerShellLine
 from deltadictum_hooks.api import table_of, text_of
 
 Json = dict[str, Any]
@@ -29,7 +30,9 @@ class ToolCall:
 
     @property
     def command(self) -> str:
-        return text_of(self.input.get("command")) if self.tool in ("Bash", "PowerShell") else ""
+        if self.tool == "PowerShell":
+            return PowerShellLine(text_of(self.input.get("command")))
+        return text_of(self.input.get("command")) if self.tool == "Bash" else ""
 
 
 @frozen

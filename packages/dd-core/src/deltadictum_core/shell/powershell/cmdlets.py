@@ -279,6 +279,16 @@ def _discard(call: Cmdlet) -> None:
     call.shown_as("true")
 
 
+def _pass_on(call: Cmdlet) -> list[str]:
+    call.shown_as("cat")
+    return [UNKNOWN + "\n".join(call.piped or ())]
+
+
+def _control_process(call: Cmdlet) -> None:
+    program = "sleep" if call.name == "Start-Sleep" else "kill"
+    call.like(program, *call.given.values("Seconds", "Id"))
+
+
 _ACTIONS = {
     **dict.fromkeys(("Get-Content", *_READERS), _get_content),
     **dict.fromkeys(
@@ -300,4 +310,6 @@ _ACTIONS = {
     "Split-Path": _split_path,
     "Select-Object": _select_object,
     "Out-Null": _discard,
+    **dict.fromkeys(("Out-String", "Out-Host"), _pass_on),
+    **dict.fromkeys(("Start-Sleep", "Stop-Process"), _control_process),
 }

@@ -92,6 +92,9 @@ CMDLETS = {
     "Where-Object": ("where ?", "FilterScript", "", ""),
     "Sort-Object": ("sort", "Property", "Top Bottom", "Descending Unique Stable CaseSensitive"),
     "Out-Null": ("", "", "", ""),
+    "Out-String": ("", "", "Width InputObject", "Stream NoNewline"),
+    "Out-Host": ("oh", "", "InputObject", "Paging"),
+    "Start-Sleep": ("sleep", "Seconds", "Milliseconds", ""),
     "Invoke-Expression": ("iex", "Command", "", ""),
     "Invoke-Command": (
         "icm",
@@ -106,7 +109,7 @@ CMDLETS = {
         " RedirectStandardInput Credential Environment",
         "Wait NoNewWindow PassThru WhatIf Confirm",
     ),
-    "Stop-Process": ("spps", "Id", "Name InputObject", _CHANGE),
+    "Stop-Process": ("spps kill", "Id", "Name InputObject", _CHANGE),
 }
 _NAMES = {
     name: cmdlet
@@ -130,6 +133,10 @@ _ALIASES = {
     "WhatIf": ("wi",),
     "Confirm": ("cf",),
 }
+# The values of these are only printed, written or searched for.
+TEXTS = ("InputObject", "Object", "Value", "Pattern")
+# The file system adds these to a cmdlet, whose own win an abbreviation: `-r` is `-Recurse`.
+_OF_FILES = ("ReadOnly", "File", "Directory", "Raw", "Encoding", "Stream", "Wait", "Delimiter")
 # These take all the arguments that are left.
 _REMAINING = ("InputObject", "Object", "AdditionalChildPath", "Process")
 
@@ -142,7 +149,8 @@ def cmdlet_named(name: str) -> str:
 class Binding:
     """A cmdlet's arguments by parameter. It is not `exact` if PowerShell would reject some.
 
-    `places` has the parameter of each argument, and `words` the call with names spelt in full.
+    `places` has the parameter of each argument, and `words` the call with names spelt in full
+    and without TEXTS.
     """
 
     def __init__(self, cmdlet: str, arguments: list[Argument]) -> None:
@@ -154,6 +162,7 @@ class Binding:
         own = positional + valued + switches
         switches += ["Verbose", "Debug"]
         waiting, unnamed = "", []
+        spelt: dict[int, tuple[str, list[str]]] = {}
         for at, (typed, values) in enumerate(arguments):
             name = self._parameter(typed[1:].lower(), own) if typed else waiting
             waiting = ""
@@ -167,8 +176,7 @@ class Binding:
                 waiting = name
             else:
                 self.given[name], self.places[at] = values, name
-            self.words += [f"-{name}" if name else typed] if typed else []
-            self.words += values or []
+            spelt[at] = (f"-{name}" if typed and name else typed, values or [])
         self.exact = self.exact and not waiting
         taken = {*self.given, *(("Path", "FilePath") if self.has("LiteralPath") else ())}
         free = [name for name in positional if name not in taken]
@@ -178,6 +186,8 @@ class Binding:
                 break
             self.places[at] = free[0] if free[0] in _REMAINING else free.pop(0)
             self.given.setdefault(self.places[at], []).extend(arguments[at][1] or [])
+        for at, (name, values) in spelt.items():
+            self.words += [*([name] if name else []), *([] if self.places[at] in TEXTS else values)]
 
     def _parameter(self, typed: str, own: list[str]) -> str:
         """A whole name wins, then the start of one of the cmdlet's own, then of a common one."""
@@ -188,6 +198,7 @@ class Binding:
             found = found or [
                 name for name in names if any(it.startswith(typed) for it in spellings[name])
             ]
+        found = [name for name in found if name not in _OF_FILES] or found
         self.exact = self.exact and len(found) == 1
         return found[0] if len(found) == 1 else ""
 

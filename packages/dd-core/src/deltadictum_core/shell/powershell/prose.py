@@ -1,12 +1,10 @@
 """PowerShell as the POSIX commands in which `shell.prose` would find the same prose."""
 
-from deltadictum_core.shell.powershell.parameters import Binding, cmdlet_named
+from deltadictum_core.shell.powershell.parameters import TEXTS, Binding, cmdlet_named
 from deltadictum_core.shell.powershell.programs import native_words
 from deltadictum_core.shell.powershell.syntax import Node, Parser
 from deltadictum_core.shell.syntax import QUOTED, Command, Word
 
-# The parameters whose values are only printed, written or searched for.
-_TEXTS = ("InputObject", "Object", "Value", "Pattern")
 _PRINTERS = ("write-error", "write-warning", "write-verbose", "write-debug", "write-information")
 
 
@@ -35,7 +33,7 @@ def _commands(statements: list[Node], printed: bool) -> list[Command]:
                     for it in parts[1:]
                 ]
                 places = Binding(cmdlet, given).places
-                texts = [it for it, place in zip(parts[1:], places, strict=True) if place in _TEXTS]
+                texts = [it for it, place in zip(parts[1:], places, strict=True) if place in TEXTS]
             elif name.lower() in _PRINTERS:
                 texts = parts[1:]
             else:
@@ -58,7 +56,8 @@ def _named(program: str) -> Word:
 
 def _word(node: Node) -> Word:
     word = _named(_written(node))
-    word.start, word.end = node.start, node.end
+    quotes = len(node.text) if node.kind == "string" else 0  # Kept, so the line still parses.
+    word.start, word.end = node.start + quotes, node.end - quotes
     for inner in _scripts(node):
         only = inner.parts[0] if len(inner.parts) == 1 else inner
         if not (only.kind == "value" and only.parts[0].kind == "string" and not _scripts(only)):
@@ -67,7 +66,8 @@ def _word(node: Node) -> Word:
 
 
 def _written(node: Node) -> str:
-    return node.text + "".join(map(_written, node.parts)) if node.kind != "group" else "()"
+    own = "" if node.kind in ("string", "list") else node.text
+    return own + "".join(map(_written, node.parts)) if node.kind != "group" else "()"
 
 
 def _scripts(node: Node) -> list[Node]:

@@ -24,7 +24,7 @@ from deltadictum_core.shell.tools import listed
 
 _MAX_ROUNDS = 200
 # Aliases on Windows, and programs elsewhere. Arguments that only the program takes tell which.
-_ALSO_PROGRAMS = " cat ls rm rmdir cp mv tee mkdir sort "
+_ALSO_PROGRAMS = " cat ls rm rmdir cp mv tee mkdir sort sleep kill "
 _HARMLESS_VERBS = (
     "get",
     "test",
@@ -35,7 +35,7 @@ _HARMLESS_VERBS = (
     "group",
     "compare",
 )
-_HARMLESS = " out-string out-host set-strictmode new-object ft fl measure group gcm gm oh "
+_HARMLESS = " set-strictmode new-object ft fl measure group gcm gm "
 _PRINTERS = " write-error write-warning write-verbose write-debug write-information "
 _CONSTANTS = {"true": ["True"], "false": ["False"], "null": []}
 
@@ -88,6 +88,7 @@ class PowerShell:
         shell = self.shell
         printed: list[str] = []
         pipe = chain = None
+        start = 0
         shell.depth += 1
         for statement in statements:
             step = Step(shell.effects, shell.cwd, shell.remote)
@@ -95,10 +96,16 @@ class PowerShell:
             step.outer, step.chain = outer, chain or step
             chain = step.chain if pipes or step.then == "&&" else None
             step.piped = pipes or bool(outer and outer.piped)
+            step.masked = bool(outer and outer.masked)
             step.fed = pipe is not None
+            start = len(shell.steps) if pipe is None else start
             step.input = UNKNOWN if pipe is None else as_text(pipe)
             items = self.bounded(self.perform(statement, step, pipe))
             items = self.redirect(statement, step, items)
+            # A pipeline fails if any part does, but `Select-Object -First` stops the parts early.
+            for stopped in shell.steps[start:-1] if step.fed and step.words[:1] == ["head"] else ():
+                shell.spend(1)
+                stopped.masked = True
             pipe = items if pipes else None
             if not pipes:
                 printed += [*items, UNKNOWN] if step.then == "||" else items
@@ -115,10 +122,16 @@ class PowerShell:
         if statement.kind == "keyword":
             return self.keyword(statement, step)
         if statement.kind == "assignment":
+            count = len(self.shell.steps)
             self.assign(statement, step)
+            ran = any(each.layers for each in self.shell.steps[count:])
+            # An assignment that runs nothing still hides the status of the command before it.
+            if not (step.outer or ran) and any(each.runs for each in self.shell.steps[-20:]):
+                step.words, step.layers = ["true"], [["true"]]
+                self.shell.steps.append(step)
             return []
         items = self.value(statement.parts[0], step)
-        if statement.parts[0].kind == "string" and not step.outer:
+        if not step.outer and statement.parts[0].kind != "group":
             step.words, step.layers = ["echo", *items], [["echo"]]
         self.shell.steps.append(step)
         return items

@@ -26,7 +26,8 @@ class Node:
     | bare, text, operator, type  | itself          |                                          |
     | variable, splat             | its name        |                                          |
     | parameter                   | `-Name`         | the value after a colon                  |
-    | word, string, list          |                 | the pieces or elements                   |
+    | word, list                  |                 | the pieces or elements                   |
+    | string                      | its first quote | the pieces                               |
     | expression                  |                 | operands and operators                   |
     | member, method              | its name        | the object, then any arguments           |
     | group, block                |                 | the statements in `( )` or `{ }`         |
@@ -217,7 +218,7 @@ class Parser:
         return node
 
     def skip_brackets(self, opener: str, closer: str) -> None:
-        start, level = self.at, 1
+        level = 1
         self.at += 1
         while level:
             self.spend()
@@ -436,7 +437,7 @@ class Parser:
                     parts.append(self.expansion())
                     continue
             if not self.take(quote):
-                return Node("string", "", parts)
+                return Node("string", quote, parts)
             parts.append(Node("text", self.source[self.at - 1]))
 
     def here_string(self) -> Node:
@@ -460,4 +461,4 @@ class Parser:
                     Node("text", self.source[self.at - 1]) if is_quote else self.expansion()
                 )
         self.at = max(after, self.at)
-        return Node("string", "", parts)
+        return Node("string", f"@{quote}", parts)
