@@ -31,7 +31,8 @@ class Replay:
         for _, recording in recordings(root, self._folders):
             for _, event in recording.events():
                 self.sessions.add(recording.key)
-                key = (event.kind, event.path, event.text, str(event.commands))
+                named = str((event.commands, event.tools))
+                key = (event.kind, event.path, event.text, named, event.unconfirmed)
                 self._happened.setdefault(key, (event, set()))[1].add(recording.key)
 
     @cached_property

@@ -11,7 +11,7 @@ from deltadictum_capture.ui.state import State
 from deltadictum_core.api import git
 from deltadictum_core.api.changes import ChangedFiles, judge_files, wanted_companions
 from deltadictum_core.api.checks import CheckRunner
-from deltadictum_core.api.events import CHANGES, Call
+from deltadictum_core.api.events import CHANGES, Call, Event
 from deltadictum_core.api.index import CallScope, CompiledCheck, Index, SessionWork, covers, decide
 from deltadictum_core.api.lint import Reach
 from deltadictum_core.api.model import Check, Memory, Trigger
@@ -77,7 +77,7 @@ def _in_any(fires: Iterable[Fires]) -> int:
 def _trigger_run(state: State, trigger: Trigger, fires: Fires) -> TriggerRun:
     by_place: defaultdict[str, set[str]] = defaultdict(set)
     for event, sessions in fires:
-        by_place[f"{event.kind} {event.path or event.text[:80]}"] |= sessions
+        by_place[_place(event)] |= sessions
     places = sorted(((place, len(s)) for place, s in by_place.items()), key=lambda pair: -pair[1])
     by_paths = Trigger(trigger.on, trigger.paths, not_paths=trigger.not_paths)
     narrowed = bool(trigger.conditions.keys() - {"paths"})
@@ -85,8 +85,15 @@ def _trigger_run(state: State, trigger: Trigger, fires: Fires) -> TriggerRun:
     return TriggerRun(trigger, session_count(fires), places[:_SHOWN], reach, narrowed)
 
 
+def _place(event: Event) -> str:
+    what = event.path or event.text[:80] or " ".join(event.tools[:1])
+    return f"{event.kind} {what}"
+
+
 def _check_run(state: State, memory: Memory) -> CheckRun | None:
-    check = memory.check
+    # On another branch the check is silent, which says nothing of what it finds on its own.
+    check = memory.check and evolve(memory.check, branches=())
+    memory = evolve(memory, check=check)
     if check is None or (compiled := compile_memory(memory).check) is None:
         return None
     if check.form == "companion":

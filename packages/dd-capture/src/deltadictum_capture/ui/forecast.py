@@ -17,7 +17,7 @@ class Forecast:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._fired_in: dict[Trigger, set[int]] = {}
+        self._times: dict[Trigger, int] = {}
 
     @cached_property
     def past(self) -> PastWork:
@@ -29,18 +29,17 @@ class Forecast:
             trigger: evolve(memory, triggers=(trigger,))
             for memory in memories
             for trigger in memory.triggers
-            if trigger not in self._fired_in
+            if trigger not in self._times
         }
         arrivals = self.past.arrivals(list(new.values())) if new else []
         for at, trigger in enumerate(new):
-            self._fired_in[trigger] = {n for n, fired in enumerate(arrivals) if at in fired}
+            self._times[trigger] = sum(at in fired for fired in arrivals)
 
-    def times(self, memory: Memory, only: Trigger | None = None) -> int | None:
-        """In how many sessions the memory, or `only` that trigger, fires. None if none can tell."""
+    def times(self, memory: Memory, trigger: Trigger) -> int | None:
+        """In how many sessions one of the memory's triggers fires. None if they cannot tell."""
         self.prepare([memory])
-        triggers = [only] if only else memory.triggers
-        fired = set[int]().union(*(self._fired_in[trigger] for trigger in triggers))
-        return len(fired) if fired or any(map(self._can_tell, triggers)) else None
+        times = self._times[trigger]
+        return times if times or self._can_tell(trigger) else None
 
     def _can_tell(self, trigger: Trigger) -> bool:
         """A commit shows the files that were changed, and no command, error or tool."""

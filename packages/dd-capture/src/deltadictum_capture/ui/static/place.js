@@ -71,6 +71,6 @@ rows.forEach((row, at) => {
 
 const was = JSON.parse(sessionStorage.getItem(storageKey));
 if (rows.length) history.scrollRestoration = "manual";
-if (was && rows.length) moveTo(resumed(was), resumed(was) > 0 ? "start" : "nearest");
-else if (document.querySelector("[data-queue]")) mark(0);
+if (was && resumed(was) > 0) moveTo(resumed(was), "start");
+else if (was || document.querySelector("[data-queue]")) mark(0);
 addEventListener("scroll", catchUp);
