@@ -103,6 +103,7 @@ def row(page, topic):
 
 
 def leave_by(page, key):
+    page.wait_for_load_state()
     with page.expect_navigation():
         page.keyboard.press(key)
 
@@ -127,6 +128,7 @@ def told_at(project, path):
 
 
 def decide(page, key, notice):
+    page.wait_for_load_state()
     with page.expect_navigation(url="**notice=*"):
         page.keyboard.press(key)
     page.wait_for_load_state()

@@ -9,6 +9,7 @@ SAVE = "def save(path, data):\n    text = dump(data)\n    write(path, text)\n   
 RETRY = "def retry(job):\n    for attempt in range(3):\n        job.run(timeout=5)\n"
 CHANGED = RETRY.replace("timeout=5", "timeout=30")
 LONGER = CHANGED.replace("        job", "        log(attempt)\n        job")
+GROWN = RETRY.replace("        job", "        wait(backoff, jitter, limit)\n        job")
 OTHER = "def greet(name):\n    banner = render(name)\n    print(banner)\n"
 TWIN = RETRY.replace("retry", "resend")
 INDENTED = "".join(f"    {line}\n" for line in CHANGED.splitlines())
@@ -19,6 +20,7 @@ CASES = {
     "pushed-down": (f"{OTHER}\n{LOAD}{CHANGED}\n{SAVE}", CHANGED),
     "new-code-just-above": (f"{LOAD}{OTHER}{CHANGED}\n{SAVE}", CHANGED),
     "pulled-up-and-longer": (f"{LONGER}\n{SAVE}", LONGER),
+    "grown-inside": (f"{LOAD}{GROWN}\n{SAVE}", GROWN),
     "moved-to-the-end": (f"{LOAD}{SAVE}{CHANGED}", CHANGED),
     "moved-and-its-place-taken": (f"{LOAD}{OTHER}\n{SAVE}{CHANGED}", CHANGED),
     "indented": (f"{LOAD}class Jobs:\n{INDENTED}\n{SAVE}", INDENTED),

@@ -69,7 +69,9 @@ def lines_in(content: bytes, then: CitedVersion) -> Lines | None:
     matches = [_best_part(text, new, each) for each in _new_stretches(steps, place)]
     best, second, *_ = sorted([*matches, _NO_MATCH, _NO_MATCH], key=lambda match: -match[0])
     if here[0] >= max(_IN_PLACE, best[0] - _LEAD):
-        found = here[1]
+        # Lines that were added between an unchanged first and last line belong to the text.
+        start = place.start if new[place.start] == text[0] else here[1].start
+        found = range(start, place.stop if new[place.stop - 1] == text[-1] else here[1].stop)
     elif best[0] >= max(_ELSEWHERE, second[0] + _LEAD):
         found = best[1]
     elif is_bounded and best[0] < _POSSIBLE and _words(new[place.start : place.stop]):
