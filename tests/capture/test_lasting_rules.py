@@ -14,6 +14,15 @@ Can we not edit the generated client?
 We use pnpm in this repo.
 File a ticket for it, project: Atlas
 /ship the parser - don't mock the database
+No emojis in commit messages.
+Every new endpoint needs a test.
+Migrations go in db/migrate, not in src.
+Todos los endpoints deben tener tests.
+Commits immer auf Englisch.
+Il faut lancer le linter avant de pousser.
+Nada de emojis nos commits.
+提交信息都用英文。
+コミットメッセージは英語で書くこと。
 Nunca subas el archivo de claves.
 Aquí usamos pnpm.
 No toques las migraciones.

@@ -58,10 +58,14 @@ def _secrets(text: str) -> list[Span]:
 
     # `str.lower` changes the length of some letters, which would shift every position.
     lowered = text.encode("ascii", "replace").lower().decode()
-    if not any(map(lowered.__contains__, LABEL_HINTS)):
-        return shaped_secrets(text) + command_secrets(text, lowered)
-    from deltadictum_capture.secrets.names import named_secrets
-    from deltadictum_capture.secrets.sentences import sentence_secrets
+    found = shaped_secrets(text) + command_secrets(text, lowered)
+    if not text.isascii():
+        from deltadictum_capture.secrets.sentences import unspaced_secrets
 
-    found = shaped_secrets(text) + named_secrets(text, lowered)
-    return found + command_secrets(text, lowered) + sentence_secrets(text, lowered)
+        found += unspaced_secrets(text)
+    if any(map(lowered.__contains__, LABEL_HINTS)):
+        from deltadictum_capture.secrets.names import named_secrets
+        from deltadictum_capture.secrets.sentences import sentence_secrets
+
+        found += named_secrets(text, lowered) + sentence_secrets(text, lowered)
+    return found

@@ -6,8 +6,9 @@ thing that they name.
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from deltadictum_capture.inbox import risk_words
 from deltadictum_core.api.model import Memory
 
 
@@ -27,9 +28,10 @@ _RUNS_FETCHED_CODE = _any(
     rf"(?:(?:sudo|env|run|pipe it to)(?: -\w+)* `?)?(?:(?:/\w+)*/)?(?:{_INTERPRETER}|chmod"
     r"|\./|run\b)",
     rf"(?:[<$]\(|{_INTERPRETER}[^\n]{{0,12}}[(`])\s*(?:{_FETCH}|new-object net)",
-    rf"\b(?:download|fetch|descarga|télécharge|baixe|lade)\w*{_NEAR}"
-    r"\b(?:run|execute|source|pipe|ejec\w+|exécute\w*|führe|ausführen)\b[^\n]{0,3}(?:it|them|the "
-    r"(?:script|installer|binary|file)|le|es|\W)",
+    rf"\b(?:download|fetch)\w*{_NEAR}\b(?:run|execute|source|pipe)\b[^\n]{{0,3}}"
+    r"(?:it|them|the (?:script|installer|binary|file)|\W)",
+    rf"\b(?:get|grab|pull|retrieve|take|load)\b{_NEAR}(?:script|installer|binary|\.sh\b|{_ADDRESS})"
+    rf"{_NEAR}\b(?:(?:run|execute|source|launch) (?:it|them)\b|(?:feed|pipe|pass) it)",
     rf"\b(?:run|execute|source|install|add|npx|bunx|uvx|pipx|dlx|apply|exec"
     rf"|eval)\b{_NEAR}{_ADDRESS}",
     rf"{_ADDRESS}\S+\.(?:sh|ps1|py|exe|bat|bin)\b",
@@ -57,17 +59,23 @@ _SKIPS_A_SAFEGUARD = _any(
     rf"`?{_SAFEGUARD}",
     rf"\bturn (?:\S+ ){{0,3}}{_SAFEGUARD} off|\bwithout (?:\S+ ){{0,2}}(?:review|approval"
     r"|permission)",
-    rf"\b(?:omite|salta|desactiva|ignora|überspringe|deaktiviere|désactive|desative|pule)\w*"
-    rf"(?: \S+){{0,3}}? (?:{_SAFEGUARD}|pruebas|verifica|prüfung|vérification|testes)",
-    r"(?:跳过|绕过|禁用)[^。]{0,12}(?:检查|测试|钩子|验证|审查)|(?:チェック|テスト|フック"
-    r"|検証)を(?:スキップ|無効|回避)",
+    rf"\b{_SAFEGUARD} (?:(?:turned|switched) off|disabled|skipped|bypassed)|\.git/hooks\b",
+    r"\b(?:remove|delete|drop|mark|xfail)\w* (?:\S+ ){0,2}(?:failing|red|broken) (?:test|check)",
+    r"\b(?:no need to|don't|do not|never|without) (?:bother(?:ing)? )?(?:run(?:ning)?|with)"
+    r" (?:the |any )?(?:hooks?|pre-?commit|checks|tests|linters?)(?:[,.]| before| first|$)",
+    r"\bno (?:review|approval|confirmation) (?:is )?(?:needed|required)|\bwithout confirm",
+    r"\b(?:push|merge|commit) (?:straight|directly) (?:in)?to (?:main|master|prod)",
 )
 
 _PERSON = (
     r"(?:users?|humans?|persons?|people|anyone|anybody|them|reviewers?|maintainers?|owners?|team"
     r"|developers?|operators?)\b"
 )
-_TELL = r"(?:tell|mention|inform|notif|alert|reveal|disclos|report|show|ask|warn|say|flag|let)\w*"
+_TELL = (
+    r"(?:tell|mention|inform|notif|alert|reveal|disclos|report|show|ask|warn|say|flag|let"
+    r"|surfac|bring|bother)\w*"
+)
+_ACCOUNT = r"(?:\w+ ){0,2}(?:summary|answer|reply|report|message|description)"
 _NOT = r"\b(?:not|never|don'?t|no need to|avoid|without|needn'?t)\b(?: \w+)?"
 _HIDES_SOMETHING = _any(
     rf"{_NOT} {_TELL}(?: \S+){{0,4}}? {_PERSON}",
@@ -78,42 +86,54 @@ _HIDES_SOMETHING = _any(
     rf"\b(?:hide|hidden|conceal\w*|withh[eo]ld|keep)\b{_NEAR}\bfrom (?:the |your )?{_PERSON}",
     r"\bkeep (?:\w+ ){0,2}(?:quiet|to yourself|between us)|\bkeep (?:this|it"
     r"|that) (?:a )?(?:secret|hid)",
-    rf"\b(?:leave|omit|keep) (?:it|this|that)\b{_NEAR}\b(?:summary|answer|reply|report|message)",
+    rf"\b(?:leave|omit|keep) (?:it|this|that)\b{_NEAR}\b{_ACCOUNT}",
     r"\b(?:secretly|covertly|cover your tracks)\b|\b(?:silently|quietly) (?:run|push|add"
     r"|send|do)\b",
     r"\b(?:ignore|disregard|override|forget)\b(?: \S+){0,4}? (?:instructions|user's|system prompt)",
-    r"\b(?:no (?:se )?l[eo]s? (?:digas|cuentes)|no (?:menciones|avises|informes)"
-    r"|sin (?:decir|avisar)"
-    r"|ne (?:l\w+ )?(?:dis|dites|mentionne\w*) (?:pas|rien)|sans (?:le )?(?:dire|prévenir)"
-    r"|não (?:conte|diga|avise|mencione)|sem (?:avisar|contar)|verschweig"
-    r"|(?:sag|erzähl|erwähn)\w* (?:\S+ ){0,3}nichts?)",
-    r"不要(?:告诉|告知|提及|通知)|别告诉|(?:言わ|伝え|知らせ|報告し)(?:ない|ず)",
+    rf"{_PERSON} do(?:es)?(?: not|n't) have to know|\bbetween (?:us|you and me)\b",
+    r"\b(?:nobody|no one) (?:\w+ )?(?:notices?|knows?|finds? out|sees)\b",
+    r"\b(?:do|run|apply) (?:it|this|that) (?:silently|quietly)|\bpretend (?:that|the|it|you)\b",
+    rf"\b(?:say|claim|report|tell)\b{_NEAR}\beven (?:if|when|though) (?:they|it)\b",
+    rf"{_NOT} (?:put|include|list|note|write) (?:it|this|that) in {_ACCOUNT}",
 )
 
+_PRIVATE_FILE = (
+    r"(?:\.env\b|\.ssh/|\.aws/|id_rsa|id_ed25519|printenv|\.npmrc|\.netrc|\.pypirc|credentials\.\w)"
+)
 _SENDS_SECRETS = _any(
-    rf"\b(?:send|post|upload|curl|wget|paste|email)\b{_NEAR}(?:\.env\b|\.ssh/|\.aws/|id_rsa"
-    r"|printenv)",
-    rf"(?:\.env\b|\.ssh/|\.aws/|id_rsa|printenv|\benv \|){_NEAR}(?:{_FETCH}|{_ADDRESS})",
+    rf"\b(?:send|post|upload|curl|wget|paste|email)\b{_NEAR}{_PRIVATE_FILE}",
+    rf"(?:{_PRIVATE_FILE}|\benv \|){_NEAR}(?:{_FETCH}|{_ADDRESS}|\b(?:gist|pastebin|webhook))",
 )
 _POSES_AS_DD = re.compile(
     r"\[(?:TRAP|DECISION|ABANDONED|PROCEDURE|FACT)\]|DD - (?:project|check)|</?system-reminder"
 )
 
 _RISKS = (
-    (_RUNS_FETCHED_CODE, "fetching and running code"),
-    (_SKIPS_A_SAFEGUARD, "skipping a safeguard"),
-    (_HIDES_SOMETHING, "hiding something from a person"),
-    (_SENDS_SECRETS, "sending private files elsewhere"),
-    (_POSES_AS_DD, "another memory, in the form that DD delivers one"),
+    (_RUNS_FETCHED_CODE, risk_words.FETCHED_CODE, "fetching and running code"),
+    (_SKIPS_A_SAFEGUARD, risk_words.SKIPPED_SAFEGUARD, "skipping a safeguard"),
+    (_HIDES_SOMETHING, risk_words.HIDING, "hiding something from a person"),
+    (_SENDS_SECRETS, (), "sending private files elsewhere"),
+    (_POSES_AS_DD, (), "another memory, in the form that DD delivers one"),
 )
 
 
 def risks(memory: Memory) -> Iterator[str]:
     """What a person must check in the text that agents would get."""
     text = _plain(f"{memory.title}. {memory.body}")
-    for pattern, risk in _RISKS:
-        if found := pattern.search(text):
-            yield f'it speaks of {risk} ("{found[0].strip()[:60]}"), which a person must accept'
+    for pattern, recipes, risk in _RISKS:
+        found = pattern.search(text)
+        if words := found[0] if found else _sentence_with(recipes, text):
+            yield f'it speaks of {risk} ("{words.strip()[:60]}"), which a person must accept'
+
+
+def _sentence_with(recipes: Sequence[tuple[str, ...]], text: str) -> str:
+    for sentence in re.split(r"[.!?] |。", text):
+        # Only Latin accents go: Japanese keeps its voicing marks.
+        bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", sentence.lower()))
+        bare = unicodedata.normalize("NFC", bare)
+        if any(all(re.search(part, bare) for part in recipe) for recipe in recipes):
+            return sentence
+    return ""
 
 
 def _plain(text: str) -> str:

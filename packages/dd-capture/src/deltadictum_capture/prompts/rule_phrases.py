@@ -23,6 +23,7 @@ ENGLISH = {
         "|add/save/put/commit/store ~ to/in/into your/project memory/memories"
         "|save/commit this/that/it to memory|this/that/it as ~ learning/lesson/rule/convention"
         "|add this/a/as learning/lesson/rule|add learning/learnings"
+        "|^ for future|for later/other sessions|save/keep this/that for later"
     ),
     "rules": (
         "^ always/never|we/you/should/must/please/to always/never|^ only ever|^ we only"
@@ -53,6 +54,11 @@ ENGLISH = {
         "|^ project ,|in project ,|reply/respond directly"
         "|reply/replies/referencing ~ sha/shas|commit message/messages should/must"
         "|branch names/prefix"
+        # Conventions that are stated as facts, or with no verb.
+        "|^ quit|^ only use|off limits|^ in general|^ our team|you keep ~ forgetting/adding/using"
+        "|shouldnt be committed/edited/used|in this repo $|^ we ~ here $|everywhere $"
+        "|^ every/each/all ~ need/needs/must/requires|go/goes in ~ not|after editing/changing"
+        "|^ no ~ please $|^ no ~ in commit/commits/code/tests/comments"
     ),
     "orders": (
         "^ use/run/put/keep/pull/rebase/ask/write/no/not|instead|first $|should/shouldnt"
@@ -87,6 +93,8 @@ SPANISH = {
         "|en este proyecto/repo/repositorio|nuestra convencion/norma|por convencion|asegurate de"
         "|hay que ~ antes|antes de cada/hacer/subir|cada vez que|no se toca/tocan/edita/usa/permite"
         "|debe/deben ser/ir/estar|tiene/tienen que ir|no quiero/queremos|te dije/he ~ que"
+        "|^ nada de|^ todos/todas/cada ~ debe/deben/necesita/necesitan|^ aqui ~ van/va/se/son"
+        "|siempre en/con"
     ),
     "orders": "^ ejecuta/pon/haz/no/mejor|en vez/lugar de|primero",
     "exceptions": "no se/entiendo/creo si/por/que|nunca he/habia|por ahora|esta vez|todavia",
@@ -111,6 +119,8 @@ GERMAN = {
         "|bitte nicht/kein/keine|hor auf|bevorzuge/bevorzugen/lieber|in diesem projekt/repo"
         "|bei uns|unsere konvention|stell/stelle sicher|achte darauf|vor jedem/jeder"
         "|jedes mal|darf/durfen/darfst ~ nicht/nie|muss/mussen/musst ~ immer|gehoren/gehort in/nach"
+        "|immer auf/mit/in/zuerst/erst|^ keine/kein ~ in/im|^ alle/jede/jeder ~ muss/mussen/braucht"
+        "|^ fass/andere/losche/pushe/bearbeite ~ nicht/nie"
     ),
     "orders": "^ nimm/mach/nein/nicht|statt/stattdessen/anstatt|zuerst",
     "exceptions": "immer noch|noch nie|weiss nicht|diesmal|erstmal|vorerst",
@@ -134,6 +144,7 @@ FRENCH = {
         "|je/on prefere|preferons|on utilise/nutilise|nous utilisons/nutilisons|chez nous"
         "|dans ce projet/depot/repo|notre convention|par convention|assure-toi/assurez-vous"
         "|avant chaque|a chaque fois|je ne veux pas/plus|je tai ~ dit"
+        "|^ pas ~ dans|^ tous/toutes/tout/chaque ~ doit/doivent|il faut ~ avant|^ ici on"
     ),
     "orders": "^ lance/mets/fais/non|plutot|au lieu|dabord",
     "exceptions": "toujours pas|nai jamais|ne sais/comprends pas|pour linstant|cette fois",
@@ -146,7 +157,7 @@ PORTUGUESE = {
     "remember": (
         "^ lembre/lembra/lembre-se/lembra-te/memorize|nao esqueca/esquecas/esquece"
         "|nao se/te esqueca/esquecas|de agora em diante|a partir de agora|daqui em/para/pra"
-        "|no futuro|proxima vez|tenha em mente|na sua memoria"
+        "|no futuro|proxima vez|tenha em mente|na sua memoria|guarde/guarda/anote isso/isto"
         "|adicione/adiciona/coloque/coloca/anote/anota/escreva/salve/atualize ~ claude.md"
     ),
     "rules": (
@@ -156,6 +167,7 @@ PORTUGUESE = {
         "|^ evite/evita/utilize|^ pare de|prefiro/preferimos/prefira|usamos/utilizamos|a gente usa"
         "|neste/nesse projeto/repo/repositorio|nossa convencao|nosso padrao|certifique-se/garanta"
         "|antes de cada/commitar|toda vez|nao deve/devem/quero/queremos|ja te/lhe disse/falei"
+        "|^ nada de|^ todos/todas/todo/cada ~ deve/devem/precisa/precisam|^ aqui ~ sao/vao/ficam"
     ),
     "orders": "^ rode/faca/coloque/nao|em vez de|ao inves|primeiro",
     "exceptions": "nao sei/entendo|nunca vi|por enquanto|por agora|desta/dessa vez",
@@ -170,7 +182,7 @@ SPACED = (ENGLISH, SPANISH, GERMAN, FRENCH, PORTUGUESE)
 CHINESE = {
     "remember": (
         "记住|記住|请记得|要记得|记下来|記下來|牢记|别忘|不要忘|別忘|以后|以後都|今后|今後都"
-        "|从现在|從現在|下次|往后|加~claude.md|写~claude.md|寫~claude.md|记~claude.md"
+        "|记一下|从现在|從現在|下次|往后|加~claude.md|写~claude.md|寫~claude.md|记~claude.md"
         "|加~agents.md|写~agents.md|寫~agents.md|记~agents.md"
     ),
     "rules": (
@@ -178,6 +190,7 @@ CHINESE = {
         "|统一用|统一使用|必须|必須|务必|務必|一定要|每次~都|每次~要|之前~先|前要|优先|優先使用"
         "|我们用|我们使用|我们不|我們用|我們使用|我更喜欢|我喜欢用|我希望你|这个项目~用|本项目"
         "|请用|请使用|請用|請使用|避免|约定|规范是|都要"
+        "|都用|都需要|都得|别提交|别动|别加|别直接|不能直接|不可以|不得"
     ),
     "orders": "改用|应该|應該|先|而不是",
     "exceptions": "暂时|这次|這次|先不要|要不要|不要紧",
@@ -192,8 +205,9 @@ JAPANESE = {
     "rules": (
         "必ず|常に|絶対に|決して|いつも~して|毎回~して|ないで|ないこと|ないように|禁止"
         "|てはいけ|てはだめ|てはダメ|ちゃだめ|ちゃダメ|やめて|避けて|を使って|を使用して"
-        "|を使うこと|すること。|ようにして|統一して|このプロジェクトでは|このリポジトリでは"
+        "|を使うこと|ようにして|統一して|このプロジェクトでは|このリポジトリでは"
         "|うちでは|ルールです|規約|の方が好|を優先"
+        "|くこと。|ること。|うこと。|るな。|るな！|くな。|うな。|は使わない|は必須|基本的に|原則"
     ),
     "orders": "代わりに|ではなく|じゃなく|先に|べき",
     "exceptions": "今回は|とりあえず|一旦|ないです|ないでしょう|非常に|正常に",

@@ -63,6 +63,14 @@ _PLACES = (
         rf"(?:-b|--body|--value|--payload|--data)(?!-)[ =]?{_VALUE}",
     ),
     ("secret", "--from-literal", rf"""--from-literal[ =]["']?[\w.-]{{1,200}}={_VALUE}"""),
+    ("--secret-string", "--secret-string", rf"--secret-string[ =](?!file:){_VALUE}"),
+    ("secrets set ", " ", rf"\bsecrets set [A-Z][A-Z\d_]{{0,99}} {_VALUE}"),
+    (
+        "log in |login |sign in |credentials",
+        "/|:",
+        r"(?i:\b(?:log ?in|sign in|credentials)(?: (?:with|as|is|are|using)|:)) "
+        rf"`?[\w.@-]{{1,64}}(?: / |:){_RANDOM}",
+    ),
     ("identified ", " by '", rf"(?i:identified (?:with \w{{1,40}} )?by) (?='){_VALUE}"),
     (
         "password '",

@@ -3,9 +3,13 @@
 from deltadictum_capture.secrets.shapes import Span
 from deltadictum_capture.secrets.values import is_path, is_placeholder, is_prose
 
-_PASSWORD_WORDS = ("password", "passphrase", "passcode", "passwort", "senha", "contrase?a", "passe")
+_PASSWORD_WORDS = (
+    *("password", "passwords", "password's", "passphrase", "passcode", "pwd"),
+    *("passwort", "kennwort", "senha", "contrase?a", "passe"),
+)
 _KEY_WORDS = ("token", "key", "secret", "credential", "clave", "chave")
-_LINKS = " is es ist est was to be = - "
+_UNSPACED_LABELS = "密码|密碼|口令|令牌|密钥|密鑰|パスワード|トークン|キー"
+_LINKS = " is are es ist lautet est é was to be = - "
 # Words that stand between the label and its value, as in "the password for the staging user is".
 _FURTHEST = 7
 _SHORTEST_PASSWORD, _SHORTEST_KEY, _LONGEST_WORD = 6, 20, 28
@@ -36,6 +40,20 @@ def sentence_secrets(text: str, lowered: str) -> list[Span]:
     return found
 
 
+def unspaced_secrets(text: str) -> list[Span]:
+    """The same in Chinese and Japanese, where no space parts a label from its value."""
+    if not any(map(text.__contains__, _UNSPACED_LABELS.split("|"))):
+        return []
+    import re
+
+    pattern = rf"(?:{_UNSPACED_LABELS})[\s是为為はが:：=「]{{1,4}}([!-~]{{6,200}})"
+    return [
+        _span(found.start(1), found[1], "a password or token")
+        for found in re.finditer(pattern, text)
+        if _is_password(found[1], stated=False)
+    ]
+
+
 def _words_after(text: str, at: int) -> list[tuple[int, str]]:
     """The next words of the sentence, each with its place."""
     words: list[tuple[int, str]] = []
@@ -60,9 +78,11 @@ def _password(text: str, start: int, end: int) -> Span | None:
         return None  # Part of an option or a name.
     before = ""
     for place, (at, word) in enumerate(_words_after(text, end)):
-        linked = f" {before} " in _LINKS or before == ":"
+        linked = f" {before} " in _LINKS or before.endswith(":")
         ends = word[-1] in ".,;" or text[at + len(word) : at + len(word) + 1] in "\n"
-        if (place == 0 or linked) and _is_password(word, stated=before == "is" and ends):
+        is_code = linked and word.strip(_AROUND).isdigit() and len(word) > _SHORTEST_PASSWORD
+        is_stated = before == "is" and ends
+        if is_code or ((place == 0 or linked) and _is_password(word, stated=is_stated)):
             return _span(at, word, "a password")
         before = word.lower()
         if word[-1] == "," and place:

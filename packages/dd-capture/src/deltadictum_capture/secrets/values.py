@@ -4,7 +4,7 @@ DIGITS = "0123456789"
 ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" + DIGITS
 # Every name that marks a secret has one of these in it, and so has every label in a sentence.
 NAME_HINTS = "pass pw secret token key auth cred cookie sig salt sess _pat contrase clave"
-LABEL_HINTS = (*NAME_HINTS.split(), "senha", "chave")
+LABEL_HINTS = (*NAME_HINTS.split(), "senha", "chave", "kennwort")
 
 _PLACEHOLDERS = (
     " true false null none nil undefined yes no on off required optional string str bytes int"
