@@ -101,6 +101,7 @@ def test_lint_judges_each_source_by_what_can_be_mended_there(monorepo, folders):
         return {problem["file"] for problem in monorepo.dd_json("lint", *options, code=1)}
 
     shared = files()
+    assert "`deltadictum lint --personal`" in monorepo.dd("list").stderr
     assert {name for name in shared if "from-" not in name} == {
         ".dd/config.json",
         ".dd/memories/broken.toml",

@@ -153,3 +153,13 @@ def test_personal_memories_arrive_in_a_repository_without_dd_and_leave_nothing(t
     # Their globs start at git's top level, even where the project starts further down.
     (bare.root / "app/.dd/memories").mkdir(parents=True)
     assert heard(Agent(bare, cwd="app", env=env).read("app/src/a.js")) == ["my/rule"]
+
+
+def test_a_packages_name_is_no_glob(project):
+    folders = ("apps/[id] é", "apps/{a,b}")
+    for folder in folders:
+        remember_in(project.root / folder / ".dd/memories", "in/package", paths=["*.js"])
+
+    found = [heard(Agent(project).read(f"{folder}/a.js")) for folder in (*folders, "apps/a")]
+
+    assert found == [["in/package"], ["in/package"], []]

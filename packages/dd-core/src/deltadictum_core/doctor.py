@@ -11,6 +11,7 @@ from deltadictum_core.errors import DDError, cause_and_fix
 from deltadictum_core.extensions import Diagnosis, DoctorCheck
 from deltadictum_core.index.compile import compile_store
 from deltadictum_core.machine import git
+from deltadictum_core.machine.places import lint_command
 from deltadictum_core.settings import load_settings
 from deltadictum_core.sources.combined import CombinedStore
 from deltadictum_core.state import local
@@ -107,7 +108,9 @@ def _memories(root: Path) -> Iterator[Diagnosis]:
     if errors:
         more = f" (and {len(errors) - 1} more)" if errors[1:] else ""
         yield Diagnosis(
-            "problem", f"{errors[0]}{more}", "Run `deltadictum lint` and edit what it lists."
+            "problem",
+            f"{errors[0]}{more}",
+            f"Run `{lint_command([it.file for it in errors])}` and edit what it lists.",
         )
     live_on = Counter((entry.source, entry.memory.topic) for entry in snapshot.live)
     if shared := [topic for (_, topic), number in live_on.items() if number > 1]:

@@ -6,7 +6,7 @@ from deltadictum_core.api.events import SessionStart
 from deltadictum_core.api.extensions import __version__
 from deltadictum_core.api.index import AT_START, Index
 from deltadictum_core.api.local import PROBE_SESSION
-from deltadictum_core.api.system import FILE, FOLDER, count, file_type, os
+from deltadictum_core.api.system import FILE, FOLDER, count, file_type, lint_command, os
 from deltadictum_hooks.capture import observe
 from deltadictum_hooks.delivery.ledger import rearm
 from deltadictum_hooks.diagnosis.last_run import note_run
@@ -80,4 +80,5 @@ def _opening_line(index: Index | None, removed: int) -> str:
         )
     elif header["bad_settings"]:
         faults.append("a setting is wrong")
-    return f"{line} Note: {', '.join(faults)}; see `deltadictum lint`." if faults else line
+    lint = lint_command(header["first_skipped"])
+    return f"{line} Note: {', '.join(faults)}; see `{lint}`." if faults else line

@@ -21,7 +21,12 @@ from deltadictum_core.machine.paths import (
     relative,
     top_level,
 )
-from deltadictum_core.machine.places import has_personal_memories, packages_above, personal_root
+from deltadictum_core.machine.places import (
+    has_personal_memories,
+    lint_command,
+    packages_above,
+    personal_root,
+)
 from deltadictum_core.machine.system import (
     FILE,
     FOLDER,
@@ -71,6 +76,7 @@ __all__ = [
     "inside",
     "is_dd_file",
     "is_same_file",
+    "lint_command",
     "login_shell",
     "nearest_root",
     "open_file",

@@ -10,6 +10,7 @@ from click.shell_completion import CompletionItem
 from deltadictum_core.cli.choosing import memories_here
 from deltadictum_core.cli.output import Part, done, print_json, print_table, say, warn
 from deltadictum_core.errors import DDError
+from deltadictum_core.machine.places import lint_command
 from deltadictum_core.model.convert import to_data
 from deltadictum_core.model.problems import Problem
 from deltadictum_core.sources.source import PROJECT
@@ -95,7 +96,7 @@ def unreadable_files(snapshot: Snapshot) -> list[str]:
 def warn_of_skipped(snapshot: Snapshot) -> None:
     if skipped := unreadable_files(snapshot):
         which = skipped[0] if len(skipped) == 1 else count(len(skipped), "bad file")
-        warn(f"Skipped {which}: `deltadictum lint` says why.")
+        warn(f"Skipped {which}: `{lint_command(skipped)}` says why.")
 
 
 def print_problems(problems: Iterable[Problem], *, stderr: bool = False) -> None:

@@ -12,7 +12,7 @@ from deltadictum_core.matching.globs import compile_globs
 from deltadictum_core.matching.triggers import compile_trigger
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.model.status import live_memories
-from deltadictum_core.sources.source import PROJECT, Source, Standing
+from deltadictum_core.sources.source import PROJECT, Source, Standing, glob_within
 from deltadictum_core.store.store import Entry
 from deltadictum_core.unseen import one_line, spell_out
 
@@ -73,8 +73,8 @@ def with_source(record: Record, source: Source, standing: Standing, fold_case: b
         file = record["file"] and f"{source.folder}/{record['file'].rpartition('/')[2]}"
         record = record | {"source_label": one_line(source.label), "file": file}
     if source.kind == "package":
-        record["within"] = compile_globs([f"{source.name}/**"], fold_case)
-    if elsewhere := compile_globs([f"{it}/**" for it in standing.overridden_in], fold_case):
+        record["within"] = compile_globs([glob_within(source.name)], fold_case)
+    if elsewhere := compile_globs([glob_within(it) for it in standing.overridden_in], fold_case):
         record = record | {"overridden_in": elsewhere}
         if (check := record["check"]) and check["paths"]:
             record["check"] = check | {"not_paths": [*check["not_paths"], *elsewhere]}

@@ -51,3 +51,9 @@ def packages_above(path: str, root: str) -> list[str]:
         for folder in (ancestors(path) if is_below else ())
         if len(folder) > len(root) and file_type(f"{folder}/{MEMORIES}") == FOLDER
     ]
+
+
+def lint_command(files: list[str]) -> str:
+    """The command that says what is wrong with these files. A personal one has an absolute path."""
+    is_personal = any(file[:1] == "/" or has_drive(file) for file in files)
+    return f"deltadictum lint{' --personal' if is_personal else ''}"

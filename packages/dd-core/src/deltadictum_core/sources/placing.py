@@ -10,7 +10,7 @@ from attrs import evolve
 from deltadictum_core.machine import paths
 from deltadictum_core.matching.globs import covers, expand
 from deltadictum_core.model.memory import Check, Memory, Trigger, glob_keys
-from deltadictum_core.sources.source import Source
+from deltadictum_core.sources.source import Source, glob_within
 
 _Part = TypeVar("_Part", Trigger, Check)
 _Move = Callable[[str], list[str]]
@@ -20,7 +20,8 @@ def placed_in_project(memory: Memory, source: Source, root: Path) -> Memory:
     if source.kind == "project":
         return memory
     if source.kind == "package":
-        return _with_files_in(_with_globs(memory, lambda g: [f"{source.name}/{g}"]), source.name)
+        memory = _with_globs(memory, lambda glob: [glob_within(source.name, glob)])
+        return _with_files_in(memory, source.name)
     # What it cites lies in another repository, and so does the rule file that it came from.
     imported = memory.review.imported and evolve(memory.review.imported, moved=True)
     review = evolve(memory.review, imported=imported)

@@ -63,3 +63,8 @@ class Standing:
 
 
 PROJECT, PERSONAL = Source("project"), Source("personal")
+
+
+def glob_within(folder: str, glob: str = "**") -> str:
+    """`glob`, started at a package's folder. A glob cannot quote a brace, so `?` stands for one."""
+    return f"{folder.replace('{', '?').replace('}', '?')}/{glob}"

@@ -124,7 +124,7 @@ def _print_update(update: Update, dry_run: bool) -> None:
     if update.origin == update.earlier and not update.differences:
         done(name, f" is up to date, at {commit}")
         return
-    earlier = update.earlier.commit[:10] if update.earlier else ""
+    earlier = (update.earlier and update.earlier.commit[:10]) or "an unknown commit"
     size = count(len(update.differences), "change") if update.differences else "no memory changed"
     done("Would update " if dry_run else "Updated ", name, f" from {earlier} to {commit}: {size}")
     _print_differences(update)
