@@ -3,7 +3,6 @@
 from deltadictum_core.cli.lazy_group import LazyGroup
 from deltadictum_core.cli.options import (
     examples,
-    find_nearest,
     find_project,
     json_option,
     project_root,
@@ -32,7 +31,6 @@ __all__ = [
     "console",
     "done",
     "examples",
-    "find_nearest",
     "find_project",
     "json_option",
     "next_step",

@@ -43,12 +43,7 @@ def project_root() -> Path:
 
 def nearest_root() -> Path:
     """The package that the current folder is in, or else the project: where new files go."""
-    return find_nearest() or project_root()
-
-
-def find_nearest() -> Path | None:
-    root = paths.nearest_root(working_folder())
-    return None if root is None else Path(root)
+    return Path(paths.nearest_root(working_folder()) or project_root())
 
 
 def require_git() -> None:

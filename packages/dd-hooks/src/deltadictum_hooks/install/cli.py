@@ -173,7 +173,7 @@ def _lacks_inbox_rule(target: Installation) -> bool:
 
 
 def _project() -> Path:
-    root, folder = output.find_nearest(), Path(working_folder())
+    root, folder = find_project(), Path(working_folder())
     if root is None and exclude_file(folder) is None:
         raise DDError("This folder is not in a project: `cd` to one, or add --user.")
     return root or folder
