@@ -67,7 +67,10 @@ def cites(path, **keys):
         ({"triggers": [{"on": ["read"], "paths": ["scr/store.py"]}]}, "cannot fire"),
         ({"triggers": [{"on": ["run"], "paths": ["src/store.py"]}]}, "cannot fire"),
         ({"triggers": [{"on": ["read"]}]}, "is broad"),
+        ({"triggers": [{"on": ["run"], "branches": ["main"]}]}, "is broad"),
+        ({"triggers": [{"on": ["tool"], "tools": ["*/*"]}]}, "is broad"),
         ({"check": CHECK}, "has a check"),
+        ({"check": CHECK | {"if_content": "unheard of"}}, "is not a finding"),
         ({"hold": True}, "asks for a hold"),
     ],
 )

@@ -317,6 +317,7 @@ def _unmet_conditions(
     yield from (Reason("broad_trigger", fault) for fault in everyday_entries(memory))
     if memory.check:
         yield Reason("check", "it has a check, which a person must accept")
+        yield from (Reason("check", str(problem)) for problem in lint.bad_checks(entry, linting))
     if proposed.get("hold"):
         yield Reason("hold", "it asks for a hold, which only a person can set")
     yield from _overlaps(snapshot, memory, bool(proposed.get("replaces")))

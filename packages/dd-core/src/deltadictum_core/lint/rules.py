@@ -168,9 +168,15 @@ def broad_triggers(entry: Entry, context: Context) -> Iterator[Problem]:
         if reach and reach.broad:
             place = f"{field}.paths" if trigger.paths else field
             yield _warning(place, f"is broad: it covers {reach}; narrow `paths` or add `symbols`")
-        elif not trigger.conditions:
+        elif not _narrows(trigger):
             kinds = " and ".join(trigger.on)
             yield _warning(field, f"is broad: it fires on every {kinds}; add a field to match")
+
+
+def _narrows(trigger: Trigger) -> bool:
+    """A branch holds for a whole session, and `*/*` for every server's tools."""
+    any_tool = any(not tool.removeprefix("mcp__").strip("*/_.") for tool in trigger.tools)
+    return bool(trigger.conditions.keys() - {"branches", "tools" if any_tool else ""})
 
 
 def _entry_faults(entry: Entry, judges: dict[str, Callable[[str], str]]) -> Iterator[Problem]:
