@@ -182,3 +182,11 @@ def test_an_edit_that_never_ran_is_no_change(agent):
     agent.edit("a.go", "not in the file", "x")
     agent.end_reply()
     assert not agent.bash(COMMIT).held
+
+
+def test_a_line_that_stops_at_a_failure_counts_as_a_chain(agent):
+    agent.writes("a.go", "package b\n")
+    for line in ("set -eu\nmise run lint\n", "mise run lint || exit 1; "):
+        assert not agent.bash(line + COMMIT).held
+    assert not agent.bash("git commit --dry-run").held
+    assert agent.bash(f"set -e; set +e; mise run lint; {COMMIT}").held

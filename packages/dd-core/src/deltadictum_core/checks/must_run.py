@@ -14,6 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from deltadictum_core.call_scope import CallScope, SessionWork
 
+_ONLY_SAYING = {"--help", "--version", "--dry-run"}
+
 
 def watches(index: Index, check: CompiledCheck, path: str) -> bool:
     path = comparable(path, index.fold_case)
@@ -30,7 +32,8 @@ def judge_before(
     for gate in gates(scope, check):
         earlier = steps[: steps.index(gate)] if gate else []
         changes = [at for at in changed if at < len(earlier)]
-        guards = [step for step in earlier[max([0, *changes]) :] if gate and step.guards(gate)]
+        since = earlier[max([0, *changes]) :]
+        guards = [s for s in since if gate and (s.guards(gate) or _ends_the_line(s, earlier))]
         missing = [entry for entry in check.must_run if not _ran(guards, check.must_run[entry])]
         work = scope.work() if missing else None
         last = _last_change(scope.index, check, work) if work else 0
@@ -40,6 +43,16 @@ def judge_before(
             return [_finding(memory, check, missing, last)]
         unknown = unknown or bool(missing)
     return None if unknown else []
+
+
+def _ends_the_line(step: Step, steps: list[Step]) -> bool:
+    """Whether nothing more runs if the step fails: after `set -e`, or before `|| exit`."""
+    at = steps.index(step)
+    if step.then == "||":
+        return [each.words[:1] for each in steps[at + 1 : at + 2]] == [["exit"]]
+    options = [each.words[1] for each in steps[:at] if each.words[:1] == ["set"] and each.words[1:]]
+    exits = [option[0] == "-" for option in options if "e" in option]
+    return step.then != "&" and exits[-1:] == [True]
 
 
 def gates(scope: "CallScope", check: CompiledCheck) -> list[Step | None]:
@@ -95,8 +108,12 @@ def _failed(step: Step, steps: list[Step], outcome: Outcome) -> bool:
 
 
 def _ran(steps: list[Step], *entries: list[str]) -> bool:
-    real = [step for step in steps if not {"--help", "--version"}.intersection(step.words)]
-    return any(is_any_of(step, list(entries)) for step in real)
+    """A command that only says what it would do has not run, unless the entry asks for that."""
+    return any(
+        is_any_of(step, [entry]) and _ONLY_SAYING.intersection(step.words) <= set(entry)
+        for step in steps
+        for entry in entries
+    )
 
 
 def _changing_steps(index: Index, check: CompiledCheck, call: Call, steps: list[Step]) -> list[int]:
