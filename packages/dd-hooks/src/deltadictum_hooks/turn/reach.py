@@ -43,11 +43,11 @@ def _writes_nothing(step: Step) -> bool:
 
 def rewrites_many_files(call: Call) -> bool:
     """Whether a command is like a formatter, which gives others' unfinished files its own time."""
-    return any(
-        listed(words[0], _SWEEPING)
-        or any(part in word for word in words for part in _SWEEPING_PARTS)
-        for event in call.events
-        if event.kind == "run"
-        for words in event.commands
-        if words
-    )
+    lines = [words for event in call.events if event.kind == "run" for words in event.commands]
+    return any(map(_sweeps, filter(None, lines)))
+
+
+def _sweeps(words: list[str]) -> bool:
+    """A program, task or option can say so. A path such as `tests/fixtures` says nothing."""
+    telling = " ".join([word for word in words if "/" not in word])
+    return listed(words[0], _SWEEPING) or any(part in telling for part in _SWEEPING_PARTS)
