@@ -23,6 +23,9 @@ def test_the_demo_prints_what_the_agent_receives_and_leaves_nothing(project, tmp
     assert "holds beyond today's task" in shown.stdout
     assert shown.stdout.count("stored as active") == 2
     assert "[UNREVIEWED] [TRAP] The bank takes only cp1252" in shown.stdout
+    before_adopting, _, after = shown.stdout.partition("adopt --accept --slim")
+    guide, _, session = after.partition("> Read src/ledger.py")
+    assert ["utcnow" in text for text in (before_adopting, guide, session)] == [True, False, True]
     assert set(tmp_path.rglob("*")) == before
 
 

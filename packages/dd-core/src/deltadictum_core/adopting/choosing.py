@@ -33,7 +33,7 @@ MAP = "as a map of the repository"
 # In characters.
 SHORT_PASSAGE, _LONG_PASSAGE, _LONG_MAP_ENTRY = 500, 1000, 120
 # In files. A text that names more is a map, and a new file in a larger area says little.
-_MOST_NAMED, _MOST_DEFINERS, _SMALL_AREA = 6, 8, 100
+_MOST_NAMED, _FEW_DEFINERS, _MOST_DEFINERS, _SMALL_AREA = 6, 3, 8, 100
 # With fewer users, or users all over, the past says little of where a helper is needed.
 _FEWEST_USERS, _MOST_USER_FOLDERS, _MOST_USERS_LISTED = 5, 4, 15
 
@@ -211,8 +211,9 @@ class CueChooser:
                 return NO_TRIGGER
         elif self._can_stay and not files and all(passage.is_item for passage in passages):
             return self.by_subject(passages)  # A list in a guide is often rules, put as facts.
-        # A long text is too dear to be told at each look at a file that it does not even name.
-        kind: CueKind = "file" if named or len(text_of(passages)) <= _LONG_PASSAGE else "change"
+        # Files that the text does not even name are a guess, which must be a cheap one.
+        is_cheap = len(text_of(passages)) <= _LONG_PASSAGE and len(files) <= _FEW_DEFINERS
+        kind: CueKind = "file" if named or is_cheap else "change"
         cues = _as(kind, files) | _as("symbol", symbols)
         is_small = len(repository.covered(self._area)) <= _SMALL_AREA
         return cues | self._new_work() if is_small or not files else cues

@@ -27,6 +27,7 @@ from deltadictum_core.model.memory import (
 )
 
 _ROOM_FOR_A_PART = len(" (part 99)")
+_REMARK = re.compile(r" \([^()]*\)$")
 _FILE_EVENTS: dict[CueKind, tuple[EventKind, ...]] = {
     "file": ("read", "edit", "write"),
     "change": ("edit", "write"),
@@ -115,11 +116,16 @@ def _title(guide: Guide, section: Section) -> tuple[str, tuple[LineRange, ...]]:
     if guide.name and not any(topic_words(each.heading.words) for each in trail):
         trail = section.trail  # "Best practices" of what?
     names = [" ".join(re.sub(r"\*\*", "", each.heading.words).split()) for each in trail]
+    # A remark in parentheses belongs to its own section's title, and is not paid for again below.
+    remarked = [each for each in trail[:-1] if each.passages and _REMARK.search(each.heading.words)]
+    pairs = zip(trail, names, strict=True)
+    names = [_REMARK.sub("", name) if each in remarked else name for each, name in pairs]
     room = TITLE_LIMIT - _ROOM_FOR_A_PART
     while len(names) > 1 and len(": ".join(names)) > room:
         del names[0], trail[0]
     title = ": ".join(filter(None, names)) or (guide.name or guide.path)[-room:]
-    whole = [each.heading.lines for each in trail if not each.is_title and len(title) <= room]
+    repeated = [each for each in trail if not each.is_title and each not in remarked]
+    whole = [each.heading.lines for each in repeated if len(title) <= room]
     return title[:room].strip(), (*whole, *section.breaks)
 
 
