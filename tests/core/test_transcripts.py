@@ -102,6 +102,29 @@ def test_an_older_codex_tells_of_a_slow_command_in_pieces(tmp_path):
     ]
 
 
+def test_codex_names_powershell_in_its_context_or_with_the_command(tmp_path):
+    context = "<environment_context><shell>powershell</shell></environment_context>"
+    asked = {"type": "function_call", "call_id": "1", "name": "exec_command"}
+    argv = [r"C:\bin\pwsh.exe", "-NoProfile", "-Command", r"gc src\a.py"]
+    sessions = {
+        "context": [
+            {
+                "type": "message",
+                "role": "user",
+                "content": [{"type": "input_text", "text": context}],
+            },
+            asked | {"arguments": json.dumps({"cmd": argv[-1]})},
+        ],
+        "command": [{"type": "exec_command_end", "call_id": "1", "command": argv, "exit_code": 0}],
+    }
+    for name, payloads in sessions.items():
+        lines = codex_lines(*payloads, cwd=tmp_path.as_posix())
+        transcript = read(write_lines(tmp_path / f"{name}.jsonl", lines))
+        [(_, events)] = recorded_events(transcript, tmp_path.as_posix())
+
+        assert [(it.kind, it.path) for it in events] == [("read", "src/a.py")], name
+
+
 def test_a_codex_subagent_belongs_to_its_parents_session_and_has_no_prompts(tmp_path):
     source = {"subagent": {"thread_spawn": {"parent_thread_id": "parent"}}}
     lines = codex_lines({"type": "user_message", "message": "Never guess."}, source=source)

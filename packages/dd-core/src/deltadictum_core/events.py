@@ -148,6 +148,13 @@ class PowerShellLine(str):
         return PowerShellLine(f"{self}{more}")
 
 
+def may_be_powershell(command: str) -> bool:
+    """Whether some part may be PowerShell, where `del` is `rm` and the text shows no such word."""
+    return (
+        isinstance(command, PowerShellLine) or "pwsh" in command or "powershell" in command.lower()
+    )
+
+
 def may_change_folder(command: str) -> bool:
     """A quick test that spares reading most commands again. PowerShell has too many spellings."""
     return "cd" in command or isinstance(command, PowerShellLine)

@@ -14,6 +14,7 @@ A phrase may begin or end within a word, so no word can be its key. The header n
 that lists them all instead.
 """
 
+from deltadictum_core.events import may_be_powershell
 from deltadictum_core.machine.paths import is_dd_file
 from deltadictum_core.machine.system import checksum, encode, os, parse_json, read_at
 from deltadictum_core.matching.globs import comparable, covers
@@ -195,7 +196,9 @@ class Index:
 
     def checks_naming(self, call: "Call") -> list[CompiledMemory]:
         """The memories whose check has an entry that may fit a simple command of the call."""
-        words = [word for word in self.header["command_words"] if word in call.command]
+        words = self.header["command_words"]
+        if words and not may_be_powershell(call.command):
+            words = [word for word in words if word in call.command]
         return self.checks(*[COMMAND_CHECKS + word for word in words]) if words else []
 
     def checks_on(self, path: str) -> list[CompiledMemory]:

@@ -128,7 +128,8 @@ def _has_option(program: str, given: list[str], wanted: str) -> bool:
         return True
     if not _is_short(wanted):
         return False
-    if f" {program} " in _NO_BUNDLES:
+    is_cmdlet = program[:1].isupper() and "-" in program
+    if is_cmdlet or f" {program} " in _NO_BUNDLES:
         return any(word.startswith(f"{wanted}=") for word in given)
     letters = "".join([_bundled(word) for word in given if _is_short(word)])
     is_bundle = _bundled(wanted) == wanted[1:]

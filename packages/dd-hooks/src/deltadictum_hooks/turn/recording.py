@@ -2,7 +2,7 @@
 
 import time
 
-from deltadictum_core.api.events import CHANGES, Call, Event, Outcome
+from deltadictum_core.api.events import CHANGES, Call, Event, Outcome, PowerShellLine
 from deltadictum_core.api.index import Index
 from deltadictum_core.api.local import Session
 from deltadictum_core.api.system import (
@@ -139,7 +139,8 @@ def _places(call: Call, cwd: str) -> list[str]:
     """The paths and folders that a command mentions. Only an unusual one is parsed again."""
     words = call.command.replace(";", " ").split()
     targets = [word for number, word in enumerate(words[1:]) if words[number] in ("cd", "(cd")]
-    if any(word[0] in "\"'$~" or word[-1] == "\\" for word in targets):
+    is_powershell = isinstance(call.command, PowerShellLine)
+    if is_powershell or any(word[0] in "\"'$~" or word[-1] == "\\" for word in targets):
         from deltadictum_core.api.shell import simple_commands
 
         targets += [step.cwd for step in simple_commands(call.command, cwd) if step.cwd]
@@ -157,7 +158,11 @@ def _git_commands(call: Call) -> list[list[str]]:
 
 
 def _git_verbs(call: Call) -> set[str]:
-    return {words[0] for words in _git_commands(call) if words} if "git" in call.command else set()
+    return (
+        {words[0] for words in _git_commands(call) if words}
+        if "git" in call.command.lower()
+        else set()
+    )
 
 
 def _detaches(command: str, cwd: str) -> bool:

@@ -13,7 +13,7 @@ from deltadictum_core.cli.memories import label_part, topics, warn_of_skipped
 from deltadictum_core.cli.options import examples, json_option, working_folder
 from deltadictum_core.cli.output import print_json, print_paragraph, print_table, say, symbol
 from deltadictum_core.cli.reports.branch import as_markdown, print_summary
-from deltadictum_core.events import Call, Change, Event, Outcome
+from deltadictum_core.events import Call, Change, Event, Outcome, PowerShellLine
 from deltadictum_core.explanation import (
     Explanation,
     MemoryExplanation,
@@ -40,6 +40,7 @@ _action = partial(click.option, multiple=True)
     epilog=examples(
         "explain --edit src/app.py",
         "explain --run 'cd tests && grep -n open_store test_store.py'",
+        "explain --shell powershell --run 'Remove-Item -Recurse db'",
         'explain --tool linear/create_issue --input \'{"title": "Outage"}\'',
         "explain --run 'mise install' --output 'are not trusted'",
         "explain --prompt 'add a migration' db/no-downgrades",
@@ -51,6 +52,12 @@ _action = partial(click.option, multiple=True)
 @_action("--write", type=_PATH, help="Creating a file, or replacing it whole.")
 @_action("--search", metavar="TEXT", help="Searching for TEXT.")
 @_action("--run", metavar="CMD", help="Running a shell command. It is only read, never run.")
+@click.option(
+    "--shell",
+    type=click.Choice(["posix", "powershell"], case_sensitive=False),
+    default="posix",
+    help="The shell that --run is written for.",
+)
 @_action("--prompt", metavar="TEXT", help="A message from the user.")
 @_action("--tool", metavar="NAME", help="Calling a tool: server/tool for MCP, or WebFetch.")
 @_action("--input", metavar="JSON", help="The input of --tool; one for each, in order.")
@@ -137,7 +144,9 @@ def _calls(given: dict[str, Any]) -> list[Call]:
     """One call for all the actions on files and prompts, and one for each command and tool."""
     if len(given["input"]) > len(given["tool"]):
         raise click.UsageError("Each --input belongs to a --tool.")
-    calls = [Call(read_command(line, working_folder()), line, "Bash") for line in given["run"]]
+    kind, tool = (PowerShellLine, "PowerShell") if given["shell"] == "powershell" else (str, "Bash")
+    lines = map(kind, given["run"])
+    calls = [Call(read_command(line, working_folder()), line, tool) for line in lines]
     calls += [_tool_call(*it) for it in zip_longest(given["tool"], given["input"], fillvalue="{}")]
     output, status = given["output"], given["status"]
     if output is not None or status is not None:
