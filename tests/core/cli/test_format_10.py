@@ -69,3 +69,15 @@ def test_a_check_by_flags_gets_a_trigger_that_can_fire(project):
     assert named["triggers"][0]["paths"] == ["src/*.py"]
     assert named["check"]["paths"] == ["src/<name>.py"]
     assert forced["triggers"] == [{"on": ["run"], "commands": ["rm -r"]}]
+
+
+def test_what_keeps_a_memory_from_working_is_said(project):
+    check = {"paths": ["<dir>/<name>.py"], "also_change": ["<name>.md"], "branches": ["main"]}
+    project.remember("a/named", check=check | {"say": "Describe it."})
+    project.commit()
+    project.git("switch", "-q", "--detach")
+
+    assert "<dir> is literal" in project.dd("lint").stdout
+    assert "1 check with `branches` did not run" in project.dd("check").stderr
+    project.write(".dd/config.json", '{"wrappers": ["with-env"],}')
+    assert ".dd/config.json:1" in project.dd("explain", "--run", "with-env make").stderr

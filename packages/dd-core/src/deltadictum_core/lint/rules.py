@@ -115,6 +115,8 @@ def _idle_globs(
             yield _warning(place, f"{idle}, as `!` is literal; put `{glob[1:]}` in `not_paths`")
         elif PLACEHOLDER in glob:
             yield _warning(place, f"{idle}: {PLACEHOLDER} is for a check's companions; write `*`")
+        elif other := re.search(r"<\w+>", glob):
+            yield _warning(place, f"{idle}: {other[0]} is literal, unlike {PLACEHOLDER}")
         elif meant := context.guesser.meant(glob):
             meant = meant if glob == written else PLACEHOLDER.join(meant.rsplit("*", 1))
             yield _warning(place, f"{idle}; did you mean `{meant}`?")

@@ -29,6 +29,7 @@ from deltadictum_core.index.build import folds_case, index_of_entries
 from deltadictum_core.index.reader import FILE_CHECKS, Index
 from deltadictum_core.layout import require_checked_out
 from deltadictum_core.machine import git, paths
+from deltadictum_core.machine.branch import current_branch
 from deltadictum_core.machine.system import file_type
 from deltadictum_core.matching.globs import comparable
 from deltadictum_core.settings import CONFIG, load_settings
@@ -112,6 +113,7 @@ def check_command(
         text.print_lost_globs(lost)
         text.print_memory_changes(altered)
     warn_of_skipped(snapshot)
+    _warn_of_no_branch(root, index)
     text.warn_of_left_out(checked, index)
     text.warn_of_unjudged(runner, wanted)
     failed = any(fail_on in ("warning", finding.check.severity) for finding in findings)
@@ -134,6 +136,14 @@ def _require_syntax_library(checked: list[Entry]) -> None:
     topics = [topic for topic, check in checks if check and check.form == "syntax"]
     if topics and not syntax.is_installed():
         raise DDError(f"The check of {topics[0]} cannot run. {syntax.MISSING}.")
+
+
+def _warn_of_no_branch(root: Path, index: Index) -> None:
+    """CI often checks out a bare commit, where a check with `branches` is silent."""
+    limited = [each for each in index.checks(FILE_CHECKS) if each.check and each.check.branches]
+    if limited and not current_branch(root.as_posix()):
+        checks = count(len(limited), "check")
+        warn(f"No branch is checked out, so {checks} with `branches` did not run.")
 
 
 def _sparse_files(index: Index) -> list[str]:

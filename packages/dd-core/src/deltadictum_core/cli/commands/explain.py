@@ -9,7 +9,7 @@ import click
 from deltadictum_core import delivery
 from deltadictum_core.branch_summary import summarise_branch
 from deltadictum_core.cli.choosing import memories_here, personal_option
-from deltadictum_core.cli.memories import label_part, topics, warn_of_skipped
+from deltadictum_core.cli.memories import label_part, print_problems, topics, warn_of_skipped
 from deltadictum_core.cli.options import examples, json_option, working_folder
 from deltadictum_core.cli.output import print_json, print_paragraph, print_table, say, symbol
 from deltadictum_core.cli.reports.branch import as_markdown, print_summary
@@ -26,6 +26,7 @@ from deltadictum_core.limits import JUDGED_FILE_BYTES
 from deltadictum_core.machine import git, paths
 from deltadictum_core.machine.system import file_type
 from deltadictum_core.prompts import prompt_events
+from deltadictum_core.settings import load_settings
 from deltadictum_core.shell.reader import read_command
 from deltadictum_core.tool_calls import tool_call
 from deltadictum_core.wording import count
@@ -125,6 +126,7 @@ def explain_command(
         if result.verdict:
             _print_verdict(result.verdict)
     warn_of_skipped(snapshot)
+    print_problems(load_settings(root).problems, stderr=True)  # They name wrappers, for one.
 
 
 @git.failures_raise()
