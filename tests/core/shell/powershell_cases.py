@@ -31,6 +31,8 @@ CHANGES = {
     "if (Test-Path x.log) { ri x.log }\nelse { 'none' }": {"x.log": None},
     "try { ri x.log } catch [System.IO.IOException] { throw } finally { 1 }": {"x.log": None},
     "switch ('a') { 'a' { ri x.log } default { 2 } }": {"x.log": None},
+    "$t = @{ a = if (0) { 1 }\nelse { ri x.log }; b = ($t)?.Count }": {"x.log": None},
+    "foreach ($f in gci src -File) { ri $f }": {"src/a.py": None, "src/b.py": None},
     "do { ri x.log } while ($false); 'end'": {"x.log": None},
     "function Drop([string]$File) { ri $File }; drop -File x.log": {"x.log": None},
     "function Keep { ri x.log }; $later = { ri src/a.py }": {},

@@ -186,7 +186,8 @@ def _get_child_item(call: Cmdlet) -> list[str]:
         given.given.setdefault("Filter", [name])
     call.shown_as("ls", *(["-R"] if deep else []), *places)
     search(step, places, given.values("Filter", "Include"))
-    if given.has("Depth", "Name", "Attributes", "Hidden", "ReadOnly", "System"):
+    is_used = step.piped or step.outer is not None
+    if not is_used or given.has("Depth", "Name", "Attributes", "Hidden", "ReadOnly", "System"):
         return [Item(UNKNOWN)]
     found = call.filtered(call.within(places or ["."], deep))
     if given.has("File", "Directory"):

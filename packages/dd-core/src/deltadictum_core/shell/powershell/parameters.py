@@ -133,6 +133,7 @@ _ALIASES = {
     "WhatIf": ("wi",),
     "Confirm": ("cf",),
 }
+PRINTERS = ("write-error", "write-warning", "write-verbose", "write-debug", "write-information")
 # The values of these are only printed, written or searched for.
 TEXTS = ("InputObject", "Object", "Value", "Pattern")
 # The file system adds these to a cmdlet, whose own win an abbreviation: `-r` is `-Recurse`.

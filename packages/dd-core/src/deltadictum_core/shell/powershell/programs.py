@@ -95,3 +95,11 @@ def _decoded(text: str) -> str:
         return a2b_base64(text).decode("utf-16-le")
     except ValueError:
         return UNKNOWN
+
+
+def from_cmd(words: list[str]) -> str:
+    """The line after `cmd /c` as PowerShell, whose aliases are the names of cmd's own commands."""
+    line = " ".join([f'"{it}"' if " " in it and len(words) > 1 else it for it in words]).split(" ")
+    switches = {"/s": "-Recurse", "/f": "-Force", "/q": "", "/y": "", "/b": "", "/d": ""}
+    is_own = listed(line[0].lower(), " del erase rd rmdir copy move dir cd ")
+    return " ".join([switches.get(it.lower(), it) if is_own else it for it in line])

@@ -1,11 +1,11 @@
 """PowerShell as the POSIX commands in which `shell.prose` would find the same prose."""
 
-from deltadictum_core.shell.powershell.parameters import TEXTS, Binding, cmdlet_named
+from deltadictum_core.shell.powershell.parameters import PRINTERS, TEXTS, Binding, cmdlet_named
 from deltadictum_core.shell.powershell.programs import native_words
 from deltadictum_core.shell.powershell.syntax import Node, Parser
 from deltadictum_core.shell.syntax import QUOTED, Command, Word
 
-_PRINTERS = ("write-error", "write-warning", "write-verbose", "write-debug", "write-information")
+_MOST_ARGUMENTS = 1000
 
 
 def parse_for_prose(text: str) -> tuple[list[Command], list[tuple[int, int]]]:
@@ -27,14 +27,14 @@ def _commands(statements: list[Node], printed: bool) -> list[Command]:
             if cmdlet == "Invoke-Expression":
                 command.words = [_named("eval")]
                 continue
-            if cmdlet:
+            if cmdlet and len(parts) <= _MOST_ARGUMENTS:
                 given = [
                     (it.text, [""] if it.parts else None) if it.kind == "parameter" else ("", [""])
                     for it in parts[1:]
                 ]
                 places = Binding(cmdlet, given).places
                 texts = [it for it, place in zip(parts[1:], places, strict=True) if place in TEXTS]
-            elif name.lower() in _PRINTERS:
+            elif name.lower() in PRINTERS:
                 texts = parts[1:]
             else:
                 command.words = [_named(native_words([name])[0]), *map(_word, parts[1:])]

@@ -14,8 +14,9 @@ from deltadictum_core.shell.powershell.cmdlets import (
     file_path,
     matches,
 )
-from deltadictum_core.shell.powershell.parameters import Argument, Binding, cmdlet_named
-from deltadictum_core.shell.powershell.programs import Invocation, native_words
+from deltadictum_core.shell.powershell.dotnet import call_file_method
+from deltadictum_core.shell.powershell.parameters import PRINTERS, Argument, Binding, cmdlet_named
+from deltadictum_core.shell.powershell.programs import Invocation, from_cmd, native_words
 from deltadictum_core.shell.powershell.syntax import Node, Parser
 from deltadictum_core.shell.state import ShellState
 from deltadictum_core.shell.steps import UNKNOWN, Step
@@ -36,7 +37,6 @@ _HARMLESS_VERBS = (
     "compare",
 )
 _HARMLESS = " set-strictmode new-object ft fl measure group gcm gm "
-_PRINTERS = " write-error write-warning write-verbose write-debug write-information "
 _CONSTANTS = {"true": ["True"], "false": ["False"], "null": []}
 
 
@@ -217,6 +217,7 @@ class PowerShell:
             name, rest = "cd", [Node("bare", name[2:])]
         cmdlet, arguments = cmdlet_named(name), self.arguments(rest)
         self.shell.steps.append(step)
+        self.shell.spend(20 * len(arguments) if cmdlet else 0)
         given = Binding(cmdlet, arguments) if cmdlet else None
         has_long_option = any(it.kind == "bare" and it.text[:2] == "--" for it in rest)
         if given and not (listed(name, _ALSO_PROGRAMS) and (has_long_option or not given.exact)):
@@ -225,7 +226,7 @@ class PowerShell:
             return self.call_cmdlet(given, rest, step, piped)
         words = [name, *self.words(rest, arguments)]
         verb, dash, _ = name.lower().partition("-")
-        if listed(name.lower(), _PRINTERS):
+        if name.lower() in PRINTERS:
             step.words, step.layers = ["echo", *words[1:]], [[name], ["echo"]]
         elif (dash and verb in _HARMLESS_VERBS and "." not in name) or listed(
             name.lower(), _HARMLESS
@@ -266,7 +267,7 @@ class PowerShell:
         elif words[0] == "cmd" and "/c" in (lowered := [word.lower() for word in words]):
             start, saved = lowered.index("/c") + 1, shell.save()
             step.words, step.layers, step.runs = words, [_layer(words[:start])], True
-            PowerShell(shell).read(_from_cmd(words[start:]), step)
+            PowerShell(shell).read(from_cmd(words[start:]), step)
             shell.restore(saved)
         elif words[0].lower().endswith(".ps1") and UNKNOWN not in (text := step.text_of(words[0])):
             step.words, step.layers, step.runs = words, [_layer(words)], True
@@ -407,33 +408,14 @@ class PowerShell:
         if kind == "io.path" and node.text == "combine":
             return ["/".join(texts)]
         if kind in ("io.file", "io.directory") and texts:
-            self.call_file_method(node.text, texts, given[1:2], outer)
+            # .NET knows nothing of `Set-Location`, so its paths start where PowerShell did.
+            step = Step(self.shell.effects, self.first_cwd, self.shell.remote)
+            step.outer = outer
+            call_file_method(self.shell, step, node.text, given)
             return [UNKNOWN]
         if node.text.startswith(("save", "delete", "kill", "write", "move", "copyto", "set")):
             self.shell.runs = True
         return [UNKNOWN + "\n".join([*owner, *texts])]
-
-    def call_file_method(
-        self, method: str, texts: list[str], content: list[list[str]], outer: Step | None
-    ) -> None:
-        """.NET knows nothing of `Set-Location`, so its paths start where PowerShell did."""
-        step = Step(self.shell.effects, self.first_cwd, self.shell.remote)
-        step.outer, paths = outer, [text.replace("\\", "/") for text in texts]
-        if method.startswith(("read", "openread", "opentext")):
-            words = ["cat", paths[0]]
-        elif method.startswith(("writeall", "appendall")) and content:
-            words = ["tee", *(["-a"] if method[0] == "a" else []), paths[0]]
-            known = {"text": " ".join(content[0]), "lines": as_text(content[0])}
-            step.input = known.get(method.partition("all")[2], UNKNOWN)
-        elif method == "delete":
-            words = ["rm", *(["-r"] if texts[1:] == ["True"] else []), paths[0]]
-        elif method in ("copy", "move", "createdirectory"):
-            words = [{"copy": "cp", "move": "mv"}.get(method, "mkdir"), *paths[:2]]
-        else:
-            self.shell.runs = self.shell.runs or not method.startswith(("exists", "get", "enum"))
-            return
-        self.shell.steps.append(step)
-        self.shell.call_inside(words, step)
 
 
 def _layer(words: list[str]) -> list[str]:
@@ -461,11 +443,3 @@ def _declared(body: list[Node]) -> list[str]:
         names += [node.text] if node.kind == "variable" and node.text not in _CONSTANTS else []
         waiting += reversed(node.parts)
     return names
-
-
-def _from_cmd(words: list[str]) -> str:
-    """The line after `cmd /c` as PowerShell, whose aliases are the names of cmd's own commands."""
-    line = " ".join([f'"{it}"' if " " in it and len(words) > 1 else it for it in words]).split(" ")
-    switches = {"/s": "-Recurse", "/f": "-Force", "/q": "", "/y": "", "/b": "", "/d": ""}
-    is_own = listed(line[0].lower(), " del erase rd rmdir copy move dir cd ")
-    return " ".join([switches.get(it.lower(), it) if is_own else it for it in line])

@@ -123,14 +123,25 @@ class Parser:
         return statements
 
     def chain(self) -> list[Node]:
-        """Statements joined by pipes, `&&` and `||`."""
+        """Statements joined by pipes, `&&` and `||`, or the clauses of one `if` or `try`."""
         self.depth += 1
         statements = [self.statement()]
         while statements[-1].kind != "keyword" and (then := self.joiner()):
             statements[-1].then = then
             statements.append(self.statement(piped=then == "|"))
+        while statements[-1].kind == "keyword" and self.at_next_clause():
+            statements.append(self.statement())
         self.depth -= 1
         return statements
+
+    def first_word(self) -> str:
+        return self.text[self.at : self.stops.find(1, self.at)].lower()
+
+    def at_next_clause(self) -> bool:
+        end = self.at
+        self.peek(skip_lines=True)
+        found, self.at = self.first_word() in ("else", "elseif", "catch", "finally"), end
+        return found
 
     def joiner(self) -> str:
         self.peek()
@@ -141,7 +152,7 @@ class Parser:
 
     def statement(self, piped: bool = False) -> Node:
         char = self.peek(skip_lines=True)
-        start, first = self.at, self.text[self.at : self.stops.find(1, self.at)].lower()
+        start, first = self.at, self.first_word()
         if char in _ENDS and char != "&":
             raise Unreadable
         if not piped and f" {first} " in _KEYWORDS:
@@ -323,7 +334,7 @@ class Parser:
 
     def at_member(self) -> bool:
         rest = self.ahead(3)
-        after = rest[2:] if rest[:2] == "::" else rest[1:2] if rest[:1] == "." else ""
+        after = rest[2:] if rest[:2] in ("::", "?.") else rest[1:2] if rest[:1] == "." else ""
         return after.isalpha() or after == "_"
 
     def operand(self) -> Node:
@@ -332,7 +343,7 @@ class Parser:
         while True:
             self.spend()
             if self.at_member():
-                self.take("::", ".")
+                self.take("::", "?.", ".")
                 node = Node("member", self.name().lower(), [node])
                 if self.ahead() in ("(", "{"):
                     node.kind = "method"
