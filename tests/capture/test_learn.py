@@ -218,6 +218,28 @@ def test_claude_codes_notes_on_the_project_are_lessons(project, start, line_end)
     assert {"on": ["run"], "commands": ["pytest"]} in lesson["draft"]["triggers"]
 
 
+def test_notes_that_stand_in_the_index_itself_are_lessons(project):
+    (folder := claude_folder(project) / "memory").mkdir(parents=True)
+    index = "# Memory\n\n## Build\n- Always run `make proto` first.\n\n## More\n- [Logs](logs.md)\n"
+    (folder / "MEMORY.md").write_text(index, "utf-8")
+
+    assert [it["summary"] for it in learn(project)] == ["Always run `make proto` first."]
+
+
+def test_a_draft_names_the_package_manager_that_ran_and_fires_with_its_options(project):
+    command = "pnpm --filter web typecheck"
+    error = 'ERR_PNPM_NO_SCRIPT None of the selected packages has a "typecheck" script'
+    for _ in range(2):
+        keep_session(project, ran(command, error, 1))
+    [lesson] = learn(project)
+    project.dd("learn", "--save", lesson["id"])
+    project.dd("accept", lesson["draft"]["topic"])
+    call = {"tool_name": "Bash", "tool_input": {"command": command}}
+    told = Worker(project).send("PostToolUseFailure", **call, error=f"Exit code 1\n{error}")
+
+    assert "`pnpm typecheck` fails" in told.text
+
+
 def test_footprints_and_codexs_transcripts_count_as_sessions(project):
     worker = Worker(project)
     failure = {"tool_name": "Bash", "tool_input": {"command": "gh pr diff 3 --stat"}}

@@ -26,10 +26,10 @@ def commands_run(command: str) -> dict[str, str]:
             last = job.name.split()[-1]
             spelt = (it[: it.index(last) + 1] for it in step.layers if last in it[:4])
             words = next(spelt, job.name.split()[:1])
-            if all(map(_PLAIN_WORD.fullmatch, words)):
-                entries[job.name] = " ".join(words)
-            else:
-                entries[job.name] = job.name
+            if not all(map(_PLAIN_WORD.fullmatch, words)):  # As in `pnpm --filter web lint`.
+                program = words[0] if _PLAIN_WORD.fullmatch(words[0]) else job.name.split()[0]
+                words = [program, *job.name.split()[1:]]
+            entries[job.name] = " ".join(words)
     return entries
 
 

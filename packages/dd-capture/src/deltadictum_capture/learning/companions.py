@@ -31,7 +31,7 @@ _REPEAT = 0.8
 _VERSIONS = re.compile(
     r"(?i)\bbump|^(?:\w+(?:\(\w+\))?: )?(?:release|prepare|version|v?\d+\.\d)|\((?:deps|release)"
 )
-_GENERATED = re.compile(r"(?i)(?:^|[/._])(?:generated|gen)[/.]")
+_GENERATED = re.compile(r"(?i)(?:^|[/._])(?:generated|gen)[/.]|\.d\.ts$|\.jar$")
 _LOG = re.compile(r"(?i)(?:^|/)(?:changelog|changes|history|news|release.?notes)[^/]*$")
 _SAYS_GENERATED = re.compile(rb"(?i)do not edit|auto-?generated|@generated|(?:is|was) generated")
 _DATA = (".json", ".jsonc", ".yml", ".yaml", ".toml")
@@ -56,7 +56,8 @@ def companion_lessons(root: Path, commits: list[Commit], files: set[str]) -> Ite
     used: set[str] = set()
     told: Counter[str] = Counter()
     for score, name, other in sorted(pairs, key=lambda pair: (-pair[0], pair[1:])):
-        if name in used or _says_generated(root, name):
+        is_another_copy = other in used and PurePosixPath(name).name == PurePosixPath(other).name
+        if name in used or is_another_copy or _says_generated(root, name):
             continue
         others = {each for _, first, each in pairs if first == name}
         used.update(others, [name])
@@ -88,8 +89,9 @@ def _pair_score(name: str, other: str, touching: dict[str, list[Commit]], total:
     own = touching[name]
     both = [commit for commit in own if other in commit.files]
     share = len(both) / len(own)
-    # A changelog changes with everything.
-    changes_anyway = len(touching[other]) - len(both) > _USUAL_SHARE * (total - len(own))
+    # A manifest may change with everything, which a few commits together cannot rule out.
+    usual = _USUAL_SHARE if len(both) >= _HABIT else _USUAL_SHARE / 2
+    changes_anyway = len(touching[other]) - len(both) > max(usual * (total - len(own)), 2)
     if len(both) < _FEWEST_TOGETHER or share < _LEAST_SHARE or changes_anyway:
         return 0
     # Within a few days, they may only be the files of one feature.
@@ -102,6 +104,8 @@ def _surprise(name: str, other: str, together: int) -> float:
     first, second = PurePosixPath(name), PurePosixPath(other)
     if LOCK.search(other):  # A package manager keeps its own up to date, but not one for a page.
         return 1 if name.endswith(PROSE) else 0.45
+    if _LOG.search(other) and name.endswith(PROSE):
+        return 0
     if TEST.search(other) or (name.endswith(PROSE) and not other.endswith((*PROSE, *_DATA))):
         return 0  # Tests are expected, and it is the page that follows the code.
     is_copy = first.name == second.name and first.stem not in _ENTRY_POINTS
@@ -130,6 +134,7 @@ def _companion_lesson(
     pair = f"{name} changes with {other}"
     trigger = on_edits([as_glob(name)])
     body = f"When you change {name}, {verb} {other} to match. {history}"
+    body += "".join(f" {line}." for line in evidence[2:])
     folder = f"{commonpath([name, other])}/"
     title = f"Keep {other.removeprefix(folder)} in step with {name.removeprefix(folder)}"
     draft = new_draft("together", "procedure", title, body, "Only git history shows it.", [trigger])

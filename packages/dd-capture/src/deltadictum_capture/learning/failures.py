@@ -43,6 +43,11 @@ _PASSING = re.compile(
     # A linter's finding or tally, and a fault in one person's copy of the harness.
     r"|^[!×✖⚠] |\b\d+ (errors?|problems?|warnings?)\b|~/\.(claude|codex)/"
 )
+# After any other error, a tool's next input differs only because the task moved on.
+_BAD_INPUT = re.compile(
+    r"(?i)valid|required|missing|unknown|must|expect|not found|not find"
+    r"|no such|too "
+)
 _PREPARES = re.compile(
     r"\b(trust|install|ci|sync|tidy|login|init|setup|up|generate|migrate|read-tree|build)$"
 )
@@ -148,7 +153,7 @@ def _what_worked(
         if changed_file(call):
             break  # Whatever passes from here on may pass for another reason.
         if not failed.command and call.tool == failed.tool and call.status == 0:
-            return _changed_input(failed, call), ""
+            return _changed_input(failed, call) if _BAD_INPUT.search(error.line) else "", ""
         jobs, again = commands_run(call.command), _error_of(call)
         if error.job not in jobs:
             preparing = [job for job in jobs if _PREPARES.search(job) and not again]

@@ -29,8 +29,8 @@ from deltadictum_core.api.transcripts import (
 _GUIDES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")
 # Each further lesson from one source counts this much less, so that no source fills the top.
 _FADE = 0.96
-# History and small talk yield weak lessons without end.
-_MOST_WITH_WEAK = {"instruction": 3, "revert": 2, "companion": 2}
+# Weak lessons come without end, so they only fill a source up to this many.
+_MOST_WITH_WEAK = {"failure": 3, "note": 3, "instruction": 3, "revert": 2, "companion": 2}
 
 
 @define
@@ -61,13 +61,19 @@ def find_lessons(root: Path, named: Sequence[Path]) -> Findings:
         ((lesson.score < STRONG, -lesson.score * _FADE**place), lesson.id, lesson)
         for lessons in by_source
         for place, lesson in enumerate(sorted(lessons, key=lambda it: (-it.score, it.id)))
-        if lesson.score >= STRONG or place < _MOST_WITH_WEAK.get(lesson.source, place + 1)
+        if _is_listed(lesson, place)
     ]
     once: dict[str, Lesson] = {}
     for _, id, lesson in sorted(ranked, key=lambda each: each[:2]):
         once.setdefault(id, lesson)
     found.lessons = with_triggers(root, list(once.values()))
     return found
+
+
+def _is_listed(lesson: Lesson, place: int) -> bool:
+    """`place` is its rank among those of its source. An error of three sessions is always news."""
+    keeps_coming = lesson.source == "failure" and lesson.sessions > 2
+    return lesson.score >= STRONG or keeps_coming or place < _MOST_WITH_WEAK[lesson.source]
 
 
 def _sessions(

@@ -9,7 +9,7 @@ from deltadictum_core.api import git
 
 COMMITS_READ = 2000
 TEST = re.compile(
-    r"(?i:(?:^|[/._-])(?:tests?|specs?|__tests__|snap\w*|fixtures?|fakes?|mocks?)[/._-])|Tests?\."
+    r"(?i:(?:^|[/._-])(?:tests?|specs?|__tests__|snap\w*|fixtures?|testdata|fakes?|mocks?)[/._-])|Tests?\."
 )
 LOCK = re.compile(r"[.-]lock\b|\.sum$|\.lockb$")
 PROSE = (".md", ".mdx", ".rst", ".txt")

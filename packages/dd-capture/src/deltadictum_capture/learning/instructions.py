@@ -41,7 +41,7 @@ from deltadictum_core.api.transcripts import (
     text_in,
 )
 
-_MOST_WORDS, _CALLS_AFTER, _FEWEST_COPIES = 25, 15, 3
+_MOST_WORDS, _MOST_IN_COMMON, _CALLS_AFTER, _FEWEST_COPIES = 25, 6, 15, 3
 # A longer message is a plan or something pasted, whose rules are for one task.
 _LONGEST_MESSAGE, _LONGEST_REMARK = 2000, 200
 _FOR_GOOD = re.compile(
@@ -291,11 +291,16 @@ def _stands_alone(said: Statement) -> bool:
 def _repeated_score(rules: list[Statement], group: list[Statement]) -> float:
     score = 1 + log2(_occasions(rules)) + (0.5 if any(it.kept for it in group) else 0)
     if len({each.day for each in rules}) == 1:
-        score *= 0.8  # Sessions of one day are often parts of one task.
+        # Sessions of one day are often parts of one task, and surely so if they spell out its name.
+        score = 1 if len(_common_words(group)) > _MOST_IN_COMMON and _differ(group) else score * 0.8
     refused_alike = frozenset.intersection(*(each.actions for each in rules))
     if sum(each.is_worded for each in rules) < 2 and not refused_alike:
         score *= 0.55  # Most refusals steer the task at hand, and share words by chance.
     return score
+
+
+def _differ(group: list[Statement]) -> bool:
+    return len({each.words for each in group}) > 2
 
 
 def _remembered_score(said: Statement) -> float:
@@ -412,7 +417,9 @@ def _fitness_as_title(one: Statement, group: list[Statement]) -> float:
     """How typical a statement is of its group, and how well it reads as a rule on its own."""
     shared = sum(len(one.words & it.words) / len(one.words | it.words) for it in group) - 0.9
     rule = as_rule(one.text)
-    leans_on_context = re.search(r"(?i)\?$|\b(?:them|those|these|here|for (?:it|that))\b", rule)
+    leans_on_context = re.search(
+        r"(?i)^(?:wh|how|did|does|is )|\b(?:them|those|these|here|for (?:it|that))\b", rule
+    )
     return shared * (1.5 if ORDER.search(rule) else 1) * (0.4 if leans_on_context else 1)
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from deltadictum_capture.prompts.lasting_rules import asks_to_remember
+
 GUIDE = re.compile(r"(?i)\b(?:claude|agents|gemini)(?:\.local)?\.md\b|/\.claude/.*/memory/")
 ORDER = re.compile(
     r"(?i)\b(?:always|never|must|do not|don'?t|only|before|after|instead|avoid|prefer|need to)\b"
@@ -15,6 +17,7 @@ _OPENING = re.compile(
 _REQUEST = re.compile(
     r"(?i)^.*\b(?:claude|agents|gemini)\.md\b(?:[\w ]{0,30}? that |\s*[:-] | to (?=always|never))"
 )
+_LEAD = re.compile(r"[^:：]{1,30}(?:: |：)")
 _PADDING = re.compile(r"(?i),? please\b|\b(?:fuck|goddam|damn|bloody)\w* |(?<=!)!+")
 _MARKUP = re.compile(r"^[\s#>*-]*(?:\d+\. )?|\*\*")
 _CODE = re.compile(r"`[^`\n]*`")
@@ -22,8 +25,9 @@ _CODE = re.compile(r"`[^`\n]*`")
 
 def as_rule(sentence: str) -> str:
     """`sentence` without its small talk, and without the request to remember it."""
-    rule = _PADDING.sub("", _OPENING.sub("", _REQUEST.sub("", sentence))).strip() or sentence
-    rule = rule if re.match(r"(?i)wh|how|is |does", rule) else rule.removesuffix("?")
+    lead = _LEAD.match(sentence)
+    rule = sentence[lead.end() :] if lead and asks_to_remember(lead[0]) else sentence
+    rule = _PADDING.sub("", _OPENING.sub("", _REQUEST.sub("", rule))).strip(" ?") or sentence
     starts_with_a_word = re.match(r"[a-z']+[ ,]", rule)  # An identifier keeps its case.
     return rule[0].upper() + rule[1:] if starts_with_a_word else rule
 

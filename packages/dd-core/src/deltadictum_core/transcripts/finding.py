@@ -57,12 +57,12 @@ def own_footprints(root: str) -> list[Path]:
 
 
 def auto_memory_files(root: str) -> Iterator[Path]:
-    """The notes that Claude Code keeps by itself on this repository, without their index."""
+    """The notes that Claude Code keeps by itself on this repository, and their index."""
     for top in _worktrees(root) or [root]:
         name = _dashed(absolute(top, "/"))
         pattern = f"{name}*" if len(name) == _LONGEST_NAME else name
         files = sorted(claude_code_projects().glob(f"{pattern}/memory/*.md"))
-        yield from (file for file in files if file.name != "MEMORY.md" and file.is_file())
+        yield from (file for file in files if file.is_file())
 
 
 def claude_code_projects() -> Path:
