@@ -51,15 +51,20 @@ def covers_failure(
     Arriving is not enough, since a memory on `git commit` or `src/**` can be about anything.
     It was `told` if it arrived with a failure in this session, perhaps for another line of it.
     """
-    line = " ".join(failed.line.casefold().split())
-    phrases = [phrase for trigger in memory.triggers for phrase in trigger.output]
-    if any(" ".join(phrase.casefold().split()) in line for phrase in phrases):
+    if waits_for(memory, failed.line):
         return True
     paths = [path for trigger in suggested for path in trigger.get("paths", ())]
     if any(item.path in paths for item in memory.evidence) and _arrives(memory, failed, paths):
         return True
     shared = (subject_words(subject) - subject_words(failed.job)) & _words_of(memory)
     return bool(shared) and (told or _arrives(memory, failed, paths))
+
+
+def waits_for(memory: Memory, error: str) -> bool:
+    """Whether a trigger of `memory` has a phrase of the line `error`."""
+    line = " ".join(error.casefold().split())
+    phrases = [phrase for trigger in memory.triggers for phrase in trigger.output]
+    return any(" ".join(phrase.casefold().split()) in line for phrase in phrases)
 
 
 def _words_of(memory: Memory) -> set[str]:

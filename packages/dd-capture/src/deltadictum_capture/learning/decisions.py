@@ -7,7 +7,7 @@ from pathlib import Path
 import cattrs
 from attrs import evolve
 
-from deltadictum_capture.asking.known import subject_words
+from deltadictum_capture.asking.known import subject_words, waits_for
 from deltadictum_capture.learning.lesson import LESSON_ID, Lesson
 from deltadictum_core.api import local, review
 from deltadictum_core.api.extensions import replace_text
@@ -47,23 +47,19 @@ def _covers(memory: Memory, words: set[str], lesson: Lesson, subject: set[str]) 
         named = GlobSet([*check.also_change, *check.also_change_all])
         return named.covers(wanted["also_change"][0])
     if lesson.source == "failure":
-        return _covers_failure(memory, lesson, speaks_of_it=bool(words & subject))
+        speaks_of_it = not words.isdisjoint(subject)
+        return waits_for(memory, lesson.subject) or (speaks_of_it and _arrives(memory, lesson))
     # Of a few words, any memory on the same area has most.
     needed = len(subject) if len(subject) <= 3 else len(subject) * 2 / 3
     return len(subject & words) >= max(needed, 2)
 
 
-def _covers_failure(memory: Memory, lesson: Lesson, *, speaks_of_it: bool) -> bool:
-    """Whether `memory` waits for this error, or arrives at the call and speaks of the error."""
-    line, first = " ".join(lesson.subject.casefold().split()), lesson.draft["triggers"][0]
+def _arrives(memory: Memory, failure: Lesson) -> bool:
+    """Whether `memory` arrives at the command or tool that failed."""
+    first = failure.draft["triggers"][0]
     called = [entry.split() for entry in first.get("commands") or first["tools"]]
-    for trigger in memory.triggers:
-        if any(" ".join(phrase.casefold().split()) in line for phrase in trigger.output):
-            return True
-        entries = [entry.split() for entry in (*trigger.commands, *trigger.tools)]
-        if speaks_of_it and any(a[: len(b)] == b[: len(a)] for a in entries for b in called):
-            return True
-    return False
+    entries = [entry.split() for it in memory.triggers for entry in (*it.commands, *it.tools)]
+    return any(a[: len(b)] == b[: len(a)] for a in entries for b in called)
 
 
 def save(root: Path, lessons: Sequence[Lesson]) -> list[Entry]:

@@ -8,10 +8,11 @@ from attrs import Factory, define
 from deltadictum_capture.learning.companions import companion_lessons
 from deltadictum_capture.learning.failures import FailureLessons
 from deltadictum_capture.learning.history import read_commits
-from deltadictum_capture.learning.instructions import InstructionLessons
+from deltadictum_capture.learning.instructions import instruction_lessons
 from deltadictum_capture.learning.lesson import STRONG, Lesson
 from deltadictum_capture.learning.notes import note_lessons
 from deltadictum_capture.learning.reverts import revert_lessons
+from deltadictum_capture.learning.statements import Statements
 from deltadictum_capture.learning.triggers import with_triggers
 from deltadictum_core.api import git, output
 from deltadictum_core.api.system import MEMORY_FILE_BYTES, DDError, count, read_inside
@@ -44,15 +45,15 @@ class Findings:
 
 
 def find_lessons(root: Path, named: Sequence[Path]) -> Findings:
-    found, failures, instructions = Findings(), FailureLessons(), InstructionLessons()
+    found, failures, heard = Findings(), FailureLessons(), Statements()
     for transcript, items in _sessions(root, named, found):
         failures.add(transcript, [item for item in items if isinstance(item, RecordedCall)])
-        instructions.add(transcript, items)
+        heard.add(transcript, items)
     commits, files = read_commits(root), set(git.project_files(root))
     found.commits = len(commits)
     by_source = (
         failures.lessons(),
-        instructions.lessons(_guides(root, files)),
+        instruction_lessons(heard, _guides(root, files)),
         note_lessons(root.as_posix()),
         revert_lessons(commits, files),
         companion_lessons(root, commits, files),
