@@ -31,6 +31,7 @@ def test_every_command_has_examples_json_and_a_place_in_the_manual(name, tmp_pat
     monkeypatch.chdir(tmp_path)
     for folder in ("draft", "dd-results"):
         (tmp_path / folder).mkdir()
+    (tmp_path / "CLAUDE.md").touch()
     command, start = app, ["deltadictum", *name.split()]
     for word in name.split():
         command = command.get_command(click.Context(command), word)

@@ -26,6 +26,7 @@ DEPENDENCIES = (
     "cattrs",
     "click",
     "filelock",
+    "markdown_it",
     "regex",
     "rich",
     "tomli_w",

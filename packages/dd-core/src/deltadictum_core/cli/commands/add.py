@@ -60,7 +60,7 @@ def _many(*names: str, metavar: str, help: str) -> Callable[[Any], Any]:
         "    --body 'An open store hangs the run on Windows.' \\\n"
         "    --not-derivable 'Only a hung CI run shows it.'",
         "add --command mise --output 'are not trusted'",
-        "add --path '**/*.go' --check must_run='make lint' --check before='git commit'",
+        "add --path '**/*.go' --check must_run='make lint' \\\n    --check before='git commit'",
     ),
 )
 @click.option("--topic", help="2 to 4 lower-case segments, such as testing/close-stores.")
