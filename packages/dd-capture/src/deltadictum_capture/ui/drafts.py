@@ -93,7 +93,8 @@ def _judge(data: dict[str, Any], old: Memory | None, context: Context) -> Draft:
     ]
     for rule in (_empty_triggers, _taken_topic, _uncitable, _watched_outside):
         problems += rule(memory, old, context)
-    return Draft(memory, problems)
+    refused = {problem.field for problem in problems if problem.severity == "error"}
+    return Draft(memory, [p for p in problems if p.severity == "error" or p.field not in refused])
 
 
 def _as_refusal(problem: Problem) -> Problem:

@@ -167,15 +167,17 @@ class _LastChange:
     """A double click sends a form twice, and the browser shows only the second answer."""
 
     def __init__(self) -> None:
+        # The form, the memories as it left them, and its answer.
         self._last: tuple[object, object, Response] | None = None
 
     def once(self, handler: Handler, request: PageRequest) -> Response:
-        form, before = (request.address, request.fields.multi_items()), request.memories.load()
-        if self._last and self._last[0] == form and self._last[1] is before:
+        form = request.address, request.fields.multi_items()
+        if self._last and self._last[0] == form and self._last[1] is request.memories.load():
             return RedirectResponse(self._last[2].headers["location"], 303)
+        latest = request.notices.undoable()[:1]
         response = handler(request)
-        if response.status_code == 303 and (after := request.memories.load()) is not before:
-            self._last = form, after, response
+        if request.notices.undoable()[:1] != latest:
+            self._last = form, request.memories.load(), response
         return response
 
 

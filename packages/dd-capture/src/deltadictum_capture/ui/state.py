@@ -184,10 +184,17 @@ class State:
     def unreadable(self) -> list[Problem]:
         return [problem for problem in self.snapshot.problems if problem.severity == "error"]
 
+    @cached_property
+    def _waits_by_file(self) -> dict[str, list[tuple[str, Item]]]:
+        waits: dict[str, list[tuple[str, Item]]] = {}
+        for name, items in self.queues.items():
+            for item in items:
+                waits.setdefault(item.entry.path, []).append((name, item))
+        return waits
+
     def waits(self, entry: Entry) -> list[tuple[str, Item]]:
         """The queues that a memory is in, each with its item."""
-        placed = ((name, item) for name, items in self.queues.items() for item in items)
-        return [(name, item) for name, item in placed if item.entry.path == entry.path]
+        return self._waits_by_file.get(entry.path, [])
 
     @cached_property
     def by_topic(self) -> list[Entry]:

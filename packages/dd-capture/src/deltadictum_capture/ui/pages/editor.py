@@ -65,7 +65,9 @@ def _read(
     source = entry.source if entry else PROJECT
     store, coverage = request.memories.store_of(source), request.state.coverage
     coverage = Coverage.of(store.root) if source.kind == "package" else coverage
-    context = Context(store.root, store.load(), coverage)
+    # Loading lists the folder again, which a large store would feel at every keystroke.
+    snapshot = request.state.snapshot if request.memories.sources == [PROJECT] else store.load()
+    context = Context(store.root, snapshot, coverage)
     return forms.data_of(form, store.root), _as_written(entry) if entry else None, context
 
 
