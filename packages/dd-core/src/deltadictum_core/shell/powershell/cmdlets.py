@@ -168,13 +168,18 @@ def _remove_item(call: Cmdlet) -> None:
 
 
 def _transfer(call: Cmdlet) -> None:
-    sources, target = call.paths(), (call.named("Destination") or ["."])[0]
-    if call.name == "Rename-Item":
-        sources, name = sources[:1] or [UNKNOWN], call.given.value("NewName").replace("\\", "/")
+    target = (call.named("Destination") or ["."])[0]
+    call.like("cp" if call.name == "Copy-Item" else "mv", *_flags(call), *call.paths(), target)
+
+
+def _rename_item(call: Cmdlet) -> None:
+    """The new name is in the old one's folder. Several files each get theirs from a block."""
+    sources, name = call.paths(), call.given.value("NewName").replace("\\", "/")
+    target = UNKNOWN
+    if len(sources) == 1 and UNKNOWN not in sources[0]:
         folder, slash, _ = sources[0].rstrip("/").rpartition("/")
         target = name if "/" in name.removeprefix("./") else folder + slash + name
-        target = UNKNOWN if UNKNOWN in sources[0] else target
-    call.like("cp" if call.name == "Copy-Item" else "mv", *_flags(call), *sources, target)
+    call.like("mv", *_flags(call), *sources, target)
 
 
 def _get_child_item(call: Cmdlet) -> list[str]:
@@ -297,7 +302,8 @@ _ACTIONS = {
         _set_content,
     ),
     **dict.fromkeys(("New-Item", "mkdir"), _new_item),
-    **dict.fromkeys(("Copy-Item", "Move-Item", "Rename-Item"), _transfer),
+    **dict.fromkeys(("Copy-Item", "Move-Item"), _transfer),
+    "Rename-Item": _rename_item,
     **dict.fromkeys(("Get-Item", "Resolve-Path", "Convert-Path"), _get_item),
     **dict.fromkeys(("Invoke-WebRequest", "Invoke-RestMethod"), _download),
     **dict.fromkeys(("Set-Location", "Push-Location"), _set_location),

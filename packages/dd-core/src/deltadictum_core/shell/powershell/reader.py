@@ -15,6 +15,7 @@ from deltadictum_core.shell.powershell.cmdlets import (
     matches,
 )
 from deltadictum_core.shell.powershell.dotnet import call_file_method
+from deltadictum_core.shell.powershell.operators import Array, added, formatted, indexed, ranged
 from deltadictum_core.shell.powershell.parameters import PRINTERS, Argument, Binding, cmdlet_named
 from deltadictum_core.shell.powershell.programs import Invocation, from_cmd, native_words
 from deltadictum_core.shell.powershell.syntax import Node, Parser
@@ -150,16 +151,17 @@ class PowerShell:
         target, source = statement.parts
         names = [it.text for it in target.parts or [target] if it.kind == "variable"]
         first = source.parts[0]
-        only = first.parts[0] if first.kind == "value" and len(source.parts) == 1 else source
+        is_one_value = first.kind == "value" and len(source.parts) == 1 and not first.redirections
+        only = first.parts[0] if is_one_value else source
         if only.kind == "block" and names:
             self.functions[f"${names[0]}"] = only.parts
         elif only.kind == "table" and names:
             pairs = zip(only.parts[::2], only.parts[1::2], strict=True)
             self.tables[names[0]] = [(f"-{self.text(key)}", self.value(it)) for key, it in pairs]
         else:
-            items = self.value(source, step)
+            items = self.value(only, step)
             if statement.text == "+=" and names:
-                items = _added(self.variable(names[0]), items)
+                items = added(self.variable(names[0]), items)
             is_plain = len(names) == 1 and target.kind != "member" and statement.text in ("=", "+=")
             self.variables.update(
                 dict.fromkeys(names, items if is_plain else [UNKNOWN, *items[:1]])
@@ -215,7 +217,9 @@ class PowerShell:
             return self.call_function(name.lower(), first, self.arguments(rest), step)
         if name.lower() in ("cd..", "cd\\"):
             name, rest = "cd", [Node("bare", name[2:])]
-        cmdlet, arguments = cmdlet_named(name), self.arguments(rest)
+        cmdlet = cmdlet_named(name)
+        rest = [it for it in rest if not (cmdlet and it.kind == "bare" and it.text == "--")]
+        arguments = self.arguments(rest)
         self.shell.steps.append(step)
         self.shell.spend(20 * len(arguments) if cmdlet else 0)
         given = Binding(cmdlet, arguments) if cmdlet else None
@@ -258,6 +262,10 @@ class PowerShell:
 
     def call_program(self, words: list[str], nodes: list[Node], step: Step) -> None:
         shell, outside = self.shell, (step.cwd, step.remote)
+        shell.spend(len(self.variables) >> 4)
+        for name, value in self.variables.items():
+            if name.startswith("env:"):  # For a POSIX shell that the program starts.
+                shell.variables[name[4:].upper()] = value[0] if len(value) == 1 else UNKNOWN
         words = native_words(words)
         blocks = [node for node in nodes if node.kind == "block"]
         if blocks and words[0].lower() in ("pwsh", "powershell"):
@@ -367,7 +375,8 @@ class PowerShell:
         if kind in ("word", "string"):
             return ["".join([self.text(part) for part in node.parts])]
         if kind == "group":
-            return self.follow(node.parts, outer or Step(self.shell.effects, self.shell.cwd))
+            items = self.follow(node.parts, outer or Step(self.shell.effects, self.shell.cwd))
+            return Array(items) if node.text == "@(" else items
         if kind == "list":
             return [item for part in node.parts for item in self.value(part, outer)]
         if kind == "expression":
@@ -379,7 +388,7 @@ class PowerShell:
         return [UNKNOWN]
 
     def expression(self, parts: list[Node], outer: Step | None) -> list[str]:
-        """Commas, `+` and `-join` are worked out. Any other keeps its texts, for `symbols`."""
+        """An operator that is not worked out keeps its operands' texts, for `symbols`."""
         operators = [it.text.lower() for it in parts if it.kind == "operator"]
         operands = [self.value(it, outer) for it in parts if it.kind not in ("operator", "type")]
         items = [item for operand in operands for item in operand]
@@ -391,8 +400,12 @@ class PowerShell:
         if not casts and set(operators) == {"+"} and operands:
             total = operands[0]
             for operand in operands[1:]:
-                total = self.bounded(_added(total, operand))
+                total = self.bounded(added(total, operand))
             return total
+        if operators == [".", "."] and len(operands) == 2:
+            return ranged(*operands)
+        if operators[:1] == ["-f"] and set(operators[1:]) <= {","} and items and not casts:
+            return formatted(items[0], items[1:])
         if operators == ["-join"] and len(operands) == 2 and len(operands[1]) == 1:
             self.shell.spend(len(operands[0]) * len(operands[1][0]) >> 10)
             return [operands[1][0].join(operands[0])]
@@ -402,16 +415,19 @@ class PowerShell:
         owner, *given = [self.value(part, outer) for part in node.parts]
         texts = [values[0] if len(values) == 1 else as_text(values) or UNKNOWN for values in given]
         kind = node.parts[0].text if node.parts[0].kind == "type" else ""
+        if node.text == "[]":
+            return indexed(owner, given[0])
         if node.kind == "member":
             is_path = node.text in ("fullname", "path", "providerpath")
             return [str(item) for item in owner] if is_path and not kind else [UNKNOWN]
         if kind == "io.path" and node.text == "combine":
             return ["/".join(texts)]
-        if kind in ("io.file", "io.directory") and texts:
+        is_file = node.text == "delete" and len(owner) == 1 and isinstance(owner[0], Item)
+        if is_file or (kind in ("io.file", "io.directory") and texts):
             # .NET knows nothing of `Set-Location`, so its paths start where PowerShell did.
             step = Step(self.shell.effects, self.first_cwd, self.shell.remote)
             step.outer = outer
-            call_file_method(self.shell, step, node.text, given)
+            call_file_method(self.shell, step, node.text, [owner, *given] if is_file else given)
             return [UNKNOWN]
         if node.text.startswith(("save", "delete", "kill", "write", "move", "copyto", "set")):
             self.shell.runs = True
@@ -425,13 +441,6 @@ def _layer(words: list[str]) -> list[str]:
         for it in words[1:]
         if it != UNKNOWN and "\n" not in it
     ]
-
-
-def _added(left: list[str], right: list[str]) -> list[str]:
-    """`+` joins texts, and lengthens a list. Numbers are not added up."""
-    if len(left) != 1:
-        return left + right
-    return [UNKNOWN] if left[0].isdecimal() else [left[0] + " ".join(right)]
 
 
 def _declared(body: list[Node]) -> list[str]:

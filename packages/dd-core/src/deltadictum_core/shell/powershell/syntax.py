@@ -30,7 +30,7 @@ class Node:
     | string                      | its first quote | the pieces                               |
     | expression                  |                 | operands and operators                   |
     | member, method              | its name        | the object, then any arguments           |
-    | group, block                |                 | the statements in `( )` or `{ }`         |
+    | group, block                | its opener      | the statements in `( )` or `{ }`         |
     | table                       |                 | each key, then its group                 |
     | command                     | `&`, `.` or none| the name and arguments                   |
     | value                       |                 | the one value that it prints             |
@@ -388,7 +388,7 @@ class Parser:
         start, opener = self.at, self.take("(", "$(", "@(", "{", "@{")
         if opener != "@{":
             kind, closer = ("block", "}") if opener == "{" else ("group", ")")
-            return self.placed(Node(kind, "", self.script(closer)), start)
+            return self.placed(Node(kind, opener, self.script(closer)), start)
         table = Node("table")
         self.depth += 1
         while (char := self.peek(skip_lines=True)) != "}":
