@@ -1,7 +1,10 @@
 """Which files a call can change beyond those that it names."""
 
 from deltadictum_core.api.events import CHANGES, Call
-from deltadictum_core.api.shell import Step, git_subcommand, listed, simple_commands
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from deltadictum_core.api.shell import Step
 
 # An agent waits in these for minutes, while a person goes on working.
 _WAITING = " sleep date ps pgrep lsof ping curl gh glab "
@@ -26,11 +29,15 @@ def changes_unnamed_files(call: Call) -> bool:
         return True
     if "run" not in kinds:
         return False
+    from deltadictum_core.api.shell import simple_commands
+
     running = [step for step in simple_commands(call.command, "") if step.runs]
     return not running or not all(map(_writes_nothing, running))
 
 
-def _writes_nothing(step: Step) -> bool:
+def _writes_nothing(step: "Step") -> bool:
+    from deltadictum_core.api.shell import git_subcommand, listed
+
     program, *arguments = step.words or [""]
     if program == "git":
         return listed("".join(step.words[git_subcommand(step.words) :][:1]), _GIT_LOOKING)
@@ -50,4 +57,4 @@ def rewrites_many_files(call: Call) -> bool:
 def _sweeps(words: list[str]) -> bool:
     """A program, task or option can say so. A path such as `tests/fixtures` says nothing."""
     telling = " ".join([word for word in words if "/" not in word])
-    return listed(words[0], _SWEEPING) or any(part in telling for part in _SWEEPING_PARTS)
+    return words[0] in _SWEEPING.split() or any(part in telling for part in _SWEEPING_PARTS)
