@@ -1,4 +1,4 @@
-"""A memory as an agent reads it. On the fast path."""
+"""A memory as an agent reads it."""
 
 from deltadictum_core.events import Event
 from deltadictum_core.index.reader import CompiledMemory

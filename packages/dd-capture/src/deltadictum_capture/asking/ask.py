@@ -29,7 +29,7 @@ _HOW = (
 _OBSERVED = {"type": "observation", "summary": BLANK}
 
 
-class Lesson(NamedTuple):
+class AskReason(NamedTuple):
     """Something to ask about. `at` is its place among the footprint's rows.
 
     `line` tells the agent what happened. `subject` is the text that a memory about it would share
@@ -65,7 +65,7 @@ def ask(session: Session, *, busy: bool) -> str:
     return text
 
 
-def _unasked(history: History, errors: ErrorLog) -> list[Lesson]:
+def _unasked(history: History, errors: ErrorLog) -> list[AskReason]:
     """The lessons of this turn and those put off, without what was asked about or saved."""
     asked, postponed = (
         {id for row in history.of_type(name) for id in footprint.texts(row.get("evidence"))}
@@ -76,7 +76,7 @@ def _unasked(history: History, errors: ErrorLog) -> list[Lesson]:
     recurring = list(_recurring(history.calls, errors))
     lessons = [_of_fix(fix, errors) for fix in find_fixes(history.calls)] + recurring
     lessons += [_of_correction(at, row, history) for at, row in rows if row["type"] == "correction"]
-    due: dict[str, Lesson] = {}
+    due: dict[str, AskReason] = {}
     for lesson in lessons:
         signature = lesson.failed.signature if lesson.failed else ""
         is_new = lesson.id not in asked and not (signature and errors.was_asked(signature))
@@ -86,7 +86,7 @@ def _unasked(history: History, errors: ErrorLog) -> list[Lesson]:
     return sorted(due.values(), key=lambda lesson: lesson.at)
 
 
-def _worth_asking(session: Session, lessons: list[Lesson]) -> list[Lesson]:
+def _worth_asking(session: Session, lessons: list[AskReason]) -> list[AskReason]:
     if not lessons:
         return []
     # These are slow to import, and most turns have no lesson.
@@ -101,7 +101,7 @@ def _worth_asking(session: Session, lessons: list[Lesson]) -> list[Lesson]:
     activity = local.read_rows(f"{session.folder()}/{local.ACTIVITY}", FOOTPRINT_BYTES)
     told = [row.get("id") for row in activity if row.get("event") == "failure"]
 
-    def is_known(lesson: Lesson) -> bool:
+    def is_known(lesson: AskReason) -> bool:
         if not lesson.failed:
             return any(covers_words(memory, lesson.subject) for memory in memories)
         facts = lesson.failed, lesson.subject, lesson.triggers
@@ -110,7 +110,7 @@ def _worth_asking(session: Session, lessons: list[Lesson]) -> list[Lesson]:
     return [lesson for lesson in lessons if not is_known(lesson)]
 
 
-def _recurring(calls: list[PastCall], errors: ErrorLog) -> Iterator[Lesson]:
+def _recurring(calls: list[PastCall], errors: ErrorLog) -> Iterator[AskReason]:
     """Count the session's errors, and yield those that have now come in enough sessions."""
     for at, failed in enumerate(calls):
         if failed.about in ("", CODE, ROUTINE) or is_slip(calls, at):
@@ -122,7 +122,9 @@ def _recurring(calls: list[PastCall], errors: ErrorLog) -> Iterator[Lesson]:
             if quoted := [f"`{_short(command, 90)}`" for command in ran]:
                 line += f" What ran next: {', and earlier '.join(quoted)}."
             triggers, subject = template.for_failure(failed), " ".join([failed.line, *ran[:1]])
-            yield Lesson(failed.id, failed.at, "repeat", line, triggers, _OBSERVED, subject, failed)
+            yield AskReason(
+                failed.id, failed.at, "repeat", line, triggers, _OBSERVED, subject, failed
+            )
 
 
 def _next_command(calls: list[PastCall], at: int) -> str:
@@ -143,7 +145,7 @@ def _failure(failed: PastCall, errors: ErrorLog) -> str:
     return f"`{_short(failed.name, 90)}` failed ({_short(failed.line, 110)}){often}"
 
 
-def _of_fix(fix: Fix, errors: ErrorLog) -> Lesson:
+def _of_fix(fix: Fix, errors: ErrorLog) -> AskReason:
     failed, evidence = fix.failed, _OBSERVED
     if fix.paths:
         tries = f" in {fix.tries} tries" if fix.tries >= SEVERAL_TRIES else ""
@@ -157,20 +159,20 @@ def _of_fix(fix: Fix, errors: ErrorLog) -> Lesson:
     added = set(f"{fix.setup} {fix.passed.command}".split()) - set(failed.command.split())
     subject = " ".join([failed.line, *added])
     triggers = template.for_fix(fix)
-    return Lesson(failed.id, fix.passed.at, "fix", line, triggers, evidence, subject, failed)
+    return AskReason(failed.id, fix.passed.at, "fix", line, triggers, evidence, subject, failed)
 
 
-def _of_correction(at: int, row: dict[str, Any], history: History) -> Lesson:
+def _of_correction(at: int, row: dict[str, Any], history: History) -> AskReason:
     said, evidence = str(row.get("preview")), {"type": "correction", "summary": BLANK}
     line, triggers = f'The user corrected you: "{_short(said, 200)}"', template.for_turn(history)
-    return Lesson(str(row.get("id")), at, "correction", line, triggers, evidence, said)
+    return AskReason(str(row.get("id")), at, "correction", line, triggers, evidence, said)
 
 
 def _short(text: str, length: int) -> str:
     return shortened(printable(" ".join(text.split())), length)
 
 
-def _fitting(lessons: list[Lesson], inbox: str) -> str:
+def _fitting(lessons: list[AskReason], inbox: str) -> str:
     """The ask within its limit. Earlier lessons go first, then long paths; the template stays."""
     for first in range(len(lessons)):
         text = _text(lessons[first:], inbox)
@@ -180,7 +182,7 @@ def _fitting(lessons: list[Lesson], inbox: str) -> str:
     return _text([lessons[-1]._replace(triggers=[], evidence=evidence)], inbox)
 
 
-def _text(lessons: list[Lesson], inbox: str) -> str:
+def _text(lessons: list[AskReason], inbox: str) -> str:
     triggers = _distinct([trigger for lesson in lessons for trigger in lesson.triggers])
     draft = TEMPLATE | {
         "triggers": triggers or template.on_files([BLANK]),

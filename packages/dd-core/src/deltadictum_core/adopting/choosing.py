@@ -19,7 +19,7 @@ from deltadictum_core.adopting.cues import (
 from deltadictum_core.adopting.guides import Guide
 from deltadictum_core.adopting.passages import Passage, Section, text_of
 from deltadictum_core.adopting.repository import Repository
-from deltadictum_core.adopting.subjects import Subject
+from deltadictum_core.adopting.subjects import HeadingScope
 from deltadictum_core.adopting.vocabulary import Cue, CueKind
 
 # The cues, or why the passages stay.
@@ -60,7 +60,7 @@ class CueChooser:
 
     guide: Guide
     section: Section
-    subject: Subject
+    subject: HeadingScope
     repository: Repository
     is_english: bool
 

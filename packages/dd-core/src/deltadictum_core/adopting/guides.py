@@ -11,7 +11,7 @@ from deltadictum_core.adopting.repository import Repository
 from deltadictum_core.errors import DDError
 from deltadictum_core.importing.rules import Loading, ParsedRule, parse_rule, stem_of
 from deltadictum_core.importing.scope import Scope
-from deltadictum_core.importing.sources import Source, find_sources
+from deltadictum_core.importing.sources import SourceFile, find_sources
 from deltadictum_core.machine import paths
 from deltadictum_core.model.memory import Memory
 
@@ -38,7 +38,7 @@ class Guide:
     `cut` are the memories whose text has been cut from it.
     """
 
-    source: Source
+    source: SourceFile
     rule: ParsedRule
     name: str = ""
     entry: str = ""
@@ -78,7 +78,7 @@ def read_guides(
     guides: dict[str, Guide] = {}
     unread: dict[str, str] = {}
 
-    def add(source: Source, entry: str = "", above: Guide | None = None) -> None:
+    def add(source: SourceFile, entry: str = "", above: Guide | None = None) -> None:
         if source.path in guides or source.path in unread:
             return
         try:
@@ -111,13 +111,15 @@ def read_guides(
     return [guide for guide in marked if guide.loading != "never"], unread
 
 
-def _source(repository: Repository, path: str) -> Source:
+def _source(repository: Repository, path: str) -> SourceFile:
     real = paths.inside(repository.root.as_posix(), path)
     refusal = "" if real else "a link out of the project; copy the file"
-    return _behind_link(repository, Source(path, "", "", posixpath.basename(path), real, refusal))
+    return _behind_link(
+        repository, SourceFile(path, "", "", posixpath.basename(path), real, refusal)
+    )
 
 
-def _behind_link(repository: Repository, source: Source) -> Source:
+def _behind_link(repository: Repository, source: SourceFile) -> SourceFile:
     """`CLAUDE.md` is often a link to `AGENTS.md`, which is then the file to cite and to cut."""
     target = source.real and paths.relative(source.real, repository.root.as_posix())
     if not target or target == source.path:

@@ -22,7 +22,7 @@ from deltadictum_core.adopting.cues import Cues, Reading, file_cues, globs_of
 from deltadictum_core.adopting.guides import Guide
 from deltadictum_core.adopting.passages import Passage, Section, read_sections, text_of
 from deltadictum_core.adopting.repository import Repository
-from deltadictum_core.adopting.subjects import Subject, subject_of
+from deltadictum_core.adopting.subjects import HeadingScope, subject_of
 from deltadictum_core.importing.markdown import LineRange
 
 MARKUP = "as markup"
@@ -89,10 +89,10 @@ def _place_once(
     repository: Repository,
     is_english: bool,
 ) -> Iterator[Placed]:
-    whole = Subject(file_cues(guide.scope.paths), sizes[None])
+    whole = HeadingScope(file_cues(guide.scope.paths), sizes[None])
     if guide.name and guide.loading == "always on":
         whole = subject_of(re.sub(r"[-_/]", " ", guide.name), whole.size, whole, repository)
-    subjects: dict[Section | None, Subject] = {}
+    subjects: dict[Section | None, HeadingScope] = {}
     for section in sections:
         subject = subjects.get(section.parent, whole)
         if guide.name or not section.is_title:

@@ -28,7 +28,7 @@ _WORKING_ON = re.compile(r"(?:writing|working (?:on|in|with))\b", re.IGNORECASE)
 
 
 @frozen
-class Subject:
+class HeadingScope:
     """When the text under a heading applies. `size` counts the characters of all that text.
 
     `folders` share a name with the heading. That places a description, but may not place a rule.
@@ -43,11 +43,13 @@ class Subject:
         return globs_of(self.cues)
 
 
-def subject_of(heading: str, size: int, outer: Subject, repository: Repository) -> Subject:
+def subject_of(
+    heading: str, size: int, outer: HeadingScope, repository: Repository
+) -> HeadingScope:
     """A heading's own subject, narrowed to that of the section around it, or else that one."""
     named = named_files(heading, repository, outer.globs)
     if named and repository.share_of_sources(named) <= MOST_SHARE:
-        return Subject(file_cues(named), size)
+        return HeadingScope(file_cues(named), size)
     # "Dependencies and Security" has a subject only if each part has one.
     parts = re.split(r" and | & |, | vs\.? ", re.sub(r"\([^()]*\)", "", heading))
     found = [_cues_of(part, outer, repository) for part in parts]
@@ -58,12 +60,12 @@ def subject_of(heading: str, size: int, outer: Subject, repository: Repository) 
         inside, around = repository.covered(globs_of(cues)), repository.covered(outer.globs)
         # A heading that covers most of the subject around it narrows nothing.
         is_the_same = bool(around) and len(inside & around) * 2 > len(around)
-        return Subject(cues, outer.size if is_the_same else size)
+        return HeadingScope(cues, outer.size if is_the_same else size)
     folders = _folders(vocabulary.topic_words(heading), outer, repository)
-    return Subject(outer.cues, outer.size, tuple(folders))
+    return HeadingScope(outer.cues, outer.size, tuple(folders))
 
 
-def _cues_of(heading: str, outer: Subject, repository: Repository) -> Cues:
+def _cues_of(heading: str, outer: HeadingScope, repository: Repository) -> Cues:
     words = vocabulary.topic_words(heading)
     for moment in vocabulary.MOMENTS:
         if moment.heading.fullmatch(" ".join(words)) or moment.phrase.search(heading):
@@ -106,7 +108,7 @@ def _is_shallow(folder: str) -> bool:
     return folder.count("/") <= _MOST_DEPTH
 
 
-def _folders(words: list[str], outer: Subject, repository: Repository) -> list[str]:
+def _folders(words: list[str], outer: HeadingScope, repository: Repository) -> list[str]:
     """The folders named by two neighbouring words, or else by single ones."""
     single = [word for word in words if not kinds_in(word, repository)]
     for names in (["".join(pair) for pair in pairwise(words)], single):

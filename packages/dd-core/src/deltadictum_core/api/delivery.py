@@ -1,4 +1,4 @@
-"""A memory as an agent reads it, and the evidence that it cites. On the fast path."""
+"""A memory as an agent reads it, and the evidence that it cites."""
 
 from deltadictum_core.delivery import (
     CLOSING,

@@ -21,7 +21,7 @@ from deltadictum_core.events import (
 )
 from deltadictum_core.failures import failure_events
 from deltadictum_core.prompts import prompt_events
-from deltadictum_core.tool_calls import joined_names, mcp_names, tool_call
+from deltadictum_core.tool_calls import joined_names, tool_call
 
 __all__ = [
     "CHANGES",
@@ -42,7 +42,6 @@ __all__ = [
     "failure_events",
     "joined_names",
     "may_change_folder",
-    "mcp_names",
     "prompt_events",
     "tool_call",
     "write_events",

@@ -1,9 +1,7 @@
-"""The record of what a session did. On the fast path."""
+"""The record of what a session did."""
 
 from deltadictum_core.state.footprint import (
     FOOTPRINT,
-    KEPT,
-    OLDER,
     Row,
     all_events,
     append,
@@ -16,8 +14,6 @@ from deltadictum_core.state.footprint import (
 
 __all__ = [
     "FOOTPRINT",
-    "KEPT",
-    "OLDER",
     "Row",
     "all_events",
     "append",

@@ -1,6 +1,6 @@
 """Questions put to git, and starting work that outlives a hook."""
 
-from deltadictum_core.machine.branch import current_branch, git_folder
+from deltadictum_core.machine.branch import current_branch
 from deltadictum_core.machine.detach import start_detached
 from deltadictum_core.machine.git import (
     changed_between,
@@ -10,7 +10,6 @@ from deltadictum_core.machine.git import (
     git_names,
     git_text,
     project_files,
-    read_blobs,
     read_checked_out,
     recent_additions,
     recent_commits,
@@ -25,11 +24,9 @@ __all__ = [
     "commit_named",
     "commits_named",
     "current_branch",
-    "git_folder",
     "git_names",
     "git_text",
     "project_files",
-    "read_blobs",
     "read_checked_out",
     "recent_additions",
     "recent_commits",

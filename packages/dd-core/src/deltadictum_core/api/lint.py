@@ -3,7 +3,7 @@
 from deltadictum_core.hubs import HUB_PERCENT, HUB_SESSIONS, fires_too_often, is_hub
 from deltadictum_core.lint.all_sources import PERSONAL_RULES
 from deltadictum_core.lint.coverage import Coverage, PathFinder, Reach
-from deltadictum_core.lint.linter import context_of, lint_entry, lint_text
+from deltadictum_core.lint.linter import lint_entry, lint_text
 from deltadictum_core.lint.rules import (
     RULES,
     Context,
@@ -29,7 +29,6 @@ __all__ = [
     "Renames",
     "bad_checks",
     "broad_triggers",
-    "context_of",
     "dead_entries",
     "fires_too_often",
     "globs_of",

@@ -1,4 +1,4 @@
-"""`.dd/local/` and the sessions in it. On the fast path."""
+"""`.dd/local/` and the sessions in it."""
 
 from deltadictum_core.state.local import (
     LOG_BYTES,
@@ -19,7 +19,6 @@ from deltadictum_core.state.local import (
 from deltadictum_core.state.session import (
     ACTIVITY,
     PROBE_SESSION,
-    SESSIONS,
     Session,
     committed_sessions,
     file_name,
@@ -32,7 +31,6 @@ __all__ = [
     "LOG_BYTES",
     "PROBE_SESSION",
     "REMOVED",
-    "SESSIONS",
     "Session",
     "append_rows",
     "committed_sessions",

@@ -1,4 +1,4 @@
-"""A command line without the parts that are only text. On the fast path."""
+"""A command line without the parts that are only text."""
 
 from deltadictum_core.shell.prose import blank_prose
 

@@ -2,14 +2,12 @@
 
 from deltadictum_core.shell.messages import git_subcommand
 from deltadictum_core.shell.reader import read_command, simple_commands
-from deltadictum_core.shell.steps import DISK, UNKNOWN, Step, Tree, is_assignment, split_options
+from deltadictum_core.shell.steps import UNKNOWN, Step, is_assignment, split_options
 from deltadictum_core.shell.tools import listed
 
 __all__ = [
-    "DISK",
     "UNKNOWN",
     "Step",
-    "Tree",
     "git_subcommand",
     "is_assignment",
     "listed",

@@ -25,7 +25,7 @@ from deltadictum_core.store.files import (
     memories_folder,
     parse_memory,
 )
-from deltadictum_core.store.journal import ChangedMeanwhile, FileChange
+from deltadictum_core.store.journal import ChangedMeanwhile
 from deltadictum_core.store.marks import REQUEST_KINDS, detail, mark, noted, requests_of
 from deltadictum_core.store.removed import DECIDED, keep_removed, move_copy, removed_entries
 from deltadictum_core.store.rewritten import before_rewrite, is_agents_change, keep_rewritten
@@ -41,7 +41,6 @@ __all__ = [
     "ChangedMeanwhile",
     "CitedVersion",
     "Entry",
-    "FileChange",
     "Names",
     "Receipt",
     "SearchIndex",

@@ -1,4 +1,4 @@
-"""Paths, files, JSON and size limits, without slow imports. On the fast path."""
+"""Paths, files, JSON and size limits, without slow imports."""
 
 from deltadictum_core.errors import DDError
 from deltadictum_core.limits import (

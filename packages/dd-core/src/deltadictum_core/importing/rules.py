@@ -16,7 +16,7 @@ from deltadictum_core.importing.sources import (
     CODERABBIT,
     FOLDER_GUIDES,
     FOR_REVIEWERS,
-    Source,
+    SourceFile,
     read_source,
 )
 from deltadictum_core.importing.splitting import Piece, split
@@ -62,7 +62,7 @@ class RuleFile:
     A `broken` file could not be read, so the memories that it gave earlier are left alone.
     """
 
-    source: Source
+    source: SourceFile
     content: bytes = b""
     head: str = ""
     drafts: tuple[Memory, ...] = ()
@@ -84,7 +84,7 @@ class ParsedRule:
     why_not: str = ""
 
 
-def read_rule(source: Source, files: PathFinder) -> RuleFile:
+def read_rule(source: SourceFile, files: PathFinder) -> RuleFile:
     try:
         rule = parse_rule(source, files)
         if source.kind in CODERABBIT:
@@ -109,7 +109,7 @@ def _with_scope(rule: RuleFile, scope: Scope) -> RuleFile:
     )
 
 
-def _read_coderabbit(source: Source, settings: ParsedRule, files: PathFinder) -> RuleFile:
+def _read_coderabbit(source: SourceFile, settings: ParsedRule, files: PathFinder) -> RuleFile:
     rule = RuleFile(source, settings.content)
     for each in path_instructions(settings.text.body):
         scope = scope_of(split_globs([each.glob]), "", files)
@@ -129,7 +129,7 @@ def _is_outside(scope: Scope) -> bool:
     return len(scope.outside) >= len(scope.paths) > 0
 
 
-def parse_rule(source: Source, files: PathFinder) -> ParsedRule:
+def parse_rule(source: SourceFile, files: PathFinder) -> ParsedRule:
     """Raises DDError, with the cause, for a file that cannot be read."""
     if source.refusal:
         raise DDError(source.refusal)
@@ -162,7 +162,7 @@ def _decoded(content: bytes) -> str:
 
 
 def _loading(
-    source: Source, document: RuleText, globs: list[str], scope: Scope
+    source: SourceFile, document: RuleText, globs: list[str], scope: Scope
 ) -> tuple[Loading, str]:
     """When the file is loaded, and why `import` leaves it if it does."""
     if not document.body.strip():
@@ -199,7 +199,7 @@ def _mode(fields: Fields) -> Loading | None:
     return next((_MODES[word(key)] for key in keys if word(key) in _MODES), None)
 
 
-def stem_of(source: Source) -> str:
+def stem_of(source: SourceFile) -> str:
     """The rule's name, taken from its file or folder."""
     if source.kind in FOLDER_GUIDES:
         return source.package
@@ -207,7 +207,7 @@ def stem_of(source: Source) -> str:
     return f"{source.package}/{name}".lstrip("/")
 
 
-def _draft(source: Source, rule: ParsedRule, piece: Piece) -> Memory:
+def _draft(source: SourceFile, rule: ParsedRule, piece: Piece) -> Memory:
     """A piece as a memory. Its topic is chosen later, when the taken ones are known."""
     scope = rule.scope
     memory = Memory(
@@ -227,7 +227,7 @@ def _draft(source: Source, rule: ParsedRule, piece: Piece) -> Memory:
     return with_record(memory, record)
 
 
-def _title(source: Source, document: RuleText, piece: Piece) -> str:
+def _title(source: SourceFile, document: RuleText, piece: Piece) -> str:
     described = " ".join(" ".join(document.fields.get("description", ())).split()).strip("\"'")
     name = described if 0 < len(described) <= _LONGEST_NAME else stem_of(source)[-_LONGEST_NAME:]
     names = dict.fromkeys(filter(None, [name, piece.heading[:_LONGEST_NAME]]))
@@ -235,7 +235,7 @@ def _title(source: Source, document: RuleText, piece: Piece) -> str:
     return " ".join(title.split()) or "Rule"
 
 
-def evidence_of(source: Source, rule: ParsedRule, body_lines: tuple[int, int]) -> Evidence:
+def evidence_of(source: SourceFile, rule: ParsedRule, body_lines: tuple[int, int]) -> Evidence:
     """A citation of these lines of the rule's body, which are counted from 1."""
     if source.outside:
         return as_note(source.path)

@@ -253,4 +253,4 @@ def _heading_and_words(memory: Memory) -> tuple[str, set[str]]:
 
 def _similarity(first: tuple[str, set[str]], second: tuple[str, set[str]]) -> float:
     shared = len(first[1] & second[1]) / max(min(len(first[1]), len(second[1])), 1)
-    return shared + _ENOUGH * (first[0] == second[0])
+    return shared + _ENOUGH if first[0] == second[0] else shared

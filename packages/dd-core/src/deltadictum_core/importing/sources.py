@@ -57,7 +57,7 @@ _NOT_OUR_OWN = re.compile(
 
 
 @frozen
-class Source:
+class SourceFile:
     """A rule file. `path` is as seen from the project's root, and `name` from its rules folder.
 
     `kind` is that folder or the guide's file name, and `package` the folder that it applies to.
@@ -75,7 +75,7 @@ class Source:
     sample_in: str = ""
 
 
-def find_sources(root: Path, files: list[str], folder: Path | None = None) -> list[Source]:
+def find_sources(root: Path, files: list[str], folder: Path | None = None) -> list[SourceFile]:
     """The rule files among the project's `files`, or else those in `folder`."""
     root = root.resolve()
     if folder is None:
@@ -88,20 +88,20 @@ def find_sources(root: Path, files: list[str], folder: Path | None = None) -> li
     return sorted(found, key=lambda source: (_KINDS.index(source.kind), source.path))
 
 
-def _sample_folder(source: Source) -> str:
+def _sample_folder(source: SourceFile) -> str:
     """A guide directly in such a folder is about the samples, and is not one of them."""
     found = _NOT_OUR_OWN.search(source.package + ("" if source.kind in FOLDER_GUIDES else "/"))
     return found[1] if found else ""
 
 
-def _unless_private(source: Source, shared: set[str]) -> Source:
+def _unless_private(source: SourceFile, shared: set[str]) -> SourceFile:
     """Refuse a link to an ignored file, so that a link to `.env` cannot make it a memory."""
     if source.real and source.real not in shared and os.path.isfile(source.real):
         return evolve(source, real=None, refusal="a link to a file that git ignores; copy the file")
     return source
 
 
-def _in_folder(root: Path, folder: Path) -> list[Source]:
+def _in_folder(root: Path, folder: Path) -> list[SourceFile]:
     top = root if folder.is_relative_to(root) else _top_of(folder)
     files = [(folder / name).relative_to(top).as_posix() for name in git.project_files(folder)]
     found = list(_known(top, files, root))
@@ -109,7 +109,7 @@ def _in_folder(root: Path, folder: Path) -> list[Source]:
         loose = [
             name for name in files if _is_project_file(name) and name.lower().endswith(_SUFFIXES)
         ]
-        found = [_placed(Source(name, "", "", Path(name).name), top, root) for name in loose]
+        found = [_placed(SourceFile(name, "", "", Path(name).name), top, root) for name in loose]
     return found
 
 
@@ -121,21 +121,21 @@ def _top_of(folder: Path) -> Path:
     return folder.parent if any(kind.startswith(f"{folder.name}/") for kind in FOLDERS) else folder
 
 
-def _known(top: Path, files: list[str], root: Path) -> Iterator[Source]:
+def _known(top: Path, files: list[str], root: Path) -> Iterator[SourceFile]:
     for path in _through_folder_links(top, filter(_is_project_file, files), files):
         package, _, name = path.rpartition("/")
         if within := _IN_FOLDER.fullmatch(path):
             if within[2] == ".junie" and not _JUNIE_RULE.fullmatch(within[3] or ""):
                 continue
             if not within[3] or name.lower().endswith(_SUFFIXES) or (top / path).is_dir():
-                source = Source(path, within[2], within[1] or "", within[3] or name)
+                source = SourceFile(path, within[2], within[1] or "", within[3] or name)
                 yield _placed(source, top, root)
         elif name in FOLDER_GUIDES:
             package = re.sub(r"(^|/)\.(claude|cursor)$", "", package)
             if package or name not in _ROOT_GUIDES:
-                yield _placed(Source(path, name, package, name), top, root)
+                yield _placed(SourceFile(path, name, package, name), top, root)
         elif path in CODERABBIT:
-            yield _placed(Source(path, name, "", name), top, root)
+            yield _placed(SourceFile(path, name, "", name), top, root)
 
 
 def _through_folder_links(top: Path, paths: Iterable[str], files: list[str]) -> Iterator[str]:
@@ -154,7 +154,7 @@ def _is_project_file(path: str) -> bool:
     return _SKIPPED_FOLDERS.isdisjoint(path.split("/"))
 
 
-def _placed(source: Source, top: Path, root: Path) -> Source:
+def _placed(source: SourceFile, top: Path, root: Path) -> SourceFile:
     real = paths.inside(top.as_posix(), source.path)
     refusal = "" if real else "a link out of the project; name its folder with --from"
     file = top / source.path
@@ -164,17 +164,19 @@ def _placed(source: Source, top: Path, root: Path) -> Source:
     )
 
 
-def _ignored(root: Path, files: list[str]) -> Iterator[Source]:
+def _ignored(root: Path, files: list[str]) -> Iterator[SourceFile]:
     """The rule folders that git ignores. They are one person's, so they are only reported."""
     for kind in FOLDERS:
         listed = any(
             f"{name}/".startswith(f"{kind}/") or kind.startswith(f"{name}/") for name in files
         )
         if not listed and os.path.isdir(root / kind) and any((root / kind).iterdir()):
-            yield Source(kind, kind, "", kind, None, f"ignored by git; to import it, --from {kind}")
+            yield SourceFile(
+                kind, kind, "", kind, None, f"ignored by git; to import it, --from {kind}"
+            )
 
 
-def read_source(source: Source) -> bytes:
+def read_source(source: SourceFile) -> bytes:
     if not source.path.isprintable() or "\\" in source.path:
         raise DDError("its name is not plain text; rename it")
     content = paths.read_file(source.real or "", MOST_BYTES)

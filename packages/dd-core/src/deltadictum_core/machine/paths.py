@@ -1,4 +1,4 @@
-"""Path arithmetic on plain strings, and staying inside a project. On the fast path.
+"""Path arithmetic on plain strings, and staying inside a project.
 
 Every path in DD uses forward slashes, on Windows too.
 """

@@ -1,4 +1,4 @@
-"""The folders in which memories are kept, in a project and outside it. On the fast path."""
+"""The folders in which memories are kept, in a project and outside it."""
 
 from deltadictum_core.machine.paths import LONGEST_PATH, absolute, ancestors, has_drive
 from deltadictum_core.machine.system import FOLDER, WINDOWS, checksum, encode, file_type, getenv

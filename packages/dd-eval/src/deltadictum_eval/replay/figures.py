@@ -73,7 +73,7 @@ class Figures:
 
 
 @frozen
-class Difference:
+class DraftDifference:
     """In how many sessions the draft delivers a topic that the current store does not, and back."""
 
     topic: str
@@ -134,14 +134,14 @@ def _keys(sessions: list[PlayedSession]) -> KeyMemoryCounts | None:
     )
 
 
-def differences(current: Figures, draft: Figures) -> list[Difference]:
+def differences(current: Figures, draft: Figures) -> list[DraftDifference]:
     gained: Counter[str] = Counter()
     lost: Counter[str] = Counter()
     for pair in zip(current.sessions, draft.sessions, strict=True):
         before, after = ({it.topic for it in played.deliveries} for played in pair)
         gained.update(after - before)
         lost.update(before - after)
-    found = [Difference(topic, gained[topic], lost[topic]) for topic in gained | lost]
+    found = [DraftDifference(topic, gained[topic], lost[topic]) for topic in gained | lost]
     return sorted(found, key=lambda it: (-it.gained - it.lost, it.topic))
 
 
@@ -168,7 +168,7 @@ class ReplayResult:
     current: Figures
     context: dict[str, ContextTokens]
     draft: Figures | None
-    differences: list[Difference]
+    differences: list[DraftDifference]
     skipped: list[Problem]
 
 

@@ -11,7 +11,7 @@ from deltadictum_eval.report.figures import (
     DeliveryFigures,
     Estimate,
 )
-from deltadictum_eval.report.summary import Section, Summary, marked
+from deltadictum_eval.report.summary import ReportSection, Summary, marked
 from deltadictum_eval.trial.records import QUALITIES
 from deltadictum_eval.trial.results import VERDICT_WORDS
 
@@ -90,13 +90,13 @@ def document(summary: Summary) -> Iterator[Block]:
         yield Table(["TrialRun", "Question", "Original", "Now", "Reason"], rows, labels=5)
 
 
-def _title(section: Section) -> str:
+def _title(section: ReportSection) -> str:
     many = len(section.models) > 1
     name = f"Total across {len(section.models)} models" if many else section.models[0]
     return marked(name, section.source)
 
 
-def _section(section: Section) -> Iterator[Block]:
+def _section(section: ReportSection) -> Iterator[Block]:
     yield Heading(2, _title(section))
     yield Paragraph(f"{count(section.runs, 'run')}, ${section.total_cost:,.2f} at list prices.")
     yield from (Paragraph(warning, "warning") for warning in section.warnings)
@@ -183,7 +183,7 @@ def _delivery_row(condition: str, figures: DeliveryFigures) -> list[str]:
     ]
 
 
-def _task_table(section: Section) -> Table:
+def _task_table(section: ReportSection) -> Table:
     rows = [
         [
             name + (" (control)" if task.control else ""),

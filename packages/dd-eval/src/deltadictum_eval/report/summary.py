@@ -27,7 +27,7 @@ class TaskFigures:
 
 
 @frozen
-class Section:
+class ReportSection:
     """One model's figures, or the total over several that were answered by the same source."""
 
     models: list[str]
@@ -58,8 +58,8 @@ class Summary:
     seed: int
     harness_versions: list[str]
     judges: list[str]
-    models: list[Section]
-    totals: list[Section]
+    models: list[ReportSection]
+    totals: list[ReportSection]
     overrides: list[AppliedOverride]
 
 
@@ -91,10 +91,10 @@ def _model(run: TrialRun) -> str:
     return f"{run.row.model} at {run.row.effort} effort"
 
 
-def _section(runs: Sequence[TrialRun], seed: int) -> Section:
+def _section(runs: Sequence[TrialRun], seed: int) -> ReportSection:
     memory_tasks = compare([run for run in runs if not run.task.control], seed)
     tasks = grouped(runs, lambda run: run.row.task)
-    return Section(
+    return ReportSection(
         models=sorted(set(map(_model, runs))),
         source=runs[0].row.source,
         runs=len(runs),

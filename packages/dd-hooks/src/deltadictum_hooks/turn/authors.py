@@ -11,7 +11,7 @@ from deltadictum_core.api.system import ancestors, file_type, os
 from deltadictum_hooks.turn import calls
 from deltadictum_hooks.turn.calls import SECOND, CallRecord
 from deltadictum_hooks.turn.files import changed_at
-from deltadictum_hooks.turn.history import History
+from deltadictum_hooks.turn.history import HeadHistory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class Authors:
     def of_write(self, path: str, at: int, digest: str | None = None) -> str:
         return self._decide(lambda call: _claim(call, path, at, digest))
 
-    def of_commit(self, path: str, commit: str, history: History) -> str:
+    def of_commit(self, path: str, commit: str, history: HeadHistory) -> str:
         """Who committed a file that no hook saw on disk."""
         at, second = changed_at(self._root, path), history.made[commit]
         is_on_disk = file_type(f"{self._root}/{path}")
@@ -92,7 +92,7 @@ class Authors:
         return UNSURE if ours in (rival, _MAY_HAVE_RUN) else OURS
 
     def of_findings(
-        self, findings: list[Finding], now: Version, history: History | None, tip: str = ""
+        self, findings: list[Finding], now: Version, history: HeadHistory | None, tip: str = ""
     ) -> list[str]:
         """The author of each of one check's findings in one file, which is on disk or in `tip`."""
         path, at = findings[0].path, self.written_at(findings[0].path)
@@ -136,7 +136,7 @@ class Authors:
         alike = [name for name in gone if name.rpartition("/")[2] == path.rpartition("/")[2]]
         return alike or gone
 
-    def _copied_from(self, path: str, at: int, history: History | None) -> list[Version]:
+    def _copied_from(self, path: str, at: int, history: HeadHistory | None) -> list[Version]:
         """The file in each commit from which a command running at `at` may have taken it."""
         if not history or not any(
             call.runs and call.start <= at <= call.latest for call in self.calls

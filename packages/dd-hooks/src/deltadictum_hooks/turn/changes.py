@@ -9,7 +9,7 @@ from deltadictum_core.api.system import ancestors, file_type, stamp
 from deltadictum_hooks.turn import calls
 from deltadictum_hooks.turn.authors import OURS, UNSURE, Authors
 from deltadictum_hooks.turn.files import changed_at, note_files
-from deltadictum_hooks.turn.history import History, commits_in
+from deltadictum_hooks.turn.history import HeadHistory, commits_in
 from deltadictum_hooks.turn.start import read_start
 
 TYPE_CHECKING = False
@@ -32,7 +32,7 @@ class Turn:
         self.authors = Authors(session, self.since)
         asks_git = even_without_calls or self.authors.calls
         self.status = work_tree_status(self.root) if asks_git else None
-        self.history = self.status and History(
+        self.history = self.status and HeadHistory(
             self.root, self._start["reflog"] if self._start else None, self.since // calls.SECOND
         )
 

@@ -30,7 +30,7 @@ def stashes(root: str) -> list[str]:
     return [each for stash, *parents in map(str.split, listed) for each in (stash, *parents[2:])]
 
 
-class History:
+class HeadHistory:
     """Where HEAD has been since the entries `top`, or without them since the second `since`.
 
     `made` has the second of each commit that was created here, by anyone.

@@ -16,7 +16,7 @@ _MOST_LISTED = 500
 _READERS = {"Get-FileHash": "sha256sum", "Format-Hex": "hexdump", "Import-Csv": "cut"}
 
 
-class Item(str):
+class PipelineItem(str):
     """The path of a file or folder that travels down a pipeline as an object, not as text."""
 
     __slots__ = ()
@@ -135,7 +135,7 @@ def _get_content(call: Cmdlet) -> list[str]:
 def _set_content(call: Cmdlet) -> list[str]:
     given, items = call.given, call.content()
     text = "".join(items) if given.has("NoNewline") else as_text(items)
-    if call.name == "Export-Csv" or any(isinstance(item, Item) for item in items):
+    if call.name == "Export-Csv" or any(isinstance(item, PipelineItem) for item in items):
         text = UNKNOWN
     append = call.name == "Add-Content" or given.has("Append")
     paths = call.paths(from_pipe=given.has("Value") or call.name == "Clear-Content")
@@ -156,7 +156,7 @@ def _new_item(call: Cmdlet) -> list[str]:
         for path in paths:
             if call.given.has("Force") or not call.step.is_file(path):
                 call.step.write(path, "".join(call.content()) if kind[:1] in ("", "f") else UNKNOWN)
-    return [Item(call.step.path(path) or UNKNOWN) for path in paths]
+    return [PipelineItem(call.step.path(path) or UNKNOWN) for path in paths]
 
 
 def _flags(call: Cmdlet) -> list[str]:
@@ -193,24 +193,24 @@ def _get_child_item(call: Cmdlet) -> list[str]:
     search(step, places, given.values("Filter", "Include"))
     is_used = step.piped or step.outer is not None
     if not is_used or given.has("Depth", "Name", "Attributes", "Hidden", "ReadOnly", "System"):
-        return [Item(UNKNOWN)]
+        return [PipelineItem(UNKNOWN)]
     found = call.filtered(call.within(places or ["."], deep))
     if given.has("File", "Directory"):
         found = [path for path in found if step.is_folder(path) == given.has("Directory")]
-    return [Item(step.path(path) or UNKNOWN) for path in found] or [Item(UNKNOWN)]
+    return [PipelineItem(step.path(path) or UNKNOWN) for path in found] or [PipelineItem(UNKNOWN)]
 
 
 def _get_item(call: Cmdlet) -> list[str]:
     paths = [call.step.path(path) or UNKNOWN for path in call.paths()]
     call.shown_as("realpath", *paths)
     call.step.effects.searched = [path for path in paths[:100] if path != UNKNOWN]
-    return [Item(path) for path in paths]
+    return [PipelineItem(path) for path in paths]
 
 
 def _select_string(call: Cmdlet) -> list[str]:
     patterns = [word for pattern in call.given.values("Pattern") for word in ("-e", pattern)]
     paths = call.paths(from_pipe=False)
-    if not paths and any(isinstance(item, Item) for item in call.piped or ()):
+    if not paths and any(isinstance(item, PipelineItem) for item in call.piped or ()):
         paths = [UNKNOWN]  # As after `find | xargs grep`, it searches where the listing looked.
     call.like("grep", *(patterns or ["-e", ""]), *paths)
     return [UNKNOWN]

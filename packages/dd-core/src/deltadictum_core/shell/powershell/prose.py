@@ -2,7 +2,7 @@
 
 from deltadictum_core.shell.powershell.parameters import PRINTERS, TEXTS, Binding, cmdlet_named
 from deltadictum_core.shell.powershell.programs import native_words
-from deltadictum_core.shell.powershell.syntax import Node, Parser
+from deltadictum_core.shell.powershell.syntax import Node, PowerShellParser
 from deltadictum_core.shell.syntax import QUOTED, Command, Word
 
 _MOST_ARGUMENTS = 1000
@@ -10,7 +10,7 @@ _MOST_ARGUMENTS = 1000
 
 def parse_for_prose(text: str) -> tuple[list[Command], list[tuple[int, int]]]:
     """The commands, and where the comments are."""
-    parser = Parser(text)
+    parser = PowerShellParser(text)
     return _commands(parser.script(), printed=True), parser.comments
 
 

@@ -8,7 +8,7 @@ from deltadictum_core.machine.system import getenv
 from deltadictum_core.shell.powershell.cmdlets import (
     MAX_ITEMS,
     Cmdlet,
-    Item,
+    PipelineItem,
     as_items,
     as_text,
     file_path,
@@ -18,7 +18,7 @@ from deltadictum_core.shell.powershell.dotnet import call_file_method
 from deltadictum_core.shell.powershell.operators import Array, added, formatted, indexed, ranged
 from deltadictum_core.shell.powershell.parameters import PRINTERS, Argument, Binding, cmdlet_named
 from deltadictum_core.shell.powershell.programs import Invocation, from_cmd, native_words
-from deltadictum_core.shell.powershell.syntax import Node, Parser
+from deltadictum_core.shell.powershell.syntax import Node, PowerShellParser
 from deltadictum_core.shell.state import ShellState
 from deltadictum_core.shell.steps import UNKNOWN, Step
 from deltadictum_core.shell.syntax import MAX_WORK, Unreadable
@@ -75,7 +75,7 @@ class PowerShell:
         """A script that cannot be parsed still gives its commands, but no file events."""
         shell = self.shell
         shell.spend(len(text) >> 10)
-        parser = Parser(text, shell.work // 2, shell.depth)
+        parser = PowerShellParser(text, shell.work // 2, shell.depth)
         try:
             statements = parser.script()
         except Unreadable:
@@ -142,7 +142,7 @@ class PowerShell:
             path = file_path(self.text(target), self.home)
             takes_output = stream in ("", "1", "*")
             if path and path.lower() != "nul":
-                is_text = takes_output and not any(isinstance(item, Item) for item in items)
+                is_text = takes_output and not any(isinstance(item, PipelineItem) for item in items)
                 step.write(path, as_text(items) if is_text else UNKNOWN, operator == ">>")
             items = [] if takes_output else items
         return items
@@ -314,8 +314,8 @@ class PowerShell:
         printed = self.follow_blocks(nodes, (name == "ForEach-Object" and piped) or [UNKNOWN], step)
         shell.remote = remote
         if name in ("Where-Object", "Sort-Object", "Select-Object") and items == [UNKNOWN]:
-            is_of_files = any(isinstance(item, Item) for item in piped or ())
-            return [Item(UNKNOWN) if is_of_files else UNKNOWN]
+            is_of_files = any(isinstance(item, PipelineItem) for item in piped or ())
+            return [PipelineItem(UNKNOWN) if is_of_files else UNKNOWN]
         return printed if name == "ForEach-Object" and printed else items
 
     def call_function(
@@ -422,7 +422,7 @@ class PowerShell:
             return [str(item) for item in owner] if is_path and not kind else [UNKNOWN]
         if kind == "io.path" and node.text == "combine":
             return ["/".join(texts)]
-        is_file = node.text == "delete" and len(owner) == 1 and isinstance(owner[0], Item)
+        is_file = node.text == "delete" and len(owner) == 1 and isinstance(owner[0], PipelineItem)
         if is_file or (kind in ("io.file", "io.directory") and texts):
             # .NET knows nothing of `Set-Location`, so its paths start where PowerShell did.
             step = Step(self.shell.effects, self.first_cwd, self.shell.remote)

@@ -49,7 +49,7 @@ class Node:
         self.redirections: list[tuple[str, str, Node]] = []
 
 
-class Parser:
+class PowerShellParser:
     """Parses one text. After a failure, `simple` still holds the commands it had met."""
 
     def __init__(self, text: str, work: int = MAX_WORK, depth: int = 0) -> None:
