@@ -202,6 +202,14 @@ def test_files_that_change_together_become_a_check_with_its_history(project):
     assert learn(project) == []
 
 
+def test_an_original_leads_its_translation(project):
+    for day in range(1, 7):
+        commit(project, "Explain more", "README.md", "README.de.md", day=day)
+    commit(project, "Forget the translation", "README.md")
+
+    assert [it["draft"]["check"]["paths"] for it in learn(project)] == [["README.md"]]
+
+
 @pytest.mark.parametrize("start, line_end", [("", "\n"), ("\ufeff", "\r\n")])
 def test_claude_codes_notes_on_the_project_are_lessons(project, start, line_end):
     def note(name, type, body):

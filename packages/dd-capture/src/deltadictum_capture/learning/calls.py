@@ -27,8 +27,8 @@ def commands_run(command: str) -> dict[str, str]:
             spelt = (it[: it.index(last) + 1] for it in step.layers if last in it[:4])
             words = next(spelt, job.name.split()[:1])
             if not all(map(_PLAIN_WORD.fullmatch, words)):  # As in `pnpm --filter web lint`.
-                program = words[0] if _PLAIN_WORD.fullmatch(words[0]) else job.name.split()[0]
-                words = [program, *job.name.split()[1:]]
+                tool, *verbs = job.name.split()
+                words = [words[0] if verbs and _PLAIN_WORD.fullmatch(words[0]) else tool, *verbs]
             entries[job.name] = " ".join(words)
     return entries
 

@@ -72,6 +72,9 @@ def _as_data(lesson: Lesson) -> dict[str, object]:
 
 def _print(found: Findings, lessons: list[Lesson]) -> None:
     best = [lesson for lesson in lessons[:_IN_FULL] if lesson.score >= STRONG] or lessons[:3]
+    if best and best[0].score < STRONG:
+        output.say("Nothing stands out, so these are only weak leads.")
+        output.say()
     for lesson in best:
         sessions = f"  in {count(lesson.sessions, 'session')}" if lesson.sessions > 1 else ""
         output.say((lesson.id, "cyan"), (sessions, "dim"))

@@ -25,7 +25,7 @@ _FEWEST_TOGETHER, _ENOUGH_DAYS, _LEAST_SHARE, _USUAL_SHARE = 5, 5, 0.8, 0.2
 # So many commits are more than the making of one feature.
 _HABIT = 15
 _MOST_NAMED, _MOST_BYTES, _HEAD_BYTES = 3, 4 << 20, 400
-# A second pair with the same names, or with the same second file, tells a reader little more.
+# A second pair of the same shape, or with the same second file, tells a reader little more.
 _REPEAT = 0.8
 
 _VERSIONS = re.compile(
@@ -53,6 +53,8 @@ def companion_lessons(root: Path, commits: list[Commit], files: set[str]) -> Ite
         for other in touching.keys() & {each for commit in own for each in commit.files} - {name}
         if (score := _pair_score(name, other, touching, len(commits)))
     ]
+    found = {(name, other) for _, name, other in pairs}
+    pairs = [it for it in pairs if not ((it[2], it[1]) in found and _is_original(it[2], it[1]))]
     used: set[str] = set()
     told: Counter[str] = Counter()
     for score, name, other in sorted(pairs, key=lambda pair: (-pair[0], pair[1:])):
@@ -61,12 +63,29 @@ def companion_lessons(root: Path, commits: list[Commit], files: set[str]) -> Ite
             continue
         others = {each for _, first, each in pairs if first == name}
         used.update(others, [name])
-        names = f"{PurePosixPath(name).name}\0{PurePosixPath(other).name}"
-        worth = score * _REPEAT ** max(told[names], told[other])
-        told.update([names, other])
+        likenesses = (other, *_shapes(name, other))
+        worth = score * _REPEAT ** max(told[each] for each in likenesses)
+        told.update(likenesses)
         is_made = _GENERATED.search(other) or _says_generated(root, other)
         verb, rest = "regenerate" if is_made else "change", sorted(others - {other})
         yield _companion_lesson(name, other, rest, touching[name], verb, worth)
+
+
+def _is_original(name: str, copy: str) -> bool:
+    """Whether `copy` looks like a translation or a variant of `name`, which people edit first."""
+    first, second = PurePosixPath(name), PurePosixPath(copy)
+    if first.suffix != second.suffix or not second.stem.startswith(first.stem):
+        return False
+    return (len(name), "en" not in first.parts) < (len(copy), "en" not in second.parts)
+
+
+def _shapes(name: str, other: str) -> list[str]:
+    """What a pair shares with others of its kind, such as each page and its template."""
+    first, second = PurePosixPath(name), PurePosixPath(other)
+    shapes = [f"{first.name} {second.name}"]
+    if first.name.partition(".")[0] == second.name.partition(".")[0]:
+        shapes.append(" ".join([*first.parent.parts[:2], *sorted([first.suffix, second.suffix])]))
+    return shapes
 
 
 def _says_generated(root: Path, name: str) -> bool:

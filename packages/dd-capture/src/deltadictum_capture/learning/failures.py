@@ -40,6 +40,7 @@ _RETRY_CALLS, _WAY_ROUND_CALLS, _LEAST_LIKENESS = 8, 3, 0.5
 _PASSING = re.compile(
     r"(?i)unexpected (token|eof|end)|syntax ?error|parse error|unmatched|find module ['\"](\.|@/)"
     r"|: EOF$|could not (resolve host|fetch)|connection reset|handshake timeout|no upstream"
+    r"|not fully merged"
     # A linter's finding or tally, and a fault in one person's copy of the harness.
     r"|^[!×✖⚠] |\b\d+ (errors?|problems?|warnings?)\b|~/\.(claude|codex)/"
 )

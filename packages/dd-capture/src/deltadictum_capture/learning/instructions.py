@@ -29,8 +29,9 @@ from deltadictum_core.api.model import BODY_LIMIT
 _MOST_IN_COMMON = 6
 _FOR_GOOD = re.compile(
     r"(?i)\bremember (?:th|:|,|we|always|never|to (?:always|never))|^remember[:,]|from now on"
-    r"|going forward|^(?:next time|in (?:the )?future)|\balways\b|\bnever\b"
-    r"|keep in mind.*\b(?:need|must|have to)\b"
+    r"|^(?:going forward|next time|in (?:the )?future)(?!,? we (?:can|could|may|might))"
+    r"|\balways\b|\bnever\b|keep in mind.*\b(?:need|must|have to)\b"
+    r"|\b(?:should|must|use|please)\b.*going forward"
 )
 _POINTER = re.compile(r"(?i)\b(?:them|those|these|here|for (?:it|that))\b")
 _ENGLISH = re.compile(r"(?i)\b(?:the|this|that|to|is|it|you|we|and|in|note|remember|update)\b")
@@ -145,16 +146,19 @@ def _stands_alone(said: Statement) -> bool:
 def _repeated_score(rules: list[Statement], group: list[Statement]) -> float:
     score = 1 + log2(occasions(rules)) + (0.5 if any(it.kept for it in group) else 0)
     if len({each.day for each in rules}) == 1:
-        # Sessions of one day are often parts of one task, and surely so if they spell out its name.
-        score = 1 if len(_common_words(group)) > _MOST_IN_COMMON and _differ(group) else score * 0.8
+        score = 1 if _is_one_task(group) else score * 0.8  # They are often parts of one task.
     refused_alike = frozenset.intersection(*(each.actions for each in rules))
     if sum(each.is_worded for each in rules) < 2 and not refused_alike:
         score *= 0.55  # Most refusals steer the task at hand, and share words by chance.
     return score
 
 
-def _differ(group: list[Statement]) -> bool:
-    return len({each.words for each in group}) > 2
+def _is_one_task(group: list[Statement]) -> bool:
+    """Whether one day's statements come from a program's long prompt, or name one task."""
+    wordings = {each.words for each in group}
+    if len(wordings) == 1:
+        return all(each.is_in_long_message for each in group)
+    return len(wordings) > 2 and len(_common_words(group)) > _MOST_IN_COMMON
 
 
 def _remembered_score(said: Statement) -> float:

@@ -69,6 +69,7 @@ class Statement:
     to_remember: bool
     actions: frozenset[tuple[str, str]]
     message: int
+    is_in_long_message: bool
     kept: str
     edited: tuple[str, ...]
 
@@ -123,6 +124,7 @@ class Statements:
                 to_remember=to_remember,
                 actions=actions,
                 message=hash(text),
+                is_in_long_message=len(text) > _LONGEST_REMARK,
                 kept=redacted(_added_to_guides(calls), root) if to_remember else "",
                 edited=edited,
             )
