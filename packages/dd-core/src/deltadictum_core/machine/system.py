@@ -154,6 +154,10 @@ def try_lock(descriptor: int) -> bool:
             os.lockf(descriptor, os.F_TLOCK, 0)
     except (BlockingIOError, PermissionError):
         return False
+    except OSError as error:
+        if error.errno != 0:  # Wine names no cause when another process holds the lock.
+            raise
+        return False
     return True
 
 
