@@ -9,7 +9,7 @@ import pytest
 from deltadictum_core.cli.reports import formats
 from deltadictum_core.matching.globs import expand
 from deltadictum_core.renames import follow_glob
-from tests.core.checks.samples import BUMP, NEVER, NO_PRINT, OLD, findings_of
+from tests.core.checks.samples import BUMP, NEVER, NO_PRINT, OLD, SLOW, SLOW_TEXT, findings_of
 from tests.support.project import Project
 
 BILLING = NO_PRINT | {"paths": ["src/billing/**"], "not_paths": ["src/billing/cli.py"]}
@@ -175,3 +175,18 @@ def test_sarif_keeps_to_what_github_takes():
     assert len(results) == 25_000
     assert results[0]["message"] == {"text": "Use {{name}}."}
     assert "primaryLocationLineHash" not in results[0]["partialFingerprints"]
+
+
+def test_a_check_that_cannot_be_read_run_or_finished_fails_the_gate(project):
+    project.remember("a/b", kind="trp", body="Run the check.")
+    assert "a-b.toml" in project.dd("check").stderr
+    project.write("src/slow.txt", SLOW_TEXT)
+    for fields, told in [
+        ({"kind": "trp", "check": NO_PRINT}, "a-b.toml"),
+        ({"chekc": NO_PRINT, "kind": "trp"}, "a-b.toml"),
+        ({"check": NO_PRINT | {"if_content": "prnt"}}, "a/b is left out"),
+        ({"check": SLOW}, "a/b timed out"),
+    ]:
+        project.remember("a/b", **fields)
+        done = project.dd("check", "--fail-on", "error", code=1)
+        assert (done.stdout, told in done.stderr, "run fails" in done.stderr) == ("", True, True)

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -19,7 +20,7 @@ from deltadictum_core.checks.memory_changes import MemoryChange, memory_changes
 from deltadictum_core.checks.moved_files import LostGlob, MovedFiles
 from deltadictum_core.checks.runner import PATIENT_SECONDS, CheckRunner, Finding
 from deltadictum_core.cli.choosing import memories_here, personal_option
-from deltadictum_core.cli.memories import warn_of_skipped
+from deltadictum_core.cli.memories import unreadable_files, warn_of_skipped
 from deltadictum_core.cli.options import examples, json_option, working_folder
 from deltadictum_core.cli.output import done, print_json, progress, say, warn
 from deltadictum_core.cli.reports import formats, text
@@ -28,6 +29,7 @@ from deltadictum_core.explanation import from_root
 from deltadictum_core.index.build import folds_case, index_of_entries
 from deltadictum_core.index.reader import FILE_CHECKS, Index
 from deltadictum_core.layout import require_checked_out
+from deltadictum_core.limits import JUDGED_FILE_BYTES
 from deltadictum_core.machine import git, paths
 from deltadictum_core.machine.branch import current_branch
 from deltadictum_core.machine.system import file_type
@@ -35,6 +37,13 @@ from deltadictum_core.matching.globs import comparable
 from deltadictum_core.settings import CONFIG, load_settings
 from deltadictum_core.store.store import Entry
 from deltadictum_core.wording import count
+
+# The key `check` in TOML or JSON, or a key that only a check has, in case `check` is misspelt.
+# A NUL means an encoding in which neither could be seen.
+_SIGN_OF_A_CHECK = re.compile(
+    rb"""^[ \t\['"]*checks?[ \t'"]*[\]=.]|"checks?"\s*:|if_content|if_syntax|also_change|\0""",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 @click.command(
@@ -107,17 +116,26 @@ def check_command(
         runner.skipped |= dict.fromkeys(_sparse_files(index), "outside the sparse checkout")
     if findings or form != "text":
         _print_findings(findings, _remarks(lost, altered), form, root.as_posix())
-    elif not any(glob.moved_to for glob in lost):
-        _print_clean(index, len(files), compared=changes is not None)
-    if form == "text":
-        text.print_lost_globs(lost)
-        text.print_memory_changes(altered)
     warn_of_skipped(snapshot)
     _warn_of_no_branch(root, index)
-    text.warn_of_left_out(checked, index)
-    text.warn_of_unjudged(runner, wanted)
+    unfinished = sum(_may_hold_check(root, path) for path in unreadable_files(snapshot))
+    unfinished += text.warn_of_left_out(checked, index) + text.warn_of_unjudged(runner, wanted)
+    incomplete = unfinished or any(glob.moved_to for glob in lost)
+    if form == "text":
+        if not (findings or incomplete):
+            _print_clean(index, len(files), compared=changes is not None)
+        text.print_lost_globs(lost)
+        text.print_memory_changes(altered)
+    if unfinished:
+        warn(f"This run fails, since {count(unfinished, 'check')} could not be read or finished.")
     failed = any(fail_on in ("warning", finding.check.severity) for finding in findings)
-    return int(failed or any(glob.moved_to for glob in lost))
+    return int(bool(failed or incomplete))
+
+
+def _may_hold_check(root: Path, path: str) -> bool:
+    """Whether a memory file that could not be loaded may have had a check to run."""
+    content = paths.read_inside(root.as_posix(), path, JUDGED_FILE_BYTES)
+    return content is None or _SIGN_OF_A_CHECK.search(content) is not None
 
 
 def _require_every_check(root: Path) -> None:

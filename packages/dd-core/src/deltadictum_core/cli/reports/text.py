@@ -79,7 +79,9 @@ def print_memory_changes(changes: Sequence[MemoryChange]) -> None:
 _MOST_NAMED = 5
 
 
-def warn_of_left_out(checked: Sequence[Entry], index: Index) -> None:
+def warn_of_left_out(checked: Sequence[Entry], index: Index) -> int:
+    """Name the checks that cannot run, and give their number."""
+    left_out = 0
     compiled = {memory.id for memory in index.checks(FILE_CHECKS)}
     for entry in checked:
         try:
@@ -87,9 +89,12 @@ def warn_of_left_out(checked: Sequence[Entry], index: Index) -> None:
                 compile_check(entry.memory.check)
         except BadCheck as error:
             warn(f"The check of {entry.memory.topic} is left out ({entry.path}): {error}")
+            left_out += 1
+    return left_out
 
 
-def warn_of_unjudged(runner: CheckRunner, wanted: Callable[[str], bool]) -> None:
+def warn_of_unjudged(runner: CheckRunner, wanted: Callable[[str], bool]) -> int:
+    """Name the time-outs and the skipped files, and give the number of checks that timed out."""
     slow: dict[CompiledMemory, list[str]] = {}
     for memory, path in dict.fromkeys(runner.timed_out):
         if wanted(path) or runner.gave_up(memory):
@@ -104,6 +109,7 @@ def warn_of_unjudged(runner: CheckRunner, wanted: Callable[[str], bool]) -> None
         skipped.setdefault(runner.skipped[path], []).append(path)
     for why, paths in skipped.items():
         warn(f"Skipped {count(len(paths), 'file')} ({why}): {_some(paths)}.")
+    return len(slow)
 
 
 def _some(paths: list[str]) -> str:
