@@ -58,6 +58,17 @@ def test_review_empties_the_queue(project):
     project.dd("lint", "--require-reviewed")
 
 
+def test_of_two_requests_a_person_chooses_which_to_grant(project):
+    project.remember("a/b")
+    for kind in ("revise", "archive"):
+        file_request(Store(project.root), "a/b", kind, "Outdated.")
+    assert "--request KIND" in project.dd("review", "--grant", "a/b", code=1).stderr
+    assert statuses(project) == {"a-b": "active"}
+    project.dd("review", "--grant", "--request", "revise", "a/b")
+    assert statuses(project) == {"a-b": "contested"}
+    assert project.dd_json("review")["requests"][0]["reasons"] == ["archive: Outdated."]
+
+
 def test_verify_asks_for_lines_that_it_cannot_find(project):
     cited = [{"type": "file", "path": name, "lines": [1, 1]} for name in ("a.py", "b.py")]
     project.remember("a/b", evidence=cited)

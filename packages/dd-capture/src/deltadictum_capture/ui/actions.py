@@ -56,9 +56,6 @@ def request_kinds(entry: Entry) -> list[str]:
 
 
 def _grant(change: Transaction, choice: Choice) -> None:
-    if not choice.part and len(kinds := request_kinds(choice.entry)) > 1:
-        topic = choice.entry.memory.topic
-        raise DDError(f"{topic} has requests to {' and to '.join(kinds)}; grant one on its own")
     review.grant(change, choice.entry, choice.part or None)
 
 

@@ -302,15 +302,22 @@ def file_request(store: Store | Transaction, target: str, request: str, why: str
     return change.receipt
 
 
+GRANT_ONE = "grant one on its own"
+
+
 def grant(store: Store | Transaction, names: Names, kind: str | None = None) -> Receipt:
     """Carry out the requests on these memories, or only those of this `kind`.
 
+    Requests of several kinds are granted only one kind at a time, since they may contradict.
     DD cannot write a revision, so granting `revise` disputes the memory until someone does.
     """
     with transaction(store) as change:
         for entry in change.each(names):
             asked = _waiting(entry, kind)
             kinds = {each.request for each in asked}
+            if len(kinds) > 1:
+                listed = " and to ".join(sorted(kinds))
+                raise DDError(f"{entry.memory.topic} has requests to {listed}; {GRANT_ONE}")
             operation = archive if "archive" in kinds else dispute
             operation(change, entry.name, "; ".join(each.why for each in asked))
             done = next(change.each(entry.name))

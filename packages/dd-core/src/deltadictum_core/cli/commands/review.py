@@ -26,6 +26,7 @@ from deltadictum_core.settings import load_settings, set_muted
 from deltadictum_core.sources.source import Source
 from deltadictum_core.store import review
 from deltadictum_core.store.citations import GIVE_LINES, reverified
+from deltadictum_core.store.marks import REQUEST_KINDS
 from deltadictum_core.store.queue import TITLES, Item, Queue, review_queue
 from deltadictum_core.store.store import Entry
 from deltadictum_core.store.transaction import Names, Receipt, Transaction
@@ -48,15 +49,24 @@ _ANSWERS: dict[Queue, tuple[str, ...]] = {
 @click.argument("names", metavar="[MEMORY]...", nargs=-1, shell_complete=topics(*LIVE))
 @click.option("--grant", is_flag=True, help="Do what an agent asked to have done with MEMORY.")
 @click.option("--dismiss", is_flag=True, help="Drop an agent's requests about MEMORY.")
+@click.option(
+    "--request",
+    "kind",
+    type=click.Choice(REQUEST_KINDS),
+    help="The kind of request to grant or dismiss, when several wait.",
+)
 @json_option
-def review_command(names: tuple[str, ...], grant: bool, dismiss: bool, as_json: bool) -> None:
+def review_command(
+    names: tuple[str, ...], grant: bool, dismiss: bool, kind: str | None, as_json: bool
+) -> None:
     """List what waits for a person. With MEMORY, record that you have read it and it holds."""
-    if (grant and dismiss) or ((grant or dismiss) and not names):
+    if (grant or dismiss or kind) and (grant == dismiss or not names):
         raise click.UsageError("Pass either --grant or --dismiss, and name a memory.")
     if grant:
-        print_receipt(change_named(review.grant, names), "Granted the request on", as_json)
+        print_receipt(_grant(names, kind), "Granted the request on", as_json)
     elif dismiss:
-        print_receipt(change_named(review.dismiss, names), "Dismissed the request on", as_json)
+        receipt = change_named(partial(review.dismiss, kind=kind), names)
+        print_receipt(receipt, "Dismissed the request on", as_json)
     elif names:
         print_receipt(change_named(review.mark_reviewed, names), "Reviewed", as_json)
     else:
@@ -65,6 +75,15 @@ def review_command(names: tuple[str, ...], grant: bool, dismiss: bool, as_json: 
             review_queue(memories.root, memories.load(), removed=memories.removed()), as_json
         )
         warn_of_skipped(memories.load())
+
+
+def _grant(names: tuple[str, ...], kind: str | None) -> Receipt:
+    try:
+        return change_named(partial(review.grant, kind=kind), names)
+    except DDError as error:
+        if str(error).endswith(review.GRANT_ONE):
+            raise DDError(f"{error} with `review --grant --request KIND MEMORY`") from None
+        raise
 
 
 def _print_queues(queues: dict[Queue, list[Item]], as_json: bool) -> None:
