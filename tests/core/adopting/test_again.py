@@ -36,6 +36,17 @@ def test_a_second_run_changes_nothing_even_after_the_code_has(project, options):
     assert files(project) == before
 
 
+def test_a_new_topic_ends_with_a_whole_word_and_a_stored_one_stays(project):
+    heading = "## Timekeeping in the warehouse and delivery schedules"
+    run_adopt(shop(project, GUIDE.replace("## Rules", heading)), accept=True)
+    whole = topic_of(project, CLOCK)
+    assert whole == "rules/claude/timekeeping-in-the-warehouse-and"
+    for file in (project.root / ".dd/memories").glob("*.toml"):
+        file.write_bytes(file.read_bytes().replace(whole.encode(), f"{whole}-deliver".encode()))
+    run_adopt(project, accept=True)
+    assert topic_of(project, CLOCK) == f"{whole}-deliver"
+
+
 def test_memories_follow_edits_of_the_guide(project):
     run_adopt(shop(project), accept=True)
     topic = topic_of(project, CLOSE)

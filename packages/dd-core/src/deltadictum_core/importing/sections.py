@@ -34,6 +34,7 @@ _REVISED = "the rule file changed, and this memory had been edited or moved out 
 _GUIDE = "from a guide for a whole folder; accept what an agent should hear there"
 # An edited section is recognised by its heading alone, or by half of its words.
 _ENOUGH = 0.5
+_LONGEST_SLUG = 40
 
 
 def known_sections(change: Transaction) -> dict[str, list[Members]]:
@@ -60,8 +61,10 @@ def new_topic(stem: str, heading: str, taken: set[str]) -> str:
 
 
 def _slug(text: str) -> str:
-    words = re.sub(r"[\W_]+", "-", normalize("NFC", text).lower())
-    return words.strip("-")[:40].rstrip("-") or short_hash(text)[:6]
+    words = re.sub(r"[\W_]+", "-", normalize("NFC", text).lower()).strip("-")
+    if len(words) > _LONGEST_SLUG:  # It ends with a whole word, unless the first is too long.
+        words = words[: _LONGEST_SLUG + 1].rpartition("-")[0] or words[:_LONGEST_SLUG]
+    return words or short_hash(text)[:6]
 
 
 def create(change: Transaction, draft: Memory, topic: str, why: str = _GUIDE) -> Effect:
