@@ -60,3 +60,20 @@ def test_the_edit_of_a_cell_is_judged_before_it_is_made(project):
     assert not agent.call("NotebookEdit", notebook_path=path, new_source='token = "old"\nx').text
     assert agent.call("NotebookEdit", notebook_path=path, new_source='token = "new"').held
     assert project.dd_json("explain", "--edit", "a.ipynb", "--text", 'token = "new"')["held_by"]
+
+
+def test_syntax_is_not_looked_for_in_the_edit_of_a_markdown_cell(project):
+    check = {"paths": ["*.ipynb"], "if_syntax": "eval($A)", "when": "edit"}
+    examples = {"violates": "eval(a)", "passes": "b"}
+    add_check(project, "no/eval", check | {"examples": examples}, hold=True)
+    text = notebook("x").replace('"markdown"', '"markdown", "id": "intro"')
+    given = {"notebook_path": str(project.write("a.ipynb", text)), "new_source": "eval(b)"}
+
+    for cell, held in [
+        ({"cell_id": "intro"}, False),
+        ({"cell_id": "cell-0"}, False),
+        ({"cell_id": "cell-1", "cell_type": "markdown"}, False),
+        ({"cell_id": "cell-1"}, True),
+        ({"cell_id": "intro", "cell_type": "code"}, True),
+    ]:
+        assert bool(Agent(project).call("NotebookEdit", **given, **cell).held) is held, cell

@@ -61,9 +61,10 @@ class Event:
     wrappers, each starting with the program's bare name and with prose left out.
     `tools` holds the names of the tool behind a `tool` or `failure` event. A failure is
     `unconfirmed` if its status was hidden, so that only its output can show it.
+    `cell` has the id and the type of a notebook's edited cell, each empty if the call omits it.
     """
 
-    __slots__ = ("change", "commands", "kind", "path", "text", "tools", "unconfirmed")
+    __slots__ = ("cell", "change", "commands", "kind", "path", "text", "tools", "unconfirmed")
 
     def __init__(
         self,
@@ -80,10 +81,11 @@ class Event:
         self.change = change
         self.tools: list[str] = []
         self.unconfirmed = False
+        self.cell = ("", "")
 
     def at(self, path: str) -> "Event":
         moved = Event(self.kind, path, self.text, self.commands, self.change)
-        moved.tools, moved.unconfirmed = self.tools, self.unconfirmed
+        moved.tools, moved.unconfirmed, moved.cell = self.tools, self.unconfirmed, self.cell
         return moved
 
     def __repr__(self) -> str:

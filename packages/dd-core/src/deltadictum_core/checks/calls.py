@@ -82,7 +82,19 @@ def _with_cell(event: Event) -> Event:
     """A notebook's editor gives only a cell's new text, which is judged as if it were the file."""
     if event.change or event.commands or not (event.text and event.path.endswith(".ipynb")):
         return event
-    return Event(event.kind, event.path, event.text, change=Change(event.text))
+    whole = event.at(event.path)
+    whole.change = Change(event.text)
+    return whole
+
+
+def _is_prose_cell(event: Event, notebook: str) -> bool:
+    """An edit that names no type keeps the type that its cell has."""
+    name, kind = event.cell
+    if name and not kind:
+        from deltadictum_core.checks.notebooks import cell_type
+
+        kind = cell_type(notebook, name)
+    return kind in ("markdown", "raw")
 
 
 def _in_file(
@@ -103,10 +115,11 @@ def _in_file(
     if before.skipped or after is None:
         return {}
     judged: Judged = {}
+    is_prose = all(_is_prose_cell(event, before.text or "") for event in known)
     for memory in memories:
         check = memory.check
         if check and not check.companions and any(event.kind in check.on for event in known):
-            found = runner.in_text(memory, path, after)
+            found = [] if check.syntax and is_prose else runner.in_text(memory, path, after)
             old = before.marks(runner, memory, path) if found else None
             judged[memory, path] = new_findings(found, old) if old else found
     return judged

@@ -53,6 +53,17 @@ def read_cells(text: str) -> Cells | None:
         return None
 
 
+def cell_type(text: str, name: str) -> str:
+    """The type of the cell with this id, or at the place `cell-N` from 0. Empty if none is."""
+    try:
+        cells = json.loads(text)["cells"]
+        named = {f"cell-{number}": cell for number, cell in enumerate(cells)}
+        named |= {cell.get("id"): cell for cell in cells}
+        return str(named[name]["cell_type"])
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        return ""
+
+
 def _is_magic(line: str) -> bool:
     return re.match(r"\s*(%%?|!)[a-z]", line) is not None
 

@@ -144,7 +144,9 @@ def tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
         return common.edit_events(path, [_replacement(edit) for edit in edits])
     if tool == "NotebookEdit":
         source = "" if given.get("edit_mode") == "delete" else text_of(given.get("new_source"))
-        return [Event("edit", path, source)]
+        event = Event("edit", path, source)
+        event.cell = text_of(given.get("cell_id")), text_of(given.get("cell_type"))
+        return [event]
     return []
 
 
