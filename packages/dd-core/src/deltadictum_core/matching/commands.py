@@ -21,6 +21,13 @@ _GIT_VERBS = (
     " push commit add apply show branch tag init rm mv reset clean checkout switch restore stash"
     " rebase merge pull fetch clone revert cherry-pick log diff status config worktree "
 )
+# After `run`, a package manager's own command is only the name of a script or an argument of one:
+# `npm run install` is no `npm install`. Other names, such as `test`, mean the same with or without.
+_PACKAGE_MANAGERS = " npm pnpm yarn bun deno uv poetry pdm pipenv pixi bundle composer cargo "
+_PACKAGE_VERBS = (
+    " install i ci add remove rm uninstall update up upgrade publish pack link unlink version"
+    " audit init sync lock pip require "
+)
 
 
 class CommandLine:
@@ -80,11 +87,18 @@ def _fits(line: list[str], entry: list[str]) -> bool:
 
         if line[git_subcommand(line) :][:1] != words[:1]:
             return False
+    if f" {line[0]} " in _PACKAGE_MANAGERS and words and _names_a_script(line, words[0]):
+        return False
     rest = iter(line[1:])
     if not all(any(_is_word(word, wanted) for word in rest) for wanted in words):
         return False
     given = _options_and_words(line[1:])[0] if options else []
     return all(_has_option(line[0], given, wanted) for wanted in options)
+
+
+def _names_a_script(line: list[str], verb: str) -> bool:
+    before = line[1 : line.index(verb)] if f" {verb} " in _PACKAGE_VERBS and verb in line else []
+    return any(word in ("run", "run-script", "exec", "x", "dlx", "task") for word in before)
 
 
 def _with_one_dash(words: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The files that a git command names."""
+"""The files that a git command names, and the commands that it runs."""
 
 from deltadictum_core.machine.paths import ancestors
 from deltadictum_core.shell.messages import git_subcommand
@@ -31,6 +31,21 @@ def interpret_git(step: Step, arguments: list[str]) -> None:
 
         if not values(split_options(arguments)[0], "n", "dry-run", "cached", "check", "stat"):
             interpret_changer(step, name, arguments)
+
+
+def commands_run_by(step: Step) -> list[list[str]]:
+    """What `rebase --exec`, `bisect run` and `submodule foreach` start."""
+    name, *arguments = step.words[git_subcommand(step.words) :] or [""]
+    if name == "rebase":
+        options = split_options(arguments, "xXsC", "exec onto strategy strategy-option")[0]
+        return [["sh", "-c", script] for script in values(options, "x", "exec")]
+    if name == "bisect" and arguments[:1] == ["run"] and arguments[1:]:
+        return [arguments[1:]]
+    rest = split_options(arguments, in_front=True)[1] if name == "submodule" else []
+    if rest[:1] == ["foreach"] and (inner := split_options(rest[1:], in_front=True)[1]):
+        step.remote = True  # Its paths start at each submodule, which the line does not name.
+        return [inner if inner[1:] else ["sh", "-c", *inner]]
+    return []
 
 
 def _folders_given(step: Step) -> list[str]:

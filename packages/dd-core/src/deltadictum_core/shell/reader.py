@@ -288,10 +288,11 @@ def _interpret(step: Step) -> list[list[str]]:
     """Make a program's events, and return the commands that it starts, as `find -exec` does."""
     name, arguments = step.words[0], step.words[1:]
     if name == "git":
-        from deltadictum_core.shell.git import interpret_git
+        from deltadictum_core.shell.git import commands_run_by, interpret_git
 
         interpret_git(step, arguments)
-    elif listed(name, tools.CHANGERS):
+        return commands_run_by(step)
+    if listed(name, tools.CHANGERS):
         from deltadictum_core.shell.changers import interpret_changer
 
         interpret_changer(step, name, arguments)
