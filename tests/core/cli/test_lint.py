@@ -10,6 +10,7 @@ from deltadictum_core.lint.rules import Context
 from deltadictum_core.matching.globs import GlobSet
 from deltadictum_core.model.memory import Trigger
 from deltadictum_core.store.store import Snapshot
+from tests.core.adopting.support import run_adopt, shop
 from tests.support.project import memory_data
 
 FILES = ["README.md", "tests/unit/test_a.py", *(f"src/api/m{n}.py" for n in range(25))]
@@ -123,6 +124,29 @@ def test_broad_by_share_of_files_or_commits(covered, others, busy, quiet, broad)
     files = [f"a/{n}" for n in range(covered)] + [f"b/{n}" for n in range(others)]
     coverage = Coverage(files, [["a/0", "a/1"]] * busy + [["b/0"]] * quiet)
     assert coverage.reach(Trigger(("edit",), ("a/",))).broad is broad
+
+
+def test_a_trigger_on_write_alone_is_broad_only_where_files_are_often_added(project):
+    for kind in ("write", "edit"):
+        project.remember(f"on/{kind}", triggers=[{"on": [kind], "paths": ["src/**"]}])
+    for turn in range(4):
+        for name in FILES:
+            project.write(name, f"{turn}")
+        project.commit()
+    warned = project.dd("lint").stdout
+    assert "on-edit.toml" in warned and "on-write.toml" not in warned
+    project.write("src/new.py")
+    project.commit()
+    assert "2 of 5 recent commits added one" in project.dd("lint").stdout
+
+
+def test_what_adopt_chose_is_not_warned_of_until_it_is_edited(project):
+    shop(project, **{f"tests/test_{n}.py": "" for n in range(20)})
+    run_adopt(project, accept=True)
+    project.dd("lint", "--strict")
+    for file in (project.root / ".dd/memories").glob("*.toml"):
+        file.write_bytes(file.read_bytes().replace(b"Close every", b"Shut every"))
+    assert "is broad" in project.dd("lint").stdout
 
 
 NAMES = ["a", "ab", "abc", "b.py", "Abc.py"]

@@ -234,7 +234,7 @@ class Watcher:
             commits, coverage = old.commits, old.coverage
         else:
             commits = git.recent_commits(root)
-            coverage = Coverage(on_disk.files, commits, folds_case(root))
+            coverage = Coverage(on_disk.files, commits, folds_case(root), Coverage.added_in(root))
         if not old or old.snapshot is not snapshot:
             self._search.update(entry.memory for entry in snapshot.entries)
         usage = read_usage(root, snapshot)

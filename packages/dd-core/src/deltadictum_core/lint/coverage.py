@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
 from pathlib import Path
 
 from attrs import frozen
@@ -25,21 +25,30 @@ _WILDCARD = re.compile(r"/?\*\*+/?|[*?]")
 
 @frozen
 class Reach:
-    """How many of a project's files a trigger covers, and of its recent commits."""
+    """How many of a project's files a trigger covers, and of its recent commits.
+
+    For a trigger that fires `on_creation` alone, only the commits that added a file count.
+    """
 
     files: int
     all_files: int
     commits: int
     all_commits: int
+    on_creation: bool = False
 
     @property
     def broad(self) -> bool:
-        busy = self.all_commits >= _FEWEST_COMMITS and self.commits > self.all_commits * BROAD_SHARE
-        return self.files >= BROAD_FILES and (busy or self.files > self.all_files * BROAD_SHARE)
+        has_history = self.all_commits >= _FEWEST_COMMITS
+        busy = has_history and self.commits > self.all_commits * BROAD_SHARE
+        # The files that exist say less than history does of how often one is added.
+        wide = self.files > self.all_files * BROAD_SHARE and not (self.on_creation and has_history)
+        return self.files >= BROAD_FILES and (busy or wide)
 
     def __str__(self) -> str:
         files = f"{self.files:,} of {self.all_files:,} files"
         commits = f" and {self.commits} of {self.all_commits} recent commits"
+        if self.on_creation:
+            commits = f", and {self.commits} of {self.all_commits} recent commits added one"
         return files + commits if self.all_commits else files
 
 
@@ -95,10 +104,17 @@ def _starting(ordered: list[str], prefix: str) -> list[str]:
 
 
 class Coverage:
-    """A project's files and history as of one moment. Answers are cached: make a new one later."""
+    """A project's files and history as of one moment. Answers are cached: make a new one later.
+
+    `additions` gives the files that each recent commit added. Few triggers need it asked.
+    """
 
     def __init__(
-        self, files: Iterable[str], commits: Iterable[Iterable[str]] = (), fold_case: bool = False
+        self,
+        files: Iterable[str],
+        commits: Iterable[Iterable[str]] = (),
+        fold_case: bool = False,
+        additions: Callable[[], list[list[str]]] = list,
     ) -> None:
         self.files = frozenset(files)
         changes = list(commits)
@@ -109,11 +125,18 @@ class Coverage:
             for name in names:
                 self._changed_in[name] = self._changed_in.get(name, 0) | 1 << number
         self._finder = PathFinder(self.files, fold_case)
+        self._additions = cache(additions)
         self._reaches: dict[tuple[tuple[str, ...], tuple[str, ...]], Reach] = {}
 
     @classmethod
     def of(cls, root: Path) -> "Coverage":
-        return cls(git.project_files(root), git.recent_commits(root), folds_case(root))
+        return cls(
+            git.project_files(root), git.recent_commits(root), folds_case(root), cls.added_in(root)
+        )
+
+    @staticmethod
+    def added_in(root: Path) -> Callable[[], list[list[str]]]:
+        return lambda: [added for added, _ in git.recent_additions(root)]
 
     def covered(self, paths: Sequence[str], not_paths: Sequence[str] = ()) -> frozenset[str]:
         """The files that any of the globs `paths` covers and none of `not_paths` does."""
@@ -126,6 +149,10 @@ class Coverage:
         if narrowed or not set(trigger.on) & set(KINDS_WITH["paths"]):
             return None
         key = (trigger.paths or ("**",), trigger.not_paths)
+        if set(trigger.on) & set(KINDS_WITH["paths"]) == {"write"}:
+            files, added = self.covered(*key), self._additions()
+            adding = sum(not files.isdisjoint(names) for names in added)
+            return Reach(len(files), len(self.files), adding, len(added), on_creation=True)
         if key not in self._reaches:
             files, commits = self.covered(*key), 0
             for name in self._changed_in.keys() & files:

@@ -9,6 +9,7 @@ from attrs import frozen
 
 from deltadictum_core.checks import syntax
 from deltadictum_core.checks.compiling import BadCheck, compile_check
+from deltadictum_core.importing.records import is_edited, record_of
 from deltadictum_core.lint import entries
 from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.guesses import Guesser
@@ -257,6 +258,16 @@ def unreviewed(entry: Entry, context: Context) -> Iterator[Problem]:
         yield Problem("", 1, "origin", f"no person has reviewed this memory; {fix}")
 
 
+def _unless_as_adopted(rule: Rule) -> Rule:
+    """`adopt` chose its triggers on purpose, against having the text in every session."""
+
+    def judge(entry: Entry, context: Context) -> Iterator[Problem]:
+        if not record_of(entry.memory).adopted or is_edited(entry.memory):
+            yield from rule(entry, context)
+
+    return judge
+
+
 RULES: tuple[Rule, ...] = (
     topic_conflicts,
     bad_checks,
@@ -265,8 +276,8 @@ RULES: tuple[Rule, ...] = (
     commands_that_only_look,
     globs_without_files,
     misleading_globs,
-    broad_triggers,
-    weak_phrases,
+    _unless_as_adopted(broad_triggers),
+    _unless_as_adopted(weak_phrases),
     stale_evidence,
     unseen_characters,
 )
