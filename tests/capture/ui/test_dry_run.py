@@ -21,6 +21,10 @@ def test_the_dry_run_is_true_of_each_new_trigger_and_check(project, person):
     first.after("mcp__linear__list_issues", {})
     second.after("mcp__linear__create_issue", {})
     third.after("mcp__github__create_issue", {})
+    first.prompt("Go on")
+    project.git("switch", "-qc", "release/1")
+    second.prompt("Go on")
+    second.ran("git push")
     for command in ("git push", "pytest -q", "uv run pytest"):
         first.ran(command)
     for worker, commands in ((second, ["git commit"]), (third, ["make lint", "git commit"])):
@@ -32,7 +36,7 @@ def test_the_dry_run_is_true_of_each_new_trigger_and_check(project, person):
         ({"triggers": [TRIGGERS["failure"]]}, "Sessions 1 of 3"),
         ({"triggers": [TRIGGERS["any failure"]]}, "Sessions 0 of 3"),
         ({"triggers": [TRIGGERS["tool"]]}, "Sessions 1 of 3"),
-        ({"triggers": [TRIGGERS["branches"]]}, "Sessions at most 1 of 3"),
+        ({"triggers": [TRIGGERS["branches"]]}, "Sessions 1 of 3"),
         ({"check": CHECKS["commands"]}, "1 finding in 6 recorded commands pytest -q"),
         ({"check": CHECKS["must_run"]}, "1 finding in 3 recorded sessions git commit"),
         ({"check": CHECKS["syntax"]}, "1 finding in 3 files today src/a.py:1"),
