@@ -12,9 +12,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+import tomli_w
 
 from deltadictum_core.delivery import estimate_tokens
-from tests.support.project import Project
+from tests.support.project import Project, memory_data
 
 RECORDINGS = Path(__file__).parent / "recordings"
 SESSION, STREAM = RECORDINGS / "session.jsonl", RECORDINGS / "stream.jsonl"
@@ -351,3 +352,24 @@ def test_bad_input_gets_one_line(project, args, cause):
 
     assert cause in done.stderr
     assert done.stderr.count("\n") == 1
+
+
+def test_packages_and_packs_are_replayed_where_they_apply(project):
+    project.remember("both/topic", paths=["db/**"])
+    for file, topic, keys in [
+        ("src/.dd/memories/a", "package/file", on("read", paths=["pay.py"])),
+        ("src/.dd/memories/b", "package/make", on("run", commands=["make"])),
+        (".dd/packs/style/memories/a", "pack/file", on("read", paths=["db/**"])),
+        (".dd/packs/style/memories/b", "both/topic", on("run", commands=["make"])),
+    ]:
+        project.write(f"{file}.toml", tomli_w.dumps(memory_data(topic, **keys)))
+    project.commit()
+    commands = ["make", "cat src/pay.py", "cat db/schema.sql", "cd src && make"]
+    calls = [called("Bash", f"r{n}", f"t{n}", command=it) for n, it in enumerate(commands)]
+    file = write_lines(project, "session.jsonl", *calls)
+
+    result = replay(project, str(file), "--memories", ".dd")
+
+    arrived = {it["topic"]: it["step"] for it in result["sessions"][0]["deliveries"]}
+    assert arrived == {"package/file": 2, "pack/file": 3, "both/topic": 3, "package/make": 4}
+    assert result["differences"] == []

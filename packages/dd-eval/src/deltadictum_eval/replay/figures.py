@@ -14,7 +14,8 @@ from deltadictum_core.api.delivery import estimate_tokens
 from deltadictum_core.api.lint import is_hub
 from deltadictum_core.api.model import Memory, Problem, Settings, load_settings
 from deltadictum_core.api.output import project_root
-from deltadictum_core.api.store import Store
+from deltadictum_core.api.sources import PROJECT, CombinedStore
+from deltadictum_core.api.store import Snapshot
 from deltadictum_core.api.system import DDError
 from deltadictum_eval.inline import text_to_add
 from deltadictum_eval.replay.player import (
@@ -185,7 +186,8 @@ def replay(
     problems: list[Problem] = []
     settings = load_settings(root) if root else Settings()
     in_draft = read_draft(drafts, problems) if drafts else ()
-    draft = compile_memories(in_draft, root, settings) if drafts else None
+    today = CombinedStore(root, personal=False).load() if root else Snapshot(())
+    draft = compile_memories(in_draft, root, settings, today.entries) if drafts else None
 
     @cache
     def memories_of(project: Project | None) -> Sequence[Memory]:
@@ -193,22 +195,23 @@ def replay(
             return project.memories
         if draft and not root:
             return in_draft
-        snapshot = Store(root or project_root()).load()
+        snapshot = today if root else CombinedStore(project_root(), personal=False).load()
         problems.extend(it for it in snapshot.problems if it.severity == "error")
-        return [entry.memory for entry in snapshot.entries]
+        return [entry.memory for entry in snapshot.entries if entry.source == PROJECT]
 
     @cache
     def store_of(project: Project | None) -> CompiledStore:
         if project and project is not adopted:
             return compile_memories(project.memories, None, Settings())
-        return compile_memories(memories_of(project), root, settings)
+        return compile_memories(memories_of(project), root, settings, today.entries)
 
     @cache
     def tokens_at_start(project: Project | None) -> tuple[int, int]:
         """With all the knowledge in the guide, and with DD."""
         now = text_at_start(root) if root and not project else ""
         text = (project and project.at_start) or GuideText(now, now)
-        inline = text.whole + text_to_add(text.whole, memories_of(project))
+        others = [it.memory for it in today.live if it.source != PROJECT and project is adopted]
+        inline = text.whole + text_to_add(text.whole, [*memories_of(project), *others])
         return estimate_tokens(inline), estimate_tokens(text.slimmed)
 
     current, drafted, starts = [], [], []

@@ -1,10 +1,10 @@
 """What one session would have received from a set of memories."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from deltadictum_core.api.delivery import estimate_tokens
 from deltadictum_core.api.events import Call, failure_events
@@ -12,7 +12,8 @@ from deltadictum_core.api.index import CallScope, Index, SessionWork, decide
 from deltadictum_core.api.message import Ledger, Message, Told, hold_call
 from deltadictum_core.api.model import Memory, Problem, Settings, live_memories
 from deltadictum_core.api.must_run import passed_runs
-from deltadictum_core.api.store import MEMORIES, index_of
+from deltadictum_core.api.sources import PROJECT
+from deltadictum_core.api.store import MEMORIES, Entry, index_of, index_of_entries
 from deltadictum_core.api.system import JUDGED_FILE_BYTES, DDError, read_inside, real_name
 from deltadictum_core.api.transcripts import Compaction
 from deltadictum_eval.replay.recording import ReplayStep, SessionToReplay, Source
@@ -31,13 +32,33 @@ class CompiledStore:
 
 
 def compile_memories(
-    memories: Iterable[Memory], root: Path | None, settings: Settings
+    memories: Iterable[Memory], root: Path | None, settings: Settings, today: Sequence[Entry] = ()
 ) -> CompiledStore:
+    """`memories` are the project's own. Its packages and packs are those of the entries `today`."""
     live = [memory for memory in live_memories(memories) if memory.topic not in settings.muted]
-    index = index_of(live, root)
+    if root and any(entry.source != PROJECT for entry in today):
+        entries = [it for it in _with_sources(live, today) if it.memory.topic not in settings.muted]
+        index, live = index_of_entries(entries, root), [entry.memory for entry in entries]
+    else:
+        index = index_of(live, root)
     index.root = ""  # Today's files cannot say whether evidence was stale then.
     limit = min(settings.delivery_limit, CLAUDE_CODE_LIMIT)
     return CompiledStore(index, {memory.id: memory.topic for memory in live}, limit, root)
+
+
+def _with_sources(own: list[Memory], today: Sequence[Entry]) -> Iterator[Entry]:
+    """On one topic, a package wins over the project within its folder, and a pack loses."""
+    standings = {
+        it.memory.topic: it.standing for it in today if it.source == PROJECT and it.is_live
+    }
+    topics = {memory.topic for memory in own}
+    for memory in own:
+        entry = Entry(memory, "", memory.status, "")
+        yield evolve(entry, standing=standings.get(memory.topic, entry.standing))
+    for entry in today:
+        is_overridden = entry.source.kind == "pack" and entry.memory.topic in topics
+        if entry.source != PROJECT and entry.is_live and not is_overridden:
+            yield entry
 
 
 def read_draft(folder: Path, problems: list[Problem]) -> tuple[Memory, ...]:
@@ -114,7 +135,7 @@ class RecordedScope(CallScope):
     def __init__(
         self, store: CompiledStore, step: ReplayStep, call: Call, work: SessionWork
     ) -> None:
-        super().__init__(store.index, call, step.branch)
+        super().__init__(store.index, call, step.branch, cwd="/")
         self._root, self.find_work = store.root, lambda _: work
 
     def real_path(self, path: str) -> str:
