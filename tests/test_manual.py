@@ -12,6 +12,7 @@ import pytest
 
 from deltadictum_core.cli.app import app
 from tests.core.checks.samples import NO_PRINT
+from tests.support.marks import needs_ast_grep
 from tests.support.project import REPOSITORY, Project
 
 PAGES = sorted(
@@ -94,6 +95,7 @@ def test_a_reader_who_follows_a_page_sees_what_it_shows(reader, name):
 
 
 @pytest.mark.parametrize("name", ["memory-format", "checks"])
+@needs_ast_grep
 def test_every_memory_and_check_shown_is_sound(project, name):
     shown = [tomllib.loads(text) for _, text in blocks(REPOSITORY / f"docs/{name}.md", "toml")]
     for number, keys in enumerate(shown):

@@ -14,6 +14,7 @@ from packaging.utils import canonicalize_name
 from deltadictum_core.extensions import DEPENDENCIES, PACKAGES
 from deltadictum_hooks.install.hosts import HOSTS
 from tests.support.hook import hook_argv, recorded
+from tests.support.marks import needs_ast_grep
 from tests.support.project import REPOSITORY
 from tests.support.sources import MEMBERS, imported_names, modules
 
@@ -76,6 +77,7 @@ def test_a_package_declares_what_it_imports_and_no_more(member):
     assert {each.name for _, each in requirements(f"packages/dd-{member}")} == needed
 
 
+@needs_ast_grep
 def test_core_lists_the_dependencies_that_it_declares():
     known = packages_distributions()
     listed = {canonicalize_name(known[name][0]) for name in DEPENDENCIES}

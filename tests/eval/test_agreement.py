@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.hook import Agent
+from tests.support.marks import needs_ast_grep
 from tests.support.project import Project
 from tests.support.rules import NEVER, add_check
 
@@ -141,6 +142,7 @@ def replayed(shop):
 
 
 @pytest.mark.parametrize("number", range(len(CALLS)), ids=[call[1] for call in CALLS])
+@needs_ast_grep
 def test_the_hook_explain_and_replay_agree(shop, replayed, number):
     action, value, text, topics, held = CALLS[number]
     tool, given = tool_call(shop, action, value, text)

@@ -10,6 +10,7 @@ from deltadictum_eval.bench.cases import CASES
 from deltadictum_eval.bench.figures import Figure, print_figures
 from deltadictum_eval.bench.harness import HARNESSES
 from deltadictum_eval.bench.hook import hook_figures
+from tests.support.marks import needs_ast_grep
 
 TIMED = [case for case in CASES if case.name != "After Read"]
 
@@ -33,6 +34,7 @@ def test_the_default_times_each_case_at_each_size_and_compiling(project):
     assert figures["unchanged, 5", "files written"]["value"] == 0
 
 
+@needs_ast_grep
 def test_checks_and_replay_are_chosen_by_name(project):
     figures = bench(project, "checks", "replay", "--files", "20", "--events", "300")
 

@@ -13,6 +13,7 @@ from deltadictum_eval.suite.loading import SHIPPED, load_suite
 from deltadictum_eval.suite.placebo import placebo_memories
 from deltadictum_eval.workspace.clone import fresh_clone
 from tests.eval.suites import write_suite
+from tests.support.marks import needs_ast_grep
 from tests.support.project import REPOSITORY, Project
 
 
@@ -122,6 +123,7 @@ def test_the_shipped_suite_is_broad_enough():
 
 
 @pytest.mark.parametrize("shipped", load_suite().projects, ids=lambda it: it.name)
+@needs_ast_grep
 def test_the_shipped_memories_pass_lint(shipped, tmp_path):
     shutil.copytree(shipped.folder, tmp_path / "clone")
     shutil.copytree(shipped.memories_folder, tmp_path / "clone/.dd/memories")

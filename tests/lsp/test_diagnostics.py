@@ -5,6 +5,7 @@ from lsprotocol.types import DiagnosticSeverity as Severity
 
 from tests.lsp.editor import HINT, NEVER, SHARED_LOOP, WARNING, check, corners, until
 from tests.support.acting import Actor
+from tests.support.marks import needs_ast_grep
 
 pytestmark = SHARED_LOOP
 BUMP = {"paths": ["schema.sql"], "also_change": ["VERSION"], "say": "Bump the version."}
@@ -30,6 +31,7 @@ async def test_a_finding_is_placed_in_the_clients_units(any_editor, project, mem
     assert await buffer.hover(1, column - 1) == ""
 
 
+@needs_ast_grep
 async def test_a_syntax_check_follows_the_buffer(editor_for, project):
     examples = {"violates": "eval(a)", "passes": "a"}
     rule = {"paths": ["*.py"], "if_syntax": "eval($A)", "say": "No.", "examples": examples}

@@ -1,6 +1,7 @@
 """What the dry run says of each trigger and check of format 10, against what really happened."""
 
 from tests.support.format_10 import CHECKS, TRIGGERS
+from tests.support.marks import needs_ast_grep
 from tests.support.working import Worker
 
 
@@ -9,6 +10,7 @@ def failed(worker, command, error):
     worker.send("PostToolUseFailure", error=f"Exit code 1\n{error}", **given)
 
 
+@needs_ast_grep
 def test_the_dry_run_is_true_of_each_new_trigger_and_check(project, person):
     project.write("src/a.py", "requests.get(\n  url)\n# requests.get(url)\n")
     project.write("docs/a.md")

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.hook import Agent
+from tests.support.marks import needs_ast_grep
 from tests.support.rules import add_check
 
 TOKEN = {
@@ -25,6 +26,7 @@ def notebook(*sources, indent=1):
 
 
 @pytest.mark.parametrize("indent", [1, None])
+@needs_ast_grep
 def test_a_finding_names_its_cell_and_the_line_of_the_file(project, indent):
     add_check(project, "no/tokens", TOKEN)
     examples = {"violates": "eval(a)", "passes": "b"}
@@ -62,6 +64,7 @@ def test_the_edit_of_a_cell_is_judged_before_it_is_made(project):
     assert project.dd_json("explain", "--edit", "a.ipynb", "--text", 'token = "new"')["held_by"]
 
 
+@needs_ast_grep
 def test_syntax_is_not_looked_for_in_the_edit_of_a_markdown_cell(project):
     check = {"paths": ["*.ipynb"], "if_syntax": "eval($A)", "when": "edit"}
     examples = {"violates": "eval(a)", "passes": "b"}

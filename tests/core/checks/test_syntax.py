@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.acting import Actor
 from tests.support.hook import hook_argv
+from tests.support.marks import needs_ast_grep
 from tests.support.rules import DESCRIBED_ROUTES, PARALLEL_TESTS, add_check, found, never_imports
 
 NO_GET = {
@@ -51,6 +52,7 @@ text = "import shop.web"
 """
 
 
+@needs_ast_grep
 def test_rules_that_a_regular_expression_says_badly(project):
     add_check(project, "go/parallel", PARALLEL_TESTS)
     add_check(project, "api/described", DESCRIBED_ROUTES)
@@ -64,6 +66,7 @@ def test_rules_that_a_regular_expression_says_badly(project):
     project.dd("lint")
 
 
+@needs_ast_grep
 def test_only_new_findings_count_and_are_placed_in_characters(project):
     add_check(project, "http/session", NO_GET | {"unless_content": "^# generated"})
     project.write("src/a.py", "requests.get(old)\n")
@@ -76,6 +79,7 @@ def test_only_new_findings_count_and_are_placed_in_characters(project):
     assert (finding["path"], finding["line"], finding["column"]) == ("src/a.py", 1, 7)
 
 
+@needs_ast_grep
 def test_the_language_comes_from_the_name_or_from_the_check(project):
     examples = {"violates": "log.Print(a)", "passes": "other(a)"}
     check = {"if_syntax": "log.Print($A)", "examples": examples}
@@ -89,6 +93,7 @@ def test_the_language_comes_from_the_name_or_from_the_check(project):
     assert found(project, "--all") == ["bin/tool:1", "src/a.go:3", "src/a.tsx:1"]
 
 
+@needs_ast_grep
 def test_a_whole_rule_may_have_constraints(project):
     rule = {"rule": {"pattern": "requests.$VERB($$$)"}, "constraints": {"VERB": {"regex": "get"}}}
     add_check(project, "http/session", NO_GET | {"if_syntax": rule})
@@ -97,6 +102,7 @@ def test_a_whole_rule_may_have_constraints(project):
     assert found(project, "--all") == ["src/a.py:2"]
 
 
+@needs_ast_grep
 def test_many_checks_on_one_file_each_find_their_own(project):
     for name in "abc":
         examples = {"violates": f"{name}(1)", "passes": f"{name}()"}
@@ -114,6 +120,7 @@ def test_many_checks_on_one_file_each_find_their_own(project):
     assert findings == [("1", "b"), ("2", "b"), ("3", "a"), ("3", "c")]
 
 
+@needs_ast_grep
 def test_lint_names_what_is_wrong_with_a_rule(project):
     faults = {
         "unknown field `patern`": {"if_syntax": {"patern": "f()"}},
@@ -132,6 +139,7 @@ def test_lint_names_what_is_wrong_with_a_rule(project):
     assert "backtrace" not in said + done.stderr
 
 
+@needs_ast_grep
 def test_an_agent_hears_at_the_call_and_at_the_turns_end(project):
     add_check(project, "http/session", NO_GET | {"when": "edit"}, hold=True)
     project.commit()
@@ -145,6 +153,7 @@ def test_an_agent_hears_at_the_call_and_at_the_turns_end(project):
 
 
 @pytest.mark.parametrize(("content", "loads"), [("get(a)\n", False), ("requests.get(a)\n", True)])
+@needs_ast_grep
 def test_the_library_is_loaded_only_for_a_text_that_may_match(project, content, loads):
     add_check(project, "http/session", NO_GET | {"when": "edit"})
     agent = Actor(project)
@@ -167,6 +176,7 @@ def test_without_the_library_the_gates_fail_and_say_why(project):
         assert "Traceback" not in done.stderr
 
 
+@needs_ast_grep
 def test_a_pattern_that_is_no_whole_program_is_read_as_meant(project):
     cases = {
         "a.go": ("http.DefaultClient", "package a\nfunc a() { http.DefaultClient.Do(r) }"),
