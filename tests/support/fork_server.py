@@ -96,7 +96,7 @@ def wait_for_a_line(child, output):
 
 def answer(job, requests):
     """The job's exit status, output, errors and seconds, and the modules that it imported."""
-    files = [os.memfd_create(name) for name in ("input", "output", "errors", "imports")]
+    files = [nameless_file() for _ in ("input", "output", "errors", "imports")]
     os.pwrite(files[0], job["input"].encode("latin-1"), 0)
     for file in files[1:]:
         fcntl.fcntl(file, fcntl.F_SETFL, os.O_APPEND)  # Several writers, as on a pipe.
@@ -114,6 +114,13 @@ def answer(job, requests):
     seconds = time.monotonic() - began
     _, output, errors, imports = (read_and_close(file) for file in files)
     return [status, output, errors, seconds], imports.split()
+
+
+def nameless_file():
+    """A file in the server's own folder. Not every build of Python has `os.memfd_create`."""
+    file = os.open("stream", os.O_RDWR | os.O_CREAT | os.O_EXCL)
+    os.unlink("stream")
+    return file
 
 
 def read_and_close(file):
