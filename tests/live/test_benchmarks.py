@@ -12,6 +12,8 @@ from deltadictum_eval.bench.harness import HARNESSES
 from deltadictum_eval.bench.hook import hook_figures
 from tests.support.marks import needs_ast_grep
 
+pytestmark = pytest.mark.live
+
 TIMED = [case for case in CASES if case.name != "After Read"]
 
 

@@ -2,6 +2,10 @@
 
 import re
 
+import pytest
+
+pytestmark = pytest.mark.live
+
 
 def commands_in(help_text):
     """The names that a group's help lists below its options."""
