@@ -5,7 +5,8 @@ import pytest
 from deltadictum_capture.health.findings import health_report, report_data
 from deltadictum_capture.health.usage import read_usage
 from deltadictum_capture.maintenance.run import maintain
-from deltadictum_core.lint.linter import context_of
+from deltadictum_core.lint.coverage import Coverage
+from deltadictum_core.lint.rules import Context
 from deltadictum_core.store import review
 from deltadictum_core.store.store import Store
 from tests.support.sessions import age, record, remember_earlier, told
@@ -16,7 +17,8 @@ TEXT = "".join(f"line {n}\n" for n in range(30))
 
 
 def health(project):
-    return report_data(health_report(context_of(project.root)))
+    root = project.root
+    return report_data(health_report(Context(root, Store(root).load(), Coverage.of(root))))
 
 
 def sessions(project, fired, quiet, touch="read src/app.py", clause=0):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 
 from attrs import evolve
 
@@ -17,7 +16,6 @@ from deltadictum_core.checks.runner import (
 from deltadictum_core.checks.versions import Version
 from deltadictum_core.index.build import index_of_entries
 from deltadictum_core.index.reader import CompiledMemory
-from deltadictum_core.lint.coverage import Coverage
 from deltadictum_core.lint.rules import RULES, Context, Rule
 from deltadictum_core.matching.globs import expand
 from deltadictum_core.model.convert import doubts
@@ -27,12 +25,8 @@ from deltadictum_core.model.status import RETIRED
 from deltadictum_core.renames import Renames, how_to_follow
 from deltadictum_core.settings import load_settings
 from deltadictum_core.store.files import parse_memory, place_in_file
-from deltadictum_core.store.store import Entry, Snapshot, Store
+from deltadictum_core.store.store import Entry, Snapshot
 from deltadictum_core.wording import count
-
-
-def context_of(root: Path) -> Context:
-    return Context(root, Store(root).load(), Coverage.of(root))
 
 
 def lint_store(context: Context, rules: Sequence[Rule] = RULES) -> list[Problem]:

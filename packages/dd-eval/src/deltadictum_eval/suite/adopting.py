@@ -34,7 +34,8 @@ def with_guide_adopted(project: Project) -> Project:
         named = {str(name): (clone / name).read_bytes() for name in project.guide}
         before = text_at_start(clone)
         adoption = adopt(clone, project.guide, accept=True, slim=True)
-        for name, cause in adoption.unread.items():
+        if adoption.unread:
+            name, cause = next(iter(adoption.unread.items()))
             raise DDError(f"{name} in {project.name} cannot be adopted: {cause}")
         at_start = GuideText(before, text_at_start(clone))
         # A guide can include other files with `@`, and those are slimmed too.
