@@ -5,7 +5,7 @@ import json
 import pytest
 
 from deltadictum_capture.asking.hint import hint
-from tests.support.working import Worker, proposal, with_a_store
+from tests.support.working import proposal, with_a_store
 
 LINE = "holds beyond today's task"
 RULE = "Always run `make proto` before you commit."
@@ -27,36 +27,12 @@ def worker(project):
     return with_a_store(project)
 
 
-class Transcribed(Worker):
-    """A session whose payloads name its transcript."""
-
-    def payload(self, event, **fields):
-        return super().payload(event, transcript_path=str(self.file()), **fields)
-
-    def file(self):
-        return self.project.root.parent / f"{self.session}.jsonl"
-
-    def append(self, text):
-        with self.file().open("a", encoding="utf-8") as file:
-            file.write(text)
-
-    def refused(self, reason, id="toolu_no", *, is_error=True):
-        use = {"type": "tool_use", "id": id, "name": "Bash", "input": COMMIT}
-        result = {"type": "tool_result", "tool_use_id": id, "content": REFUSED + reason}
-        for block in (use, result | {"is_error": is_error}):
-            self.append(json.dumps({"message": {"content": [block]}}) + "\n")
-
-    def ended_a_reply(self, reason):
-        call = {"tool_name": "Bash", "tool_input": COMMIT, "tool_use_id": "toolu_no"}
-        return self.send("PostToolBatch", tool_calls=[call | {"tool_response": REFUSED + reason}])
-
-
-@pytest.fixture
-def watched(worker):
-    watched = Transcribed(worker.project)
-    watched.append("")
-    watched.prompt("Finish the work")
-    return watched
+def ended_a_reply(worker, *results):
+    call = {"tool_name": "Bash", "tool_input": COMMIT}
+    calls = [
+        call | {"tool_use_id": f"toolu_{n}", "tool_response": it} for n, it in enumerate(results)
+    ]
+    return worker.send("PostToolBatch", tool_calls=calls)
 
 
 def test_a_rule_brings_one_line_and_its_words_are_evidence(worker, project):
@@ -105,48 +81,20 @@ def test_the_line_can_be_turned_off_and_then_no_words_are_kept(worker, project):
     assert "proto" not in project.read(f".dd/local/sessions/{worker.session}/footprint.jsonl")
 
 
-def test_a_refusal_in_the_transcript_brings_the_line_once_and_suggests_its_call(watched, project):
-    watched.refused(RULE)
+@pytest.mark.parametrize("result", [REFUSED + RULE, [{"type": "text", "text": REFUSED + RULE}]])
+def test_a_refusal_brings_the_line_once_and_suggests_its_call(worker, project, result):
+    worker.prompt("Finish the work")
 
-    assert LINE in watched.ran("make proto").text
-    assert watched.ran("make proto").text == ""
-    assert "stored as active" in watched.proposed(ABOUT_PROTO).text
+    assert LINE in ended_a_reply(worker, "done", result).text
+    assert worker.ran("make proto").text == ""
+    assert "stored as active" in worker.proposed(ABOUT_PROTO).text
     assert project.dd_json("list")[0]["triggers"][0]["commands"] == ["git commit"]
 
 
-def test_a_refusal_at_the_end_of_a_reply_is_not_met_again_in_the_transcript(watched):
-    watched.refused(RULE)
+def test_only_a_refusal_with_a_rule_counts(worker):
+    quoted = f"1\t{REFUSED}{RULE}"
 
-    assert LINE in watched.ended_a_reply(RULE).text
-    assert watched.ran("ls").text == ""
-
-
-def test_a_refusal_that_ends_the_turn_waits_for_the_next_prompt(watched):
-    watched.refused(RULE)
-
-    assert watched.stop().text == ""
-    assert LINE in watched.prompt("Go on").text
-
-
-def test_a_half_written_refusal_is_read_once_it_is_whole(watched):
-    watched.refused(RULE)
-    whole = watched.file().read_text("utf-8")
-    watched.file().write_text(whole[:-20], "utf-8")
-
-    assert watched.ran("ls").text == ""
-    watched.append(whole[-20:])
-    assert LINE in watched.ran("ls").text
-
-
-def test_only_a_new_refusal_with_a_rule_counts(worker):
-    forked = Transcribed(worker.project)
-    forked.refused(RULE, "toolu_old")
-    assert forked.prompt("Go on").text == ""
-
-    forked.append('not JSON, the user said:\n[]\n{"message": {"content": [1]}}\n')
-    forked.refused("what is this for?", "toolu_question")
-    forked.refused(RULE, "toolu_a_file_that_quotes_one", is_error=False)
-    assert forked.ran("ls").text == ""
+    assert ended_a_reply(worker, REFUSED + "what is this for?", quoted, [], None).text == ""
 
 
 def test_a_refusal_in_opencode_brings_the_line(worker):

@@ -79,6 +79,17 @@ def test_a_read_starts_one_python_and_is_still_recorded_once(project, shell):
     assert [call["tool"] for call in recorded_calls(project)] == ["Read", "Bash", "Write"]
 
 
+@pytest.mark.parametrize("shell", SHELLS)
+def test_a_refusal_reaches_python_in_a_project_without_holds(project, shell):
+    harness = start(project, shell=shell)
+    reason = "The user doesn't want to proceed; the user said:\nNever use `$HOME` or 100%s\\n."
+    long = {"tool_name": "Read", "tool_response": "x" * 200_000}
+    refused = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_response": reason}
+
+    assert "said in refusing" in harness.send("PostToolBatch", tool_calls=[long, refused])
+    assert r"`$HOME` or 100%s\\n" in project.read(".dd/local/sessions/s/footprint.jsonl")
+
+
 def test_a_hold_added_during_a_session_covers_the_whole_reply_and_then_lets_go(project):
     harness = start(project)
     assert harness.count(read(project, "a.py")) == 1

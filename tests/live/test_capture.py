@@ -79,7 +79,7 @@ def test_a_rule_in_a_prompt_or_a_refusal_brings_the_line_and_is_evidence(project
 
     assert run.saw_before("if what the user just said holds", "toolu_commit")
     assert not run.saw_before("said in refusing", "toolu_commit")
-    assert run.saw_before("said in refusing", "toolu_save")
+    assert run.saw_before("said in refusing", "toolu_proto")
     assert "stored as active" in run.requests[-1].text()
     assert project.dd_json("list")[0]["triggers"][0]["commands"] == ["git commit"]
     assert not (project.root / ".dd/local/hook.log").exists()

@@ -26,17 +26,14 @@ _PACKAGE = "deltadictum_capture"
 
 def observe(run: HookRun) -> str:
     """What capture says at this moment: to the person at a session's start, else to the agent."""
-    refused = "" if isinstance(run.received.moment, Call) else observe_refusals(run)
-    said = _call(run, "observe", lambda: [_at_home(run)])
-    if isinstance(run.received.moment, Prompt):
-        return said or refused  # The two would be nearly the same line.
-    return "\n".join(filter(None, [refused, said]))
+    return _call(run, "observe", lambda: [_at_home(run)])
 
 
-def observe_refusals(run: HookRun) -> str:
+def observe_refusals(run: HookRun, refusals: "Sequence[Refusal]") -> str:
     """What capture says about the reasons for which the person has just refused calls."""
-    is_due = run.received.refusals or isinstance(run.received.moment, Refusal)
-    return _call(run, "observe", lambda: _refusals(run)) if is_due else ""
+    for refusal in refusals:
+        refusal.call.events = _inside(refusal.call.events, run.home)
+    return _call(run, "observe", lambda: [(refusal, run.received.cwd) for refusal in refusals])
 
 
 def answer(run: HookRun) -> str:
@@ -59,15 +56,6 @@ def _call(
 
         log_error(run.home, error)
         return ""
-
-
-def _refusals(run: HookRun) -> list[tuple[Refusal, str]]:
-    received = run.received
-    found = received.refusals(run.session()) if received.refusals else []
-    found += [received.moment] if isinstance(received.moment, Refusal) else []
-    for refusal in found:
-        refusal.call.events = _inside(refusal.call.events, run.home)
-    return [(refusal, received.cwd) for refusal in found]
 
 
 def _inside(events: list[Event], root: str) -> list[Event]:

@@ -84,7 +84,8 @@ def _respond(run: HookRun) -> Answer | None:
     if isinstance(moment, (ReplyEnd, Refusal)):
         from deltadictum_hooks.capture import observe_refusals
 
-        return Answer(observe_refusals(run))
+        refusals = [moment] if isinstance(moment, Refusal) else run.received.refusals
+        return Answer(observe_refusals(run, refusals)) if refusals else None
     if isinstance(moment, Prompt):
         return _at_prompt(run, moment)
     if isinstance(moment, Outcome):
@@ -204,7 +205,8 @@ def _after_reply(run: HookRun) -> None:
 def _excuse_reply_hook(run: HookRun) -> None:
     """Spare the hook after a reply its Python, until the index is next compiled.
 
-    That hook serves only holds. Its command ends early while this file is newer than the index.
+    That hook serves holds and refusals. While this file is newer than the index, its command
+    ends early unless the payload has a refusal.
     """
     from deltadictum_core.api.local import ensure_folder, replace_file
 

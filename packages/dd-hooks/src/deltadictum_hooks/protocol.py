@@ -21,7 +21,7 @@ class HookInput:
     heard    False if the harness would drop an answer's text now, unless it is a denial.
     outcome  For a call that gets only this one hook: how it ends.
     infer    Fills in what the payload leaves out, from the files of the session.
-    refusals Finds the calls that the person has refused meanwhile, where no hook reports them.
+    refusals At a reply's end: those of its calls that the person refused.
     """
 
     __slots__ = ("agent", "cwd", "heard", "infer", "moment", "outcome", "refusals", "session")
@@ -34,7 +34,7 @@ class HookInput:
         self.heard = True
         self.outcome: Outcome | None = None
         self.infer: Callable[[Session], None] | None = None
-        self.refusals: Callable[[Session], list[Refusal]] | None = None
+        self.refusals: Sequence[Refusal] = ()
 
 
 class Answer:

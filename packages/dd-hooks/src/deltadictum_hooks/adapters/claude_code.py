@@ -21,8 +21,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from deltadictum_core.api.local import Session
-
 NAME = "claude-code"
 LIMIT = HOLD_LIMIT = 10_000
 DEFERS = False
@@ -37,6 +35,9 @@ _FILE_TOOLS = (*_EDITORS, "Read", "Grep", "Glob")
 FOLLOWED = (*_SHELLS, *_EDITORS)
 # A variable that the installed command sets. Those of DD 0.1 do not, and follow every tool.
 ONE_HOOK = "DD_ONE_HOOK"
+# In the result of a call that a person refused, what they typed follows these words.
+BEFORE_REASON = "the user said:"
+_REFUSED, _AFTER_REASON = "The user doesn't want to", "\n\nNote: The user's next message"
 
 # Grok Build, Cursor and Copilot CLI run the hooks in Claude Code's settings with their own
 # payloads. Claude Code sends none of these keys.
@@ -71,15 +72,24 @@ def read(payload: "dict[str, Any]") -> HookInput | None:
     received = HookInput(moment, cwd, session, text_of(payload.get("agent_id")))
     if isinstance(moment, Call) and not _is_followed(moment.tool):
         received.outcome = Outcome(moment, 0)
-    if isinstance(moment, (Call, Outcome, Prompt, ReplyEnd)):
-        received.refusals = lambda session: _refusals(payload, session, cwd)
+    if isinstance(moment, ReplyEnd):
+        received.refusals = _refusals(payload.get("tool_calls"), cwd)
     return received
 
 
-def _refusals(payload: "dict[str, Any]", session: "Session", cwd: str) -> list[Refusal]:
-    from deltadictum_hooks.adapters.claude_refusals import refused_calls
+def _refusals(calls: object, cwd: str) -> list[Refusal]:
+    """The calls of a reply that a person refused with a reason. They get no hook of their own."""
+    tables = map(table_of, calls if isinstance(calls, list) else [])
+    reasons = [(call, _reason(call.get("tool_response"))) for call in tables]
+    return [Refusal(_call(call, cwd), reason) for call, reason in reasons if reason]
 
-    return [Refusal(_call(call, cwd), reason) for call, reason in refused_calls(payload, session)]
+
+def _reason(result: object) -> str:
+    if isinstance(result, list) and result:
+        result = table_of(result[0]).get("text")
+    text = text_of(result)
+    reason = text.partition(BEFORE_REASON)[2] if text.startswith(_REFUSED) else ""
+    return reason.partition(_AFTER_REASON)[0].strip()
 
 
 def _is_followed(tool: str) -> bool:

@@ -28,6 +28,7 @@ from pathlib import Path
 from deltadictum_core.api import extensions
 from deltadictum_core.api.extensions import Json
 from deltadictum_core.api.system import WINDOWS
+from deltadictum_hooks.adapters.claude_code import BEFORE_REASON
 from deltadictum_hooks.entry import refresh_bundle
 from deltadictum_hooks.install import powershell, shells
 from deltadictum_hooks.install.hosts import Host
@@ -56,6 +57,13 @@ _SKIP_IF_IDLE = (
     'do [ -d "$dd_dir" ] && dd_idle=; done; '
     f'[ -z "$dd_idle" ] || [ ! -d "$dd_git/.git" ] || grep -qsF .dd/ "$dd_git/.git/index" || {SKIP}'
 )
+# In a project without holds, the hook after a reply has work only if a person refused a call.
+# `dd_start` never returns.
+_START_AFTER_REPLY = (
+    f'[ "${{dd_dir-}}"/.dd/local/{NO_HOLDS} -nt "${{dd_dir-}}"/.dd/local/index ] || dd_start; '
+    f'dd_payload=$(cat); case "${{dd_payload-}}" in *"{BEFORE_REASON}"*) '
+    'printf %s "${dd_payload-}" | dd_start;; esac; exit 0'
+)
 
 
 def hook_command(host: Host, event: str) -> str:
@@ -76,7 +84,11 @@ def posix_command(host: Host, event: str) -> str:
     exports = [f"export {host.exports}"] if host.exports else []
     if WINDOWS:  # An adapter would otherwise assume PowerShell.
         exports.append("export DD_SHELL=sh")
-    return "; ".join([*_tests(event), *exports, f"dd_rescue={quote(_rescue(host, event))}", run])
+    has_work = f'[ -d "${{dd_dir-}}/.dd" ] || [ -z "${{dd_git-}}" ] || eval {quote(_SKIP_IF_IDLE)}'
+    start = "; ".join([has_work, *exports, f"dd_rescue={quote(_rescue(host, event))}", run])
+    if event == "PostToolBatch":
+        start = f"dd_start() {{ {start}; }}; {_START_AFTER_REPLY}"
+    return f"{_FIND_PROJECT}; {start}"
 
 
 def powershell_command(host: Host, event: str) -> str:
@@ -117,15 +129,6 @@ def hook_groups(host: Host, command: Callable[[Host, str], str] = hook_command) 
 def quote(text: str) -> str:
     """`text` as one word of a shell, in which no harness will find a variable."""
     return shlex.quote(text).replace("$", "$''").replace("#>", "#''>")
-
-
-def _tests(event: str) -> list[str]:
-    has_work = '[ -d "${dd_dir-}/.dd" ] || [ -z "${dd_git-}" ]'
-    tests = [_FIND_PROJECT, f"{has_work} || eval {quote(_SKIP_IF_IDLE)}"]
-    if event == "PostToolBatch":
-        local = '"${dd_dir-}"/.dd/local'
-        tests.insert(1, f"[ {local}/{NO_HOLDS} -nt {local}/index ] && exec cat >/dev/null")
-    return tests
 
 
 def cli_command() -> str:
