@@ -11,7 +11,7 @@ maps keys to the offsets of records. A key's first letter is its family:
     w  a word of a prompt or search     t  a tool's name or server   o  a phrase of output
 
 A phrase may begin or end within a word, so no word can be its key. The header names one record
-that lists them all instead.
+that lists them all instead. A trigger with `output` is filed only there.
 """
 
 from deltadictum_core.events import may_be_powershell
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from deltadictum_core.events import Call
 
-FORMAT = 7
+FORMAT = 8
 ANY_PATH, FILE_CHECKS, RUN_CHECKS = "*", "k.", "k!"
 # Checks with `if_command` are filed here, and those with entries here plus a word of each entry.
 COMMAND_CHECKS = "k$"
@@ -116,6 +116,7 @@ class Index:
         self._source = source
         self._records: dict[int, Any] = {}
         self._memories: dict[int, CompiledMemory] = {}
+        self._filed: dict[str, list[int]] = {}
         self._table = b""  # The whole hash table, once that is worth reading.
         self.root = root
         self.size = len(source) if isinstance(source, bytes) else os.fstat(source).st_size
@@ -150,12 +151,14 @@ class Index:
 
     def offsets(self, keys: list[str]) -> set[int]:
         """Where the records filed under any of the keys are."""
-        table, slots = self.header["table"], self.header["slots"]
+        filed, slots = self._filed, self.header["slots"]
         if not self._table and (len(keys) > 100 or slots * 4 <= _SMALL_TABLE):
-            self._table = self.read(table, slots * 4)
+            self._table = self.read(self.header["table"], slots * 4)
         found: set[int] = set()
-        for key in set(keys):
-            found.update(self._bucket(checksum(encode(key)) % slots * 4).get(key, ()))
+        for key in keys:
+            if key not in filed:
+                filed[key] = self._bucket(checksum(encode(key)) % slots * 4).get(key, ())
+            found.update(filed[key])
         return found
 
     def offsets_of_family(self, family: str, names: set[str]) -> set[int]:

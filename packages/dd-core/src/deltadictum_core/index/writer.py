@@ -121,13 +121,14 @@ def glob_choices(glob: str) -> list[Choice]:
 
 
 def _trigger_choices(trigger: dict[str, Any]) -> list[FieldChoices]:
+    if "output" in trigger:
+        return [[[(f"o{phrase}",)] for phrase in trigger["output"]]]
     ways: dict[str, Any] = {
         "paths": glob_choices,
         "commands": lambda words: [(word_key(word),) for word in reversed(words)],
         "symbols": lambda symbol: [(f"s{name}",) for name in sorted(identifiers(symbol))],
         "keywords": lambda phrase: [tuple(f"w{form}" for form in forms) for forms in phrase],
         "tools": lambda glob: [(f"t{part}",) for part in glob.split("/") if _is_literal(part)],
-        "output": lambda phrase: [(f"o{phrase}",)],
     }
     fields = [
         [way(entry) for entry in trigger[name]] for name, way in ways.items() if name in trigger

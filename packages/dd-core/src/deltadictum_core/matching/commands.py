@@ -29,6 +29,8 @@ _PACKAGE_VERBS = (
     " audit init sync lock pip require "
 )
 
+_keys_of_options: dict[str, list[str]] = {}  # `functools.cache` is too slow to import.
+
 
 class CommandLine:
     """A simple command's words. Each file that it names shares them, so its answers are kept."""
@@ -45,14 +47,22 @@ class CommandLine:
 
     def offsets(self, index: Index) -> set[int]:
         if self._offsets is None:
-            words = [each for word in self._line[1:] for each in (word, *_joined_values(word))]
-            words += [word[1:] for word in words if word[:2] == "--" and word[2:]]
-            words += [f"-{word}" for word in words if _is_short(word)]
-            letters = {letter for word in words if _is_short(word) for letter in _bundled(word)}
-            words += [f"-{letter}" for letter in letters]
             keys = [f"c{name}" for name in _program_names(self._line[0])]
-            self._offsets = index.offsets(keys + [word_key(word) for word in words])
+            for word in self._line[1:]:
+                keys += _option_keys(word) if word[:1] == "-" else [word_key(word)]
+            self._offsets = index.offsets(keys)
         return self._offsets
+
+
+def _option_keys(option: str) -> list[str]:
+    """The keys of all that an option can stand for: its value, its letters, one dash or two."""
+    if option not in _keys_of_options:
+        words = [option, *_joined_values(option)]
+        words += [word[1:] for word in words if word[:2] == "--" and word[2:]]
+        for short in [word for word in words if _is_short(word)]:
+            words += [f"-{each}" for each in (short, *_bundled(short))]
+        _keys_of_options[option] = list({word_key(word) for word in words})
+    return _keys_of_options[option]
 
 
 def word_key(word: str) -> str:
@@ -166,7 +176,7 @@ def _is_option(word: str) -> bool:
 
 
 def _is_short(word: str) -> bool:
-    return _is_option(word) and word[1] != "-"
+    return word[:1] == "-" and word[1:2] not in ("", "-")
 
 
 def _is_word(word: str, wanted: str) -> bool:

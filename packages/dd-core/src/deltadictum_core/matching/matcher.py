@@ -59,6 +59,7 @@ class Subject:
         self._shared = {} if shared is None else shared
         self._branch = branch
         self._output: str | None = None
+        self._lines: list[CommandLine] | None = None
         self.event = event
         self.path = comparable(event.path, fold_case)
 
@@ -71,12 +72,12 @@ class Subject:
         return text
 
     def lines(self) -> "list[CommandLine]":
-        for line in self.event.commands:
-            if line and id(line) not in self._shared:
-                from deltadictum_core.matching.commands import CommandLine
+        if self._lines is None and self.event.commands:
+            from deltadictum_core.matching.commands import CommandLine
 
-                self._shared[id(line)] = CommandLine(line)
-        return [self._shared[id(line)] for line in self.event.commands if line]
+            given = filter(None, self.event.commands)
+            self._lines = [self._shared.setdefault(id(it), CommandLine(it)) for it in given]
+        return self._lines or []
 
     def tools(self) -> list[str]:
         from deltadictum_core.matching.names import plain_tool
@@ -123,7 +124,11 @@ def on_branch(globs: list[str], branch: str | None) -> bool:
 def _candidates(index: Index, subject: Subject) -> set[int]:
     """The offsets of all triggers that could fire on this event."""
     kind = subject.event.kind
-    found = index.offsets([f"*{kind}", *path_keys(subject.path)])
+    has_output = "o" in index.families and kind in KINDS_WITH["output"]
+    found = index.offsets_in_output(subject.output()) if has_output else set()
+    if subject.event.unconfirmed:
+        return found
+    found |= index.offsets([f"*{kind}", *path_keys(subject.path)])
     if "c" in index.families:
         for line in subject.lines():
             found |= line.offsets(index)
@@ -133,8 +138,6 @@ def _candidates(index: Index, subject: Subject) -> set[int]:
         found |= subject.text().offsets(index, "w")
     if "t" in index.families and subject.event.tools:
         found |= index.offsets([f"t{part}" for name in subject.tools() for part in name.split("/")])
-    if "o" in index.families and kind in KINDS_WITH["output"]:
-        found |= index.offsets_in_output(subject.output())
     return found
 
 

@@ -38,7 +38,8 @@ def identifiers(text: str) -> set[str]:
     # In chunks, or a huge text would take ten times its size.
     for chunk in _chunks(text.translate(_BETWEEN_IDENTIFIERS), _CHUNK, " "):
         found.update(chunk.split())
-    if odd := [piece for piece in found if not (piece.isascii() and piece.isprintable())]:
+    if not (text.isascii() and "".join(found).isprintable()):
+        odd = [piece for piece in found if not (piece.isascii() and piece.isprintable())]
         found.difference_update(odd)
         rest = " ".join(odd)
         gaps = {ord(char): " " for char in set(rest) if not in_identifier(char)}

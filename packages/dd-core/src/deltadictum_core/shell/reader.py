@@ -13,6 +13,8 @@ from deltadictum_core.shell.syntax import Command, Parser, Unreadable, Word
 from deltadictum_core.shell.tools import interpret_tool, listed
 
 MAX_ROUNDS = 200
+_EXPANDING = set("*?[{~")
+_COMMON = f"{tools.SPEAKERS}{tools.GREPS}{tools.CHANGERS}{tools.SEARCHERS}cat ls sed echo "
 
 _kept: dict[tuple[type, str, str], list[Step]] = {}
 
@@ -20,8 +22,8 @@ _kept: dict[tuple[type, str, str], list[Step]] = {}
 def read_command(command: str, cwd: str, tree: Tree = DISK, *, keep: bool = False) -> list[Event]:
     """The events of a command line run in `cwd`, with absolute paths. Never raises.
 
-    A hook asks about its one command several times. With `keep`, `simple_commands` answers from
-    this reading, in `cwd` or in an unknown folder, until another is kept.
+    A hook asks about a command several times, as does replay. With `keep`, `simple_commands`
+    answers from this reading, in `cwd` or in an unknown folder, until another is kept.
     """
     shell = _read_safely(command, cwd, tree)
     if keep:
@@ -183,15 +185,12 @@ class Shell(ShellState):
 
     def behind_own_wrapper(self, words: list[str]) -> list[str]:
         """The command that a team's own wrapper runs. Common programs are spared the look."""
-        known = (
-            tools.SPEAKERS + tools.GREPS + tools.CHANGERS + tools.SEARCHERS + " cat ls sed echo "
-        )
-        if len(words) < 2 or listed(words[0], known):
+        if len(words) < 2 or listed(words[0], _COMMON):
             return []
-        from deltadictum_core.shell.own_wrappers import named_wrappers, wrapped_command
+        from deltadictum_core.shell.own_wrappers import wrapped_command
 
         if self.own_wrappers is None:
-            self.own_wrappers = named_wrappers(self.first_cwd)
+            self.own_wrappers = self.effects.tree.own_wrappers(self.first_cwd)
         return wrapped_command(words, self.own_wrappers)
 
     def call_function(self, step: Step) -> None:
@@ -251,6 +250,10 @@ class Shell(ShellState):
 
     def expand(self, word: Word, whole: bool = False) -> list[str]:
         """The arguments that `word` becomes; with `whole`, one, neither split nor globbed."""
+        kind, text = word.parts[0]
+        if len(word.parts) == 1 and kind == syntax.BARE and _EXPANDING.isdisjoint(text):
+            self.spend(1 + (len(text) >> 10))
+            return [text]  # Most words.
         pieces: list[tuple[int, str]] = []
         scripts, plain = iter(word.scripts), True
         for kind, text in word.parts:

@@ -1,10 +1,10 @@
 """What a shell remembers between the commands of one line."""
 
 from deltadictum_core.shell.steps import UNKNOWN, FileEffects, Step, Tree
-from deltadictum_core.shell.syntax import MAX_DEPTH, MAX_WORK, Command, Unreadable
+from deltadictum_core.shell.syntax import MAX_WORK, Bounded, Command
 
 
-class ShellState:
+class ShellState(Bounded):
     """The folder, variables and functions so far, and how much more work the line may take."""
 
     def __init__(self, cwd: str, tree: Tree) -> None:
@@ -17,11 +17,6 @@ class ShellState:
         self.functions: dict[str, list[Command]] = {}
         self.runs = self.remote = False
         self.work, self.depth = MAX_WORK, 0
-
-    def spend(self, work: int) -> None:
-        self.work -= work
-        if self.work < 0 or self.depth > MAX_DEPTH:
-            raise Unreadable
 
     def save(self) -> tuple[str, tuple[str, ...], dict[str, str], bool]:
         self.spend(len(self.variables) >> 6)

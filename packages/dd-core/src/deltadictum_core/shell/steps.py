@@ -32,6 +32,11 @@ class Tree:
         except (OSError, ValueError):
             return []
 
+    def own_wrappers(self, cwd: str) -> list[list[str]]:
+        from deltadictum_core.shell.own_wrappers import named_wrappers
+
+        return named_wrappers(cwd)
+
 
 DISK = Tree()
 

@@ -57,7 +57,19 @@ def mask(text: str, special: bytes) -> bytes:
     return text.encode("ascii", "replace").translate(table) + b"\1"
 
 
-class Parser:
+class Bounded:
+    """Something that gives up on a line once it has done too much `work`, or gone too deep."""
+
+    work: int
+    depth: int
+
+    def spend(self, work: int = 1) -> None:
+        self.work -= work
+        if self.work < 0 or self.depth > MAX_DEPTH:
+            raise Unreadable
+
+
+class Parser(Bounded):
     """Parses one text. After a failure, `simple` still holds the simple commands it had met."""
 
     def __init__(self, text: str, work: int = MAX_WORK, depth: int = 0, offset: int = 0) -> None:
@@ -91,11 +103,6 @@ class Parser:
                 command.then = self.take(_SEPARATORS) if self.peek() in ";&|" else ""
                 if command.then in (";;", ";&", ";;&"):
                     self.at -= 2 if command.then.endswith("&") else 1
-
-    def spend(self) -> None:
-        self.work -= 1
-        if self.work < 0 or self.depth > MAX_DEPTH:
-            raise Unreadable
 
     def take(self, choices: tuple[str, ...]) -> str:
         for choice in choices:
@@ -152,7 +159,7 @@ class Parser:
             token = self.peek()
             if token in ("", "\n", ";", "|", ")") or (token == "`" and self.in_backticks):
                 return
-            if self.redirection(command, token):
+            if token[0] in "<>&0123456789" and self.redirection(command, token):
                 continue
             if token == "&" or command.kind:
                 return
@@ -187,8 +194,8 @@ class Parser:
             stop = self.stops.find(1, self.at)
             if stop > self.at:
                 word.parts.append((BARE, text[self.at : stop]))
-            self.at = stop
-            if not self.special(word, text[stop : stop + 1]):
+            self.at, char = stop, text[stop : stop + 1]
+            if char in " \n" or not self.special(word, char):
                 break
         if not word.parts:
             raise Unreadable

@@ -88,6 +88,10 @@ class _RecordedTree(Tree):
     def __init__(self, then: str, now: str, files: Iterable[str], tool_events: ToolEvents) -> None:
         self.then, self._now = then, now
         self._files, self._tool_events = set(files), tool_events
+        self._wrappers = DISK.own_wrappers(now)
+
+    def own_wrappers(self, cwd: str) -> list[list[str]]:
+        return self._wrappers
 
     def is_file(self, path: str) -> bool:
         name = _name(path, self.then)
@@ -104,7 +108,7 @@ class _RecordedTree(Tree):
 
     def call_events(self, call: RecordedCall, cwd: str) -> list[Event]:
         if call.command:
-            return self._inside(read_command(call.command, cwd, self), self.then)
+            return self._inside(read_command(call.command, cwd, self, keep=True), self.then)
         named = {key: path for key in _PATH_KEYS if isinstance(path := call.input.get(key), str)}
         moved = {key: self._moved(absolute(path, cwd)) for key, path in named.items()}
         folder = self._moved(cwd)

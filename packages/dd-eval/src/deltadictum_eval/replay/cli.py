@@ -22,7 +22,7 @@ from deltadictum_eval.replay.printing import print_replay
 from deltadictum_eval.replay.recording import SessionReader, SessionToReplay, trial_tasks
 from deltadictum_eval.suite.adopting import with_guide_adopted
 from deltadictum_eval.suite.loading import load_suite
-from deltadictum_eval.suite.model import Commit, InnerPath, Project, Text
+from deltadictum_eval.suite.model import Commit, InnerPath, Project, Suite, Text
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -47,6 +47,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 )
 @click.option(
     "--suite",
+    "suite_path",
     type=_FOLDER,
     metavar="DIR",
     help="A trial's suite, if it has moved; or one that names this repository's guide.",
@@ -65,7 +66,7 @@ def replay_command(
     named: tuple[Path, ...],
     memories: Path | None,
     recorded_root: str,
-    suite: Path | None,
+    suite_path: Path | None,
     guides: tuple[str, ...],
     whole: bool,
     as_json: bool,
@@ -80,6 +81,7 @@ def replay_command(
     folder = root.as_posix() if root else cwd
     found = named_recordings(named) if named else _own_recordings(folder)
     reader = SessionReader(folder, recorded_root and absolute(recorded_root, cwd))
+    suite = load_suite(suite_path) if suite_path else None
     adopted = _adopted_here(guides, root) if guides else _adopted_in(suite)
     result = replay(_recordings(found, reader, named, suite), root, memories, adopted)
     if as_json:
@@ -111,9 +113,9 @@ def _adopted_here(guides: Sequence[str], root: Path | None) -> Project:
     return with_guide_adopted(project)
 
 
-def _adopted_in(suite: Path | None) -> Project | None:
+def _adopted_in(suite: Suite | None) -> Project | None:
     """The suite's project, if it has only one and that names a guide."""
-    projects = load_suite(suite).projects if suite else ()
+    projects = suite.projects if suite else ()
     return projects[0] if len(projects) == 1 and projects[0].guide else None
 
 
@@ -127,7 +129,7 @@ def _own_recordings(root: str) -> list[Path]:
 
 
 def _recordings(
-    files: list[Path], reader: SessionReader, named: Sequence[Path], suite: Path | None
+    files: list[Path], reader: SessionReader, named: Sequence[Path], suite: Suite | None
 ) -> Iterator[SessionToReplay]:
     tasks = trial_tasks(files, suite)
     with output.progress("Replaying", len(files)) as advance:

@@ -1,13 +1,14 @@
 """What one session would have received from a set of memories."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from attrs import evolve, frozen
 
 from deltadictum_core.api.delivery import estimate_tokens
-from deltadictum_core.api.events import Call, failure_events
+from deltadictum_core.api.events import Call
 from deltadictum_core.api.index import CallScope, Index, SessionWork, decide
 from deltadictum_core.api.message import Ledger, Message, Told, hold_call
 from deltadictum_core.api.model import Memory, Problem, Settings, live_memories
@@ -29,6 +30,7 @@ class CompiledStore:
     topics: dict[str, str]
     limit: int
     root: Path | None
+    real_path: Callable[[str], str]
 
 
 def compile_memories(
@@ -43,7 +45,8 @@ def compile_memories(
         index = index_of(live, root)
     index.root = ""  # Today's files cannot say whether evidence was stale then.
     limit = min(settings.delivery_limit, CLAUDE_CODE_LIMIT)
-    return CompiledStore(index, {memory.id: memory.topic for memory in live}, limit, root)
+    real_path = cache(lambda path: real_name(root.as_posix(), path) if root else path)
+    return CompiledStore(index, {it.id: it.topic for it in live}, limit, root, real_path)
 
 
 def _with_sources(own: list[Memory], today: Sequence[Entry]) -> Iterator[Entry]:
@@ -136,13 +139,17 @@ class RecordedScope(CallScope):
         self, store: CompiledStore, step: ReplayStep, call: Call, work: SessionWork
     ) -> None:
         super().__init__(store.index, call, step.branch, cwd="/")
-        self._root, self.find_work = store.root, lambda _: work
+        self._store, self._step, self.find_work = store, step, lambda _: work
+
+    def command_line(self) -> str:
+        return self._step.command
 
     def real_path(self, path: str) -> str:
-        return real_name(self._root.as_posix(), path) if self._root else path
+        return self._store.real_path(path)
 
     def read(self, path: str) -> bytes | None:
-        return read_inside(self._root.as_posix(), path, JUDGED_FILE_BYTES) if self._root else None
+        root = self._store.root
+        return read_inside(root.as_posix(), path, JUDGED_FILE_BYTES) if root else None
 
 
 def _messages(
@@ -163,8 +170,8 @@ def _messages(
             with ledger:
                 ledger.end_reply(marked=True)
         calls = [Call(step.events, step.command)]
-        if step.outcome and store.index.header["on_failure"]:
-            calls.append(Call(failure_events(step.outcome)))
+        if step.failures and store.index.header["on_failure"]:
+            calls.append(Call(step.failures))
         for call in calls:
             decision = decide([RecordedScope(store, step, call, work)])
             if decision.hits or decision.findings:
@@ -174,8 +181,8 @@ def _messages(
                     message.fill(ledger, decision.hits, decision.findings, held)
                 memories = [part for part in message.told if part.type != "finding"]
                 yield message.text(), [_delivery(it, step, number, bool(held)) for it in memories]
-        work.changed |= dict.fromkeys(step.edited, number)
         if step.outcome and store.index.header["run_checks"]:
+            work.changed |= dict.fromkeys(step.edited, number)
             work.passed |= dict.fromkeys(passed_runs(store.index, calls[0], step.outcome), number)
 
 

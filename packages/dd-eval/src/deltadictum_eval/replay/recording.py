@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from attrs import Factory, evolve, frozen
 
-from deltadictum_core.api.events import CHANGES, Call, Event, Outcome
+from deltadictum_core.api.events import CHANGES, Call, Event, Outcome, failure_events
 from deltadictum_core.api.footprint import texts
 from deltadictum_core.api.system import DDError, absolute
 from deltadictum_core.api.transcripts import (
@@ -23,7 +23,7 @@ from deltadictum_core.api.transcripts import (
     text_in,
 )
 from deltadictum_eval.suite.loading import load_suite
-from deltadictum_eval.suite.model import Project, Task
+from deltadictum_eval.suite.model import Project, Suite, Task
 from deltadictum_eval.trial.results import Results
 from deltadictum_hooks.api import claude_code_events
 
@@ -47,6 +47,7 @@ class ReplayStep:
     command: str = ""
     branch: str | None = None
     outcome: Outcome | None = None
+    failures: list[Event] = Factory(list)
 
     @property
     def edited(self) -> set[str]:
@@ -126,18 +127,21 @@ def _steps(
 
 
 def _step(item: RecordedItem, events: list[Event]) -> ReplayStep | Compaction:
-    if isinstance(item, RecordedCall):
-        call = Call(events, item.command, item.tool)
-        outcome = Outcome(call, item.status, item.output) if item.ending == "ran" else None
-        return ReplayStep(
-            events, item.reply, item.agent, item.took_effect, item.command, item.branch, outcome
-        )
-    return (
-        item if isinstance(item, Compaction) else ReplayStep(events, item.reply, branch=item.branch)
+    if isinstance(item, Compaction):
+        return item
+    if isinstance(item, RecordedPrompt):
+        return ReplayStep(events, item.reply, branch=item.branch)
+    command, outcome = item.command, None
+    if item.ending == "ran":
+        outcome = Outcome(Call(events, command, item.tool), item.status, item.output)
+    # Asked now, while the shell reader still has this command's reading.
+    failures = failure_events(outcome) if outcome else []
+    return ReplayStep(
+        events, item.reply, item.agent, item.took_effect, command, item.branch, outcome, failures
     )
 
 
-def trial_tasks(files: Sequence[Path], suite: Path | None) -> dict[Path, tuple[Task, str]]:
+def trial_tasks(files: Sequence[Path], suite: Suite | None) -> dict[Path, tuple[Task, str]]:
     """For each file that is a trial's stream: its task, and the prompt as it was then."""
     folders = {folder: _tasks_in(folder, suite) for folder in {f.absolute().parent for f in files}}
     # A stream's name is its task, condition and repetition.
@@ -145,12 +149,12 @@ def trial_tasks(files: Sequence[Path], suite: Path | None) -> dict[Path, tuple[T
     return {file: task for file, task in found.items() if task}
 
 
-def _tasks_in(folder: Path, suite: Path | None) -> dict[str, tuple[Task, str]]:
+def _tasks_in(folder: Path, suite: Suite | None) -> dict[str, tuple[Task, str]]:
     results = Results(folder.parent)
     if results.stream_file("any").parent != folder or not results.exists():
         return {}
     trial = results.trial()
     if not suite and trial.suite and not Path(trial.suite).exists():
         raise DDError(f"The trial's suite was in {trial.suite}: say where it is now with --suite.")
-    tasks = load_suite(suite or trial.suite)
+    tasks = suite or load_suite(trial.suite)
     return {id: (tasks.task(id), card.prompt) for id, card in trial.tasks.items()}

@@ -4,7 +4,7 @@ It accepts more than PowerShell does, and gives operators no precedence: the rea
 the commands, and the values that are plain to see.
 """
 
-from deltadictum_core.shell.syntax import MAX_DEPTH, MAX_WORK, Unreadable, mask
+from deltadictum_core.shell.syntax import MAX_WORK, Bounded, Unreadable, mask
 
 # PowerShell takes typographic quotes, dashes and spaces for the plain ones.
 _PLAIN = str.maketrans(
@@ -49,7 +49,7 @@ class Node:
         self.redirections: list[tuple[str, str, Node]] = []
 
 
-class PowerShellParser:
+class PowerShellParser(Bounded):
     """Parses one text. After a failure, `simple` still holds the commands it had met."""
 
     def __init__(self, text: str, work: int = MAX_WORK, depth: int = 0) -> None:
@@ -60,11 +60,6 @@ class PowerShellParser:
         self.quoted_stops = mask(self.text, b'"$`')
         self.comments: list[tuple[int, int]] = []
         self.simple: list[Node] = []
-
-    def spend(self, work: int = 1) -> None:
-        self.work -= work
-        if self.work < 0 or self.depth > MAX_DEPTH:
-            raise Unreadable
 
     def ahead(self, size: int = 1) -> str:
         return self.text[self.at : self.at + size]
