@@ -103,9 +103,13 @@ def row(page, topic):
 
 
 def leave_by(page, key):
-    page.wait_for_load_state()
     with page.expect_navigation():
         page.keyboard.press(key)
+
+
+def follow(page, link):
+    with page.expect_navigation():
+        page.get_by_role("link", name=link).click()
 
 
 def expect_current(page, topic):
@@ -127,12 +131,16 @@ def told_at(project, path):
     return Agent(project).read(path).text
 
 
-def decide(page, key, notice):
+def expect_notice(page, text):
+    """A page shows before its scripts have run, so this waits for them too."""
+    expect(page.get_by_role("status")).to_contain_text(text)
     page.wait_for_load_state()
+
+
+def decide(page, key, notice):
     with page.expect_navigation(url="**notice=*"):
         page.keyboard.press(key)
-    page.wait_for_load_state()
-    expect(page.get_by_role("status")).to_contain_text(notice)
+    expect_notice(page, notice)
 
 
 def test_accepting_a_candidate(page, project, worker):
@@ -140,7 +148,7 @@ def test_accepting_a_candidate(page, project, worker):
     assert told_at(project, "src/store.py") == ""
 
     page.reload()
-    page.get_by_role("link", name="Start reviewing").click()
+    follow(page, "Start reviewing")
     page.get_by_role("article").get_by_role("button", name="Accept").click()
 
     expect(page.get_by_text("Every queue is clear")).to_be_visible()
@@ -152,17 +160,15 @@ def test_editing_a_trigger_with_its_dry_run(page, project, agent):
     for touch in ("read src/store.py", "edit src/store.py", "read tests/test_store.py"):
         record(project, touch)
     page.goto("/memory/a-x")
-    page.get_by_role("link", name="Edit").click()
+    follow(page, "Edit")
     dry_run = page.get_by_role("complementary", name="Dry run")
     expect(dry_run).to_contain_text("Would have fired in 1 of 3")
-    page.wait_for_load_state()
 
     page.get_by_label("Paths", exact=True).fill("src/*.py")
 
     expect(dry_run).to_contain_text("Would have fired in 2 of 3")
     assert agent.read("src/store.py").text == ""
-    page.keyboard.press("Control+Enter")
-    expect(page.get_by_role("status")).to_contain_text("Saved a/x")
+    decide(page, "Control+Enter", "Saved a/x")
     assert agent.read("tests/test_store.py").text == ""
     assert "Title of a/x" in agent.read("src/store.py").text
 
@@ -186,11 +192,11 @@ def test_undoing_an_archive(page, project, agent):
     page.goto("/memory/a-x")
 
     page.get_by_role("button", name="Archive").click()
-    expect(page.get_by_role("status")).to_contain_text("Archived a/x")
+    expect_notice(page, "Archived a/x")
     assert agent.read("tests/test_store.py").text == ""
     page.get_by_role("button", name="Undo").click()
 
-    expect(page.get_by_role("status")).to_contain_text("Undone")
+    expect_notice(page, "Undone")
     assert "Title of a/x" in agent.read("tests/test_store.py").text
 
 
@@ -199,8 +205,7 @@ def test_clearing_a_queue_with_the_keyboard_alone(page, project):
         project.remember(f"k/{name}", status="candidate")
     page.reload()
 
-    with page.expect_navigation():
-        page.keyboard.press("q")
+    leave_by(page, "q")
     page.keyboard.press("j")
     decide(page, "r", "Rejected k/b")
     decide(page, "a", "Accepted k/c")
@@ -326,7 +331,10 @@ def test_the_form_takes_what_people_type_and_saves_it_once(page, project):
     page.keyboard.press("Control+Enter")
     expect(page.locator('[data-faults="triggers[0]"]')).to_contain_text("Is empty")
 
-    page.get_by_role("button", name="Add evidence").click()
+    # The typing comes before the server's answer, which replaces the form.
+    page.get_by_role("button", name="Add evidence").evaluate(
+        "button => { button.click(); button.form.elements.title.value = 'Typed meanwhile'; }"
+    )
     field(page, "evidence[0].path").fill(str(project.root / "src/store.py"))
     field(page, "evidence[0].lines").fill("the top")
     field(page, "triggers[0].symbols").fill("open_store, close_store")
@@ -344,8 +352,9 @@ def test_the_form_takes_what_people_type_and_saves_it_once(page, project):
     field(page, "evidence[0].lines").fill("[4, 5]")
     page.get_by_role("button", name="Save").dblclick()
 
-    expect(page.get_by_role("status")).to_contain_text("Added tax/rounding")
+    expect_notice(page, "Added tax/rounding")
     [memory] = project.dd_json("list", "--all")
+    assert memory["title"] == "Typed meanwhile"
     assert memory["triggers"][0]["symbols"] == ["open_store", "close_store"]
     assert memory["triggers"][0]["paths"] == ["src/*.{py,pyi}", "tests/"]
     assert [memory["evidence"][0][key] for key in ("path", "lines")] == ["src/store.py", [4, 5]]
@@ -381,7 +390,8 @@ def test_a_draft_outlives_a_restart_of_the_server(browser, project):
     with running_ui(project, cold=True) as first, tab(browser, first) as page:
         page.goto("/new")
         fill_in(page, "tax/rounding", **{"triggers[0].paths": "src/"})
-        expect(page.locator("#dry-run")).to_contain_text("Never the total")
+        # A dry run that was still to come would find no server, and the browser would complain.
+        expect(page.locator("#dry-run")).to_have_attribute("aria-busy", "false")
         first.kill()
         first.wait()
         port = first.origin.rpartition(":")[2]
@@ -420,11 +430,10 @@ def test_each_request_has_its_own_answer_and_an_edit_ends_a_revision(page, proje
     page.goto("/queue/requests")
 
     page.keyboard.press("x")
-    with page.expect_navigation():
-        page.keyboard.press("a")
+    leave_by(page, "a")
     expect(page.get_by_role("alert")).to_contain_text("grant one on its own")
     page.get_by_role("button", name="Grant: dispute it until it is revised").click()
-    expect(page.get_by_role("status")).to_contain_text("Granted")
+    expect_notice(page, "Granted")
     assert stored(file)["status"] == "contested"
 
     leave_by(page, "e")
@@ -448,6 +457,7 @@ def test_only_keep_both_answers_duplicates_and_it_answers_nothing_else(page, pro
     names = pair.locator(".diff b").all_inner_texts()
     expect(pair.get_by_role("button", name="Archive")).to_contain_text(names)
     expect(page.locator("del, ins")).to_have_count(0)
+    page.keyboard.type("x1x")  # With one ticked, a key that is for the current pair does nothing.
     decide(page, "2", f"Archived {names[1]}")
     decide(page, "u", "Undone")
     for _ in range(page.get_by_role("article").count()):

@@ -54,7 +54,7 @@ def sources(project):
 
 def test_a_new_memory_is_delivered_and_can_be_undone(project, person, agent):
     page = person.press(person.open("/new"), "Add evidence", TYPED)
-    page = person.press(page, "Save", {"evidence[0].path": "src/a.py", "evidence[0].lines": "1-2"})
+    page = person.press(page, "Save", {"evidence[0].path": "src/a.py:1-2"})
 
     stored = project.dd_json("show", "tax/rounding")
     assert stored["triggers"][0]["paths"] == ["src/*.py", "lib/{a,b}.py"]
@@ -88,6 +88,7 @@ def test_what_only_the_project_can_refuse_stands_beside_its_field_too(project, p
     for typed, field, words in (
         ({"evidence[0].path": "../a.py"}, "evidence[0].path", "not a file of this project"),
         ({"evidence[0].lines": "7-9"}, "evidence[0].lines", "ends at line 2"),
+        ({"triggers[0].paths": "", "triggers[0].commands": "make"}, "triggers[0].on", "run"),
         ({"topic": "tax/taken"}, "topic", "already has a live memory"),
         (check | {"check.if_content": "a"}, "check.examples", "Needs both"),
         (
@@ -165,7 +166,8 @@ def test_commas_part_entries_except_where_they_belong_to_one(project, person):
     project.remember("a/x", triggers=[{"on": ["failure"], "paths": ["a,b.txt"]}])
     typed = {
         "triggers[0].paths": f"a,b.txt\r\nsrc/{{a,{{b,c}}}}.py,{project.root}/docs/",
-        "triggers[0].commands": "make, cut -d, -f1, gh pr view --json title,body",
+        "triggers[0].commands": "git add,git push\r\nmake, cut -d, -f1, gh pr view --json a,b",
+        "triggers[0].symbols": '["open", "close"]\r\n`flush`',
         "triggers[0].output": "sorry, try again",
     }
 
@@ -174,7 +176,8 @@ def test_commas_part_entries_except_where_they_belong_to_one(project, person):
     assert project.dd_json("show", "a/x")["triggers"][0] == {
         "on": ["failure"],
         "paths": ["a,b.txt", "src/{a,{b,c}}.py", "docs/"],
-        "commands": ["make", "cut -d, -f1", "gh pr view --json title,body"],
+        "commands": ["git add", "git push", "make", "cut -d, -f1", "gh pr view --json a,b"],
+        "symbols": ["open", "close", "flush"],
         "output": ["sorry, try again"],
     }
 

@@ -189,14 +189,26 @@ def test_a_hub_is_narrowed_as_suggested(project, person):
 
 
 def test_an_ignored_check_waits_until_reviewed(project, person):
-    remember_earlier(project, "a/x", check=CHECK)
+    overdue = [{"kind": "date", "date": "2020-01-01"}]
+    remember_earlier(project, "a/x", check=CHECK, revisit_when=overdue)
     for _ in range(3):
         record(project, "read tests/a.py", activity=[told("a/x", "finding")])
 
     page = person.open("/queue/ignored")
 
-    assert "3 followed by no change" in page.text
+    assert "3 followed by no change" in page.text and "Due on 2020-01-01" in page.text
     assert person.press(page, "Mark reviewed").count("ignored") == 0
+
+
+def test_a_file_watched_by_hand_shows_what_changed_since_its_memorys_commit(project, person):
+    project.write("Makefile", "old\n")
+    project.remember("a/x", revisit_when=[{"kind": "file_changed", "path": "Makefile"}])
+    project.commit()
+    project.write("Makefile", "new\n" * 500)
+
+    text = person.open("/queue/stale").text
+
+    assert "1old 1new" in text and "101 more lines" in text
 
 
 def test_a_json_memory_keeps_its_page_when_it_becomes_toml(project, person):

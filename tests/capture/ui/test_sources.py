@@ -5,6 +5,7 @@ import tomllib
 import pytest
 import tomli_w
 
+from tests.support.acting import Actor
 from tests.support.project import memory_data
 
 SAME = {"title": "Carts expire", "body": "A nightly job deletes carts after fourteen days."}
@@ -36,7 +37,7 @@ def test_each_memory_names_its_source_and_a_packs_copy_cannot_be_changed(folders
     files = {name: remember(at, f"from/{name.split()[0]}") for name, at in folders.items()}
     before = files["pack style"].read_bytes()
     listing = person.open("/memories")
-    assert all(f"active {name}" in listing.text for name in folders if name != "project")
+    assert all(f"/{it.split()[0]} {it}" in listing.text for it in folders if it != "project")
 
     page = person.open(link := address(listing, "memory", "pack%20"))
     assert "pack off from/pack" in page.text and not page.forms
@@ -73,6 +74,36 @@ def test_a_packages_memory_is_edited_with_its_own_paths(folders, person):
 
     assert "Retitled" in page.text and "web/src/a.ts" in page.text
     assert "web/" not in file.read_text() and "Retitled" not in own.read_text()
+
+
+def test_what_an_agent_did_to_a_packages_memory_is_shown_and_taken_back(project, folders, person):
+    file = remember(folders["package web"], "from/package", paths=["src/*.ts"], body="On Windows.")
+    project.write("web/.dd/memories/other.toml", tomli_w.dumps(memory_data("from/other")))
+    before, agent = file.read_bytes(), Actor(project)
+    agent.writes("web/.dd/memories/rule.toml", file.read_text().replace("Windows", "macOS"))
+
+    page = person.open("/queue/unreviewed")
+    assert "<del>Windows</del>" in page.html and page.html.count("<del>") == 1
+    person.press(page, "Put it back")
+    assert file.read_bytes() == before
+
+    agent.runs("rm web/.dd/memories/rule.toml")
+    person.press(person.open("/queue/removed"), "Restore")
+    assert file.read_bytes() == before
+
+
+def test_a_personal_memory_stays_personal_when_its_file_goes(project, folders, person):
+    file = remember(folders["personal"], "mine/x")
+    editor = person.open("/edit/personal:rule.toml")
+    file.unlink()
+
+    refused = person.press(editor, "Save", {"triggers[0].paths": f"{project.root}/web/"})
+    page = person.press(refused, "Save")
+
+    assert "[PERSONAL] [TRAP] Title of mine/x" in page.text
+    [saved] = folders["personal"].glob("*.toml")
+    assert tomllib.loads(saved.read_text())["triggers"][0]["paths"] == ["web/"]
+    assert not list(folders["project"].iterdir())
 
 
 def test_keeping_a_personal_duplicate_writes_nothing_in_the_repository(folders, person):

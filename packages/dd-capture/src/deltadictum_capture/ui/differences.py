@@ -51,7 +51,8 @@ def _text(value: object) -> str:
         return "\n".join(f"{key}: {_text(value[key])}" for key in keys if value[key])
     if isinstance(value, list):
         tables = any(isinstance(item, dict) for item in value)
-        return ("\n\n" if tables else ", ").join(map(_text, value))
+        are_lines = all(isinstance(item, int) for item in value)
+        return ("\n\n" if tables else "-" if are_lines else ", ").join(map(_text, value))
     return "yes" if value is True else str(value or "")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from deltadictum_capture.ui.form import KEYS
+from deltadictum_capture.ui.form import FIRST_TICKED, KEYS
 from deltadictum_capture.ui.typed import LINES_WANTED
 from deltadictum_core.api import lint
 from deltadictum_core.api.lint import Context
@@ -43,6 +43,7 @@ _EMPTY_TRIGGER = (
     "is empty, so it would fire at every such event; fill in a field, or write `**` in Paths for "
     "every file"
 )
+_EVENT_OF = {"output": "failure", "tools": "tool", "commands": "run"}
 
 
 @frozen
@@ -91,7 +92,7 @@ def _judge(data: dict[str, Any], old: Memory | None, context: Context) -> Draft:
         evolve(problem, severity="warning") if untouched else _as_refusal(problem)
         for problem in lint.bad_checks(entry, context)
     ]
-    for rule in (_empty_triggers, _taken_topic, _uncitable, _watched_outside):
+    for rule in (_overlooked, _taken_topic, _uncitable, _watched_outside):
         problems += rule(memory, old, context)
     refused = {problem.field for problem in problems if problem.severity == "error"}
     return Draft(memory, [p for p in problems if p.severity == "error" or p.field not in refused])
@@ -127,11 +128,17 @@ def _in_plain_words(problem: Problem) -> Problem:
     return evolve(problem, message=plain or problem.message)
 
 
-def _empty_triggers(memory: Memory, old: Memory | None, context: Context) -> Iterator[Problem]:
-    """A file may have one on purpose. In a form it is a field that was overlooked."""
+def _overlooked(memory: Memory, old: Memory | None, context: Context) -> Iterator[Problem]:
+    """A file may have such a trigger on purpose. In a form, a field or a tick was overlooked."""
     for number, trigger in enumerate(memory.triggers):
-        if not trigger.conditions and not (old and trigger in old.triggers):
+        if old and trigger in old.triggers:
+            continue
+        if not trigger.conditions:
             yield Problem("", 1, f"triggers[{number}]", _EMPTY_TRIGGER)
+        needed = [event for key, event in _EVENT_OF.items() if key in trigger.conditions]
+        if needed and list(trigger.on) == FIRST_TICKED and not trigger.paths:
+            message = f"has only events of files; tick `{needed[0]}` for what is filled in"
+            yield Problem("", 1, f"triggers[{number}].on", message)
 
 
 def _taken_topic(memory: Memory, old: Memory | None, context: Context) -> Iterator[Problem]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -11,8 +10,9 @@ from attrs import frozen
 
 from deltadictum_capture.ui.excerpts import clipped, is_binary
 from deltadictum_capture.ui.state import State
-from deltadictum_core.api.delivery import FILE_BYTES
-from deltadictum_core.api.model import Evidence
+from deltadictum_core.api import git
+from deltadictum_core.api.delivery import FILE_BYTES, citation
+from deltadictum_core.api.model import Evidence, Revisit
 from deltadictum_core.api.store import (
     CitedVersion,
     Entry,
@@ -23,7 +23,7 @@ from deltadictum_core.api.store import (
     stale_evidence,
     text_lines,
 )
-from deltadictum_core.api.system import read_inside
+from deltadictum_core.api.system import count, read_inside
 
 _MOST_LINES, _AROUND = 400, 3
 
@@ -59,8 +59,17 @@ def evidence_changes(state: State, entry: Entry) -> list[EvidenceChange]:
         if item in stale
     ]
     watched = [each for each in due_revisits(state.root, entry) if each.kind == "file_changed"]
-    items = [Evidence("file", each.description, each.path, sha256=each.sha256) for each in watched]
+    items = [_as_evidence(state.root, entry, each) for each in watched]
     return changes + [_change(state, -1, item, answerable=False) for item in items]
+
+
+def _as_evidence(root: Path, entry: Entry, watched: Revisit) -> Evidence:
+    """One that was written by hand has no hash, and counts from its memory's last commit."""
+    sha256, path = watched.sha256, watched.path or ""
+    if sha256 is None:
+        last = git.git_text(root, "--literal-pathspecs", "rev-list", "-1", "HEAD", "--", entry.path)
+        sha256 = citation(git.read_checked_out(root, [last], [path])[0].get(path, b""), None)[0]
+    return Evidence("file", watched.description, path, sha256=sha256)
 
 
 def _change(state: State, number: int, item: Evidence, *, answerable: bool) -> EvidenceChange:
@@ -106,10 +115,15 @@ def _version(
 def _diff(then: CitedVersion, now: list[str], lines: tuple[int, int] | None) -> list[Line]:
     old = text_lines(then.content)
     if then.lines is None:
-        return list(islice(_diff_lines(old, 1, now, 1, _AROUND), _MOST_LINES))
+        return _cut_short(list(_diff_lines(old, 1, now, 1, _AROUND)))
     (was, until), (first, last) = then.lines, lines or (1, 0)
     diff = _diff_lines(old[was - 1 : until], was, now[first - 1 : last], first, _MOST_LINES)
-    return list(islice(diff, _MOST_LINES))
+    return _cut_short(list(diff))
+
+
+def _cut_short(diff: list[Line]) -> list[Line]:
+    more = len(diff) - _MOST_LINES
+    return [*diff[:_MOST_LINES], (None, count(more, "more line"), "")] if more > 0 else diff
 
 
 def _diff_lines(old: list[str], was: int, new: list[str], now: int, around: int) -> Iterator[Line]:

@@ -12,7 +12,7 @@ from typing import Any
 
 from starlette.datastructures import ImmutableMultiDict
 
-from deltadictum_capture.ui.typed import as_range, entries_of, from_root
+from deltadictum_capture.ui.typed import as_range, entries_of, from_root, with_lines_apart
 from deltadictum_core.api.footprint import texts
 from deltadictum_core.api.model import (
     FORM_ALLOWS,
@@ -58,8 +58,9 @@ _FORM_TITLES: dict[CheckForm, str] = {
     "companion": "Asks for other files to change",
     "must_run": "Asks for a command to have passed",
 }
+FIRST_TICKED = ["read", "edit", "write"]
 _BLANK_ROWS: dict[str, dict[str, Any]] = {
-    "triggers": {"on": ["read", "edit", "write"]},
+    "triggers": {"on": FIRST_TICKED},
     "evidence": {"type": "file"},
     "revisit_when": {"kind": "date"},
 }
@@ -147,6 +148,7 @@ def has_check(form: Form) -> bool:
 
 def data_of(form: Form, root: Path) -> dict[str, Any]:
     """The keys of a memory's file, for the model to judge. Its paths start at `root`."""
+    form = form | {"evidence": list(map(with_lines_apart, form["evidence"]))}
     data = {key: form[key] for key in (*TEXTS, "hold")}
     data |= {part: [_table(row, root) for row in form[part]] for part in PARTS}
     for trigger, row in zip(data["triggers"], form["triggers"], strict=True):

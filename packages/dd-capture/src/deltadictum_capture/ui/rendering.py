@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from attrs import evolve
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import HTMLResponse, Response
@@ -21,7 +22,7 @@ from deltadictum_capture.ui.queues import QUEUES
 from deltadictum_core.api.adopting import tokens_of
 from deltadictum_core.api.delivery import label, spell_out
 from deltadictum_core.api.model import Memory, to_data
-from deltadictum_core.api.sources import PROJECT
+from deltadictum_core.api.sources import placed_in_project
 from deltadictum_core.api.store import Entry, before_rewrite
 from deltadictum_core.api.system import count
 
@@ -78,8 +79,9 @@ def _key(entry: Entry) -> str:
 
 
 def _before_rewrite(root: Path, entry: Entry) -> Memory | None:
-    before = before_rewrite(root, entry) if entry.source == PROJECT else None
-    return before[0] if before else None
+    in_its_store = evolve(entry, memory=entry.written or entry.memory)
+    before = before_rewrite(entry.source.store_root(root), in_its_store)
+    return placed_in_project(before[0], entry.source, root) if before else None
 
 
 def _handle(entry: Entry) -> str:

@@ -14,7 +14,7 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
@@ -200,9 +200,11 @@ def create_app(root: Path) -> Starlette:
         return Route(path, endpoint, methods=[method])
 
     static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    # A browser that leaves the editor drops its dry run, which is no fault to print.
+    expected = (HTTPException, DDError, ClientDisconnect)
     return Starlette(
         routes=[*(route(*each) for each in _ROUTES), static],
-        exception_handlers=dict.fromkeys((HTTPException, DDError, Exception), _failure),
+        exception_handlers=dict.fromkeys((*expected, Exception), _failure),
     )
 
 

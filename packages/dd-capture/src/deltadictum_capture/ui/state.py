@@ -46,12 +46,17 @@ class ProjectStamps:
     days: tuple[datetime.date, datetime.date]
 
 
-def project_stamps(root: Path, snapshot: Snapshot) -> ProjectStamps:
+def removed_by_agents(store: CombinedStore, snapshot: Snapshot) -> list[Entry]:
+    # `removed` lists every folder of memories again, which one large store would feel.
+    return store.removed() if store.packages else removed_entries(store.root, snapshot)
+
+
+def project_stamps(store: CombinedStore, snapshot: Snapshot) -> ProjectStamps:
     watched = {path for entry in snapshot.live for path in watched_paths(entry.memory)}
-    place = root.as_posix()
+    root, place = store.root, store.root.as_posix()
     return ProjectStamps(
         files=git.project_files(root),
-        removed=removed_entries(root, snapshot),
+        removed=removed_by_agents(store, snapshot),
         head=git.commit_named(root, "HEAD"),
         stamps={path: system.stamp(system.inside(place, path) or "") for path in watched},
         sessions=(last_finished(root), frozenset((f.key, f.stamp) for f in session_folders(root))),
@@ -216,9 +221,9 @@ class Watcher:
             self._store.look_for_packages()
         snapshot, state = self._store.load(), self._state
         if state and resting:
-            on_disk = evolve(state.on_disk, removed=removed_entries(self._store.root, snapshot))
+            on_disk = evolve(state.on_disk, removed=removed_by_agents(self._store, snapshot))
         else:
-            on_disk = project_stamps(self._store.root, snapshot)
+            on_disk = project_stamps(self._store, snapshot)
         if state is None:
             state = self._state = self._work_out(snapshot, on_disk, None)
             gc.freeze()  # Or each full collection walks every memory, and stalls a page.

@@ -13,6 +13,7 @@ from deltadictum_capture.ui.actions import ACTIONS, Choice
 from deltadictum_capture.ui.links import exactly
 from deltadictum_capture.ui.notices import Notice, Receipts, notice_of
 from deltadictum_capture.ui.request import PageRequest
+from deltadictum_capture.ui.state import removed_by_agents
 from deltadictum_core.api import review
 from deltadictum_core.api.sources import Source
 from deltadictum_core.api.store import (
@@ -21,7 +22,6 @@ from deltadictum_core.api.store import (
     Receipt,
     Snapshot,
     Transaction,
-    removed_entries,
     transaction,
 )
 from deltadictum_core.api.system import DDError, count
@@ -45,7 +45,7 @@ def change(request: PageRequest) -> Response:
 
 def _carry_out(request: PageRequest, name: str, part: str, handles: list[str]) -> Notice:
     snapshot = request.memories.load()
-    removed = removed_entries(request.memories.root, snapshot)
+    removed = removed_by_agents(request.memories, snapshot)
     snapshot = Snapshot((*snapshot.entries, *removed))
     chosen: defaultdict[Source, list[Choice]] = defaultdict(list)
     for row in handles:

@@ -1,6 +1,7 @@
 """Writing a memory and changing one. Whatever goes wrong, the form comes back as it was typed."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, get_args
 
 from attrs import evolve
@@ -30,9 +31,9 @@ from deltadictum_core.api.model import (
     to_toml,
 )
 from deltadictum_core.api.review import TopicTaken
-from deltadictum_core.api.sources import PROJECT, placed_in_project
+from deltadictum_core.api.sources import PERSONAL, PROJECT, Source, placed_in_project
 from deltadictum_core.api.store import ChangedMeanwhile, Entry
-from deltadictum_core.api.system import DDError
+from deltadictum_core.api.system import DDError, top_level
 
 
 def show(request: PageRequest) -> Response:
@@ -58,17 +59,28 @@ def _as_written(entry: Entry) -> Memory:
     return entry.written or entry.memory
 
 
+def _source(request: PageRequest, entry: Entry | None) -> Source:
+    """A form remembers it, or a personal memory whose file went would be saved in the project."""
+    if entry:
+        return entry.source
+    named = (s for s in (*request.memories.sources, PERSONAL) if s.label == request.field("source"))
+    return next(named, PROJECT)
+
+
 def _read(
     request: PageRequest, entry: Entry | None, form: Form
 ) -> tuple[dict[str, Any], Memory | None, Context]:
     """What a draft is judged by: its keys, the saved memory, and the store that it belongs to."""
-    source = entry.source if entry else PROJECT
+    source = _source(request, entry)
     store, coverage = request.memories.store_of(source), request.state.coverage
     coverage = Coverage.of(store.root) if source.kind == "package" else coverage
     # Loading lists the folder again, which a large store would feel at every keystroke.
-    snapshot = request.state.snapshot if request.memories.sources == [PROJECT] else store.load()
+    snapshot = request.state.snapshot if request.memories.sources == [source] else store.load()
     context = Context(store.root, snapshot, coverage)
-    return forms.data_of(form, store.root), _as_written(entry) if entry else None, context
+    start = store.root
+    if source == PERSONAL:
+        start = Path(top_level(request.state.root.as_posix()) or request.state.root)
+    return forms.data_of(form, start), _as_written(entry) if entry else None, context
 
 
 def _narrowed(request: PageRequest, memory: Memory) -> Memory:
@@ -85,6 +97,8 @@ def submit(request: PageRequest) -> Response:
     try:
         entry = exactly(request.state.snapshot, request.name) if request.name else None
     except DDError as error:
+        if op == "preview":
+            return request.render("dry_run", **_trial(request, None, form))
         gone = f"{error}. Its file was removed or damaged meanwhile; saving makes a new memory."
         return _page(request, None, form, 409, [Problem("", 1, "", gone)])
     entry = _editable(request, entry) if entry else None
@@ -103,13 +117,14 @@ def _trial(request: PageRequest, entry: Entry | None, form: Form) -> dict[str, A
     state, draft = request.state, judge_for_trial(*_read(request, entry, form))
     if draft.memory is None:
         return {"problems": draft.problems, "run": None}
-    memory = placed_in_project(draft.memory, entry.source if entry else PROJECT, state.root)
+    source = _source(request, entry)
+    memory = placed_in_project(draft.memory, source, state.root)
     arriving = evolve(memory, review=Review(reviewed=Mark("person")))
     return {
         "problems": draft.problems,
         "tried": memory,
         "run": dry_run(state, memory, entry.memory if entry else None),
-        "delivery": preview_of(arriving, state.context),
+        "delivery": preview_of(arriving, source, state.context),
     }
 
 
@@ -119,7 +134,7 @@ def _save(request: PageRequest, entry: Entry | None, form: Form, version: str) -
     draft = judge_draft(*_read(request, entry, form))
     if draft.memory is None or draft.errors:
         return _page(request, entry, form, 422, draft.problems)
-    source = entry.source if entry else PROJECT
+    source = _source(request, entry)
     store = request.memories.store_to_change(source)
     try:
         if entry:
@@ -167,6 +182,7 @@ def _page(
         "editor",
         status,
         entry=entry,
+        source=_source(request, entry),
         form=form,
         version=request.fields.get("version", entry.version if entry else ""),
         back=local(request.field("back")) if request.field("back") else "",

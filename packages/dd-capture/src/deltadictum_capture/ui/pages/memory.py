@@ -11,7 +11,7 @@ from deltadictum_core.api.events import Event
 from deltadictum_core.api.lint import Context, lint_entry
 from deltadictum_core.api.model import Mark, Memory, Trigger, load_settings, to_data
 from deltadictum_core.api.review import Item
-from deltadictum_core.api.sources import PROJECT
+from deltadictum_core.api.sources import PROJECT, Source
 from deltadictum_core.api.store import Entry, compile_memory, detail, noted
 
 _MARKS = ("accepted", "reviewed", "disputed", "rejected", "archived")
@@ -31,7 +31,7 @@ def show(request: PageRequest) -> Response:
     return request.render(
         "memory",
         entry=entry,
-        delivery=preview_of(arriving, state.context),
+        delivery=preview_of(arriving, entry.source, state.context),
         muted=memory.topic in load_settings(state.root).muted,
         waits=waits,
         # The queues already speak of the others.
@@ -79,8 +79,10 @@ class Preview:
     tokens: int
 
 
-def preview_of(memory: Memory, context: Context) -> Preview:
-    text = render(compile_memory(memory, context.root))
+def preview_of(memory: Memory, source: Source, context: Context) -> Preview:
+    compiled = compile_memory(memory, context.root)
+    compiled.source_label = "" if source == PROJECT else source.label
+    text = render(compiled)
     return Preview(heading(_place(memory, context)), text, CLOSING, estimate_tokens(text))
 
 

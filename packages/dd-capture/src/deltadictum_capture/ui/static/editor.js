@@ -69,7 +69,14 @@ form.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (sending) return;
   sending = true;
-  const answer = await post(typed(), event.submitter?.value ?? "save");
+  clearTimeout(timer);
+  const op = event.submitter?.value ?? "save";
+  let sent, answer;
+  // The answer replaces the form, so it must have what was typed while it was on its way.
+  do {
+    sent = String(typed());
+    answer = await post(typed(), op);
+  } while (/^(try|add|remove)/.test(op) && sent !== String(typed()));
   if (answer?.redirected) {
     dropDraft();
     location.assign(answer.url);
@@ -85,6 +92,7 @@ form.addEventListener("input", ({ target }) => {
   target.removeAttribute("aria-invalid");
   byId(`${target.name}-faults`)?.replaceChildren();
   byId("dry-run").setAttribute("aria-busy", "true");
+  latest++;
   clearTimeout(timer);
   timer = setTimeout(refresh, PAUSE_MILLISECONDS);
 });

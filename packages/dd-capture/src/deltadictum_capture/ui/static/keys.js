@@ -37,6 +37,8 @@ function press(key, event) {
   const row = catchUp() ? undefined : currentRow();
   const ticked = boxes.some((box) => box.checked);
   const control = (ticked && inBulk) || row?.querySelector(selector) || ofPage;
+  // While some are ticked, a decision is about those or about none.
+  if (ticked && control !== inBulk && control?.matches("[name=do]")) return;
   if (control?.matches("[data-submits]")) {
     event.preventDefault();
     control.focus();
