@@ -163,6 +163,7 @@ def test_a_commit_on_a_branch_that_the_agent_left_is_judged(project, agent, in_o
         "git pull --squash . other",
         "git checkout other -- src",
         "git restore --source=other src/a.py",
+        "git -c alias.take=checkout take other -- src",
         "git cherry-pick -n other",
         "git show other:src/a.py > src/a.py",
     ],
@@ -326,16 +327,53 @@ def test_each_of_two_sessions_hears_of_its_own_findings_and_no_others(project, a
     assert checkout.heard > 5
 
 
-def test_a_person_works_on_while_the_agent_waits_or_looks(project, agent):
-    waits = ("sleep 60", "gh run watch 7 | tail", "git -C . status && git fetch", "curl -s x/up")
-    for number, command in enumerate(waits):
+def test_a_person_works_on_during_a_call_that_cannot_write_their_file(project, agent):
+    commands = (
+        "sleep 60; gh run watch 7 | tail; curl -s x/up; timeout 9 docker compose logs -f 2>&1",
+        "git -C . status && git fetch && git stash list && git diff > out.patch",
+        "mkdir -p out && cp README out/ && sed -i s/a/b/ out/README && rm -f x.tmp",
+    )
+    for number, command in enumerate(commands):
         with agent.running(command):
             project.write(f"src/person{number}.py", "print(1)\n")
     with agent.calling("mcp__linear__get_issue", id="7"):
         project.write("src/person.py", "print(1)\n")
-    with agent.running("sleep 1; ./generate"):
-        project.write("src/made.py", "print(1)\n")
-    assert places(agent.stop()) == ["src/made.py:1"]
+    assert agent.stop().output == {}
+
+
+def test_a_command_that_may_write_more_than_it_spells_out_answers_for_it(project, agent):
+    project.write("old/b.py")
+    commands = ("sleep 1; ./generate", "npm run date", 'gh api x > "$OUT"', "cp -r old src/new")
+    commands += ("sed -i s/a/b/ $(./list)", "cd $DIR && echo x > a.py")
+    for number, command in enumerate(commands):
+        with agent.running(command):
+            project.write(f"src/made{number}.py", "print(1)\n")
+    assert places(agent.stop()) == [f"src/made{number}.py:1" for number in range(len(commands))]
+
+
+def test_a_named_file_is_the_agents_through_a_link_and_after_a_failure(project, agent):
+    (project.root / "link.py").symlink_to("src/a.py")
+    agent.appends("link.py", "print(2)\n")
+    call = {"tool_name": "Bash", "tool_input": {"command": "echo 'print(1)' > src/b.py; false"}}
+    agent.send("PreToolUse", tool_use_id="one", **call)
+    project.write("src/b.py", "print(1)\n")
+    agent.send("PostToolUseFailure", tool_use_id="one", error="Exit code 1", **call)
+    assert places(agent.stop()) == ["src/a.py:4", "src/b.py:1"]
+
+
+def test_old_findings_stay_old_when_the_agent_moves_a_check_with_its_files(project, agent):
+    agent.runs("git mv src lib && echo 'print(2)' >> lib/a.py")
+    project.remember("style/no-print", triggers=NEVER, check=NO_PRINT | {"paths": ["lib/**"]})
+    project.dd("compile")
+    assert places(agent.stop()) == ["lib/a.py:4"]
+
+
+def test_the_person_hears_of_what_the_agent_writes_after_it_was_sent_back(project, agent):
+    agent.writes("src/b.py", "print(1)\n")
+    assert places(agent.stop()) == ["src/b.py:1"]
+    agent.appends("src/b.py", "print(2)\n")
+    reply = agent.stop(again=True)
+    assert (reply.text, re.findall(r"src/\S+", reply.notice)) == ("", ["src/b.py:2"])
 
 
 def test_a_formatter_or_a_move_does_not_make_a_persons_lines_the_agents(project, agent):

@@ -1,6 +1,12 @@
 """Running checks on a change to many files."""
 
-from deltadictum_core.checks.changes import ChangeSet, judge_changes, judge_files, read_judged
+from deltadictum_core.checks.changes import (
+    ChangeSet,
+    judge_changes,
+    judge_files,
+    pair_renames,
+    read_judged,
+)
 from deltadictum_core.checks.companions import ChangedFiles, wanted_companions
 from deltadictum_core.checks.comparisons import WorkTreeChanges
 
@@ -10,6 +16,7 @@ __all__ = [
     "WorkTreeChanges",
     "judge_changes",
     "judge_files",
+    "pair_renames",
     "read_judged",
     "wanted_companions",
 ]

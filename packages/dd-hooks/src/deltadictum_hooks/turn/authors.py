@@ -139,7 +139,7 @@ class Authors:
     def _copied_from(self, path: str, at: int, history: HeadHistory | None) -> list[Version]:
         """The file in each commit from which a command running at `at` may have taken it."""
         if not history or not any(
-            call.runs and call.start <= at <= call.latest for call in self.calls
+            (call.runs or call.moves) and call.start <= at <= call.latest for call in self.calls
         ):
             return []
         named = [c for row in self._sources if row["at"] <= at for c in row.get("commits", ())]
@@ -163,7 +163,7 @@ def _by_path(rows: "list[Row]") -> "dict[str, list[Row]]":
 
 def _claim(call: CallRecord, path: str, at: int, digest: str | None) -> int:
     """`digest` is that of the file after the write, or None where it does not matter."""
-    if not call.start <= at <= call.latest or (call.status and not call.runs):
+    if not call.start <= at <= call.latest or call.failed:
         return _NONE
     if path in call.paths and at <= call.end:
         # A person who refuses an edit often makes it by hand, and then types the next prompt.

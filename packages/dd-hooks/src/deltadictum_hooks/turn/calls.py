@@ -5,7 +5,7 @@ nanoseconds by the file system's own clock, so that it compares exactly with a f
 
 calls.jsonl
     call     One that can change files is about to run; the keys are those of `CallRecord`.
-    end      It has run: `id`, `key`, `agent`, `status`, and `running` if it goes on unseen.
+    end      It has run: `id`, `key`, `agent`, whether it `failed`, and `running` if it goes on.
     prompt   A person sent a prompt. It is `fresh` unless the turn before was left unjudged.
     stop     The main agent stopped; `busy` if the harness has background work.
     project  The session also works in the project at `root`.
@@ -47,7 +47,7 @@ class CallRecord:
         self.reflog_before, self.reflog_after = row.get("reflog"), None
         self.start: int = row["at"]
         self.end = self.latest = FOREVER
-        self.status: int | None = None
+        self.failed = False
         # "unanswered" until a hook says that it ran, then "background" or "ended".
         self.state = "background" if row.get("lingers") else "unanswered"
         self.interrupted = False
@@ -109,7 +109,7 @@ def _call_of(end: "Row", unended: list[CallRecord]) -> CallRecord | None:
 
 
 def _end(call: CallRecord, row: "Row") -> None:
-    call.interrupted, call.status = False, row.get("status")
+    call.interrupted, call.failed = False, bool(row.get("failed")) and not call.runs
     call.reflog_after = row.get("reflog")
     call.state = "background" if row.get("running") else "ended"
     call.end = call.latest = FOREVER if row.get("running") else row["at"]
@@ -130,6 +130,12 @@ def has_unjudged_calls(rows: "list[Row]") -> bool:
     """Whether a call came after the last stop, as when a person interrupts the agent."""
     kinds = [row.get("type") for row in rows if row.get("type") != "prompt" or row.get("fresh")]
     return [kind for kind in kinds if kind != "project"][-1:] in (["call"], ["end"])
+
+
+def last_stop(rows: "list[Row]") -> int:
+    """When the agent last stopped, if it has gone on to make a call since; otherwise 0."""
+    stops = [row["at"] for row in rows if row.get("type") == "stop"]
+    return stops[-1] if stops and has_unjudged_calls(rows) else 0
 
 
 def other_projects(rows: "list[Row]") -> list[str]:

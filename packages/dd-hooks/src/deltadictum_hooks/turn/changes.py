@@ -1,6 +1,6 @@
 """What changed during a turn, and which of its findings are the session's own."""
 
-from deltadictum_core.api.changes import ChangeSet, judge_changes, read_judged
+from deltadictum_core.api.changes import ChangeSet, judge_changes, pair_renames, read_judged
 from deltadictum_core.api.checks import CheckRunner, Finding, Version
 from deltadictum_core.api.git import changed_on_branch, read_checked_out, work_tree_status
 from deltadictum_core.api.index import Index
@@ -25,16 +25,23 @@ _FEW_FINDINGS = 20
 class Turn:
     """A session's turn in one project. Without git, it has only the files that calls named."""
 
-    def __init__(self, session: Session, *, even_without_calls: bool = False) -> None:
+    def __init__(
+        self, session: Session, *, even_without_calls: bool = False, after: int = 0
+    ) -> None:
+        """Calls that ended before the time `after` answer for nothing."""
         self.session, self.root = session, session.root
         self._start = read_start(session)
         self.since = self._start["at"] if self._start else _first_call(session)
-        self.authors = Authors(session, self.since)
+        self.authors = Authors(session, max(self.since, after))
         asks_git = even_without_calls or self.authors.calls
         self.status = work_tree_status(self.root) if asks_git else None
         self.history = self.status and HeadHistory(
             self.root, self._start["reflog"] if self._start else None, self.since // calls.SECOND
         )
+
+    def began_with(self, index: Index) -> bool:
+        """Whether the memories are as they were when the turn began."""
+        return not self._start or self._start["checks"] == index.header["crc"]
 
     def changes(self, tip: str = "") -> "TurnChanges":
         """What differs from the turn's start on disk, or else in the commit `tip`."""
@@ -62,7 +69,12 @@ class Turn:
 
 
 class TurnChanges(ChangeSet):
-    """`saved` has the files that differed from the commit `start`; `bases` are older work."""
+    """`saved` has the files that differed from the commit `start`; `bases` are older work.
+
+    Where `checks_may_have_moved` with their files, any renamed file keeps its old findings.
+    """
+
+    checks_may_have_moved = False
 
     def __init__(
         self,
@@ -85,6 +97,16 @@ class TurnChanges(ChangeSet):
         return self._stored.get(path) if self.tip else read_judged(self.root, path)
 
     def earlier(self, paths: list[str]) -> dict[str, list[Version]]:
+        versions = self._versions(paths)
+        if self.checks_may_have_moved:
+            new = [path for path in paths if not any(old.exists for old in versions[path])]
+            gone = self._versions([p for p in self._all_paths if not file_type(f"{self.root}/{p}")])
+            now = {path: Version(self.current(path)) for path in new}
+            pairs = pair_renames(now, {path: old for path, old in gone.items() if old})
+            versions |= {path: gone[old] for path, old in pairs.items()}
+        return versions
+
+    def _versions(self, paths: list[str]) -> dict[str, list[Version]]:
         saved = {path for path in paths if "digest" in self.saved.get(path, ())}
         versions = {
             path: [Version.load(self.saved[path])] if path in saved else [] for path in paths
@@ -111,12 +133,13 @@ class TurnFindings:
         self.branches: dict[str, str] = {}
 
 
-def judge_turn(session: Session, index: Index, runner: CheckRunner) -> TurnFindings:
-    found, turn = TurnFindings(), Turn(session)
+def judge_turn(session: Session, index: Index, runner: CheckRunner, after: int = 0) -> TurnFindings:
+    found, turn = TurnFindings(), Turn(session, after=after)
     # The main agent answers for the tree that it shares with its subagents.
     if not turn.authors.calls or (session.agent and turn.status):
         return found
     changes = turn.changes()
+    changes.checks_may_have_moved = not turn.began_with(index)
     changes.paths = [
         path
         for path in changes.paths
@@ -183,7 +206,7 @@ def before_git_moves(session: Session, index: Index, commands: list[list[str]]) 
 def last_changes(session: Session, index: Index) -> dict[str, int]:
     """When the session last changed each file, in any of its turns, by `calls.clock`."""
     authors = Authors(session, 0)
-    ran = [call for call in authors.calls if call.runs or not call.status]
+    ran = [call for call in authors.calls if not call.failed]
     times = {
         path: call.start
         for call in ran

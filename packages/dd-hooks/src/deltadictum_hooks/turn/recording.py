@@ -13,20 +13,18 @@ from deltadictum_core.api.system import (
     file_type,
     find_root,
     is_same_file,
+    real_name,
 )
 from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.turn import calls
-from deltadictum_hooks.turn.reach import changes_unnamed_files, rewrites_many_files
+from deltadictum_hooks.turn.reach import changes_unnamed_files, only_looks, rewrites_many_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from deltadictum_hooks.turn.calls import Row
 
-# Git's commands that put stored content into the work tree.
-_MOVING = {
-    *("am", "checkout", "cherry-pick", "merge", "pull", "rebase", "reset", "restore", "revert"),
-    *("stash", "switch", "bisect", "read-tree", "apply", "archive"),
-}
+# Any other git command that writes may put stored content into the work tree, as may an alias.
+_NOT_MOVING = ("commit", "mv", "rm", "clean", "init", "clone", "worktree")
 _MOST_WORDS = 100
 _LONGEST_TICK = 0.016
 
@@ -62,7 +60,12 @@ def _begin_call(run: HookRun, index: Index, call: Call) -> None:
 
 
 def _call_row(run: HookRun, root: str, call: Call) -> "Row":
-    runs, verbs, changes = changes_unnamed_files(call), _git_verbs(call), _changes(run, root)
+    changes, commands = _changes(run, root), _git_commands(call)
+    verbs = {words[0] for words in commands}
+    moves = bool(changes and verbs & {"show", "cat-file"}) or any(
+        words[0] not in _NOT_MOVING and not only_looks(["git", *words]) for words in commands
+    )
+    runs = changes_unnamed_files(call)
     row = {
         "type": "call",
         "id": call.id,
@@ -70,10 +73,10 @@ def _call_row(run: HookRun, root: str, call: Call) -> "Row":
         "agent": run.received.agent,
         "paths": dict.fromkeys([event.path for event in changes], ""),
         "runs": runs,
-        "lingers": runs and getattr(run.adapter, "COMMANDS_LINGER", False),
-        "moves": bool(verbs & _MOVING or (verbs & {"show", "cat-file"} and changes)),
+        "lingers": (runs or bool(call.command)) and getattr(run.adapter, "COMMANDS_LINGER", False),
+        "moves": moves,
     }
-    if row["moves"] and "commit" in verbs:  # No later hook may see these commits on disk.
+    if moves and "commit" in verbs:  # No later hook may see these commits on disk.
         from deltadictum_hooks.turn.history import reflog_top
 
         row["reflog"] = reflog_top(root)
@@ -97,7 +100,8 @@ def after_call(run: HookRun, outcome: Outcome) -> None:
         if root != run.home and not file_type(f"{session.folder()}/{calls.CALLS}"):
             _copy_start(run, session, call)
         running = outcome.running or (bool(call.command) and _detaches(call.command, root))
-        end = {"type": "end", "status": outcome.status, "running": running, "runs": False}
+        failed = bool(outcome.status) and not call.command  # A command may write, and then fail.
+        end = {"type": "end", "failed": failed, "running": running, "runs": False}
         now = calls.append(session, calls.CALLS, [_call_row(run, root, call) | end])
         if changes:
             from deltadictum_hooks.turn.files import note_files
@@ -123,7 +127,9 @@ def _wait_for_next_tick(session: Session, now: int) -> None:
 
 
 def _changes(run: HookRun, root: str) -> list[Event]:
-    return [event for event in run.events.get(root, ()) if event.kind in CHANGES]
+    """A file that is written through a link is judged under its own name."""
+    events = [event for event in run.events.get(root, ()) if event.kind in CHANGES]
+    return [event.at(real_name(root, event.path)) for event in events]
 
 
 def _roots(run: HookRun, call: Call) -> list[str]:
@@ -151,18 +157,12 @@ def _places(call: Call, cwd: str) -> list[str]:
 
 def _git_commands(call: Call) -> list[list[str]]:
     """The words of each git command in the call, from its subcommand on."""
+    if "git" not in call.command.lower():
+        return []
     from deltadictum_core.api.shell import git_subcommand
 
     layers = [words for event in call.events for words in event.commands if words[:1] == ["git"]]
-    return [words[git_subcommand(words) :] for words in layers]
-
-
-def _git_verbs(call: Call) -> set[str]:
-    return (
-        {words[0] for words in _git_commands(call) if words}
-        if "git" in call.command.lower()
-        else set()
-    )
+    return [rest for words in layers if (rest := words[git_subcommand(words) :])]
 
 
 def _detaches(command: str, cwd: str) -> bool:

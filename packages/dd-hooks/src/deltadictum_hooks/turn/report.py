@@ -13,6 +13,8 @@ from deltadictum_hooks.turn.start import sessions_of
 from deltadictum_hooks.turn.work import RecordedWork
 
 _MOST_NAMED = 3
+_UNSURE = "Another session or a person may have written that"
+_LATE = "That was written after the agent had been sent back once"
 
 
 class TurnReport:
@@ -26,28 +28,36 @@ class TurnReport:
 
 
 def judge_projects(run: HookRun, end: TurnEnd) -> TurnReport:
-    report, unsure = TurnReport(), []
+    """The agent is told only on the first pass, so that one which leaves a finding can stop."""
+    report, for_person = TurnReport(), []
     for session in sessions_of(run):
-        # Findings come only on the first pass, so an agent that leaves one can stop.
-        if not end.again and (index := run.index(session.root)):
-            found = judge_turn(session, index, report.runner)
-            for branch in dict.fromkeys(found.branches.values()):
-                files = _some([path for path, name in found.branches.items() if name == branch])
-                report.remarks.append(f"You committed {files} on the branch {printable(branch)}.")
+        after = calls.last_stop(calls.read_rows(session, calls.CALLS)) if end.again else 0
+        if (after or not end.again) and (index := run.index(session.root)):
+            found = judge_turn(session, index, report.runner, after)
             for finding in (*found.ours, *found.unsure) if session.root != run.home else ():
                 finding.path = f"{session.root}/{finding.path}"
-            report.findings += found.ours
-            unsure += found.unsure
-            if index.header["run_checks"] and session.root == run.home and not session.agent:
-                report.findings += judge_at_turn_end(index, RecordedWork(session, index))
+            for_person += found.unsure + (found.ours if end.again else [])
+            if not end.again:
+                report.findings += found.ours
+                report.remarks += _remarks(found.branches)
+                if index.header["run_checks"] and session.root == run.home and not session.agent:
+                    report.findings += judge_at_turn_end(index, RecordedWork(session, index))
         if not session.agent:
             calls.append(session, calls.CALLS, [{"type": "stop", "busy": end.busy}])
-    report.notice = _notice(run, unsure) if unsure else ""
+    report.notice = _notice(run, for_person, _LATE if end.again else _UNSURE) if for_person else ""
     return report
 
 
-def _notice(run: HookRun, findings: list[Finding]) -> str:
-    """Tell the person, once a session, of findings that someone else may have written."""
+def _remarks(branches: dict[str, str]) -> list[str]:
+    return [
+        f"You committed {_some([path for path in branches if branches[path] == branch])} "
+        f"on the branch {printable(branch)}."
+        for branch in dict.fromkeys(branches.values())
+    ]
+
+
+def _notice(run: HookRun, findings: list[Finding], why: str) -> str:
+    """Tell the person, once a session, of findings that the agent does not hear of."""
     places = []
     with LedgerFile(run.session()) as ledger:
         for finding in findings:
@@ -58,8 +68,8 @@ def _notice(run: HookRun, findings: list[Finding]) -> str:
     if not places:
         return ""
     return (
-        f"DD: a check fails at {_some(places)}. Another session or a person may have written "
-        "that, so the agent was not told. Run `deltadictum check`."
+        f"DD: a check fails at {_some(places)}. {why}, so the agent was not told. "
+        "Run `deltadictum check`."
     )
 
 
