@@ -31,6 +31,16 @@ async def test_a_finding_is_placed_in_the_clients_units(any_editor, project, mem
     assert await buffer.hover(1, column - 1) == ""
 
 
+async def test_a_finding_in_a_notebook_marks_its_line_of_the_json(editor, project):
+    cell = {"cell_type": "code", "source": ["a = 1\n", "BAD"], "outputs": ["BAD"]}
+    text = json.dumps({"cells": [cell]}, indent=1)
+
+    [found] = (await editor.open(project.write("a.ipynb", text))).diagnostics
+
+    line, start, _, end = corners(found.range)
+    assert text.split("\n")[line][start:end] == '"BAD"' and "cell 1, line 2" in found.message
+
+
 @needs_ast_grep
 async def test_a_syntax_check_follows_the_buffer(editor_for, project):
     examples = {"violates": "eval(a)", "passes": "a"}

@@ -3,10 +3,11 @@
 import shutil
 
 import pytest
+import tomli_w
 from lsprotocol import types
 
 from tests.lsp.editor import HINT, SHARED_LOOP, WARNING, check, span, started, until
-from tests.support.project import Project
+from tests.support.project import Project, memory_data
 
 pytestmark = SHARED_LOOP
 TRIGGERS = [{"on": ["edit"], "paths": ["a.py"]}, {"on": ["edit"], "symbols": ["BAD"]}]
@@ -98,6 +99,32 @@ async def test_a_project_needs_no_git(editor, tmp_path):
 async def test_a_project_opened_through_a_link(editor, project, file, tmp_path):
     (tmp_path / "link").symlink_to(project.root)
     assert len(await surfaces(await editor.open(tmp_path / "link/a.py"))) == 5
+
+
+async def test_a_file_in_a_linked_folder_is_judged_as_its_target(editor, project):
+    project.remember("a/real", paths=["lib/**"], check=check(paths=["lib/**"]))
+    project.remember("a/link", paths=["core/**"])
+    project.write("lib/.dd/memories/own.toml", tomli_w.dumps(memory_data("a/own", paths=["*"])))
+    project.write("lib/a.py", "BAD\n")
+    (project.root / "core").symlink_to("lib")
+
+    buffer = await editor.open(project.root / "core/a.py")
+
+    assert buffer.findings == [(0, WARNING)]
+    shown = await editor.run("deltadictum.memoriesOf", buffer.uri)
+    assert sorted(each["topic"] for each in shown) == ["a/link", "a/own", "a/real"]
+
+
+async def test_a_memory_with_branches_shows_only_on_them(editor, project, file):
+    limited = {"branches": ["release/*"]}
+    project.remember("a/b", triggers=[it | limited for it in TRIGGERS], check=check(**limited))
+    buffer = await editor.open(file)
+    assert await surfaces(buffer) == set()
+
+    project.git("switch", "-c", "release/1")
+
+    await until(lambda: buffer.diagnostics)
+    assert len(await surfaces(buffer)) == 5
 
 
 async def test_bad_files_in_the_store_stop_nothing(editor, project, file):

@@ -38,6 +38,9 @@ async def test_every_source_shows_in_the_files_that_it_reaches(monorepo, folders
         # A memory's own file is judged from where its globs start.
         for kind in ("package", "personal"):
             assert not (await editor.open(folders[kind] / f"from-{kind}.toml")).diagnostics
+        draft = await editor.open(folders["personal"] / "new.toml", '[[triggers]]\npaths = ["m"]')
+        assert "each of your repositories" in await draft.hover(1, 10)
+        assert await draft.completions(1, 10) == {}
 
         await editor.run("deltadictum.dispute", app.uri, f"{WEB}/.dd/memories/no-bad.toml")
         disputed = [

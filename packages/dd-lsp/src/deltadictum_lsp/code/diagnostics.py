@@ -7,7 +7,6 @@ from deltadictum_core.api.checks import Finding
 from deltadictum_core.api.index import CompiledMemory
 from deltadictum_core.api.lint import PERSONAL_RULES, RULES, lint_text
 from deltadictum_core.api.model import Problem
-from deltadictum_core.api.sources import personal_root
 from deltadictum_lsp.code.markup import memory_uri, plain
 from deltadictum_lsp.options import Options
 from deltadictum_lsp.workspace.document import Document
@@ -41,6 +40,8 @@ def range_of(document: Document, finding: Finding) -> types.Range:
     text = document.text
     if finding.check.companions:
         return text.whole_line(0)
+    if document.path.endswith(".ipynb"):  # The columns are those of a cell, and not of its JSON.
+        return text.whole_line(finding.line - 1)
     return types.Range(
         start=text.judged_position(finding.line, finding.column),
         end=text.judged_position(finding.end_line, finding.end_column),
@@ -76,7 +77,7 @@ def _diagnostic(
 
 def _lint(document: Document) -> list[Problem]:
     context = document.project.lint_context()
-    rules = PERSONAL_RULES if document.root.as_posix() == personal_root() else RULES
+    rules = PERSONAL_RULES if document.is_personal else RULES
     problems = lint_text(document.text.content, document.memory_name, context, rules)
     # Only the store as a whole knows that two files share an id.
     of_store = [each for each in context.snapshot.problems if each.file == document.path]

@@ -137,5 +137,6 @@ def _occurrences(text: str, symbol: str) -> Iterator[int]:
 
 def _fires(document: Document, trigger: dict[str, Any], line: int) -> bool:
     source, fold_case = document.text.line(line), document.memories.index.fold_case
-    events = (Event(kind, document.path, source) for kind in _FILE_EVENTS if kind in trigger["on"])
-    return any(Subject(event, fold_case).fires(trigger) for event in events)
+    kinds, branch = [it for it in _FILE_EVENTS if it in trigger["on"]], document.project.branch
+    events = (Event(kind, name, source) for name in document.names for kind in kinds)
+    return any(Subject(event, fold_case, branch=branch).fires(trigger) for event in events)

@@ -87,7 +87,8 @@ def _values(document: Document, cursor: Cursor, typed: str, quoted: bool) -> Ite
     choices = [each for form in forms for each in form.get("enum", form.get("examples", ()))]
     found = [(choice, Kind.EnumMember) for choice in choices if isinstance(choice, str)]
     if value and cursor.key in (*_GLOB_KEYS, "path"):
-        found = [(p, Kind.Folder if p[-1] == "/" else Kind.File) for p in _paths(document, typed)]
+        paths = [] if document.is_personal else _paths(document, typed)
+        found = [(path, Kind.Folder if path[-1] == "/" else Kind.File) for path in paths]
     for choice, kind in found:
         yield choice, choice if quoted else toml_value(choice), kind, ""
 
@@ -117,6 +118,8 @@ def explanation(document: Document, position: types.Position, markdown: bool) ->
 
 
 def _reach(document: Document, glob: str) -> list[str]:
+    if document.is_personal:
+        return ["Starts at the top of each of your repositories."]
     coverage = document.project.coverage()
     try:
         files = sorted(coverage.covered([model.path(glob).replace(model.PLACEHOLDER, "*")]))

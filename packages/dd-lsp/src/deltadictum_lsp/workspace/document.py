@@ -6,19 +6,24 @@ from deltadictum_core.api.events import Event
 from deltadictum_core.api.index import KINDS_WITH, match
 from deltadictum_core.api.sources import memories_in
 from deltadictum_core.api.store import Entry, is_plain_name
-from deltadictum_core.api.system import is_dd_file
+from deltadictum_core.api.system import is_dd_file, personal_root, real_name
 from deltadictum_lsp.code.checking import FileChecker
 from deltadictum_lsp.workspace.project import OpenProject
 from deltadictum_lsp.workspace.text import Text
 
 
 class Document:
-    """`text` follows the editor. The rest holds for one generation of the project."""
+    """`text` follows the editor. The rest holds for one generation of the project.
+
+    `path` has its links followed, as `check` names the file. Triggers match each of `names`.
+    """
 
     def __init__(
         self, uri: str, project: OpenProject, path: str, text: Text, language: str
     ) -> None:
-        self.uri, self.project, self.path = uri, project, path
+        self.uri, self.project = uri, project
+        self.path = path if is_dd_file(path) else real_name(project.root.as_posix(), path)
+        self.names = list(dict.fromkeys((self.path, path)))
         self.text, self.language = text, language
         self.root, self.memories = project.root, project.memories
         self.generation = project.generation
@@ -34,6 +39,10 @@ class Document:
         )
         return name if is_memory else ""
 
+    @property
+    def is_personal(self) -> bool:
+        return self.root.as_posix() == personal_root()
+
     @cached_property
     def is_source(self) -> bool:
         """Whether the file is outside `.dd/`, whose files only quote symbols and paths."""
@@ -46,7 +55,9 @@ class Document:
     @cached_property
     def covering(self) -> list[Entry]:
         """The memories that an agent gets for touching this file, whatever it holds."""
-        events = [Event(kind, self.path) for kind in KINDS_WITH["paths"] if self.is_source]
-        ids = dict.fromkeys(hit.memory.id for hit in match(self.memories.index, events))
+        kinds = KINDS_WITH["paths"] if self.is_source else ()
+        events = [Event(kind, name) for name in self.names for kind in kinds]
+        hits = match(self.memories.index, events, self.project.branch)
+        ids = dict.fromkeys(hit.memory.id for hit in hits)
         entries = [self.memories.by_id[id] for id in ids]
         return [entry for entry in entries if entry.reaches(self.path)]

@@ -69,13 +69,16 @@ class OpenProject:
         self._git_folder = ""
         self._git_stamps: list[str] = []
         self._commits: list[str] | None = None
+        self._branch: str | None = None
         self._next_look = 0.0
         self._coverage: tuple[float, Coverage] | None = None
         self._search: SearchIndex | None = None
 
     def meet(self, path: str) -> None:
         """Take in the packages above an open file, if one is new."""
-        if new := set(packages_above(path, self.root.as_posix())) - self._met:
+        root = self.root.as_posix()
+        real = system.real_name(root, system.relative(path, root) or "")
+        if new := set(packages_above(system.absolute(real, root), root)) - self._met:
             self._met |= new
             self._look_for_packages()
 
@@ -98,7 +101,8 @@ class OpenProject:
         else:
             self._next_look = time.monotonic() + (time.process_time() - started) * _IDLE_RATIO
         if store_changed or stamps != self._git_stamps:
-            self._git_stamps, self._commits, self._coverage = stamps, None, None
+            self._git_stamps = stamps
+            self._commits = self._branch = self._coverage = None
             self.generation += 1
         if files_changed:
             self.saves, self._coverage = self.saves + 1, None
@@ -122,6 +126,11 @@ class OpenProject:
             found = (git.commit_named(self.root, name) for name in ("HEAD", "MERGE_HEAD"))
             self._commits = [commit for commit in found if commit]
         return self._commits
+
+    def branch(self) -> str:
+        if self._branch is None:
+            self._branch = git.current_branch(self.root.as_posix())
+        return self._branch
 
     def coverage(self) -> Coverage:
         if self._coverage is None or time.monotonic() > self._coverage[0]:
