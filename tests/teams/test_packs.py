@@ -65,6 +65,14 @@ def test_a_pack_is_a_copy_of_the_live_memories_at_a_commit(project, style):
     assert project.dd_json("pack", "list") == []
 
 
+def test_a_pack_can_come_from_a_repository_with_longer_hashes(project):
+    other = Project(project.root.parent / "other", project.home, git=False)
+    other.git("init", "-q", "--object-format=sha256")
+    other.remember()
+    other.commit()
+    assert project.dd_json("pack", "add", other.root)["commit"] == other.git("rev-parse", "HEAD")
+
+
 def test_an_update_says_what_changed_with_checks_and_holds_first(project, style):
     first = style.git("rev-parse", "HEAD")
     project.dd("pack", "add", style.root)
@@ -140,7 +148,7 @@ def test_a_failure_leaves_the_old_copy_whole(project, style):
     style.git("rm", "-rq", ".dd")
     style.commit()
     failures = {
-        ("update", "--ref", "nowhere"): "nowhere",
+        ("update", "--ref", "nowhere"): "nowhere. Give `--ref` one of its branches",
         ("update", "--ref", "abcdef12"): "no such commit",
         ("update", "--ref=--upload-pack=x"): "no branch",
         ("update", "--ref", "empty"): "no live memory",

@@ -18,6 +18,7 @@ from deltadictum_core import limits
 from deltadictum_core.errors import DDError
 from deltadictum_core.machine.places import MEMORIES
 from deltadictum_core.model.problems import shown
+from deltadictum_core.state import local
 
 _SECONDS = 300
 _SETTINGS = (
@@ -34,6 +35,7 @@ _NO_QUESTIONS = {
     "SSH_ASKPASS_REQUIRE": "never",
     "GCM_INTERACTIVE": "never",
     "GIT_NO_LAZY_FETCH": "1",
+    "LANGUAGE": "en",  # What git says decides what is tried next.
 }
 # Inside one of git's own hooks, these would lead it to the project's repository.
 _OF_THE_CALLER = ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "NAMESPACE")
@@ -73,23 +75,38 @@ def fetch_memories(root: Path, url: str, ref: str, scratch: Path) -> Fetched:
         raise DDError(f"{shown(url)} is no address: give one that `git clone` takes.")
     if ref and (ref[0] in "-+^" or re.search(r"[\x00-\x20:*]", ref)):
         raise DDError(f"{shown(ref)} is no branch, tag or commit: correct it.")
-    address = str(root / os.path.expanduser(url)) if is_folder_address(url) else url
-    _git(scratch, "init", "--quiet", "--bare", "--template=")
+    address = os.path.normpath(root / os.path.expanduser(url)) if is_folder_address(url) else url
     try:
         commit = _fetch(scratch, address, ref)
     except DDError as error:
         what = f"`{ref}` of " if ref else ""
         why = str(error).replace(url, without_credentials(url))
-        raise DDError(f"Cannot fetch {what}{without_credentials(url)}: {why}") from None
+        advice = _advice(why, url, ref)
+        raise DDError(f"Cannot fetch {what}{without_credentials(url)}: {why} {advice}") from None
     return _read_tree(scratch, commit)
 
 
-def _fetch(scratch: Path, address: str, ref: str) -> str:
+def _advice(why: str, url: str, ref: str) -> str:
+    if any(words in why for words in ("remote ref", "refspec", "no such commit")):
+        if ref:
+            return "Give `--ref` one of its branches, tags or commits."
+        return "It has no default branch: commit there, or name a branch with `--ref`."
+    if is_folder_address(url):
+        return "Name the top folder of a git repository."
+    return "Check that `git ls-remote` lists it without asking anything."
+
+
+def _fetch(scratch: Path, address: str, ref: str, hashes: str = "sha1") -> str:
+    _git(scratch, "init", "--quiet", "--bare", "--template=", f"--object-format={hashes}")
     fetch = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules")
     wanted = "FETCH_HEAD"
     try:
         _git(scratch, *fetch, "--depth=1", "--", address, ref or "HEAD")
     except DDError as error:
+        if "mismatched algorithms" in str(error) and hashes == "sha1":
+            local.remove(str(scratch))
+            scratch.mkdir()
+            return _fetch(scratch, address, ref, "sha256")
         # A commit may not be asked for by its name, and a plain file server cannot cut history.
         if _COMMIT.fullmatch(ref):
             _git(scratch, *fetch, "--", address, "+refs/heads/*:refs/a/*", "+refs/tags/*:refs/b/*")
@@ -100,7 +117,7 @@ def _fetch(scratch: Path, address: str, ref: str) -> str:
             raise
     named = _git(scratch, "cat-file", "--batch-check=%(objectname)", input=f"{wanted}^{{commit}}")
     if not _COMMIT.fullmatch(commit := named.decode().strip()):
-        raise DDError("it has no such commit. Correct `--ref`.")
+        raise DDError("it has no such commit.")
     return commit
 
 
@@ -148,10 +165,10 @@ def _git(scratch: Path, *args: str, input: str = "") -> bytes:
             check=False,
         )
     except subprocess.TimeoutExpired:
-        raise DDError(f"git did not finish in {_SECONDS // 60} minutes. Try again.") from None
+        raise DDError(f"git did not finish in {_SECONDS // 60} minutes.") from None
     if done.returncode:
         lines = [line for line in done.stderr.decode("utf-8", "replace").splitlines() if line]
         said = next((line for line in lines if not line.lower().startswith(("warn", "hint"))), "")
         why = said.removeprefix("fatal: ").rstrip(". ") or f"git exited {done.returncode}"
-        raise DDError(f"{why}. Check that `git ls-remote` lists it without asking anything.")
+        raise DDError(f"{why}.")
     return done.stdout
