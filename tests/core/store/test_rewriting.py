@@ -56,6 +56,13 @@ def test_removing_an_entry_keeps_the_comments_of_the_others(file, store, number)
     assert file.read_text() == "\n\n".join(BLOCKS[: number + 1] + BLOCKS[number + 2 :])
 
 
+def test_an_entry_that_changes_as_its_neighbour_goes_keeps_its_comment(file, store):
+    memory = store.load().find("m").memory
+    kept = (memory.triggers[0], evolve(memory.triggers[2], commands=("deploy prod",)))
+    editing.update(store, "m", evolve(memory, triggers=kept))
+    assert file.read_text() == "\n\n".join(BLOCKS[:2] + BLOCKS[3:]).replace('y"', 'y prod"')
+
+
 def test_a_new_key_goes_above_the_next_tables_comment(file, store):
     review.archive(store, "m")
     assert file.read_text().startswith(TEXT.replace('it."\n', 'it."\nstatus = "archived"\n'))

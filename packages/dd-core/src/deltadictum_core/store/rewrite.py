@@ -119,13 +119,21 @@ def _edit_list(items: Any, old: list[Any], new: list[Any]) -> None:
         if tag == "equal":
             continue
         values = new[new_start:new_end]
-        for index in reversed(range(start + len(values), end)):
+        # Where one entry goes and its neighbour changes, the neighbour must keep its comments.
+        by_likeness = sorted(range(start, end), key=lambda at: -_likeness(old[at], values))
+        for index in sorted(by_likeness[len(values) :], reverse=True):
             del items[index]
-        for index, value in enumerate(values, start):
-            if index >= end:
-                items.insert(index, _element(items, value))
-            elif not _edit_item(items[index], old[index], value):
-                items[index] = _element(items, value)
+        kept = [old[index] for index in sorted(by_likeness[: len(values)])]
+        for number, value in enumerate(values):
+            if number >= len(kept):
+                items.insert(start + number, _element(items, value))
+            elif not _edit_item(items[start + number], kept[number], value):
+                items[start + number] = _element(items, value)
+
+
+def _likeness(value: Any, others: list[Any]) -> float:
+    ratios = (SequenceMatcher(None, repr(value), repr(other)).ratio() for other in others)
+    return max(ratios, default=0)
 
 
 def _element(items: object, value: Any) -> Any:
