@@ -56,6 +56,10 @@ runs:
         fi
         if [ -n "$BASE" ]; then
           base=$BASE
+          # A checkout has other branches only under their remote's name.
+          if git show-ref --quiet --verify "refs/remotes/origin/$BASE" && [ "$BASE" != HEAD ]; then
+            base=origin/$BASE
+          fi
         elif [ -n "${GITHUB_BASE_REF-}" ]; then
           base=origin/$GITHUB_BASE_REF
         elif [ -z "$BEFORE" ]; then

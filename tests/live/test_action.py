@@ -114,7 +114,7 @@ def test_its_steps_judge_a_pull_request_and_a_push_in_a_shallow_clone(project, t
 
     assert (status, re.findall(r"::warning file=src/a.py,line=(\d+)", log)) == (1, ["1"]), log
     assert "- **Title of style/no-print** (`style/no-print`): Body of" in summary
-    assert runner.job(checkout, {"inputs.fail-on": "error"}, GITHUB_BASE_REF="main")[0] == 0
+    assert runner.job(checkout, {"inputs.fail-on": "error", "inputs.base": "main"})[0] == 0
     for before in (first, "0" * 40):
         push = {"github.event.before": before, "github.event.repository.default_branch": "main"}
         status, log, summary = runner.job(checkout, push, GITHUB_REF_NAME="work")
