@@ -1,5 +1,6 @@
 """The commands see the same sources as the hook, and name them."""
 
+import json
 import os
 
 import pytest
@@ -168,3 +169,30 @@ def test_health_counts_every_source_and_maintenance_retires_no_packs_memory(mono
     assert [(each["topic"], each["new"]) for each in done["followed"]] == [
         ("cites/app", "src/main.js")
     ]
+
+
+def test_a_package_that_moves_keeps_its_checks_and_its_old_findings(monorepo, folders):
+    remember_in(folders["package"], "web/no-let", check=forbidding("let", ["src/*.js"]))
+    monorepo.commit()
+    monorepo.git("mv", WEB, "packages/site")
+    monorepo.write("packages/site/src/new.js", "let c;\nlet d;\n")
+
+    done = monorepo.dd("check", "--base", "main", "--json", code=1)
+
+    assert {it["path"] for it in json.loads(done.stdout)} == {"packages/site/src/new.js"}
+    assert done.stderr == ""
+
+
+def test_a_gate_fails_where_a_sparse_checkout_lacks_a_changed_packages_checks(monorepo):
+    monorepo.write(f"{WEB}/src/app.js", "let c;\n")
+    monorepo.commit()
+    monorepo.git("sparse-checkout", "set", ".dd")
+
+    assert f"add {WEB}/.dd`" in monorepo.dd("check", "--base", "HEAD^", code=1).stderr
+    assert f"Skipped the package {WEB}" in monorepo.dd("check", "--all").stderr
+    assert monorepo.dd("check").stderr == ""
+
+
+def test_doctor_names_a_pack_that_lies_in_a_package(monorepo):
+    remember_in(monorepo.root / WEB / ".dd/packs/inner/memories", "from/inner")
+    assert f"those in {WEB} do not: inner" in monorepo.dd("doctor", code=None).stdout

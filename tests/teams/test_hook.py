@@ -120,6 +120,9 @@ def test_another_repository_in_the_tree_is_a_project_of_its_own(project):
 
     assert "\n[TRAP] Title of from/inner" in text
     assert "from/outer" not in text
+    edits = ("explain", "--edit", "vendor/lib/a.js")
+    assert [it["topic"] for it in project.dd_json(*edits)["fires"]] == ["from/inner"]
+    assert "vendor/lib is a project of its own" in project.dd(*edits, "--edit", "b.js").stderr
 
 
 def test_a_packs_evidence_is_not_looked_for_and_a_packages_is(project, folders):

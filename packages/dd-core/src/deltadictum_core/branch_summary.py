@@ -87,7 +87,7 @@ def summarise_branch(root: Path, snapshot: Snapshot, base: str) -> BranchSummary
         commit,
         {path: list(entries.values()) for path, entries in files.items()},
         list(_made_stale(root, snapshot, commit, set(changes.paths))),
-        memory_changes(changes.root, commit, changes.paths, snapshot),
+        memory_changes(changes, snapshot),
     )
 
 

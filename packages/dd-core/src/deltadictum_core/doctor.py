@@ -11,9 +11,10 @@ from deltadictum_core.errors import DDError, cause_and_fix
 from deltadictum_core.extensions import Diagnosis, DoctorCheck
 from deltadictum_core.index.compile import compile_store
 from deltadictum_core.machine import git
-from deltadictum_core.machine.places import lint_command
+from deltadictum_core.machine.places import PACKS, lint_command
 from deltadictum_core.settings import load_settings
 from deltadictum_core.sources.combined import CombinedStore
+from deltadictum_core.sources.finding import pack_names
 from deltadictum_core.state import local
 
 
@@ -112,6 +113,10 @@ def _memories(root: Path) -> Iterator[Diagnosis]:
             f"{errors[0]}{more}",
             f"Run `{lint_command([it.file for it in errors])}` and edit what it lists.",
         )
+    for package in memories.packages:
+        if names := ", ".join(pack_names(root / package)):
+            message = f"Only the project's packs apply, so those in {package} do not: {names}."
+            yield Diagnosis("warning", message, f"Move them to {root / PACKS}.")
     live_on = Counter((entry.source, entry.memory.topic) for entry in snapshot.live)
     if shared := [topic for (_, topic), number in live_on.items() if number > 1]:
         message = f"More than one memory is live on {', '.join(shared[:5])}."

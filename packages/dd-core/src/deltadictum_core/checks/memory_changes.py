@@ -6,6 +6,8 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from deltadictum_core.checks.comparisons import WorkTreeChanges
+from deltadictum_core.checks.moved_files import MovedFiles
 from deltadictum_core.errors import DDError
 from deltadictum_core.machine import git
 from deltadictum_core.model.documents import decode_text
@@ -31,8 +33,10 @@ class MemoryChange:
         return self.what != "check added" and ("check" in self.what or "hold" in self.what)
 
 
-def memory_changes(root: str, commit: str, paths: list[str], now: Snapshot) -> list[MemoryChange]:
-    """What became of the memories that were live at `commit`. `paths` differ from it."""
+def memory_changes(changes: WorkTreeChanges, now: Snapshot) -> list[MemoryChange]:
+    """What became of the memories that were live where the branch began."""
+    root, commit, paths = changes.root, changes.commits[0], changes.paths
+    renamed = MovedFiles(changes).renamed_sources(now.entries)
     by_folder: dict[str, set[str]] = {}
     for path in paths:
         if _MEMORY_FOLDER.fullmatch(folder := path.rpartition("/")[0]):
@@ -42,7 +46,7 @@ def memory_changes(root: str, commit: str, paths: list[str], now: Snapshot) -> l
         as_written = [
             evolve(entry, memory=entry.written or entry.memory, standing=Standing())
             for entry in now.entries
-            if entry.source.folder == folder
+            if entry.source.folder == renamed.get(folder, folder)
         ]
         found += _changes_in_source(root, commit, changed, Snapshot(tuple(as_written)))
     return found
@@ -78,7 +82,8 @@ def _yielded(entry: Entry) -> str:
 def _changes_in_source(
     root: str, commit: str, changed: set[str], now: Snapshot
 ) -> list[MemoryChange]:
-    then = {entry.path: entry.memory for entry in now.entries if entry.path not in changed}
+    names = {path.rpartition("/")[2] for path in changed}
+    then = {entry.path: entry.memory for entry in now.entries if entry.name not in names}
     for path, data in git.read_blobs(root, commit, sorted(changed)).items():
         with suppress(DDError):  # A file that could not be read was never in force.
             then[path] = parse_memory(decode_text(data), path.rpartition("/")[2])

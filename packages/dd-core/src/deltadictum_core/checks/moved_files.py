@@ -1,5 +1,6 @@
 """Checks whose files a change moved away. Left as written, such a check would pass anything."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -10,10 +11,12 @@ from deltadictum_core.checks.changes import pair_renames
 from deltadictum_core.checks.comparisons import WorkTreeChanges
 from deltadictum_core.checks.versions import Version
 from deltadictum_core.errors import DDError
+from deltadictum_core.machine.places import MEMORIES
 from deltadictum_core.matching.globs import covers, expand
 from deltadictum_core.model.memory import Memory
 from deltadictum_core.renames import follow_glob, globs_of, how_to_follow, with_globs
 from deltadictum_core.sources.placing import placed_in_project
+from deltadictum_core.sources.source import Source, glob_within
 from deltadictum_core.store.files import parse_memory
 from deltadictum_core.store.store import Entry
 
@@ -38,6 +41,7 @@ class MovedFiles:
     def __init__(self, changes: WorkTreeChanges) -> None:
         self._changes = changes
         self._gone = changes.deleted()
+        self._gone_from_packages = [path for path in self._gone if f"/{MEMORIES}/" in path]
 
     def lost_globs(self, entry: Entry) -> list[LostGlob]:
         globs = entry.memory.check.paths if entry.memory.check else ()
@@ -61,12 +65,30 @@ class MovedFiles:
     def _earlier_globs(self, entry: Entry) -> list[str]:
         if entry.path not in self._changes.paths:
             return []
-        for version in self._changes.earlier([entry.path])[entry.path][:1]:
+        source = self._former_source(entry)
+        path = f"{source.folder}/{entry.name}"
+        for version in self._changes.earlier([path])[path][:1]:
             with suppress(DDError):  # The file is new, or could not be read.
                 memory = parse_memory(version.text or "", entry.name)
-                check = placed_in_project(memory, entry.source, Path(self._changes.root)).check
+                check = placed_in_project(memory, source, Path(self._changes.root)).check
                 return [part for glob in (check.paths if check else ()) for part in expand(glob)]
         return []
+
+    def _former_source(self, entry: Entry) -> Source:
+        """Where a memory's file stood before the change, which may have moved its whole package."""
+        ending = f"/{MEMORIES}/{entry.name}"
+        gone = [path for path in self._gone_from_packages if path.endswith(ending)]
+        moved = [path for path in gone if self._moves.get(path) == entry.path]
+        return Source("package", moved[0].removesuffix(ending)) if moved else entry.source
+
+    def renamed_sources(self, entries: Iterable[Entry]) -> dict[str, str]:
+        """The old and the new folder of memories, for each package that moved as a whole."""
+        pairs = {(self._former_source(entry), entry.source) for entry in entries}
+        return {
+            old.folder: new.folder
+            for old, new in pairs
+            if old != new and self._is_emptied(glob_within(old.name))
+        }
 
     def _is_emptied(self, glob: str) -> bool:
         lost_one = any(covers([glob], path) for path in self._gone)

@@ -32,6 +32,7 @@ from deltadictum_core.layout import require_checked_out
 from deltadictum_core.limits import JUDGED_FILE_BYTES
 from deltadictum_core.machine import git, paths
 from deltadictum_core.machine.branch import current_branch
+from deltadictum_core.machine.places import MEMORIES
 from deltadictum_core.machine.system import file_type
 from deltadictum_core.matching.globs import comparable
 from deltadictum_core.settings import CONFIG, load_settings
@@ -97,6 +98,7 @@ def check_command(
     changes = None if everything else _changes(root.as_posix(), staged, base)
     files = changes.paths if changes else git.project_files(root)
     wanted = _selection(root, names, files)
+    _require_packages_of(root, list(filter(wanted, files)), compared=changes is not None)
     snapshot = memories.load()
     checked = [entry for entry in snapshot.live if entry.memory.check]
     _require_syntax_library(checked)
@@ -106,7 +108,7 @@ def check_command(
         lost = [glob for entry in checked for glob in moved.lost_globs(entry)]
         followed = [evolve(entry, memory=moved.followed(entry)) for entry in checked]
     if changes and changes.whole_branch:
-        altered = memory_changes(changes.root, changes.commits[0], changes.paths, snapshot)
+        altered = memory_changes(changes, snapshot)
     index = index_of_entries(followed, root)
     runner, files = CheckRunner(PATIENT_SECONDS, per_text=True), list(filter(wanted, files))
     if changes:  # Judged whole, since a rename or a companion may lie outside the paths.
@@ -147,6 +149,19 @@ def _require_every_check(root: Path) -> None:
     for problem in settings.problems:  # The file, or the key, may have asked for a newer DD.
         if problem.file == CONFIG and problem.field in ("", "min_version"):
             raise DDError(f"Nothing was judged, since the settings cannot be read. {problem}")
+
+
+def _require_packages_of(root: Path, files: list[str], compared: bool) -> None:
+    """A sparse checkout may leave out a package, but not the checks of a file to be judged."""
+    absent = git.outside_sparse_checkout(root)
+    packages = {name.rpartition(f"/{MEMORIES}/")[0] for name in absent} - {""}
+    judged = files if compared else set(files).difference(absent)
+    for package in sorted(packages):
+        if any(file.startswith(f"{package}/") for file in judged):
+            add = f"git sparse-checkout add {package}/.dd"
+            raise DDError(f"This sparse checkout leaves out {package}/.dd/: run `{add}`.")
+        if not compared:
+            warn(f"Skipped the package {package} (outside the sparse checkout).")
 
 
 def _require_syntax_library(checked: list[Entry]) -> None:

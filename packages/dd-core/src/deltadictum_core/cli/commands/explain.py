@@ -10,8 +10,8 @@ from deltadictum_core import delivery
 from deltadictum_core.branch_summary import summarise_branch
 from deltadictum_core.cli.choosing import memories_here, personal_option
 from deltadictum_core.cli.memories import label_part, print_problems, topics, warn_of_skipped
-from deltadictum_core.cli.options import examples, json_option, working_folder
-from deltadictum_core.cli.output import print_json, print_paragraph, print_table, say, symbol
+from deltadictum_core.cli.options import examples, find_project, json_option, working_folder
+from deltadictum_core.cli.output import print_json, print_paragraph, print_table, say, symbol, warn
 from deltadictum_core.cli.reports.branch import as_markdown, print_summary
 from deltadictum_core.events import Call, Change, Event, Outcome, PowerShellLine
 from deltadictum_core.explanation import (
@@ -28,6 +28,7 @@ from deltadictum_core.machine.system import file_type
 from deltadictum_core.prompts import prompt_events
 from deltadictum_core.settings import load_settings
 from deltadictum_core.shell.reader import read_command
+from deltadictum_core.sources.combined import CombinedStore
 from deltadictum_core.tool_calls import tool_call
 from deltadictum_core.wording import count
 
@@ -112,7 +113,7 @@ def explain_command(
     if form == "markdown":
         raise click.UsageError("--format markdown is for --base.")
     touched = [event.path for call in calls for event in call.events if event.path]
-    memories = memories_here(near=touched)
+    memories = _memories_for(calls, touched)
     root, snapshot = memories.root, memories.load()
     folder = from_root(touched[0] if touched else working_folder(), root)
     named = snapshot.find(memory, folder=folder or "") if memory else None
@@ -127,6 +128,25 @@ def explain_command(
             _print_verdict(result.verdict)
     warn_of_skipped(snapshot)
     print_problems(load_settings(root).problems, stderr=True)  # They name wrappers, for one.
+
+
+def _memories_for(calls: list[Call], touched: list[str]) -> CombinedStore:
+    """As in a hook, a file in another project further down gets that project's memories.
+
+    One project is explained at a time, so the events of any other are taken out of `calls`.
+    """
+    here = find_project()
+    above = here.as_posix() if here else working_folder()
+    roots = {path: paths.find_root(path) or "" for path in touched}
+    inner = {path: root for path, root in roots.items() if paths.relative(root, above)}
+    owners = {inner.get(event.path) for call in calls for event in call.events}
+    if len(owners) == 1 and (root := owners.pop()):
+        return CombinedStore(Path(root), near=touched)
+    for call in calls:
+        call.events = [event for event in call.events if event.path not in inner]
+    for root in dict.fromkeys(inner.values()):
+        warn(f"{root} is a project of its own, so its files are left out: explain them alone.")
+    return memories_here(near=touched)
 
 
 @git.failures_raise()

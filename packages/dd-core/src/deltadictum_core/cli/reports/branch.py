@@ -22,6 +22,8 @@ _MARKUP, _MENTION = re.compile(r"[\\`*<\[]"), re.compile(r"(?<!\w)@[\w/-]+")
 def _headline(summary: BranchSummary, base: str) -> str:
     memories = {entry.path for entries in summary.files.values() for entry in entries}
     changed = f"{count(len(summary.files), 'file')} changed since {base}"
+    if not summary.files:
+        return f"No file outside `.dd/` has changed since {base}."
     if not memories:
         return f"No memory bears on the {changed}."
     verb = "bears" if len(memories) == 1 else "bear"
