@@ -102,6 +102,15 @@ def test_a_run_earlier_in_the_same_chain_counts(agent):
         "(mise run lint; git commit)": True,
         "mise run lint || git commit": True,
         "git commit && mise run lint": True,
+        "if mise run lint; then git add -A; git commit; fi": False,
+        "if ! mise run lint; then echo no; else git commit; fi": False,
+        "if ! mise run lint; then exit 1; fi; git commit": False,
+        "mise run lint || { echo no; exit 1; }; git commit": False,
+        "pwsh -c 'mise run lint; if ($?) { git commit }'": False,
+        "pwsh -c 'mise run lint; if ($LASTEXITCODE -ne 0) { throw }; git commit'": False,
+        "if ! mise run lint; then git commit; fi": True,
+        "if mise run lint; then echo ok; fi; git commit": True,
+        "pwsh -c 'mise run lint; if ($?) { echo ok } else { git commit }'": True,
     }
     assert {line: agent.bash(line).held for line in lines} == lines
 

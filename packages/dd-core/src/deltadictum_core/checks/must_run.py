@@ -33,7 +33,7 @@ def judge_before(
         earlier = steps[: steps.index(gate)] if gate else []
         changes = [at for at in changed if at < len(earlier)]
         since = earlier[max([0, *changes]) :]
-        guards = [s for s in since if gate and (s.guards(gate) or _ends_the_line(s, earlier))]
+        guards = [s for s in since if gate and _failure_stops(s, gate, earlier)]
         missing = [entry for entry in check.must_run if not _ran(guards, check.must_run[entry])]
         work = scope.work() if missing else None
         last = _last_change(scope.index, check, work) if work else 0
@@ -45,14 +45,17 @@ def judge_before(
     return None if unknown else []
 
 
-def _ends_the_line(step: Step, steps: list[Step]) -> bool:
-    """Whether nothing more runs if the step fails: after `set -e`, or before `|| exit`."""
+def _failure_stops(step: Step, gate: Step, steps: list[Step]) -> bool:
+    """Whether the gate is not reached if the step fails: by `&&`, `if`, `|| exit` or `set -e`."""
+    if step.guards(gate) or gate.runs_only_if(step, passed=True):
+        return True
+    ends = [each for each in steps if each.words[:1] == ["exit"]]
+    if any(each.runs_only_if(step, passed=False) for each in ends):
+        return True
     at = steps.index(step)
-    if step.then == "||":
-        return [each.words[:1] for each in steps[at + 1 : at + 2]] == [["exit"]]
     options = [each.words[1] for each in steps[:at] if each.words[:1] == ["set"] and each.words[1:]]
     exits = [option[0] == "-" for option in options if "e" in option]
-    return step.then != "&" and exits[-1:] == [True]
+    return step.then not in ("&", "||") and exits[-1:] == [True]
 
 
 def gates(scope: "CallScope", check: CompiledCheck) -> list[Step | None]:

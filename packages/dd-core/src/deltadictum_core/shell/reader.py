@@ -68,19 +68,23 @@ class Shell(ShellState):
         except Unreadable:
             self.runs = self.remote = True
             commands = [command for command in parser.simple if command.words]
+            for command in commands:
+                command.only_if = None
         self.spend(self.work // 2 - parser.work)
         return self.follow(commands, outer)
 
     def follow(self, commands: list[Command], outer: Step | None = None) -> str:
         """Follow a list of commands inside `outer`, and give what they print."""
         printed: list[str] = []
-        pipe = chain = None
+        earlier: list[Step] = []
+        pipe = None
         self.depth += 1
         for command in commands:
             step = Step(self.effects, self.cwd, self.remote)
             step.then, pipes = command.then, command.then in ("|", "|&")
-            step.outer, step.chain = outer, chain or step
-            chain = step.chain if pipes or command.then == "&&" else None
+            if command.only_if:
+                step.only_if = earlier[command.only_if[0]].chain, command.only_if[1]
+            step.comes_after(earlier, outer)
             step.piped = pipes or bool(outer and outer.piped)
             step.masked = pipes or bool(outer and outer.masked)
             step.fed = pipe is not None or bool(outer and outer.fed)

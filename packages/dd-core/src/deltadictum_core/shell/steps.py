@@ -74,7 +74,10 @@ class Step:
     It `runs` unless it only reads or searches. `cwd` is empty when unknown, and a `remote` step
     runs on another machine or in a container. It `changes` if it names a file for change.
     `outer` is the group or script around it, and `chain` the first step of its `&&` chain.
+    After `||` or in a branch, it runs `only_if` another chain passed (True) or failed (False).
     """
+
+    only_if: "tuple[Step, bool] | None" = None
 
     def __init__(self, effects: FileEffects, cwd: str, remote: bool = False) -> None:
         self.effects, self.cwd, self.remote = effects, cwd, remote
@@ -96,6 +99,19 @@ class Step:
             for ours in self.with_outer()
             for theirs in later.with_outer()
         )
+
+    def runs_only_if(self, earlier: "Step", *, passed: bool) -> bool:
+        conditions = [each.only_if for each in self.with_outer()]
+        return any((each.chain, passed) in conditions for each in earlier.with_outer())
+
+    def comes_after(self, earlier: "list[Step]", outer: "Step | None") -> None:
+        """Take the next place in a list of commands inside `outer`."""
+        self.outer = outer
+        if earlier and earlier[-1].then in ("&&", "|", "|&"):
+            self.chain = earlier[-1].chain
+        elif earlier and earlier[-1].then == "||":
+            self.only_if = earlier[-1].chain, False
+        earlier.append(self)
 
     def path(self, word: str) -> str:
         """The absolute path that `word` names; empty for a stream, a URL or an unknown."""

@@ -38,13 +38,15 @@ class Command:
     """A simple command, or with a `kind` a compound one: `(`, `{`, `if`, `for`, `function`.
 
     `if` stands for every condition, with all its branches in one body. `then` is the operator
-    that follows. A redirection is (descriptor, operator, target or heredoc body).
+    that follows. A redirection is (descriptor, operator, target or heredoc body). In a branch,
+    `only_if` has the place of the condition in that body, and whether it must have passed.
     """
 
-    __slots__ = ("body", "kind", "redirections", "then", "words")
+    __slots__ = ("body", "kind", "only_if", "redirections", "then", "words")
 
     def __init__(self) -> None:
         self.kind = self.then = ""
+        self.only_if: tuple[int, bool] | None = None
         self.words: list[Word] = []
         self.body: list[Command] = []
         self.redirections: list[tuple[str, str, Word]] = []
@@ -85,6 +87,7 @@ class Parser(Bounded):
     def script(self, closer: str = "") -> list[Command]:
         """The commands up to `closer`, which is consumed unless it ends a branch of `case`."""
         commands: list[Command] = []
+        only_if, negated = None, False
         while True:
             token = self.peek(skip_lines=True)
             if closer == "esac" and token in ("esac", ";"):
@@ -96,10 +99,16 @@ class Parser(Bounded):
                 return commands
             if token in ("then", "else", "elif", "do", "!") and (closer or token == "!"):
                 self.at += len(token)
+                if token == "then" and commands:
+                    only_if = len(commands) - 1, not negated
+                elif token in ("else", "elif") and only_if:
+                    only_if = only_if[0], not only_if[1]
+                negated = token == "!"
             elif token in ("", "fi", "done", "esac", "}", "then", "do"):
                 raise Unreadable
             else:
                 commands.append(command := self.command())
+                command.only_if = only_if
                 command.then = self.take(_SEPARATORS) if self.peek() in ";&|" else ""
                 if command.then in (";;", ";&", ";;&"):
                     self.at -= 2 if command.then.endswith("&") else 1

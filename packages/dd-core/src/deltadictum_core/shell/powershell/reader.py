@@ -39,6 +39,10 @@ _HARMLESS_VERBS = (
 )
 _HARMLESS = " set-strictmode new-object ft fl measure group gcm gm "
 _CONSTANTS = {"true": ["True"], "false": ["False"], "null": []}
+_STATUS_TESTS = {
+    **dict.fromkeys(("?", "lastexitcode-eq0", "!lastexitcode", "-notlastexitcode"), True),
+    **dict.fromkeys(("!?", "-not?", "lastexitcode-ne0", "lastexitcode-gt0", "lastexitcode"), False),
+}
 
 
 def call_powershell(shell: ShellState, step: Step) -> None:
@@ -88,14 +92,15 @@ class PowerShell:
         """Follow statements inside `outer`, and give what they send on."""
         shell = self.shell
         printed: list[str] = []
-        pipe = chain = None
+        earlier: list[Step] = []
+        pipe = None
         start = 0
         shell.depth += 1
         for statement in statements:
             step = Step(shell.effects, shell.cwd, shell.remote)
             step.then, pipes = statement.then, statement.then == "|"
-            step.outer, step.chain = outer, chain or step
-            chain = step.chain if pipes or step.then == "&&" else None
+            step.only_if = _condition(statement, earlier)
+            step.comes_after(earlier, outer)
             step.piped = pipes or bool(outer and outer.piped)
             step.masked = bool(outer and outer.masked)
             step.fed = pipe is not None
@@ -432,6 +437,20 @@ class PowerShell:
         if node.text.startswith(("save", "delete", "kill", "write", "move", "copyto", "set")):
             self.shell.runs = True
         return [UNKNOWN + "\n".join([*owner, *texts])]
+
+
+def _condition(statement: Node, earlier: list[Step]) -> tuple[Step, bool] | None:
+    """Windows PowerShell has no `&&`, so there one writes `lint; if ($?) { git commit }`."""
+    if statement.kind != "keyword" or not earlier:
+        return None
+    if statement.text == "else" and (tested := earlier[-1].only_if):
+        return tested[0], not tested[1]
+    passed = _STATUS_TESTS.get(_spelling(statement.parts[0])) if statement.text == "if" else None
+    return None if passed is None else (earlier[-1].chain, passed)
+
+
+def _spelling(node: Node) -> str:
+    return "".join(map(_spelling, node.parts)) or node.text.lower()
 
 
 def _layer(words: list[str]) -> list[str]:
