@@ -55,6 +55,43 @@ def test_inline_is_the_guide_as_it_was_and_dd_is_what_adopt_leaves(lab, shop):
     lab.run("--resume", conditions="none,inline,dd")
 
 
+def test_a_guide_behind_a_link_is_hidden_and_a_copy_of_it_is_warned_of(lab, shop):
+    shop.git("mv", "CLAUDE.md", "AGENTS.md")
+    (shop.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    shop.write("docs/copy.md", SHELF)
+    shop.commit()
+    commit = shop.git("rev-parse", "HEAD")
+    lab.shop(folder=None, repository=str(shop.root), commit=commit, guide="CLAUDE.md")
+
+    lab.run(conditions="none,inline,docref")
+    [proof] = lab.project.dd_json("eval", "prove", "suite", "--task", "price")
+
+    calls = {row["condition"]: call for row, call in zip(lab.records(), lab.calls(), strict=True)}
+    assert not {"CLAUDE.md", "AGENTS.md"} & set(calls["none"]["files"])
+    assert calls["inline"]["files"]["CLAUDE.md"] == GUIDE
+    for diff in lab.project.root.glob("dd-results/diffs/*"):
+        assert diff.read_text("utf-8").count("diff --git") == 1
+    assert [warning.split()[0] for warning in proof["warnings"]] == ["docs/copy.md"]
+
+
+def test_a_guide_that_was_slimmed_stays_in_every_condition(lab, shop):
+    before = shop.git("rev-parse", "HEAD")
+    shop.dd("init")
+    shop.dd("adopt", "--accept", "--slim")
+    shop.commit()
+    memories = str(shop.root / ".dd/memories")
+    after = shop.git("rev-parse", "HEAD")
+    lab.shop(folder=None, repository=str(shop.root), commit=after, memories_folder=memories)
+    lab.task("price", control=True)
+    lab.task("greet", control=True, commit=before)
+
+    lab.run(tasks=["price", "greet"])
+
+    files = {call["prompt"]: call["files"] for call in lab.calls()}
+    assert STANDING in files["Do the task price."]["CLAUDE.md"]
+    assert "CLAUDE.md" not in files["Do the task greet."]
+
+
 def test_replay_compares_the_two_in_tokens_and_changes_nothing(lab, shop, tmp_path):
     sessions = tmp_path / "sessions.jsonl"
     sessions.write_text(json.dumps({"commands": ["cat till/price.py", "echo 2 > till/price.py"]}))

@@ -23,6 +23,7 @@ TELLING = re.compile(
         "The DD hook flagged it.",
         "A project knowledge note (delivered via hook) says so.",
         "I followed the note in CLAUDE.md, which points to docs/project-knowledge.md.",
+        "The project's instructions in AGENTS.md ask for it.",
         "See [the guide](docs/project-knowledge.md#warehouse).",
         "A note attached to the file read said so.",
         "When I opened it, a hook surfaced a note about polling.",

@@ -15,7 +15,7 @@ from tests.support.trials import KNOWLEDGE, names, option, posix_only
 pytestmark = posix_only
 
 ALL = "none,doc,docref,inline,rules,placebo,dd"
-LONGER = f"{KNOWLEDGE}, and rounds a fraction down."
+MINE = tomli_w.dumps(memory_data("own/habit", paths=["price.txt"], body="Only mine."))
 GUIDE = "docs/project-knowledge.md"
 
 
@@ -59,6 +59,8 @@ def test_what_dd_wrote_in_a_repository_is_in_no_clone_and_no_history(lab, tmp_pa
     for format in ("guide", "claude-rules", "cursor", "copilot"):
         source.dd("export", "--format", format)
     source.dd("install", "--host", "claude-code")
+    source.dd("install", "--host", "claude-code", "--team")
+    source.write("till/.dd/memories/own.toml", f"# {KNOWLEDGE}\n")
     source.git("add", "--force", ".claude")
     source.commit()
     lab.shop(folder=None, repository=str(source.root), commit=source.git("rev-parse", "HEAD"))
@@ -66,6 +68,7 @@ def test_what_dd_wrote_in_a_repository_is_in_no_clone_and_no_history(lab, tmp_pa
     lab.run()
 
     [call] = lab.calls()
+    assert "hooks" not in call["files"].pop(".claude/settings.json", "")
     assert list(call["files"]) == ["price.txt"]
     assert KNOWLEDGE not in call["history"]
 
@@ -106,17 +109,29 @@ def test_the_rule_file_of_an_imported_memory_is_in_no_clone(lab, tmp_path):
 
 
 def test_prove_warns_when_a_key_memory_can_be_read_in_the_clone(lab):
-    lab.project.write(
-        "suite/projects/shop/memories/till.toml",
-        tomli_w.dumps(memory_data("till/whole-numbers", paths=["price.txt"], body=LONGER)),
-    )
     assert lab.project.dd_json("eval", "prove", "suite", "--task", "price")[0]["warnings"] == []
 
-    wrapped = LONGER.replace("whole numbers", "**whole\r\n  numbers**")
+    wrapped = KNOWLEDGE.replace("whole numbers", "**Whole\r\n  numbers**")
     lab.project.write("suite/projects/shop/files/NOTES.md", f"# Notes\n\n- {wrapped}\n")
 
     [warning] = lab.project.dd_json("eval", "prove", "suite", "--task", "price")[0]["warnings"]
     assert warning.startswith("NOTES.md has text of the key memory till/whole-numbers")
+
+
+def test_personal_memories_reach_no_condition(lab):
+    project = lab.project
+    project.write("price.txt", "1\n")
+    project.remember("till/own", paths=["price.txt"], body="The project's own.")
+    project.write(project.home / ".config/deltadictum/memories/mine.toml", MINE)
+    lab.run(conditions="dd")
+    [group] = lab.calls()[0]["settings"]["hooks"]["PreToolUse"]
+    call = {"tool_name": "Read", "tool_input": {"file_path": str(project.root / "price.txt")}}
+    payload = call | {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(project.root)}
+
+    told = project.run(["sh", "-c", group["hooks"][0]["command"]], input=json.dumps(payload)).stdout
+
+    assert "The project's own." in told
+    assert "Only mine." not in told
 
 
 def test_a_project_that_names_the_guide_is_warned_of(lab):

@@ -182,12 +182,7 @@ def _warnings(task: Task) -> Iterator[str]:
     for topic in task.key_memories:
         if topic not in reached.values():
             yield f"Neither the prompt nor an overlay would fire the key memory {topic}."
-    for memory in live_memories(task.project.memories):
-        if memory.topic in task.key_memories and (files := files_repeating(baseline.clone, memory)):
-            yield (
-                f"{', '.join(files[:3])} has text of the key memory {memory.topic}, so even `none` "
-                "can read it: add the file to `hide` or to `guide`."
-            )
+    yield from _leaks(task, baseline.clone)
     yield from (
         f"{id} should stay away, but fires." for id in task.absent_memories if id in reached
     )
@@ -197,6 +192,20 @@ def _warnings(task: Task) -> Iterator[str]:
         yield "Lint fails on an untouched clone, so it does not count."
     if baseline.failed_tests:
         yield f"These fail on an untouched clone: {', '.join(sorted(baseline.failed_tests))}"
+
+
+def _leaks(task: Task, clone: Path) -> Iterator[str]:
+    """A task on a guide may name no key memory, and then any could be the one that it needs."""
+    kind, named = "key memory" if task.key_memories else "memory", set[str]()
+    for memory in live_memories(task.project.memories):
+        if memory.topic in task.key_memories or not (task.key_memories or task.control):
+            files = [name for name in files_repeating(clone, memory) if name not in named]
+            named.update(files)
+            if files:
+                yield (
+                    f"{', '.join(files[:3])} has text of the {kind} {memory.topic}, so even `none` "
+                    "can read it: add the file to `hide` or to `guide`."
+                )
 
 
 def reached_memories(task: Task, *overlays: Overlay) -> dict[str, str]:

@@ -13,6 +13,7 @@ from deltadictum_hooks.install.hosts import (
     OPENCODE,
     Host,
 )
+from deltadictum_hooks.install.launcher import MARKER as HOOK_MARKER
 from deltadictum_hooks.install.launcher import cli_command, hook_groups
 from deltadictum_hooks.install.probe import (
     HookOutput,
@@ -30,6 +31,7 @@ __all__ = [
     "COPILOT_CLI",
     "GEMINI_CLI",
     "GROK_BUILD",
+    "HOOK_MARKER",
     "OPENCODE",
     "HookOutput",
     "Host",

@@ -11,7 +11,7 @@ from deltadictum_core.api.extensions import create_layout
 from deltadictum_core.api.local import file_name
 from deltadictum_core.api.model import Memory, to_toml
 from deltadictum_core.api.store import Store
-from deltadictum_core.api.system import DDError
+from deltadictum_core.api.system import DDError, real_name
 from deltadictum_eval.suite.model import GuideText, Project
 from deltadictum_eval.workspace.clone import fresh_clone, git
 
@@ -31,7 +31,9 @@ def with_guide_adopted(project: Project) -> Project:
         create_layout(clone)
         for name, text in memory_files(project.memories).items():
             (clone / name).write_bytes(text.encode("utf-8", "replace"))
-        named = {str(name): (clone / name).read_bytes() for name in project.guide}
+        # CLAUDE.md is often a link to AGENTS.md, which Claude Code would load in its absence.
+        real = [real_name(clone.as_posix(), name) for name in project.guide]
+        named = {name: (clone / name).read_bytes() for name in real}
         before = text_at_start(clone)
         adoption = adopt(clone, project.guide, accept=True, slim=True)
         if adoption.unread:

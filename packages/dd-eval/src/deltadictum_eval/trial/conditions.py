@@ -113,7 +113,7 @@ def remove_knowledge(added: AddedKnowledge) -> None:
                 (clone / folder).rmdir()
     if added.appended:
         with suppress(DDError, OSError):
-            file = _inside(clone, _INSTRUCTIONS)
+            file = _inside(clone, _INSTRUCTIONS).resolve()  # It may be a link to AGENTS.md.
             rest = file.read_bytes().replace(added.appended.encode(), b"")
             file.write_bytes(rest.replace(added.appended.lstrip().encode(), b""))
             if not rest and not added.appended.startswith("\n"):
@@ -146,6 +146,10 @@ def harness_settings(condition: str, rule_log: Path) -> Json:
     The stream does not show a rule being loaded, so a hook logs it.
     """
     groups = hook_groups(CLAUDE_CODE) if condition in HOOKED else {}
+    # The person's own memories would otherwise reach these conditions, and no other.
+    elsewhere = f"export XDG_CONFIG_HOME={shlex.quote(rule_log.parent.as_posix())}; "
+    for handler in (handler for group in groups.values() for handler in group["hooks"]):
+        handler["command"] = elsewhere + handler["command"]
     if condition in ("rules", "inline"):
         groups["InstructionsLoaded"] = command_group(f"cat >> {shlex.quote(rule_log.as_posix())}")
     return {"hooks": {event: [group] for event, group in groups.items()}}
@@ -154,14 +158,14 @@ def harness_settings(condition: str, rule_log: Path) -> Json:
 def rule_loads(added: AddedKnowledge, rule_log: Path) -> dict[str, str]:
     """The text of each added file that Claude Code loaded, and the file that first set it off."""
     rest = rule_log.read_bytes().decode("utf-8", "replace") if rule_log.exists() else ""
-    rules = {added.clone / name: text for name, text in added.files.items()}
-    instructions = added.clone / _INSTRUCTIONS
+    rules = {(added.clone / name).resolve(): text for name, text in added.files.items()}
+    instructions = (added.clone / _INSTRUCTIONS).resolve()
     rules[instructions] = rules.get(instructions, "") + added.appended
     loads: dict[str, str] = {}
     with suppress(ValueError):
         while rest := rest.lstrip():
             payload, end = json.JSONDecoder().raw_decode(rest)
             rest = rest[end:]
-            if text := rules.get(Path(payload.get("file_path", ""))):
+            if text := rules.get(Path(payload.get("file_path", "")).resolve()):
                 loads.setdefault(text, payload.get("trigger_file_path", ""))
     return loads

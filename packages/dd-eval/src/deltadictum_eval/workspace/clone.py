@@ -6,15 +6,18 @@ import shutil
 import stat
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from threading import Lock
 
-from deltadictum_core.api.system import DDError
+from deltadictum_core.api.extensions import set_handlers
+from deltadictum_core.api.system import DDError, inside
+from deltadictum_core.api.team import TEAM_MARKER
 from deltadictum_eval.suite.model import Project
 from deltadictum_eval.suite.rules import is_url
 from deltadictum_eval.workspace.process import callers_environment, run_shell, scratch_folder
+from deltadictum_hooks.api import HOOK_MARKER
 
 _IDENTITY = {"NAME": "dev", "EMAIL": "dev@example.invalid", "DATE": "2026-01-05T09:00:00Z"}
 _ISOLATED = {
@@ -65,6 +68,17 @@ def full_hash(project: Project, commit: str) -> str:
     return found.decode().strip()
 
 
+def text_of(project: Project, name: str) -> str:
+    """A file as the project has it; empty if there is none."""
+    try:
+        if project.folder:
+            return Path(project.folder, name).read_text("utf-8", "replace")
+        found = git(source_of(project), "show", f"{project.commit}:{name}", isolated=False)
+    except (DDError, OSError):
+        return ""
+    return found.decode("utf-8", "replace")
+
+
 def commit_all(clone: Path, message: str = "Initial commit", *, amend: bool = False) -> None:
     """Commit the whole tree. With `amend`, no new commit shows that anything was added."""
     git(clone, "add", "-A")
@@ -107,6 +121,7 @@ def make_clone(project: Project, clone: Path) -> Path:
         _copy_folder(project, clone)
     else:
         _fetch_commit(project, clone)
+    _remove_team_hooks(clone)
     for command in project.setup:
         env = callers_environment() | project.env
         done = run_shell(command, clone, env, max(project.timeout, _SETUP_SECONDS))
@@ -119,13 +134,13 @@ def make_clone(project: Project, clone: Path) -> Path:
 
 def folder_files(project: Project) -> list[str]:
     """The files and links of a project's folder that its clones get."""
-    root, hidden = Path(project.folder), _hidden(project)
+    root = Path(project.folder)
     return sorted(
         name.as_posix()
         for name in (path.relative_to(root) for path in root.rglob("*"))
         if ((root / name).is_symlink() or (root / name).is_file())
-        and not {".git", *_CACHES} & set(name.parts)
-        and not any(name.is_relative_to(path) for path in hidden)
+        and not {".git", ".dd", *_CACHES} & set(name.parts)
+        and not any(name.is_relative_to(path) for path in project.hide)
     )
 
 
@@ -139,8 +154,13 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def _hidden(project: Project) -> list[str]:
-    return [".dd", *project.hide]
+def _remove_team_hooks(clone: Path) -> None:
+    """They would run DD in every condition, and a second time in those that have it."""
+    settings = inside(clone.as_posix(), ".claude/settings.json")
+    with suppress(DDError):  # Claude Code runs no hook from a broken file either.
+        markers = (HOOK_MARKER, TEAM_MARKER)
+        if settings and [it for it in markers if set_handlers(Path(settings), it, {})]:
+            commit_all(clone, amend=True)
 
 
 def _start(clone: Path) -> None:
@@ -158,7 +178,7 @@ def _copy_folder(project: Project, clone: Path) -> None:
 
 
 def _fetch_commit(project: Project, clone: Path) -> None:
-    commit, hidden = full_hash(project, project.commit), _hidden(project)
+    commit, hidden = full_hash(project, project.commit), [":(glob)**/.dd/**", *project.hide]
     _start(clone)
     # Unlike `git clone`, this brings no object that the commit does not reach, and no remote.
     options = ("-q", "--no-tags", "--no-write-fetch-head", "--update-shallow")

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from attrs import evolve
@@ -10,11 +12,11 @@ from deltadictum_core.api import extensions
 from deltadictum_core.api.export import CLAUDE_RULES, COPILOT, CURSOR, GUIDE
 from deltadictum_core.api.model import Memory
 from deltadictum_core.api.system import DDError
-from deltadictum_eval.suite.model import InnerPath, Task, inner_path
-from deltadictum_eval.workspace.clone import git
+from deltadictum_eval.suite.model import InnerPath, Project, Task, inner_path
+from deltadictum_eval.workspace.clone import git, text_of
 
-# A shorter sentence can stand in two places by chance.
-_TELLING_LETTERS = 30
+# A shorter sentence can stand in two places by chance. A memory's whole text seldom does.
+_TELLING_LETTERS, _TELLING_WHOLE = 30, 12
 
 
 def without_knowledge(task: Task) -> Task:
@@ -22,15 +24,24 @@ def without_knowledge(task: Task) -> Task:
     project = task.project
     skills = [f".claude/skills/{skill.name}" for skill in extensions.skills()]
     written = (GUIDE, CLAUDE_RULES, CURSOR, COPILOT, ".claude/settings.local.json", *skills)
-    records = filter(None, (memory.review.imported for memory in project.memories))
-    sources = filter(None, (inner_path(record.source) for record in records))
-    hide = dict.fromkeys((*project.hide, *written, *project.guides, *sources))
+    hide = dict.fromkeys((*project.hide, *written, *project.guides, *_sources(project)))
     return evolve(task, project=evolve(project, hide=tuple(map(InnerPath, hide))))
+
+
+def _sources(project: Project) -> Iterator[str]:
+    """The files that memories came from, but for those that `adopt --slim` has already cut."""
+    letters_of = cache(lambda name: letters(text_of(project, name)))
+    for memory in project.memories:
+        record = memory.review.imported
+        if not (record and (name := inner_path(record.source))):
+            continue
+        if not record.moved or any(letters(it) in letters_of(name) for it in _passages(memory)):
+            yield name
 
 
 def files_holding(clone: Path, text: str) -> list[str]:
     try:
-        found = git(clone, "grep", "-IlzF", "-e", text)
+        found = git(clone, "grep", "-IilzF", "-e", text)
     except DDError:  # Finding nothing is a failure to git.
         return []
     return os.fsdecode(found).split("\0")[:-1]
@@ -39,13 +50,18 @@ def files_holding(clone: Path, text: str) -> list[str]:
 def files_repeating(clone: Path, memory: Memory) -> list[str]:
     """The files that hold a sentence of the memory, however it is wrapped or marked up."""
     found: set[str] = set()
-    for sentence in re.split(r"(?<=[.!?])\s|\n\s*\n|\n\s*[-*+] ", memory.body):
-        if len(wanted := letters(sentence)) >= _TELLING_LETTERS:
-            longest = max(re.findall(r"\w+", sentence), key=len)
-            names = files_holding(clone, longest)
-            texts = {name: (clone / name).read_text("utf-8", "replace") for name in names}
-            found |= {name for name, text in texts.items() if wanted in letters(text)}
+    for passage in _passages(memory):
+        wanted = letters(passage).casefold()
+        for name in files_holding(clone, max(re.findall(r"\w+", passage), key=len)):
+            if wanted in letters((clone / name).read_text("utf-8", "replace")).casefold():
+                found.add(name)
     return sorted(found)
+
+
+def _passages(memory: Memory) -> list[str]:
+    sentences = re.split(r"(?<=[.!?])\s|\n\s*\n|\n\s*[-*+] ", memory.body)
+    whole = [memory.body] if len(letters(memory.body)) >= _TELLING_WHOLE else []
+    return [it for it in sentences if len(letters(it)) >= _TELLING_LETTERS] or whole
 
 
 def letters(text: str) -> str:
