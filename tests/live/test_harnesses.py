@@ -45,6 +45,8 @@ NO_PRINT = {
     "examples": {"violates": "print(1)", "passes": "log(1)"},
 }
 ASK = "Saving nothing is right"
+# It compacts in the background. In the other harnesses this holds at once.
+COPILOT_HAS_COMPACTED = "[ ! -d ~/.copilot ] || grep -qr session.compaction_complete ~/.copilot"
 
 WORK = [
     {"id": "first", "run": "true"},
@@ -71,7 +73,7 @@ NEXT_DAY = [
     {"id": "child_reread", "read": "docs/read.md", "subagent": True},
     {"text": "Read them.", "subagent": True},
     {"id": "fill", "run": "true", "fills_context": True},
-    {"id": "wait", "run": "sleep 1"},  # Copilot CLI compacts in the background.
+    offline.wait_until(COPILOT_HAS_COMPACTED),
     {"id": "after_compaction", "read": "docs/read.md"},
     {"text": "Done."},
 ]

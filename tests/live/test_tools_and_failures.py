@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.live.test_harnesses import HARNESSES, heard, play
-from tests.support import codex, mcp_server
+from tests.support import codex, mcp_server, offline
 from tests.support.project import Project
 
 pytestmark = pytest.mark.live
@@ -83,7 +83,7 @@ def session(host, shop):
     steps = [
         {"id": "quote", "run": "cat build | tail -5"},
         {"id": "piped", "run": "./build 2>&1 | tail -5"},
-        {"id": "wait", "run": "sleep 1"},  # MCP servers connect in the background.
+        offline.wait_until("[ -e listed ] && sleep 0.5"),  # MCP servers connect in the background.
         mcp_step(host, "held", "create_issue", title="first"),
         mcp_step(host, "overwrite", "write_file", path="frozen.txt", content="lost"),
         mcp_step(host, "passes", "create_issue", title="second"),

@@ -2,6 +2,7 @@
 
 `create_issue` adds its title to issues.txt, and fails for a title that starts with "bad".
 `write_file` takes what the filesystem server's does. Files go in the folder named as an argument.
+The file `listed` shows that a harness has connected.
 """
 
 import json
@@ -37,6 +38,7 @@ def result(method, params):
             "serverInfo": {"name": "tracker", "version": "1"},
         }
     if method == "tools/list":
+        Path(sys.argv[1], "listed").touch()
         return {"tools": [tool(name) for name in TOOLS]}
     return call(params["name"], params["arguments"]) if method == "tools/call" else {}
 

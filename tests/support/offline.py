@@ -40,6 +40,11 @@ _REPOSITORY = Path(__file__).resolve().parents[2]
 SUMMARY = f"<summary>{'The work goes on as planned. ' * 40}</summary>"
 
 
+def wait_until(condition):
+    """A step that ends once a shell's `condition` holds, for what a harness does meanwhile."""
+    return {"id": "wait", "run": f"timeout 25 sh -c 'until {condition}; do sleep 0.2; done'"}
+
+
 def turns_of(tools, steps):
     """`steps` as the turns that `FakeModel` plays."""
     turns = []
