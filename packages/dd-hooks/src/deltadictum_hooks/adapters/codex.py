@@ -1,7 +1,7 @@
 """Codex's payloads and answers."""
 
 from deltadictum_core.api.events import Call, Moment, Outcome, SessionStart, TurnEnd
-from deltadictum_core.api.system import absolute, encode, os
+from deltadictum_core.api.system import absolute, os
 from deltadictum_hooks.adapters import common
 from deltadictum_hooks.adapters.common import STOPS, hook_output, status_of, table_of, text_of
 from deltadictum_hooks.protocol import Answer, HookInput
@@ -19,10 +19,7 @@ RESENDS_STOP = False
 RULE_FILES: tuple[str, ...] = ("AGENTS.md", "CLAUDE.md")
 EXPORTED_RULES = ""
 
-
-def measure(text: str) -> int:
-    """The text's length in UTF-8 bytes."""
-    return len(text) if text.isascii() else len(encode(text))
+measure = common.utf8_length
 
 
 def loads(received: HookInput, root: str, source: str, text: str) -> bool:

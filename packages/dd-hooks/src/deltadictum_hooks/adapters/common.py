@@ -6,7 +6,7 @@ It is one module because each further import costs every hook call.
 from deltadictum_core.api.events import Call, Event, PowerShellLine, Prompt
 from deltadictum_core.api.events import edit_events as edit_events
 from deltadictum_core.api.events import write_events as write_events
-from deltadictum_core.api.system import FILE, WINDOWS, absolute, file_type, getenv
+from deltadictum_core.api.system import FILE, WINDOWS, absolute, encode, file_type, getenv
 from deltadictum_hooks.protocol import Answer
 
 TYPE_CHECKING = False
@@ -28,6 +28,10 @@ def table_of(value: object) -> "dict[str, Any]":
 
 def status_of(value: object) -> int | None:
     return value if isinstance(value, int) else None
+
+
+def utf8_length(text: str) -> int:
+    return len(text) if text.isascii() else len(encode(text))
 
 
 def utf16_length(text: str) -> int:

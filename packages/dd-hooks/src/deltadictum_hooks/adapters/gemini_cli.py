@@ -5,7 +5,7 @@ waits for that call's result.
 """
 
 from deltadictum_core.api.events import Call, Event, Moment, Outcome, SessionStart, TurnEnd
-from deltadictum_core.api.system import absolute, encode, os, relative
+from deltadictum_core.api.system import absolute, os, relative
 from deltadictum_hooks.adapters import common
 from deltadictum_hooks.adapters.common import table_of, text_of
 from deltadictum_hooks.adapters.gemini_session import infer
@@ -29,10 +29,7 @@ _SHELL = "run_shell_command"
 # A tool's result is cut at 64 KiB, and DD's text is at its end. A command's keeps its end.
 _LONGEST_RESULT = 64 * 1024 - LIMIT - 1000
 
-
-def measure(text: str) -> int:
-    """The text's length in UTF-8 bytes."""
-    return len(text) if text.isascii() else len(encode(text))
+measure = common.utf8_length
 
 
 def loads(received: HookInput, root: str, source: str, text: str) -> bool:
