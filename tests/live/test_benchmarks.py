@@ -94,7 +94,9 @@ def test_each_figure_stands_beside_its_target(capsys):
 
 
 def test_four_sources_are_timed_through_committed_hooks_and_leave_the_home_alone(project):
-    figures = bench(project, "--team", "--sources", "--memories", "8", "--compile", "1")
+    figures = bench(
+        project, "--team", "--sources", "--file-checks", "--memories", "8", "--compile", "1"
+    )
 
     assert figures["Bash, firing, 8", "x python"]["at_most"] == 1.6
     assert list(project.home.iterdir()) == []

@@ -210,6 +210,13 @@ def check_files() -> dict[str, str]:
     }
 
 
+def one_check_file() -> dict[str, str]:
+    """A check at a turn's end, on files that no timed call touches."""
+    return {
+        ".dd/memories/check.toml": memory_with("bench/check", _check("^todo", "todo", "docs/**"))
+    }
+
+
 def _checks() -> Iterator[Json]:
     for number in range(90):
         words = {"n": number, "area": _AREAS[number % len(_AREAS)]}

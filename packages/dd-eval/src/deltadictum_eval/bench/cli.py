@@ -40,6 +40,7 @@ _COUNT, _STORE = click.IntRange(min=1), click.IntRange(1, MEMORIES)
 )
 @click.option("--team", is_flag=True, help="hook: through the hooks of `install --team`.")
 @click.option("--sources", is_flag=True, help="hook: with a package, a pack and personal memories.")
+@click.option("--file-checks", is_flag=True, help="hook: in a project that has a check on files.")
 @click.option("--compile", "compiled", type=_STORE, default=1000, help="hook: memories to compile.")
 @click.option(
     "--files",
@@ -56,6 +57,7 @@ def bench_command(
     sizes: tuple[int, ...],
     team: bool,
     sources: bool,
+    file_checks: bool,
     compiled: int,
     files: int,
     events: int,
@@ -72,7 +74,12 @@ def bench_command(
     with output.progress("Measuring"):
         if "hook" in parts or not parts:
             figures += hook_figures(
-                HARNESSES[host], sorted(set(sizes)), rounds or 100, team=team, sources=sources
+                HARNESSES[host],
+                sorted(set(sizes)),
+                rounds or 100,
+                team=team,
+                sources=sources,
+                file_checks=file_checks,
             )
             figures += compile_figures(compiled)
         if "checks" in parts:

@@ -20,6 +20,7 @@ from deltadictum_eval.bench.cases import (
     in_four_sources,
     project_files,
 )
+from deltadictum_eval.bench.checks import one_check_file
 from deltadictum_eval.bench.figures import Figure, compile_ms, run_timed, wall_ms
 from deltadictum_eval.bench.harness import Harness
 from deltadictum_hooks.api import (
@@ -56,14 +57,17 @@ def hook_figures(
     *,
     team: bool = False,
     sources: bool = False,
+    file_checks: bool = False,
 ) -> Iterator[Figure]:
     """`sizes` are numbers of memories, smallest first. `team` times hooks that are committed.
 
     With `sources`, the memories come from a package, the project, a pack and a person.
+    With `file_checks` the store also has a check, so the hook records who changes files.
     """
     with ExitStack() as stack:
         projects = {size: _project(stack, harness, size, team, sources) for size in sizes}
         for project in projects.values():
+            project.write(one_check_file() if file_checks else {})
             compile_ms(project.root)
             _prompt(harness, project)
         cases = [case for case in CASES if harness.moments(projects[sizes[0]], case)]
