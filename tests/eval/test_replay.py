@@ -359,6 +359,7 @@ def test_packages_and_packs_are_replayed_where_they_apply(project):
     for file, topic, keys in [
         ("src/.dd/memories/a", "package/file", on("read", paths=["pay.py"])),
         ("src/.dd/memories/b", "package/make", on("run", commands=["make"])),
+        ("src/.dd/memories/c", "package/error", on("failure", output=["no rule"])),
         (".dd/packs/style/memories/a", "pack/file", on("read", paths=["db/**"])),
         (".dd/packs/style/memories/b", "both/topic", on("run", commands=["make"])),
     ]:
@@ -366,10 +367,14 @@ def test_packages_and_packs_are_replayed_where_they_apply(project):
     project.commit()
     commands = ["make", "cat src/pay.py", "cat db/schema.sql", "cd src && make"]
     calls = [called("Bash", f"r{n}", f"t{n}", command=it) for n, it in enumerate(commands)]
+    error = {"type": "tool_result", "is_error": True, "content": "Exit code 2\nNo rule"}
+    for id in ("t0", "t3"):
+        calls.append({"type": "user", "message": {"content": [error | {"tool_use_id": id}]}})
     file = write_lines(project, "session.jsonl", *calls)
 
     result = replay(project, str(file), "--memories", ".dd")
 
     arrived = {it["topic"]: it["step"] for it in result["sessions"][0]["deliveries"]}
+    assert arrived.pop("package/error") == 4
     assert arrived == {"package/file": 2, "pack/file": 3, "both/topic": 3, "package/make": 4}
     assert result["differences"] == []

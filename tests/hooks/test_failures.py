@@ -79,6 +79,16 @@ def test_the_fix_arrives_with_its_error_once(project, agent):
     assert not failed(agent, "Bash", f"Exit code 1\n{ERROR}", command="mise install").text
 
 
+def test_a_memory_added_in_mid_session_arrives_with_the_next_failure(project, agent):
+    project.remember("other/topic", paths=["a.py"])
+    agent.prompt()
+    assert not after(agent, "mise run lint | tail", ERROR).text
+
+    project.remember("tools/trust", triggers=on_failure(output=["are not trusted"]), body="Trust.")
+
+    assert "Trust." in after(agent, "mise run lint | tail", ERROR).text
+
+
 def test_a_hidden_failure_fires_only_through_its_output(project, agent):
     project.remember("by/output", triggers=on_failure(output=["not trusted"]))
     project.remember("by/command", triggers=on_failure(commands=["mise"]), hold=True)

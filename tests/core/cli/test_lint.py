@@ -63,6 +63,7 @@ def check(**keys):
         (on("run", commands=["git push"], branches=["origin/main"]), "local branch, as `main`"),
         (on("edit", paths=["tests/"], not_paths=["tests/unit"]), "did you mean `tests/unit/`?"),
         (on("edit", paths=["tests/"], not_paths=["tests/generated/", "src/api"]), None),
+        (on("run", commands=["git push:*"]), "has a literal `*`"),
         (on("edit", paths=["tests/unit/**.py"]), "did you mean `tests/unit/**/*.py`?"),
         (on("edit", paths=["tests/**.py"]), "did you mean `tests/**/*.py`?"),
         (on("edit", paths=["tests/", "!src/api/**"]), "put `src/api/**` in `not_paths`"),

@@ -78,6 +78,12 @@ def test_commands_are_named_in_full_and_as_a_posix_shell_has_them(command, layer
     assert layers_of(command) == layers
 
 
+def test_sc_writes_a_file_unless_it_controls_a_service():
+    events = events_of("sc query spooler; sc n.txt hello")
+
+    assert [(it.kind, it.path) for it in events if it.path] == [("write", "/p/n.txt")]
+
+
 def test_drive_letters_and_shares():
     command = (
         r"gc d:\x\a.py, ..\b.py, \\host\share\c.py; Set-Location E:\y; git show HEAD -- m\d.py"

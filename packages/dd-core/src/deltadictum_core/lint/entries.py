@@ -33,6 +33,8 @@ def command_or_tool_fault(entry: str) -> str:
 def command_fault(entry: str) -> str:
     if entry.startswith("mcp__"):
         return 'can never match: it is a tool; name it in `tools`, in a trigger with on = ["tool"]'
+    if entry.removesuffix(")").endswith((" *", ":*")):  # As in a harness's permission rules.
+        return "has a literal `*`; give only the words, since more may follow any entry"
     return command_or_tool_fault(entry)
 
 

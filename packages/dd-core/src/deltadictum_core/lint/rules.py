@@ -149,6 +149,7 @@ def _excludes_nothing(glob: str, paths: tuple[str, ...], context: Context) -> st
     if glob.startswith("!"):
         return f"excludes nothing, as `!` is literal; did you mean `{glob[1:]}`?"
     meant = context.guesser.meant(glob)
+    paths = tuple(_STARS_BEFORE_TEXT.sub("**/*", each) for each in paths)  # As they were meant.
     within = context.coverage.covered([each.replace(PLACEHOLDER, "*") for each in paths or ["**"]])
     if meant and within & context.coverage.covered([meant]):
         return f"excludes nothing; did you mean `{meant}`?"

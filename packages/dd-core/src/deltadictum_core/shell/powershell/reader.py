@@ -27,6 +27,8 @@ from deltadictum_core.shell.tools import listed
 _MAX_ROUNDS = 200
 # Aliases on Windows, and programs elsewhere. Arguments that only the program takes tell which.
 _ALSO_PROGRAMS = " cat ls rm rmdir cp mv tee mkdir sort sleep kill "
+# `sc` is Set-Content in Windows PowerShell, and from PowerShell 6 on it controls services.
+_SERVICE_VERBS = " query queryex qc start stop pause continue config create delete description "
 _HARMLESS_VERBS = (
     "get",
     "test",
@@ -222,6 +224,8 @@ class PowerShell:
             return self.call_function(name.lower(), first, self.arguments(rest), step)
         if name.lower() in ("cd..", "cd\\"):
             name, rest = "cd", [Node("bare", name[2:])]
+        if name.lower() == "sc" and rest and not listed(rest[0].text.lower(), _SERVICE_VERBS):
+            name = "Set-Content"
         cmdlet = cmdlet_named(name)
         rest = [it for it in rest if not (cmdlet and it.kind == "bare" and it.text == "--")]
         arguments = self.arguments(rest)
