@@ -18,7 +18,8 @@ from tests.support.ui import running_ui
 from tests.support.working import proposal, with_a_store
 
 pytestmark = pytest.mark.live
-expect.set_options(timeout=30_000)
+PATIENCE = 120_000  # Milliseconds, for a machine that is busy with other tests.
+expect.set_options(timeout=PATIENCE)
 
 RETRY = "def retry(job):\n    for attempt in range(3):\n        job.run(timeout=5)\n"
 OTHER = "def greet(name):\n    banner = render(name)\n    print(banner)\n"
@@ -68,6 +69,7 @@ def worker(project):
 def tab(browser, ui):
     """A tab given the printed address. No script may fail, and the policy may block nothing."""
     with browser.new_context(base_url=ui.origin) as context:
+        context.set_default_timeout(PATIENCE)
         page, complaints = context.new_page(), []
         page.on("pageerror", lambda error: complaints.append(str(error)))
         page.on("console", lambda message: complaints.append(message.text))

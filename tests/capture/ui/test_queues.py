@@ -200,15 +200,19 @@ def test_an_ignored_check_waits_until_reviewed(project, person):
     assert person.press(page, "Mark reviewed").count("ignored") == 0
 
 
-def test_a_file_watched_by_hand_shows_what_changed_since_its_memorys_commit(project, person):
+def test_a_watched_file_is_reviewed_only_as_its_diff_showed_it(project, person):
     project.write("Makefile", "old\n")
     project.remember("a/x", revisit_when=[{"kind": "file_changed", "path": "Makefile"}])
     project.commit()
     project.write("Makefile", "new\n" * 500)
 
-    text = person.open("/queue/stale").text
+    page = person.open("/queue/stale")
+    assert "1old 1new" in page.text and "101 more lines" in page.text
 
-    assert "1old 1new" in text and "101 more lines" in text
+    project.write("Makefile", "newer\n")
+    page = person.press(page, "Mark reviewed")
+    assert "changed again" in page.text and "1old 1newer" in page.text
+    assert person.press(page, "Mark reviewed").count("stale") == 0
 
 
 def test_a_json_memory_keeps_its_page_when_it_becomes_toml(project, person):

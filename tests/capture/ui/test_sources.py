@@ -7,6 +7,7 @@ import tomli_w
 
 from tests.support.acting import Actor
 from tests.support.project import memory_data
+from tests.support.sessions import age, record, told
 
 SAME = {"title": "Carts expire", "body": "A nightly job deletes carts after fourteen days."}
 
@@ -90,6 +91,17 @@ def test_what_an_agent_did_to_a_packages_memory_is_shown_and_taken_back(project,
     agent.runs("rm web/.dd/memories/rule.toml")
     person.press(person.open("/queue/removed"), "Restore")
     assert file.read_bytes() == before
+
+
+def test_a_packages_hub_is_narrowed_with_its_own_paths(project, folders, person):
+    cited = [{"type": "file", "path": "src/a.ts"}]
+    age(remember(folders["package web"], "from/package", paths=["src/**"], evidence=cited), 60)
+    for _ in range(10):
+        record(project, "read web/src/b.ts", activity=[told("from/package", id="rule")])
+
+    editor = person.open(next(it for it in person.open("/queue/hubs").links if "narrow" in it))
+
+    assert editor.value("triggers[0].paths") == "src/a.ts"
 
 
 def test_a_personal_memory_stays_personal_when_its_file_goes(project, folders, person):

@@ -135,9 +135,9 @@ def _overlooked(memory: Memory, old: Memory | None, context: Context) -> Iterato
             continue
         if not trigger.conditions:
             yield Problem("", 1, f"triggers[{number}]", _EMPTY_TRIGGER)
-        needed = [event for key, event in _EVENT_OF.items() if key in trigger.conditions]
-        if needed and list(trigger.on) == FIRST_TICKED and not trigger.paths:
-            message = f"has only events of files; tick `{needed[0]}` for what is filled in"
+        key = next((key for key in _EVENT_OF if key in trigger.conditions), None)
+        if key and list(trigger.on) == FIRST_TICKED and not trigger.paths:
+            message = f"needs `{_EVENT_OF[key]}` ticked, since {key.capitalize()} is filled in"
             yield Problem("", 1, f"triggers[{number}].on", message)
 
 

@@ -19,6 +19,7 @@ from deltadictum_capture.ui.excerpts import excerpts
 from deltadictum_capture.ui.links import escaped, file_key, with_query
 from deltadictum_capture.ui.origins import author_of, group_of, is_still_in_guide, worth_saying
 from deltadictum_capture.ui.queues import QUEUES
+from deltadictum_capture.ui.state import watched_stamp
 from deltadictum_core.api.adopting import tokens_of
 from deltadictum_core.api.delivery import label, spell_out
 from deltadictum_core.api.model import Memory, to_data
@@ -127,6 +128,7 @@ _templates.globals.update(
     first_in_order=heapq.nsmallest,
     request_kinds=request_kinds,
     to_data=to_data,
+    watched_stamp=watched_stamp,
 )
 
 

@@ -70,6 +70,12 @@ def watched_paths(memory: Memory) -> list[str]:
     return cited + [each.path for each in memory.revisit_when if each.path]
 
 
+def watched_stamp(root: Path, memory: Memory) -> str:
+    """It changes when one of the memory's watched files does."""
+    files = (system.inside(root.as_posix(), path) or "" for path in watched_paths(memory))
+    return " ".join(map(system.stamp, files))
+
+
 Placed = Iterator[tuple[str, Item]]
 
 

@@ -13,7 +13,7 @@ from deltadictum_capture.ui.actions import ACTIONS, Choice
 from deltadictum_capture.ui.links import exactly
 from deltadictum_capture.ui.notices import Notice, Receipts, notice_of
 from deltadictum_capture.ui.request import PageRequest
-from deltadictum_capture.ui.state import removed_by_agents
+from deltadictum_capture.ui.state import removed_by_agents, watched_stamp
 from deltadictum_core.api import review
 from deltadictum_core.api.sources import Source
 from deltadictum_core.api.store import (
@@ -25,6 +25,8 @@ from deltadictum_core.api.store import (
     transaction,
 )
 from deltadictum_core.api.system import DDError, count
+
+_VOUCHING = ("verify", "follow", "cite", "review")
 
 
 def change(request: PageRequest) -> Response:
@@ -51,6 +53,9 @@ def _carry_out(request: PageRequest, name: str, part: str, handles: list[str]) -
     for row in handles:
         # A row of duplicates names both, and the action is for the first of them.
         entry, *others = (_as_seen(snapshot, each) for each in row.split(","))
+        shown = request.field(f"shown {row}") if name in _VOUCHING else ""
+        if shown and shown != watched_stamp(request.memories.root, entry.memory):
+            raise DDError(f"a file of {entry.memory.topic} changed again; read it as it is now")
         lines = request.field(f"lines:{part} {row}")
         chosen[entry.source].append(Choice(entry, others, part, request.field("why"), lines))
     if not chosen:

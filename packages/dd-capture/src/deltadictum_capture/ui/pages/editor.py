@@ -40,10 +40,8 @@ def show(request: PageRequest) -> Response:
     if not request.name:
         return _page(request, None, forms.blank_form())
     entry = _editable(request, request.entry())
-    saved = _as_written(entry)
-    # A suggestion has its globs from the project's root, as only the project's memories do.
-    narrow = request.field("narrow") and entry.source == PROJECT
-    form = forms.form_of(to_data(_narrowed(request, saved) if narrow else saved))
+    memory = _narrowed(request, entry) if request.field("narrow") else _as_written(entry)
+    form = forms.form_of(to_data(memory))
     return _page(request, entry, form, focus=request.field("focus"), **_trial(request, entry, form))
 
 
@@ -83,12 +81,20 @@ def _read(
     return forms.data_of(form, start), _as_written(entry) if entry else None, context
 
 
-def _narrowed(request: PageRequest, memory: Memory) -> Memory:
+def _narrowed(request: PageRequest, entry: Entry) -> Memory:
     """The memory with the narrower trigger that `health` suggests for it."""
-    hub = request.state.hubs.get(memory.id)
-    if hub is None or hub.narrower is None:
+    hub, memory = request.state.hubs.get(entry.memory.id), _as_written(entry)
+    # What suits this repository is no advice for a memory that serves them all.
+    if hub is None or hub.narrower is None or entry.source == PERSONAL:
         return memory
-    triggers = (hub.narrower if n == hub.clause else t for n, t in enumerate(memory.triggers))
+    folder = f"{entry.source.name}/" if entry.source.kind == "package" else ""
+
+    def from_its_folder(globs: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(glob.removeprefix(folder) for glob in globs)
+
+    paths, not_paths = map(from_its_folder, (hub.narrower.paths, hub.narrower.not_paths))
+    narrower = evolve(hub.narrower, paths=paths, not_paths=not_paths)
+    triggers = (narrower if n == hub.clause else t for n, t in enumerate(memory.triggers))
     return evolve(memory, triggers=tuple(triggers))
 
 
