@@ -269,7 +269,13 @@ class Checkout:
 
     def script(self, who):
         line = self.new_line(who)
-        self.agents[who].generates(f"src/generated{self.count}.py", line)
+        agent, path = self.agents[who], f"src/generated{self.count}.py"
+        if self.chance.random() < 0.6:
+            agent.generates(path, line)
+            return
+        with agent.running(f"cp /elsewhere {path}"):  # The person works on meanwhile.
+            self.write("person")
+            self.project.write(path, line)
 
     def use_git(self, who):
         commands = ["git add -A && git commit -q --allow-empty -m work", "git status"]

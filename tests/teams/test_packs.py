@@ -65,6 +65,19 @@ def test_a_pack_is_a_copy_of_the_live_memories_at_a_commit(project, style):
     assert project.dd_json("pack", "list") == []
 
 
+def test_a_pack_that_git_ignores_or_whose_files_moved_gets_advice_that_works(project, style):
+    style.remember("style/tightened", check=forbidding("var", ["src/*.js"]))
+    style.commit()
+    project.write(".gitignore", "packs/\n")
+    project.write("src/a.js", "let a;\n")
+    assert "Git ignores the pack" in project.dd("pack", "add", style.root).stderr
+    project.commit()
+    project.git("mv", "src", "lib")
+    assert "`deltadictum pack off style/tightened`" in project.dd("check", code=1).stdout
+    project.dd("pack", "off", "style/tightened")
+    project.dd("check")
+
+
 def test_a_pack_can_come_from_a_repository_with_longer_hashes(project):
     other = Project(project.root.parent / "other", project.home, git=False)
     other.git("init", "-q", "--object-format=sha256")

@@ -51,7 +51,7 @@ from deltadictum_core.machine.system import (
     wait_for_lock,
     write_all,
 )
-from deltadictum_core.wording import count
+from deltadictum_core.wording import count, some
 
 __all__ = [
     "FILE",
@@ -91,6 +91,7 @@ __all__ = [
     "real_name",
     "relative",
     "sha256",
+    "some",
     "stamp",
     "to_json",
     "top_level",

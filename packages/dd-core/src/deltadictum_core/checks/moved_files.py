@@ -30,11 +30,16 @@ class LostGlob:
     moved_to: tuple[str, ...]
 
     def __str__(self) -> str:
-        lost = f"The check of {self.entry.memory.topic} lost its files: "
-        if len(self.moved_to) == 1:
-            return f"{lost}{how_to_follow(self.glob, self.moved_to[0])}."
-        fate = "moved to several places" if self.moved_to else "covers no file now"
-        return f"{lost}{self.glob} {fate}; correct it or remove it."
+        topic, moved = self.entry.memory.topic, self.moved_to
+        lost = f"The check of {topic} lost its files: "
+        if len(moved) == 1 and self.entry.source.kind in ("project", "package"):
+            return f"{lost}{how_to_follow(self.glob, moved[0])}."
+        place = "several places" if moved[1:] else "".join(moved)
+        fate = f"moved to {place}" if moved else "covers no file now"
+        fix = "correct it or remove it"
+        if self.entry.source.is_read_only:
+            fix = f"override it with a memory of your own, or run `deltadictum pack off {topic}`"
+        return f"{lost}{self.glob} {fate}; {fix}."
 
 
 class MovedFiles:

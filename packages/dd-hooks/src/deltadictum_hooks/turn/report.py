@@ -5,6 +5,7 @@ from deltadictum_core.api.delivery import printable
 from deltadictum_core.api.events import TurnEnd
 from deltadictum_core.api.message import short_key
 from deltadictum_core.api.must_run import judge_at_turn_end
+from deltadictum_core.api.system import some
 from deltadictum_hooks.delivery.ledger import LedgerFile
 from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.turn import calls
@@ -74,5 +75,4 @@ def _notice(run: HookRun, findings: list[Finding], why: str) -> str:
 
 
 def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
-    return printable(", ".join(names[:_MOST_NAMED])) + more
+    return printable(some(names, _MOST_NAMED))

@@ -23,6 +23,8 @@ from deltadictum_core.cli.output import (
     warn,
 )
 from deltadictum_core.errors import DDError
+from deltadictum_core.layout import is_ignored
+from deltadictum_core.machine.paths import top_level
 from deltadictum_core.machine.places import PACKS
 from deltadictum_core.model.problems import did_you_mean, shown
 from deltadictum_core.packs import copies
@@ -68,6 +70,8 @@ def add_command(url: str, ref: str | None, name: str | None, as_json: bool) -> N
         _print_differences(update)
         next_step("Read it as you would code, then share it", f"git add {PACKS}")
     _warn_of_skipped(update)
+    if top_level(root.as_posix()) and is_ignored(root, place := f"{PACKS}/{update.name}/pack.json"):
+        warn(f"Git ignores the pack, so nobody else gets it: see `git check-ignore -v {place}`.")
     if update.origin.url != recorded:
         warn("The address was recorded without its credentials: give those to git's helper.")
 

@@ -11,7 +11,7 @@ from deltadictum_core.delivery import label
 from deltadictum_core.sources.source import PROJECT
 from deltadictum_core.store.store import Entry
 from deltadictum_core.unseen import one_line
-from deltadictum_core.wording import count
+from deltadictum_core.wording import count, some
 
 _MOST_FILES = 10
 _CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`).*?(?<!`)\1(?!`)")
@@ -31,11 +31,6 @@ def _headline(summary: BranchSummary, base: str) -> str:
     return f"{count(len(memories), 'memory')} {verb} on {covered:,} of the {changed}."
 
 
-def _some(names: list[str]) -> str:
-    more = len(names) - _MOST_FILES
-    return ", ".join(names[:_MOST_FILES]) + (f" and {more:,} more" if more > 0 else "")
-
-
 def _marks(entry: Entry) -> list[str]:
     marks = {"disputed": entry.status == "contested", "unreviewed": not entry.memory.reviewed}
     return [mark for mark, applies in marks.items() if applies]
@@ -47,7 +42,7 @@ def print_summary(summary: BranchSummary) -> None:
     told = set()
     for paths, entries in summary.groups():
         say()
-        say((one_line(_some(paths)), "bold"))
+        say((one_line(some(paths, _MOST_FILES)), "bold"))
         for entry in entries:
             memory, marks = entry.memory, "".join(f"[{it.upper()}] " for it in _marks(entry))
             print_paragraph((memory.topic, "cyan"), source_part(entry))
@@ -68,7 +63,7 @@ def as_markdown(summary: BranchSummary) -> Iterator[str]:
     yield from ("## Project knowledge for this change", "", _headline(summary, _code(summary.base)))
     told = set()
     for paths, entries in summary.groups():
-        yield from ("", f"### {_some(list(map(_code, paths)))}", "")
+        yield from ("", f"### {some(list(map(_code, paths)), _MOST_FILES)}", "")
         for entry in entries:
             body = "see above." if entry.path in told else _prose(entry.memory.body)
             yield f"- {_name(entry)}: {body}"

@@ -16,10 +16,11 @@ from deltadictum_core.cli.output import print_paragraph, print_table, say, warn
 from deltadictum_core.index.reader import FILE_CHECKS, CompiledMemory, Index
 from deltadictum_core.store.store import Entry
 from deltadictum_core.unseen import one_line, spell_out
-from deltadictum_core.wording import count
+from deltadictum_core.wording import count, some
 
 # Of a minified line, only this many characters before the finding and from it on are shown.
 _BEFORE, _FROM = 60, 100
+_MOST_NAMED = 5
 
 
 def print_findings(findings: Sequence[Finding]) -> None:
@@ -76,9 +77,6 @@ def print_memory_changes(changes: Sequence[MemoryChange]) -> None:
     print_table([[(change.topic, "cyan"), change.what] for change in changes], indent=2)
 
 
-_MOST_NAMED = 5
-
-
 def warn_of_left_out(checked: Sequence[Entry], index: Index) -> int:
     """Name the checks that cannot run, and give their number."""
     left_out = 0
@@ -101,17 +99,11 @@ def warn_of_unjudged(runner: CheckRunner, wanted: Callable[[str], bool]) -> int:
             slow.setdefault(memory, []).append(path)
     for memory, paths in slow.items():
         rest = ", and was not run on the remaining files" if runner.gave_up(memory) else ""
-        warn(
-            f"The check of {memory.topic} timed out on {_some(paths)}{rest}: simplify its pattern."
-        )
+        files = some(paths, _MOST_NAMED)
+        warn(f"The check of {memory.topic} timed out on {files}{rest}: simplify its pattern.")
     skipped: dict[str, list[str]] = {}
     for path in filter(wanted, runner.skipped):
         skipped.setdefault(runner.skipped[path], []).append(path)
     for why, paths in skipped.items():
-        warn(f"Skipped {count(len(paths), 'file')} ({why}): {_some(paths)}.")
+        warn(f"Skipped {count(len(paths), 'file')} ({why}): {some(paths, _MOST_NAMED)}.")
     return len(slow)
-
-
-def _some(paths: list[str]) -> str:
-    more = len(paths) - _MOST_NAMED
-    return ", ".join(paths[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
