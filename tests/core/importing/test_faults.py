@@ -1,5 +1,6 @@
 """What went wrong when real teams' rules were imported, each in a small case."""
 
+from deltadictum_core.adopting.adoption import adopt
 from tests.core.importing.support import CENTS, RULE, contents, delivered, memories, run_import
 from tests.core.importing.support import scoped as rule
 
@@ -162,6 +163,21 @@ def test_coderabbits_path_instructions_become_candidates(project):
     assert run_import(project)[file.name].written == 0
     project.write(file.name, "reviews:\n  - [unclosed")
     assert "not valid YAML" in run_import(project)[file.name].why_not
+
+
+def test_continues_yaml_rules_are_imported_where_they_have_globs(project):
+    scoped = "  - name: Money\n    globs: [src/**, lib/**]\n    rule: Amounts are whole cents.\n"
+    file = project.write(
+        ".continue/rules/team.yaml", f"name: Team\nrules:\n  - Be brief.\n{scoped}"
+    )
+
+    result = run_import(project, move=True)[".continue/rules/team.yaml"]
+
+    [memory] = memories(project)
+    assert (memory.title, memory.body) == ("team: Money", "Amounts are whole cents.")
+    assert (memory.triggers[0].paths, memory.evidence[0].lines) == (("src/**", "lib/**"), (4, 6))
+    assert "line 3" in result.notes[0] and file.exists()
+    assert "deltadictum import" in adopt(project.root).unread[result.path]
 
 
 def test_a_rule_that_its_tool_keeps_from_a_coding_agent_is_not_imported(project):

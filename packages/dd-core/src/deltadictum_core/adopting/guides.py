@@ -11,7 +11,7 @@ from deltadictum_core.adopting.repository import Repository
 from deltadictum_core.errors import DDError
 from deltadictum_core.importing.rules import Loading, ParsedRule, parse_rule, stem_of
 from deltadictum_core.importing.scope import Scope
-from deltadictum_core.importing.sources import SourceFile, find_sources
+from deltadictum_core.importing.sources import CONTINUE, SourceFile, find_sources
 from deltadictum_core.machine import paths
 from deltadictum_core.model.memory import Memory
 
@@ -86,6 +86,8 @@ def read_guides(
         except DDError as error:
             unread[source.path] = str(error)
             return
+        if source.kind == CONTINUE and source.is_yaml:
+            unread[source.path] = "it is YAML; `deltadictum import` reads its rules that have globs"
         if above and rule.loading != "never":
             rule = evolve(rule, scope=above.rule.scope, loading=above.loading)
         name = "" if source.path in ROOT_GUIDES else stem_of(source)

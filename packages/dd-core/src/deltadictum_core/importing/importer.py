@@ -201,6 +201,8 @@ def _choose_moves(
             result.kept_because = "it is a link, or a link leads to it"
         elif rule.source.kind in FOR_REVIEWERS:
             result.kept_because = "a code reviewer reads it, and gets nothing from DD"
+        elif rule.source.is_yaml:
+            result.kept_because = "it may hold more than the rules that were imported"
         elif original.outside:
             result.kept_because = f"DD cannot deliver it at {', '.join(original.outside)}"
         elif not all(draft.body in bodies for draft in original.drafts):

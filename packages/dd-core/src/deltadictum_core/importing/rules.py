@@ -8,7 +8,6 @@ from attrs import evolve, frozen
 from deltadictum_core.errors import DDError
 from deltadictum_core.export.names import is_exported
 from deltadictum_core.importing import front_matter
-from deltadictum_core.importing.coderabbit import path_instructions
 from deltadictum_core.importing.front_matter import GLOB_KEYS, Fields, RuleText
 from deltadictum_core.importing.records import digest_of, short_hash, with_record
 from deltadictum_core.importing.scope import Scope, scope_of, split_globs
@@ -20,6 +19,7 @@ from deltadictum_core.importing.sources import (
     read_source,
 )
 from deltadictum_core.importing.splitting import Piece, split
+from deltadictum_core.importing.yaml_rules import continue_rules, path_instructions
 from deltadictum_core.lint.coverage import PathFinder
 from deltadictum_core.model.documents import decode_text
 from deltadictum_core.model.memory import Evidence, ImportRecord, Memory, Trigger
@@ -87,8 +87,8 @@ class ParsedRule:
 def read_rule(source: SourceFile, files: PathFinder) -> RuleFile:
     try:
         rule = parse_rule(source, files)
-        if source.kind in CODERABBIT:
-            return _read_coderabbit(source, rule, files)
+        if source.is_yaml and not source.sample_in:
+            return _read_yaml(source, rule, files)
     except DDError as error:
         return RuleFile(source, why_not=str(error), broken=True)
     if rule.why_not:
@@ -109,20 +109,19 @@ def _with_scope(rule: RuleFile, scope: Scope) -> RuleFile:
     )
 
 
-def _read_coderabbit(source: SourceFile, settings: ParsedRule, files: PathFinder) -> RuleFile:
-    rule = RuleFile(source, settings.content)
-    for each in path_instructions(settings.text.body):
-        scope = scope_of(split_globs([each.glob]), "", files)
-        if scope.is_catch_all or _is_outside(scope):
-            note = (
-                f"the instructions for {each.glob} are left out, as it picks no part of the project"
-            )
+def _read_yaml(source: SourceFile, settings: ParsedRule, files: PathFinder) -> RuleFile:
+    rule, is_coderabbit = RuleFile(source, settings.content), source.kind in CODERABBIT
+    for each in (path_instructions if is_coderabbit else continue_rules)(settings.text.body):
+        scope = scope_of(split_globs(each.globs), source.package, files)
+        if not each.globs or scope.is_catch_all or _is_outside(scope):
+            note = f"the rule for {each.name} is left out, as it picks no part of the project"
             rule = evolve(rule, notes=(*rule.notes, note))
             continue
-        pieces = [evolve(piece, heading=each.glob, lines=each.lines) for piece in split(each.text)]
+        pieces = [evolve(piece, heading=each.name, lines=each.lines) for piece in split(each.text)]
         drafts = [_draft(source, evolve(settings, scope=scope), piece) for piece in pieces]
         rule = _with_scope(evolve(rule, drafts=(*rule.drafts, *drafts)), scope)
-    return rule if rule.drafts else evolve(rule, why_not="it has no `path_instructions` to scope")
+    missing = "`path_instructions` to scope" if is_coderabbit else "`rules` with globs"
+    return rule if rule.drafts else evolve(rule, why_not=f"it has no {missing}")
 
 
 def _is_outside(scope: Scope) -> bool:
@@ -140,7 +139,7 @@ def parse_rule(source: SourceFile, files: PathFinder) -> ParsedRule:
     text = _decoded(content)
     if is_exported(text):
         return ParsedRule(content, RuleText({}, "", text), Scope(()), "never", EXPORTED)
-    if source.kind in CODERABBIT:
+    if source.is_yaml:
         return ParsedRule(content, RuleText({}, "", text), Scope(()), "never", "settings")
     document = front_matter.parse(text)
     globs = split_globs([value for key in GLOB_KEYS for value in document.fields.get(key, ())])

@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 from deltadictum_core.errors import DDError
 from deltadictum_core.machine import git, paths
 
+CONTINUE = ".continue/rules"
 # Of two files with the same rule the earlier is imported: Claude Code's, which the hook knows.
 FOLDERS = (
     ".claude/rules",
@@ -19,7 +20,7 @@ FOLDERS = (
     ".kiro/steering",
     ".clinerules",
     ".devin/rules",
-    ".continue/rules",
+    CONTINUE,
     ".qwen/rules",
     ".agents/rules",
     ".agent/rules",
@@ -74,6 +75,12 @@ class SourceFile:
     # The folder of fixtures or vendored code that holds it, if one does.
     sample_in: str = ""
 
+    @property
+    def is_yaml(self) -> bool:
+        return self.kind in (*CODERABBIT, CONTINUE) and self.name.lower().endswith(
+            (".yaml", ".yml")
+        )
+
 
 def find_sources(root: Path, files: list[str], folder: Path | None = None) -> list[SourceFile]:
     """The rule files among the project's `files`, or else those in `folder`."""
@@ -127,8 +134,9 @@ def _known(top: Path, files: list[str], root: Path) -> Iterator[SourceFile]:
         if within := _IN_FOLDER.fullmatch(path):
             if within[2] == ".junie" and not _JUNIE_RULE.fullmatch(within[3] or ""):
                 continue
-            if not within[3] or name.lower().endswith(_SUFFIXES) or (top / path).is_dir():
-                source = SourceFile(path, within[2], within[1] or "", within[3] or name)
+            source = SourceFile(path, within[2], within[1] or "", within[3] or name)
+            is_rule = source.is_yaml or name.lower().endswith(_SUFFIXES)
+            if is_rule or not within[3] or (top / path).is_dir():
                 yield _placed(source, top, root)
         elif name in FOLDER_GUIDES:
             package = re.sub(r"(^|/)\.(claude|cursor)$", "", package)

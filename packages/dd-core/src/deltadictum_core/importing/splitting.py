@@ -93,6 +93,7 @@ def _layout_of(text: str) -> _Layout:
     at_fence = {line for each in found.fences for line in (each.lines[0] + 1, each.lines[1] - 1)}
     cuts = [
         [starts[block.lines[0]] for block in blocks],
+        [starts[item[0]] for block in found.blocks for item in block.items[1:]],
         [start for line, start in enumerate(starts) if line not in at_fence],
         [end.end() for end in re.finditer(r"[.!?]\s|。", text)],
         [space.end() for space in re.finditer(r"\s", text)],
