@@ -62,6 +62,19 @@ ARRIVING = [
     ("## Notes\n- Use `pnpm`, not npm or yarn.", run("cd web && npm install")),
     ("## Notes\n- Do not run `rails db` at all.", run("bin/rails db:drop")),
     ("## Notes\n- Never run `git push --force`.", run("git push origin main --force")),
+    ("## Notes\n- Never call `semver::Version::new()`.", edit(MAIL, "Version::new(x)")),
+    ("## Notes\n- Avoid adding `# noqa` or `# type: ignore`.", edit(MAIL, "x  # type: ignore")),
+    ("## Notes\n- Forbidden: `except Exception:`", edit(MAIL, "except Exception as error:")),
+    ("## Notes\n- Never call `count()` on a query.", edit(MAIL, "rows.count()")),
+    ("## Notes\n- After editing `shop/money.py`, tell the bank.", edit("shop/money.py")),
+    ("## Testing\nTests belong in the folder for tests.", edit("shop/mail/test_relay.py")),
+    ("## Dependency updates\nTake the oldest version that works.", edit("pyproject.toml")),
+    ("## Commits\nUse a prefix.\nAny change to `web/` gets `ui:`.", run("git add .")),
+    ("## Mail relays\nBefore adding to `shop/mail/`, ask.\n\nBe sure of it.", edit(MAIL)),
+    (
+        "## Adding a new currency\n1. Extend `shop/money.py`.\n2. List it in `shop/ledger.py`.",
+        [Event("read", "shop/money.py")],
+    ),
 ]
 
 
@@ -98,6 +111,18 @@ def test_a_piece_arrives_when_it_applies_and_not_elsewhere(tree, text, events):
         "## Layout\n- `shop/mail/` sends\n- `shop/billing/` charges\n- `shop/stock/` counts",
         "## 规则\n- 通过 `shop/ledger.py` 统一访问",
         "## Testing\n<!-- Use the old runner. -->",
+        "## Notes\n- Never use `eval` or `x == None`.",
+        "## Notes\n- Go: be brief; never log a secret; do not edit `shop/schema_gen.py`.",
+        "## Notes\n- Set `SHOP_DEBUG=1` for more output, not `LOG_LEVEL`.",
+        "## Before committing\n- Never run the browser tests directly.",
+        "## Running the tests\nThe slow ones should be left out.",
+        "## Test workflow (TDD)\nAlways see it fail first.",
+        "## Lint/Test\n- Never silence the linter.",
+        "## 代码风格与测试\n- 必须写注释",
+        "## Indentation\nIt is two spaces, as `pyproject.toml` says.",
+        "## Styling\nTerminal colours must come from `shop/mail/part_1.py`.",
+        "## Builds\nThey run as `ubuntu` rather than `root`.",
+        "## Markdown extensions\nAlways register them.",
     ],
 )
 def test_what_has_no_sound_trigger_stays(tree, text):
@@ -143,6 +168,15 @@ def test_a_long_rule_file_is_narrowed_inside_its_globs_and_loses_no_rule(tree):
     assert "final" in told(found, [Event("read", "shop/ledger.py")])
     assert "paper" in told(found, [Event("write", "shop/new.py")])
     assert all(len(each.memory.body) <= BODY_LIMIT for each in found)
+
+
+def test_each_rule_of_a_folders_guide_still_reaches_an_edit(tree):
+    items = ["Never use `os.getcwd()`.", "Keep `to_cents` pure.", "Expose every total.", "Use UTC."]
+    story = "## History\n" + "Rows were once kept on paper. " * 60
+    rules = "".join(f"<!-- rule -->\n- {item}\n" for item in items)
+    found = pieces(tree, f"## Design\n{rules}{story}", "shop/mail/AGENTS.md")
+    arrived = told(found, edit(MAIL))
+    assert [item in arrived for item in items] == [False, True, True, True]
 
 
 def test_a_decision_record_is_one_piece(tree):

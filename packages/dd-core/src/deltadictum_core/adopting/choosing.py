@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from deltadictum_core.adopting import code_spans, vocabulary
 from deltadictum_core.adopting.cues import (
@@ -13,6 +14,7 @@ from deltadictum_core.adopting.cues import (
     file_cues,
     globs_of,
     is_rare,
+    kinds_in,
     read_cues,
     runners_of_tests,
 )
@@ -72,6 +74,12 @@ class CueChooser:
     def _area(self) -> list[str]:
         return self.subject.globs or list(self.subject.folders)
 
+    @cached_property
+    def _lists_orders(self) -> bool:
+        """If most items of a list are orders, the others are too, with verbs that DD lacks."""
+        items = [evolve(each, lead=None) for each in self.section.passages if each.is_item]
+        return sum(bool(self.read([each]).orders) for each in items) * 2 > len(items)
+
     def read(self, passages: list[Passage]) -> Reading:
         return read_cues(text_of(passages), self.repository, tuple(self._area))
 
@@ -81,7 +89,10 @@ class CueChooser:
         under_rules = any(map(vocabulary.RULES_HEADING.search, headings))
         text = text_of(passages)
         is_prose = len(code_spans.prose_and_code(text)[0]) * 4 > len(text)
-        return bool(reading.orders) or (is_prose and (under_rules or not self.is_english))
+        among_rules = self._lists_orders and all(passage.is_item for passage in passages)
+        return bool(reading.orders) or (
+            is_prose and (under_rules or among_rules or not self.is_english)
+        )
 
     def is_map_entry(self, unit: list[Passage], reading: Reading) -> bool:
         """Whether this only says where files are, which is no news to an agent that opened one."""
@@ -92,6 +103,16 @@ class CueChooser:
             first.text.startswith("|") or len(" ".join(first.text.split())) <= _LONG_MAP_ENTRY
         )
         return is_brief and {cue.kind for cue in reading.deciding} == {"file"}
+
+    def only_lists_files(self) -> bool:
+        """Whether a guide's section is no more than a map of its folder."""
+        passages = self.section.passages
+        entries = (self.is_map_entry([each], self.read([each])) for each in passages)
+        return self._can_stay and self.is_english and len(passages) > 2 and all(entries)
+
+    def is_needed_beforehand(self, unit: list[Passage], reading: Reading) -> bool:
+        """Whether this is a short order on how to run something, with no command to arrive at."""
+        return self._can_stay and reading.how_to_run and len(text_of(unit)) <= SHORT_PASSAGE
 
     def within_scope(self, cues: Cues) -> Cues:
         """Adopting narrows a rule file's globs, and never goes beyond them."""
@@ -122,7 +143,8 @@ class CueChooser:
         forbidden = {cue.entry for cue in reading.deciding if cue.kind == "forbidden"}
         if forbidden and _can_hold(text_of(passages), reading, forbidden):
             return reading.deciding
-        if forbidden and self._can_stay:
+        is_for_tests = reading.deciding == kinds_in("tests", self.repository)
+        if self._can_stay and (forbidden or (is_for_tests and reading.commands)):
             return COMMANDS  # Without a hold it would arrive after the command had run.
         if (
             self._can_stay
@@ -136,15 +158,21 @@ class CueChooser:
             return cues | _as("symbol", self._rare(reading))
         if not any(cue.kind in ("file", "symbol") for cue in cues):
             cues |= _as("change", [glob for glob in reading.files if "*" not in glob])
-        return cues | _as("symbol", reading.symbols)
+        others = [name for name in reading.symbols if Cue("symbol", f"{name}(") not in cues]
+        return cues | _as("symbol", others)
 
     def by_subject(self, passages: list[Passage]) -> Choice:
         """For a text that applies wherever its heading does."""
         reading, text = self.read(passages), text_of(passages)
         cues = self.subject.cues | _without_hold(reading.deciding)
-        if reading.commands and self.subject.globs and self._can_stay:
+        if self.subject.is_moment:
+            # The files and the plain words that a rule on commits names are its examples.
+            return frozenset(
+                cue for cue in cues if cue.kind != "symbol" or code_spans.is_distinctive(cue.entry)
+            )
+        if self._can_stay and (reading.commands or _is_how_to(text)):
             if _is_how_to(text):
-                if len(text) <= SHORT_PASSAGE and not reading.deciding:
+                if not reading.commands or (len(text) <= SHORT_PASSAGE and not reading.deciding):
                     return COMMANDS
                 cues |= _as(
                     "command",
@@ -193,11 +221,12 @@ class CueChooser:
             return self.by_subject(passages)
         if self._is_map(passages, reading):
             return self._new_work() if subject.globs else MAP
-        if reading.commands and self._can_stay and _is_how_to(text_of(passages)):
+        if self._can_stay and _is_how_to(text_of(passages)):
             return self.by_subject(passages) if subject.cues else COMMANDS
         symbols = self._rare(reading)
         definers = {file for name in symbols for file in repository.definers(name)}
         named = self._narrow_files(reading)
+        is_small = len(repository.covered(self._area)) <= _SMALL_AREA
         files = named or sorted(definers if len(definers) <= _MOST_DEFINERS else ())
         if not subject.cues:
             users = {file for name in symbols for file in repository.users(name)}
@@ -205,17 +234,24 @@ class CueChooser:
             files += [
                 each for each in subject.folders if not known.isdisjoint(repository.covered([each]))
             ]
+            if reading.commands and self._can_stay:
+                return COMMANDS
+            # What is said of a settings file, such as the formatter's, holds for the code.
+            has_code = repository.share_of_sources(files) > 0
             if not (
-                files and named == list(reading.files) and self._is_mostly_about_code(passages)
+                has_code and named == list(reading.files) and self._is_mostly_about_code(passages)
             ):
                 return NO_TRIGGER
-        elif self._can_stay and not files and all(passage.is_item for passage in passages):
-            return self.by_subject(passages)  # A list in a guide is often rules, put as facts.
+        elif not files and all(passage.is_item for passage in passages):
+            # A list is often rules, put as facts.
+            if self._can_stay:
+                return self.by_subject(passages)
+            if is_small and len(text_of(passages)) <= SHORT_PASSAGE:
+                return _as("change", self._area) | _as("symbol", symbols)
         # Files that the text does not even name are a guess, which must be a cheap one.
         is_cheap = len(text_of(passages)) <= _LONG_PASSAGE and len(files) <= _FEW_DEFINERS
         kind: CueKind = "file" if named or is_cheap else "change"
         cues = _as(kind, files) | _as("symbol", symbols)
-        is_small = len(repository.covered(self._area)) <= _SMALL_AREA
         return cues | self._new_work() if is_small or not files else cues
 
     def _rare(self, reading: Reading) -> list[str]:
@@ -232,9 +268,12 @@ class CueChooser:
         return [glob for glob in narrow if not (subject and repository.covered([glob]) >= subject)]
 
     def _is_mostly_about_code(self, passages: list[Passage]) -> bool:
-        """A guide's opening is about the whole project, whatever it names."""
-        readings = [self.read([passage]) for passage in passages if "`" in passage.text]
-        naming = [each for each in readings if each.files or each.symbols]
+        """A guide's opening is about the whole project, and an example about none of its names."""
+        prose = [code_spans.prose_and_code(passage.with_lead)[0] for passage in passages]
+        area = tuple(self._area)
+        readings = [read_cues(text, self.repository, area) for text in prose if "`" in text]
+        definers = self.repository.definers
+        naming = [each for each in readings if each.files or any(map(definers, each.symbols))]
         is_opening = not self.guide.name and (self.section.is_title or not self.section.parent)
         return len(naming) * 2 >= len(passages) and not is_opening
 
@@ -248,8 +287,10 @@ class CueChooser:
     def _new_work(self) -> Cues:
         """A new file in the area, or a request that names the heading's topic."""
         words = vocabulary.topic_words(self.section.heading.words)
-        topic = [" ".join(words[:2])] if len(words) > 1 else []
-        return _as("new file", self._area) | _as("keyword", topic)
+        topic = " ".join(words[:2])
+        is_phrase = len(words) > 1 and topic in self.section.heading.words.lower().replace("-", " ")
+        places = {Cue("new file" if "*" in glob else "change", glob) for glob in self._area}
+        return _as("keyword", [topic] if is_phrase else []) | places
 
 
 def _can_hold(text: str, reading: Reading, forbidden: set[str]) -> bool:
@@ -275,4 +316,5 @@ def _is_how_to(text: str) -> bool:
     """Whether the text has a block of commands, or one on every line."""
     prose, blocks = code_spans.prose_and_code(text)
     in_prose = code_spans.commands_in(prose, [])
-    return bool(code_spans.commands_in("", blocks)) or text.count("\n") <= len(in_prose)
+    has_block = code_spans.has_shell_block(blocks) or code_spans.commands_in("", blocks)
+    return bool(has_block or (in_prose and text.count("\n") <= len(in_prose)))

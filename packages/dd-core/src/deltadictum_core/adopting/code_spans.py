@@ -12,7 +12,9 @@ _SCRIPT = re.compile(r"(?:\./|(?:[\w.-]+/)*(?:bin|scripts?)/)[\w./-]*\w")
 _RUNS_ANOTHER = {"run", "exec", "artisan", "compose", "pr", "dev"}
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _CALL = re.compile(r"\b(?:[A-Za-z_]\w*(?:\.|::))?[A-Za-z_]\w*(?=\()", re.ASCII)
-_SYMBOL = re.compile(r"[@$#]?\w(?:[\w/-]|\.(?=\w)|::(?=\w))*(?:\.|::|!)?", re.ASCII)
+_PHRASE = re.compile(r"((?:import|from|use|using|require|export|except|rescue|as) [\w. :]+\w):?")
+_PRAGMA = re.compile(r"(?:# |// ?)?(#\[\w+\(\w+|(?<=[ /])@?[a-z][\w-]+(?:: ?[a-z ]+[a-z])?$)")
+_SYMBOL = re.compile(r"[@$#]?(?!\d)\w(?:[\w/-]|\.(?=\w)|::(?=\w))*(?:\.|::|!)?", re.ASCII)
 _SHORT_EXAMPLE_LINES = 3
 _LABEL = r"^\W*(?:{})\b|{}"
 _BAD = re.compile(
@@ -38,6 +40,11 @@ def prose_and_code(text: str) -> tuple[str, list[tuple[str, str]]]:
 
 def comments(code: str) -> list[str]:
     return _COMMENT.findall(code)
+
+
+def has_shell_block(blocks: list[tuple[str, str]]) -> bool:
+    """Whether a block is marked as shell, as one that runs the project's own program is."""
+    return any(language and language in _SHELLS for language, _ in blocks)
 
 
 def command_of(line: str, *, with_options: bool = False) -> str:
@@ -67,10 +74,13 @@ def commands_in(prose: str, blocks: list[tuple[str, str]]) -> list[str]:
 def symbols_of(span: str) -> list[str]:
     """How code that uses a span would spell it: `os.Getwd()` is `os.Getwd`."""
     plain = re.sub(r"\(.*\)$|\(\)|=\S*$", "", span.strip()).lstrip(".").removesuffix("*")
-    if re.fullmatch(r"(?:import|from|use|require) [\w. :]+\w", plain):
-        return [plain]
+    if phrase := _PHRASE.fullmatch(plain) or _PRAGMA.match(span):
+        return [phrase[1]]
     if len(plain) < 3 or not _SYMBOL.fullmatch(plain) or plain.endswith(SOURCE_SUFFIXES):
         return []
+    if "/" not in plain and (span.endswith(")") or "::" in plain):
+        # An import makes `a::B::new` into `B::new`.
+        plain = re.sub(r"^.+(?:\.|::)(?=\w+(?:\.|::)\w+!?$)", "", plain)
     if (several := re.fullmatch(r"(\w+\.)(\w+(?:/\w+)+)", plain)) and span.endswith(")"):
         return [several[1] + name for name in several[2].split("/")]  # log.Info/Warn()
     last = re.split(r"\.|::", plain)[-1]

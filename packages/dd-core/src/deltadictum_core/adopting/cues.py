@@ -32,7 +32,8 @@ _THING = rf"(?:`[^`]+`|(?:{vocabulary.BARE_PROGRAMS})\b)"
 _THINGS = rf"({_THING}(?:(?:,? (?:or|and|nor) |, | ?/ ?){_THING})*)"
 _USE = r"(?:us|call|import|writ|add|runn?|invok|access|read|rely|assign|execut|throw|rais)"
 _AVOIDED = re.compile(
-    rf"(?:\b(?:never|do not|don't|must not|should not|(?<!to )avoid|instead of|rather than)"
+    rf"(?:\b(?:never|do not|don't|must not|should not|(?<!to )avoid|forbidden:?|instead of"
+    r"|rather than)"
     rf"(?: {_USE}(?:e|ing)?"
     r"(?: (?!without|when|in\b|unless|with\b)[\w-]+){0,3}?)?|(?:[,(] ?|^)not|^no)"
     rf"(?: (?:the|a|an|raw|bare|plain|direct))* {_THINGS}(?P<more>,? (?:and |or )?[\w-]+ ?)?",
@@ -83,6 +84,7 @@ class Reading:
     undecided: int = 0
     sentences: int = 0
     every_task: bool = False
+    how_to_run: bool = False
 
     @property
     def is_decided(self) -> bool:
@@ -95,27 +97,29 @@ def read_cues(text: str, repository: Repository, near: tuple[str, ...]) -> Readi
     prose, blocks = code_spans.prose_and_code(text)
     deciding = {Cue("symbol", call) for call in code_spans.wrong_calls(text, prose)}
     orders = undecided = 0
-    every_task = is_astray = False
+    every_task = how_to_run = is_astray = False
     sentences = list(_sentences(prose))
     subject = _opening_path(sentences[0], prose, repository, near) if sentences else frozenset()
     for sentence in sentences:
         found = set(_deciding(sentence, repository, near))
         deciding |= found
-        if vocabulary.DIRECTIVE.search(sentence):
+        if is_order := vocabulary.DIRECTIVE.search(sentence):
             orders += 1
             if not found and not any(map(_names_code, SPAN.findall(sentence))):
                 undecided += 1
             if orders == 1 and not found:
                 is_astray = not any(_is_symbol(span, repository) for span in SPAN.findall(sentence))
-        if not found and vocabulary.EVERY_TASK.search(sentence):
-            every_task = True
+        if is_order and all(cue.kind in ("symbol", "file") for cue in found):
+            how_to_run |= bool(vocabulary.HOW_TO_RUN.search(sentence))
+        if not found and (is_order or sentence is sentences[0]):
+            every_task |= bool(vocabulary.EVERY_TASK.search(sentence))
     remarks = [remark for _, code in blocks for remark in code_spans.comments(code)]
     if any(re.search(r"\b(?:always|never|must|don't)\b", remark, _FLAGS) for remark in remarks):
         orders += 1
     if is_astray and all(cue.kind == "file" for cue in deciding):
         undecided = orders  # The first order is the text's point, and a later one's file misses it.
     if len(sentences) == 1 and (abroad := vocabulary.AVOIDED_ABROAD.search(prose)):
-        deciding |= set(_avoided(f"`{abroad[1] or abroad[2]}`", repository))
+        deciding |= set(_avoided(f"`{abroad[1] or abroad[2]}`"))
         orders, undecided = 1, 0
     if _TABLE_OF_ERRORS.search(prose):
         phrases = filter(None, map(error_phrase, SPAN.findall(prose)))
@@ -134,6 +138,7 @@ def read_cues(text: str, repository: Repository, near: tuple[str, ...]) -> Readi
         undecided,
         len(sentences),
         every_task,
+        how_to_run,
     )
 
 
@@ -167,9 +172,10 @@ def _sentences(prose: str) -> Iterator[str]:
             plain = f"Do not {plain}"
         elif plain:
             forbidding = bool(_FORBIDDING_LEAD.search(plain))
-        yield from filter(
-            None, re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) (?=[A-Z])|\u3002", plain)
-        )
+        for sentence in re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) (?=[A-Z])|\u3002", plain):
+            # Several semicolons make a list of rules.
+            clauses = re.findall(r"(?:`[^`]*`|[^;])+", sentence)
+            yield from map(str.strip, clauses) if len(clauses) > 2 else filter(None, [sentence])
 
 
 def _deciding(sentence: str, repository: Repository, near: Sequence[str]) -> Iterator[Cue]:
@@ -180,9 +186,8 @@ def _deciding(sentence: str, repository: Repository, near: Sequence[str]) -> Ite
             yield from moment.cues
     without_example = re.sub(r"(?:\be\.g\.|\bfor example\b).*", "", sentence, flags=_FLAGS)
     for found in _AVOIDED.finditer(without_example) if is_order else ():
-        # "Avoid `any`, casts and floating promises" can be broken without `any`.
-        if not (found["more"] or "").startswith(",") or "use" in found["more"]:
-            yield from _avoided(found[1], repository)
+        if _is_a_ban(found):
+            yield from _avoided(found[1])
     if re.search(r"\b(?:never|do not|don't|when (?:using|calling))\b", sentence, _FLAGS):
         yield from (Cue("tool", tool) for tool in _TOOL.findall(sentence))
     if is_order:
@@ -192,26 +197,41 @@ def _deciding(sentence: str, repository: Repository, near: Sequence[str]) -> Ite
                 yield from files or kinds_in(SPAN.sub("", subject), repository)
 
 
-def _avoided(things: str, repository: Repository) -> Iterator[Cue]:
-    for span, program in re.findall(r"`([^`]+)`|\b(?!or\b|and\b|nor\b)([\w-]+)", things):
-        if command := code_spans.command_of(span or program, with_options=True):
-            # If an argument is what makes it wrong, the command may be right too.
-            is_whole = len(command.split()) == len((span or program).split())
-            yield Cue("forbidden" if is_whole else "command", command)
-        elif re.fullmatch(r"--\w[\w-]+", span):
-            yield Cue("command", span)
-        elif re.fullmatch(r"[\w.-]+(/[\w.-]+)*/", span):
-            yield Cue("file", f"{span}**")
-        else:
-            yield from (Cue("symbol", symbol) for symbol in _spellings(span, repository))
+def _is_a_ban(found: re.Match[str]) -> bool:
+    """Whether a match of `_AVOIDED` has all that its sentence is against."""
+    before, more = found.string[: found.start()], found["more"] or ""
+    # "Builds run as `ubuntu` rather than `root`" only describes.
+    if re.match(r"instead|rather|[,(]", found[0], _FLAGS) and before:
+        is_chosen = vocabulary.DIRECTIVE.search(before) or re.search(r"\bus(?:es?|ing)\b", before)
+        if not is_chosen and not before.startswith("`"):
+            return False
+    # "Avoid `any`, casts and floating promises" can be broken without `any`.
+    return not more.startswith(",") or "use" in more
 
 
-def _spellings(span: str, repository: Repository) -> list[str]:
-    """The symbols for a span, with `fmt.Print*` spelt out in its usual endings."""
+def _avoided(things: str) -> Cues:
+    """A cue for each of the things, or none if one of them has none."""
+    spans = re.findall(r"`([^`]+)`|\b(?!or\b|and\b|nor\b)([\w-]+)", things)
+    found = [_cues_of_avoided(span or program) for span, program in spans]
+    return frozenset().union(*found) if all(found) else frozenset()
+
+
+def _cues_of_avoided(span: str) -> list[Cue]:
+    if command := code_spans.command_of(span, with_options=True):
+        # If an argument is what makes it wrong, the command may be right too.
+        is_whole = len(command.split()) == len(span.split())
+        return [Cue("forbidden" if is_whole else "command", command)]
+    if re.fullmatch(r"--\w[\w-]+", span):
+        return [Cue("command", span)]
+    if re.fullmatch(r"[\w.-]+(/[\w.-]+)*/", span):
+        return [Cue("file", f"{span}**")]
     symbols = code_spans.symbols_of(span)
-    if symbols and re.search(r"\w\*$", span):
-        return [symbols[0] + ending for ending in ("", "f", "ln")]
-    return symbols
+    if symbols and re.search(r"\w\*$", span):  # `fmt.Print*`, in its usual endings
+        symbols = [symbols[0] + ending for ending in ("", "f", "ln")]
+    # `json()`, `shell=True` and `str(a.relative_to(b))` are not every use of their first words.
+    if symbols and (word := re.match(r"\.?([a-z]+[(=])", span)):
+        symbols = sorted(code_spans.calls_in(span)) or [word[1]]
+    return [Cue("symbol", symbol) for symbol in symbols]
 
 
 def _errors(sentence: str) -> Iterator[Cue]:
@@ -291,7 +311,8 @@ def kinds_in(text: str, repository: Repository) -> Cues:
 
 def _inline_tests(repository: Repository) -> Cues:
     is_rust = repository.share_of_sources(["**/*.rs"]) > _LANGUAGE_IN_USE
-    return frozenset([Cue("symbol", "#[test]")] if is_rust else [])
+    marks = vocabulary.cues("symbol", "#[test], #[cfg(test)], #[tokio::test], assert_eq!")
+    return marks if is_rust else frozenset()
 
 
 def _installers(repository: Repository) -> Cues:

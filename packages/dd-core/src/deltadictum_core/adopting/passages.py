@@ -14,7 +14,11 @@ POINTER = "More rules are in `.dd/memories/`. Unless hooks bring them to you, se
 
 # A longer list is judged item by item, even if one sentence introduces it.
 _LONG_LIST_CHARACTERS = 1000
-_LEAD_IN = re.compile(r"(?:.*[:\uff1a][*_]*|(?:\*\*|__)[^\n]{0,100}[^.\n])\s*", re.DOTALL)
+_LEAD_IN = re.compile(
+    r"(?:.*[:\uff1a][*_]*|(?:\*\*|__)[^\n]{0,100}[^.\n]"
+    r"|.*\b(?:the following|as follows|these steps)\b.*)\s*",
+    re.DOTALL,
+)
 # Tags, `@file` includes and banners mean something only where they stand.
 _STRUCTURAL = re.compile(
     rf"</?[\w-]+(?: [^<>]*)?>\s*(?:\n|$)|===.*===$|(?:[-*] )?@\S+$|{re.escape(POINTER)}"
@@ -157,8 +161,8 @@ def _passages(blocks: list[Block], lines: list[str | None], section: Section) ->
 
 
 def _is_read_by_item(block: Block, whole: Passage, section: Section, *, introduced: bool) -> bool:
-    if len(block.items) < 2:
-        return False
+    if len(block.items) < 2:  # A comment between two items makes a list of each.
+        return block.kind == "bullets" and not introduced
     lists_rules = bool(vocabulary.RULES_HEADING.search(section.heading.words))
     if block.kind == "steps":
         return lists_rules and not introduced

@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 
 from deltadictum_core.adopting import vocabulary
 from deltadictum_core.adopting.choosing import (
+    COMMANDS,
     EVERY_TASK,
     NO_TRIGGER,
     SHORT_PASSAGE,
@@ -97,12 +98,21 @@ def _place_once(
         subject = subjects.get(section.parent, whole)
         if guide.name or not section.is_title:
             size = sizes[section.heading.lines]
-            subject = subject_of(section.heading.words, size, subject, repository)
+            text = text_of(section.passages)
+            subject = subject_of(section.heading.words, size, subject, repository, text)
         is_wide = len(repository.covered(subject.globs)) > _MOST_FILES_ON_REQUEST
         if guide.loading == "manual" and is_wide:
             subject = whole  # Its author chose not to have it at every file of a kind.
+        if not (guide.scope.paths or subject.is_moment) and _is_met_anywhere(section):
+            subject = whole
         subjects[section] = subject
         yield from _place_section(CueChooser(guide, section, subject, repository, is_english))
+
+
+def _is_met_anywhere(section: Section) -> bool:
+    """Tests are run without one being opened, and "TDD" is broken by writing none."""
+    heading = section.heading.words
+    return bool(vocabulary.RUNNING_TESTS.search(heading) or vocabulary.EVERY_TASK.search(heading))
 
 
 def _place_section(chooser: CueChooser) -> Iterator[Placed]:
@@ -118,7 +128,9 @@ def _place_section(chooser: CueChooser) -> Iterator[Placed]:
         stays = NO_TRIGGER if chooser.is_vague(cues) else ""
         return Placed(section, tuple(passages), chooser.deferred(passages, cues), stays)
 
-    is_short = bool(subject.cues) and subject.size <= _SHORT_SUBJECT
+    is_short = (
+        bool(subject.cues) and subject.size <= _SHORT_SUBJECT and not chooser.only_lists_files()
+    )
     decided: dict[Cues, list[Passage]] = defaultdict(list)
     general: list[Passage] = []
     described = general if is_short else []
@@ -127,6 +139,8 @@ def _place_section(chooser: CueChooser) -> Iterator[Placed]:
         reading = chooser.read(unit)
         if chooser.is_map_entry(unit, reading):
             described += unit
+        elif chooser.is_needed_beforehand(unit, reading):
+            yield placed(unit, COMMANDS)
         elif reading.is_decided and not is_short:
             decided[reading.deciding] += unit
         elif not chooser.is_rule(unit, reading):

@@ -23,6 +23,7 @@ _DEFINITION = re.compile(
     re.MULTILINE,
 )
 _PLACEHOLDER = re.compile(r"<[^<>/]*>|\{[^{},/]*\}")
+_KIND_OF_NAME = re.compile(r"\*\*/(?:\*[^/]+|[^/*]+\*[^/]+)")
 _PATH = re.compile(r"[\w.*@+\[\]{},/-]+")
 
 
@@ -40,7 +41,7 @@ class Repository:
         for path in sorted([*files, *self.folder_sizes]):
             self._by_name[path.rpartition("/")[2]].append(path)
         for folder in sorted(self.folder_sizes):
-            if not folder.startswith("."):
+            if "/." not in f"/{folder}":
                 self._folders_by_word[_as_word(folder.rpartition("/")[2])].append(folder)
         self._users: dict[str, list[str]] = defaultdict(list)
         self._covered: dict[tuple[str, ...], frozenset[str]] = {}
@@ -121,11 +122,15 @@ class Repository:
         return [glob for glob in globs if self.covered([glob]) <= inside]
 
     def without_redundant(self, globs: Iterable[str], given: Sequence[str] = ()) -> list[str]:
-        """`globs` less those whose files a wider one, or one of `given`, covers already."""
+        """`globs` less those whose files a wider one, or one of `given`, covers already.
+
+        A kind of name, such as `**/*.test.*`, is kept: the next such file may be anywhere.
+        """
         kept: list[str] = []
         for glob in sorted(globs, key=lambda glob: (-len(self.covered([glob])), glob)):
             covered = self.covered([glob])
-            if glob not in given and not (covered and covered <= self.covered([*given, *kept])):
+            is_covered = covered and covered <= self.covered([*given, *kept])
+            if glob not in given and (not is_covered or _KIND_OF_NAME.fullmatch(glob)):
                 kept.append(glob)
         return kept
 

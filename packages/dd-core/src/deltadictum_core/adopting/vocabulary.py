@@ -53,7 +53,8 @@ SOURCE_SUFFIXES = tuple({f".{each}" for suffixes in LANGUAGES.values() for each 
 _TEST_FILES = cues(
     "file",
     "**/test/**, **/tests/**, **/__tests__/**, **/spec/**, **/e2e/**, **/*_test.*, **/test_*.py, "
-    "**/conftest.py, **/*.test.*, **/*.spec.*, **/*_spec.rb, **/*Test.*, **/*Tests.*, **/tests.rs",
+    "**/conftest.py, **/*.test.*, **/*.spec.*, **/*_spec.rb, **/*Test.*, **/*Tests.*, "
+    "**/*Tests/**, **/tests.rs",
 )
 TEST_RUNNERS = {
     ".py": "pytest, python -m unittest, tox",
@@ -70,6 +71,10 @@ TEST_RUNNERS = {
     ".swift": "swift test",
 }
 TESTS = _pattern(r"\b(?:tests?|testing|pruebas?|testes?)\b|测试|測試|テスト|테스트|[Тт]ест")
+RUNNING_TESTS = _pattern(
+    r"\brun(?:ning)?\b.*\btests?\b|\btest(?:ing)? (?:commands?|failures?)\b"
+    r"|运行测试|测试命令|テストの?(?:実行|コマンド)"
+)
 _PAGES = cues(
     "file",
     "**/*.tsx, **/*.jsx, **/*.vue, **/*.svelte, **/*.astro, **/*.css, **/*.scss, **/*.less, "
@@ -78,30 +83,38 @@ _PAGES = cues(
 _DEPENDENCIES = cues(
     "file",
     "**/package.json, **/pyproject.toml, **/requirements*.txt, **/Cargo.toml, **/go.mod, "
-    "**/Gemfile, **/composer.json, **/pom.xml, **/build.gradle*, **/*.csproj, **/mix.exs",
+    "**/Gemfile, **/composer.json, **/pom.xml, **/build.gradle*, **/*.csproj, **/mix.exs, "
+    "**/Package.swift, **/pubspec.yaml, **/*.lock, **/*-lock.*",
 )
 INSTALLERS = {
     "package.json": "npm install, npm i, pnpm add, yarn add, bun add",
-    "pyproject.toml": "pip install, uv add, poetry add",
-    "Cargo.toml": "cargo add",
+    "pyproject.toml": "pip install, uv add, uv lock, poetry add",
+    "Cargo.toml": "cargo add, cargo update",
     "go.mod": "go get",
     "Gemfile": "bundle add",
     "composer.json": "composer require",
 }
-DEPENDENCIES = _pattern(r"(?<!build )(?<!circular )\bdependencies\b|\bdependency management\b")
+DEPENDENCIES = _pattern(
+    r"(?<!build )(?<!circular )\bdependencies\b|\b(?:a|new) dependency$"
+    r"|\bdependency (?:management|updates?|upgrades?|versions?)\b"
+)
 
+# "Markdown style" is about such files, and "Markdown extensions" about the code for them.
+_AS_A_KIND = r"\W*$| (?:files?|style|format|guide|rules|conventions|must|should)"
 # Kinds of file. A glob that covers no file of the repository is left out.
 FILE_KINDS = {
     TESTS: _TEST_FILES,
     DEPENDENCIES: _DEPENDENCIES,
-    _pattern(r"\bsnapshots?\b"): cues("file", "**/*.snap, **/__snapshots__/**"),
+    _pattern(rf"\bsnapshots?(?: test|{_AS_A_KIND})"): cues(
+        "file", "**/*.snap, **/__snapshots__/**"
+    ),
     _pattern(r"\bmigrations?\b"): cues("file", "**/migrations/**, **/migrate/**, **/alembic/**"),
     _pattern(r"\b(?:front-?end|(?-i:UI))\b|前端|フロントエンド"): _PAGES
     | cues("file", "**/frontend/**, **/javascript/**, web/**"),
     _pattern(r"\b(?:css|styling|tailwind\w*|design system|html|view templates?)\b"): _PAGES,
     _pattern(r"\bgithub actions\b|\bci workflows?\b"): cues("file", ".github/workflows/**"),
     _pattern(r"\bdockerfiles?\b"): cues("file", "**/Dockerfile*, **/*.dockerfile"),
-    _pattern(r"\bmarkdown\b"): cues("file", "**/*.md, **/*.mdx"),
+    _pattern(rf"\bmarkdown(?:{_AS_A_KIND})"): cues("file", "**/*.md, **/*.mdx"),
     _pattern(r"^writing (?:docs|documentation)|^(?:docs|documentation) (?:files|style)"): cues(
         "file", "**/*.md, **/*.mdx, **/*.rst, **/*.adoc"
     ),
@@ -135,7 +148,11 @@ _BEFORE = (
 _PR = r"(?:pull[ -]requests?|merge requests?|(?-i:PRs?))\b"
 MOMENTS = (
     Moment(
-        _pattern(r"(?:git |pre |conventional )?commit(?:ting)?(?: message)?|提交规范|コミット.*"),
+        _pattern(
+            r"(?:git |pre |conventional )?"
+            r"(?:commit(?:ting)?(?: message| change| check| gate| 规范)?"
+            r"|提交(?:信息|消息)?规范|コミット.*|커밋.*)"
+        ),
         _pattern(
             rf"{_BEFORE}commit(?:ting)?\b|\bcommit (?:messages?|subjects?|titles?) "
             r"(?:must|should|follow|use)|\bconventional commits?\b|提交前|コミット前"
@@ -143,7 +160,9 @@ MOMENTS = (
         ),
         _COMMIT,
     ),
-    Moment(_pattern(r"(?:pre )?push(?:ing)?"), _pattern(rf"{_BEFORE}push(?:ing)?\b"), _PUSH),
+    Moment(
+        _pattern(r"(?:pre )?push(?:ing)?(?: change)?"), _pattern(rf"{_BEFORE}push(?:ing)?\b"), _PUSH
+    ),
     Moment(
         _pattern(r"(?:pre |opening |creating |submitting )?(?:pull request|pr)(?: ci| \w+ion)?"),
         _pattern(
@@ -186,11 +205,14 @@ PROGRAMS = frozenset(
 BARE_PROGRAMS = "npm|npx|yarn|pnpm|bun|pip|pipx|poetry|conda|sudo"
 
 _VERBS = "|".join(
-    """add annotate apply ask call check choose consult create declare define delegate delete
-    document edit extend favor favour follow format handle ignore implement import include
-    install keep let limit log look make mark match mock move name no only pass place prefix
-    preserve put raise read refer regenerate register remove return reuse run set stick store
-    test throw treat try update use validate verify wrap write""".split()  # noqa: SIM905
+    """add annotate apply ask assert assume bump call catch check choose configure confirm consult
+    convert cover create declare define delegate delete describe determine disable document edit
+    enable explain extend extract favor favour find fix follow format generate guard handle ignore
+    implement import include inspect install keep leave let leverage limit locate log look maintain
+    make mark match mention minimi[sz]e mirror mock move name no only organi[sz]e pass pin place
+    prefix preserve provide put raise read rebuild refactor refer regenerate register rely remove
+    rename replace respect return reuse run set skip specify split stick stop store test throw
+    treat try update use validate verify wait wrap write""".split()  # noqa: SIM905
 )
 # "It never modifies a branch" and "always added" describe. "Never modify a branch" orders.
 DIRECTIVE = _pattern(
@@ -200,7 +222,8 @@ DIRECTIVE = _pattern(
     r"|requires|cannot|can't|silently|careful|beware|(?-i:NOT|NEVER|ONLY|ALWAYS|MAY|IMPORTANT)"
     r"|go(?:es)? in|(?<!is )(?<!are )(?:never|always)(?! \w+(?:[^s]s|ed)\b))\b|\u274c|\u26a0"
     r"|(?:^|[:;] |^(?:when|if|for|in|to|before|after) [^,]*, )(?:also |then |first |just |please )?"
-    rf"(?:{_VERBS}) |^when(?:ever)? (?:you |\w+ing )"
+    rf"(?:{_VERBS}) |^(?:when(?:ever)?|before) (?:you |\w+ing )"
+    r"|^after (?:you |(?:edit|chang|modify|add|updat)ing )"
 )
 # "Do not use `name`" in other languages, in which the name may come first.
 AVOIDED_ABROAD = re.compile(
@@ -213,18 +236,28 @@ AVOIDED_ABROAD = re.compile(
 )
 RULES_HEADING = _pattern(
     r"\b(?:rules?|conventions?|style|guidelines|principles|practices|gotchas|pitfalls|important"
-    r"|requirements|philosophy|standards|constraints|invariants|policy|don'?ts|critical|traps)\b"
+    r"|requirements|philosophy|standards|constraints|invariants|policy|don'?ts|critical|traps"
+    r"|formatting|naming|security|caveats|warnings?)\b"
 )
 # The work that breaks such a rule is any change, although the rule speaks of tests or documents.
 EVERY_TASK = _pattern(
     r"\b(?:every|each|all|any)(?: \w+)? (?:changes?|tasks?|features?"
-    r"|files(?= must)|(?:bug ?)?fix(?:es)?)\b"
+    r"|files(?= must)|(?:bug ?)?fix(?:es)?)\b|\bevery (?:user request|reply|response)\b"
+    r"|^(?:unit[ -])?test (?:all|every|business)\b"
     r"|\b(?:add|update|include|need|require|keep|have|write)s?(?: (?!in\b|with\b)\w+){0,3}? "
     r"(?:tests|docs|documentation|changelog|readme)\b(?! (?:in|under|with|using)\b)"
     r"|\b(?:be|are|well)[ -]tested\b|\bTDD\b|\bend of (?:a|the|each|every) task\b"
     r"|\bbefore (?:finishing|finali[sz]ing|you finish|completing|starting)\b"
     r"|\brun\b[^.]{0,60}\b(?:before|after)\b"
     r"|\brequires\b[^.]{0,60}\b(?:installed|to be set)\b|\bprerequisites?\b"
+)
+# An order about how to run something, which comes too late once that has run.
+HOW_TO_RUN = _pattern(r"\b(?:never|do not|don't) (?:run|execute)\b|`(?-i:[A-Z][A-Z_]+)=\w+`")
+# The heading of the steps by which one more of something is added.
+RECIPE = _pattern(
+    r"^\W*(?:how to )?(?:add(?:ing)?|creat(?:e|ing)|implement(?:ing)?) (?:an?|new)\b"
+    r"(?!.*\b(?:features?|functionality|code)\b)"
+    r"|^新し?い.+の追加|^(?:如何)?(?:添加新|新增)"
 )
 CONTINUATION = _pattern(
     r"\W*(?:(?:wrong|right|good|bad|(?:in)?correct|examples?|usage|rationale|procedure|steps|notes?"
@@ -233,7 +266,8 @@ CONTINUATION = _pattern(
     rf"|why\b|when to\b|step \d|\d+\. (?:{_VERBS}) )"
 )
 _GENERAL_WORDS = frozenset(
-    """a about additional after all an and architecture are as at basic before best by
+    """a about adding additional after all an and architecture are as at available basic before
+    best by creating
     checklist code coding command common component concept convention core critical
     detail development do don essential every example feature file flow for format
     from general gotcha guidance guide guideline here high how implementation
