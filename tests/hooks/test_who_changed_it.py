@@ -2,6 +2,7 @@
 
 import random
 import re
+import shutil
 import sys
 
 import pytest
@@ -173,6 +174,16 @@ def test_what_git_copies_from_a_branch_is_old(project, agent, command, made_in_t
     if not made_in_the_turn:
         agent.prompt()
     agent.runs(f"{command} && echo 'print(2)' >> src/a.py")
+    assert places(agent.stop()) == ["src/a.py:5"]
+
+
+def test_a_committed_edit_is_judged_where_git_keeps_no_reflog(project, agent):
+    commit_on_a_branch(project)
+    project.git("config", "core.logAllRefUpdates", "false")
+    shutil.rmtree(project.root / ".git/logs")
+    agent.runs("git merge other")
+    agent.appends("src/a.py", "print(2)\n")
+    agent.runs("git commit -qam mine")
     assert places(agent.stop()) == ["src/a.py:5"]
 
 

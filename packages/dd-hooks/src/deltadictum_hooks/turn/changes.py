@@ -55,6 +55,9 @@ class Turn:
         saved = self._start["files"] if self._start else {}
         began_at = self._start["head"] if self._start else self.history.began_at
         paths, bases = self.history.work_up_to(tip or self.status[0])
+        if not self.history.began_at and self.status[0] != began_at:
+            # Git keeps no reflog here, so only what the hooks saw tells of a committed file.
+            paths, bases = list(self.authors.own_files), []
         if not tip:
             paths = [
                 path
