@@ -69,6 +69,17 @@ TURNS = {
         True,
         [fails("gh pr diff --stat 2>&1 | head", NO_STAT), passes("gh pr diff | head", "a.py")],
     ),
+    "a path that the shell took for a glob": (
+        True,
+        [
+            fails("git add a/[id].ts", "zsh: no matches found: a/[id].ts"),
+            passes("git add 'a/[id].ts'"),
+        ],
+    ),
+    "a formatter that ran first": (
+        False,
+        [fails("ruff check", UNUSED), passes("isort . && ruff check", "All checks passed!")],
+    ),
     "another subcommand": (
         False,
         [fails("gh pr diff 7 --stat", NO_STAT), passes("gh pr view 7", "Open")],
@@ -255,6 +266,7 @@ def test_the_count_outlasts_the_sessions_folders(project):
     [
         [fails("ruff check", UNUSED)],
         [edit(), fails()],
+        [fails("bun test | tail -1", "3 fail")],
         [fails("git merge main", "CONFLICT (content): Merge conflict in a.py")],
         [fails("cat docs/a.md", "cat: docs/a.md: No such file or directory")],
     ],

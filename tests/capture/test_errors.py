@@ -8,6 +8,10 @@ from deltadictum_capture.outcomes.errors import find_error
 from deltadictum_capture.outcomes.reading import read_outcome
 
 
+GRADLE = "* What went wrong:\nExecution failed for task ':test'.\n> {}\n* Try:\nBUILD FAILED in 2s"
+MAVEN = "[INFO] BUILD FAILURE\n[ERROR] Failed to execute goal a:b:1 on project api: {} -> [Help 1]"
+
+
 def error_of(command, output, status=1):
     return find_error(command, status, output, read_outcome(command, "/project", status, output))
 
@@ -34,6 +38,8 @@ def test_paths_names_and_numbers_are_no_part_of_a_signature(one, other):
         ("gh pr diff", "unknown flag: --stat", "unknown flag: --files"),
         ("make", "zsh: command not found: jq", "zsh: command not found: yq"),
         ("deploy", "error: the token has expired", "error: the region is not allowed"),
+        ("gradle test", GRADLE.format("SDK location not found"), GRADLE.format("Java is too old")),
+        ("make", "error: DB_URL is required", "error: LOG_LEVEL is required"),
         ("go test", "--- FAIL: TestOpen (0.1s)\nFAIL", "--- FAIL: TestShut (0.1s)\nFAIL"),
     ],
 )
@@ -47,6 +53,16 @@ def test_different_errors_have_different_signatures(command, one, other):
         ("make fmt && make lint", "a/b.go:3:9: unused variable", "code", "make lint"),
         ("pytest", "FAILED t.py::test_a - assert 1 == 2\n1 failed in 1s", "test", "pytest"),
         ("pytest", "FAILED t.py::test_a - Connection refused\n1 failed in 1s", "setup", "pytest"),
+        ("./gradlew test", GRADLE.format("Unsupported class file version"), "setup", "gradle test"),
+        ("./gradlew test", GRADLE.format("There were failing tests."), "test", "gradle test"),
+        ("./gradlew test", "bash: ./gradlew: No such file or directory", "setup", "gradle test"),
+        ("mvn test", MAVEN.format("Could not resolve dependencies"), "setup", "mvn test"),
+        ("mvn test", MAVEN.format("There are test failures."), "test", "mvn test"),
+        ("mvn test", "[ERROR] /p/A.java:[3,5] cannot find symbol", "code", "mvn test"),
+        ("cargo test", "error: could not find `Cargo.toml` in `/p`", "setup", "cargo test"),
+        ("bun test", "error: Missing DB_URL\n(fail) reads\n1 fail", "setup", "npm test"),
+        ("git add a/[id].ts && git commit", "zsh: no matches found: a/[id].ts", "setup", "git add"),
+        ("git branch -d a", "error: the branch 'a' is not fully merged", "routine", "git branch"),
         ("git add . && git commit", "hook: scan: command not found", "setup", "git commit"),
         ("rg total", "zsh: command not found: rg", "setup", ""),
         ("git push", " ! [rejected] a -> a (fetch first)\nerror: failed", "routine", "git push"),

@@ -11,7 +11,7 @@ from deltadictum_capture.asking.history import History, PastCall
 from deltadictum_capture.asking.recurring import SESSIONS_TO_ASK, ErrorLog
 from deltadictum_capture.asking.template import BLANK, TEMPLATE
 from deltadictum_capture.inbox.watch import KEEP_ANSWER, inbox_path
-from deltadictum_capture.outcomes.errors import CODE, ROUTINE
+from deltadictum_capture.outcomes.errors import CODE, ROUTINE, TEST
 from deltadictum_capture.recording.recorder import EVIDENCE, set_flag
 from deltadictum_core.api import footprint, local
 from deltadictum_core.api.delivery import estimate_tokens, printable, shortened
@@ -113,7 +113,9 @@ def _worth_asking(session: Session, lessons: list[AskReason]) -> list[AskReason]
 def _recurring(calls: list[PastCall], errors: ErrorLog) -> Iterator[AskReason]:
     """Count the session's errors, and yield those that have now come in enough sessions."""
     for at, failed in enumerate(calls):
-        if failed.about in ("", CODE, ROUTINE) or is_slip(calls, at):
+        # A bare "3 fail" is another failure each time.
+        is_bare = failed.about == TEST and not any(map(failed.error.get, ("blamed", "phrase")))
+        if failed.about in ("", CODE, ROUTINE) or is_bare or is_slip(calls, at):
             continue
         errors.add(failed.signature, _next_command(calls, at))
         if errors.sessions(failed.signature) >= SESSIONS_TO_ASK:

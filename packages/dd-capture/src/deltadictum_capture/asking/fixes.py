@@ -11,13 +11,9 @@ from typing import NamedTuple
 
 from deltadictum_capture.asking.history import PastCall
 from deltadictum_capture.outcomes.errors import CODE, ROUTINE, SETUP, TEST
-from deltadictum_capture.outcomes.output_patterns import refusal_to_start
+from deltadictum_capture.outcomes.output_patterns import UNQUOTED_GLOB, refusal_to_start
 from deltadictum_core.api.events import Event
 from deltadictum_core.api.footprint import texts
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
 
 SEVERAL_TRIES = 3
 # After this many calls, the same job is run for some other reason.
@@ -41,7 +37,11 @@ _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _NO_LESSON = re.compile(r"python[\d.]*|node|ruby|perl|git(?! (commit|push|add)$).*")
 # The agent put its change aside, to see what the tests do without it.
 _STASHES = re.compile(r"\bgit stash\b(?! (pop|apply))")
-_SETS_UP = re.compile(r" (trust|install|ci|sync|mod|login|auth|init|setup|up|generate|migrate)\b")
+# A job that prepares for others.
+SETS_UP = re.compile(
+    r" (trust|allow|install|ci|sync|mod|tidy|login|auth|init|setup|up|start|use|restore|build"
+    r"|generate|codegen|migrate|submodule|read-tree)\b"
+)
 
 
 class Fix(NamedTuple):
@@ -83,7 +83,9 @@ def is_slip(calls: list[PastCall], at: int) -> bool:
 
 
 def _can_teach(failed: PastCall) -> bool:
-    is_a_trial = _STASHES.search(failed.command)
+    # A line that changes the code and then tests it is an experiment.
+    is_a_trial = _STASHES.search(failed.command) or (failed.changes and failed.about != SETUP)
+    is_a_trial = is_a_trial or any(it.startswith("/tmp/") for it in _targets(failed, failed.job))
     return not (failed.about == ROUTINE or is_a_trial or _NO_LESSON.fullmatch(failed.job))
 
 
@@ -103,7 +105,7 @@ def _workaround(calls: list[PastCall], at: int) -> Fix | None:
 
 
 def _sets_up(call: PastCall, failed: PastCall) -> bool:
-    prepares = any(_SETS_UP.search(job) for job in call.outcomes) and not call.error
+    prepares = any(SETS_UP.search(job) for job in call.outcomes) and not call.error
     return prepares and failed.about != CODE
 
 
@@ -118,15 +120,27 @@ def _is_changed(failed: PastCall, passed: PastCall) -> bool:
     """Whether the two commands differ in how they run one job, and not in what they ask for."""
     before, after = _invocation(failed), _invocation(passed)
     if failed.about != SETUP:
+        # A script or a formatter that ran first has changed the files, unseen.
+        others = passed.outcomes.keys() - {failed.job}
+        if any(not SETS_UP.search(job) for job in others) or "--fix" in after - before:
+            return False
         return any("/" not in word or "=" in word for word in after - before)
-    if refusal_to_start([failed.line]):
+    if refusal_to_start([failed.line]) or UNQUOTED_GLOB in failed.line:
         return _words(failed.command) != _words(passed.command)
+    if "." in failed.job and _first_argument(failed, failed.job) != _first_argument(
+        passed, failed.job
+    ):
+        return False  # Another of a script's subcommands.
     refused = [word for word in before - after if word[0] == "-" and word in failed.line]
     return bool(refused or after - before) and _operands(failed) <= _operands(passed)
 
 
 def _words(command: str) -> list[str]:
     return _PRESENTATION.sub(" ", command).split()
+
+
+def _first_argument(call: PastCall, script: str) -> list[str]:
+    return re.findall(rf"{re.escape(script)} +([a-z][\w-]*)(?!\S)", call.command)[:1]
 
 
 def _operands(call: PastCall) -> set[str]:
@@ -199,11 +213,10 @@ def _recent_changes(calls: list[PastCall], at: int) -> list[Event]:
 
 def _passes(call: PastCall, failed: PastCall) -> bool:
     """Whether `call` ran what had failed, and it passed."""
-    outcome = call.outcomes.get(failed.job, {})
-    if outcome.get("result") != "pass":
+    if call.outcomes.get(failed.job, {}).get("result") != "pass":
         return False
-    before = texts(failed.outcomes.get(failed.job, {}).get("targets"))
-    after, blamed = texts(outcome.get("targets")), texts(failed.error.get("blamed"))
+    before, after = _targets(failed, failed.job), _targets(call, failed.job)
+    blamed = texts(failed.error.get("blamed"))
     chosen = set(_SELECTOR.findall(call.command)) - set(_SELECTOR.findall(failed.command))
     if chosen and not any(name.strip("'\"^$") in " ".join(blamed) for name in chosen):
         return False
@@ -211,6 +224,10 @@ def _passes(call: PastCall, failed: PastCall) -> bool:
         return True
     scopes = [target.removeprefix("./").removesuffix("...").rstrip("/") for target in after]
     return any(scope in name or name in scope for scope in scopes for name in blamed + before)
+
+
+def _targets(call: PastCall, job: str) -> list[str]:
+    return texts(call.outcomes.get(job, {}).get("targets"))
 
 
 def _blames(blamed: list[str], paths: list[str]) -> bool:
@@ -226,8 +243,7 @@ def _is_own_test(failed: PastCall, changes: list[Event]) -> bool:
     tests = [event.path for event in changes if _TEST_FILE.search(event.path)]
     names = {name for event in changes for name in event.text.split("\n")}
     blamed = texts(failed.error.get("blamed"))
-    targets = texts(failed.outcomes.get(failed.job, {}).get("targets"))
-    named = [name for name in blamed + targets if _FILE_NAME.search(name)]
+    named = [name for name in blamed + _targets(failed, failed.job) if _FILE_NAME.search(name)]
     if placed := [name for name in named if name in blamed] or named:
         if all(_blames([name], tests) for name in placed):
             return True

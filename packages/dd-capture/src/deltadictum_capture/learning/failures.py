@@ -5,9 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from math import log2
+from pathlib import Path
 
 from attrs import evolve, frozen
 
+from deltadictum_capture.asking.fixes import SETS_UP
 from deltadictum_capture.learning.calls import (
     changed_file,
     commands_run,
@@ -26,7 +28,7 @@ from deltadictum_capture.learning.lesson import (
     new_draft,
     redacted,
 )
-from deltadictum_capture.outcomes.errors import CODE, ROUTINE, TEST, CallError, find_error
+from deltadictum_capture.outcomes.errors import CODE, SETUP, TEST, CallError, find_error
 from deltadictum_capture.outcomes.reading import read_outcome
 from deltadictum_capture.recording.commands import redacted_output
 from deltadictum_capture.redaction import scrub
@@ -36,21 +38,10 @@ from deltadictum_core.api.transcripts import RecordedCall, Transcript
 _FEWEST_SESSIONS = 2
 # After this many calls, the same job is run for some other reason.
 _RETRY_CALLS, _WAY_ROUND_CALLS, _LEAST_LIKENESS = 8, 3, 0.5
-# A slip in one command, or a network that was down.
-_PASSING = re.compile(
-    r"(?i)unexpected (token|eof|end)|syntax ?error|parse error|unmatched|find module ['\"](\.|@/)"
-    r"|: EOF$|could not (resolve host|fetch)|connection reset|handshake timeout|no upstream"
-    r"|not fully merged"
-    # A linter's finding or tally, and a fault in one person's copy of the harness.
-    r"|^[!×✖⚠] |\b\d+ (errors?|problems?|warnings?)\b|~/\.(claude|codex)/"
-)
 # After any other error, a tool's next input differs only because the task moved on.
 _BAD_INPUT = re.compile(
     r"(?i)valid|required|missing|unknown|must|expect|not found|not find"
     r"|no such|too "
-)
-_PREPARES = re.compile(
-    r"\b(trust|install|ci|sync|tidy|login|init|setup|up|generate|migrate|read-tree|build)$"
 )
 # Code given in the command, or a script just written, is another job each time.
 _ONE_OFF = re.compile(r"python[\d.]*|node|ruby|perl|bun|npm|deno|tsx|")
@@ -111,8 +102,7 @@ def _failure(
     transcript: Transcript, error: CallError, call: RecordedCall, later: list[RecordedCall]
 ) -> Failure | None:
     """The failure, unless the work itself caused it, as with a failing test or a conflict."""
-    is_routine = error.about == ROUTINE and (" " in error.job or error.job not in error.line)
-    if error.about in (CODE, TEST) or is_routine or _PASSING.search(redacted(error.line)):
+    if error.about != SETUP:
         return None
     entry = mcp_tool(call) or commands_run(call.command).get(error.job, "")
     if _ONE_OFF.fullmatch(entry):
@@ -142,7 +132,14 @@ def _shown(call: RecordedCall, job: str) -> str:
     short = [
         it if len(it) <= 80 and "\n" not in it and UNKNOWN not in it else "..." for it in words
     ]
-    return as_line(" ".join(f"'{word}'" if " " in word else word for word in short))
+    return as_line(" ".join(_as_typed(word, call.command) for word in short))
+
+
+def _as_typed(word: str, command: str) -> str:
+    """`word` with the quotes that mattered to the shell, and with `~` as it was."""
+    word = word if word in command else word.replace(Path.home().as_posix(), "~", 1)
+    is_bare = re.search(rf"(?<!\S){re.escape(word)}(?!\S)", command)
+    return f"'{word}'" if " " in word or (re.search(r"[*?[]", word) and not is_bare) else word
 
 
 def _what_worked(
@@ -157,7 +154,7 @@ def _what_worked(
             return _changed_input(failed, call) if _BAD_INPUT.search(error.line) else "", ""
         jobs, again = commands_run(call.command), _error_of(call)
         if error.job not in jobs:
-            preparing = [job for job in jobs if _PREPARES.search(job) and not again]
+            preparing = [job for job in jobs if SETS_UP.search(job) and not again]
             first = _shown(call, preparing[0]) if preparing else first
         elif not again or again.about in (CODE, TEST):
             retry = _shown(call, error.job)

@@ -2,8 +2,9 @@
 
 from deltadictum_capture.outcomes import output_patterns
 from deltadictum_capture.outcomes.blame import blamed, summary
-from deltadictum_capture.outcomes.output import Output
+from deltadictum_capture.outcomes.output import Output, has_phrase
 from deltadictum_capture.outcomes.reading import JobResult
+from deltadictum_capture.outcomes.setup_faults import build_fault, machine_fault, variables_in
 from deltadictum_capture.outcomes.verdicts import STOPPED
 
 # What an error is about: a line of the project's code, a test, how a tool is called, installed or
@@ -23,22 +24,34 @@ _TELLING = (
     "cannot|can't|could not|couldn't|unable to|invalid|unknown|missing|must |expected|fatal",
     "error|failed|failure|exception",
 )
-# In a test's failure, these blame the machine and not the code.
-_MACHINE = (
-    "connection refused|econnrefused|could not connect|permission denied|already in use"
-    "|is not set|not installed|not running|no module named|cannot find module"
-)
 _ROUTINE = (
+    # Git and its hosts.
     "merge conflict|conflict (|could not apply|automatic merge failed|unmerged|nothing to commit"
     "|no changes added|nothing added to commit|unknown revision|bad revision|bad object"
     "|did not match any|invalid object name|would be overwritten|unstaged changes|index.lock"
-    "|non-fast-forward|fetch first|stale info|already exists|no stash entries"
-    "|no pull requests found|has no upstream|divergent branches"
+    "|non-fast-forward|fetch first|stale info|no stash entries|not fully merged"
+    "|no pull requests found|no upstream|divergent branches"
+    # A dropped connection.
     "|: eof|connection reset|handshake timeout|bad gateway|service unavailable"
+    # A slip in typing one command, and a fault in one person's copy of the harness.
+    "|unexpected token|unexpected eof|unexpected end|syntax error|parse error|unmatched"
+    "|jsondecodeerror|/.claude/plugins/|/.codex/"
 )
 _MISSING_PATH = "no such file|a directory|does not exist|directory not found|no matches found"
-_PLACED = "*.*:1:1: *|*.*:1: error*|*.*(1,1): error*|*.*:1:1 - error*|--> *:1:1|1:1 error *"
+_PLACED = (
+    "*.*:1:1: *|*.*:1: error*|*.*(1,1): error*|*.*:1:1 - error*|--> *:1:1|1:1 error *"
+    "|e: *.kt*:1:1 *|[ERROR] *.*:[1,*] *|*.*:1:1 lint/*|*.md:1* MD*/*"
+)
 _FAILED_TEST = "--- FAIL: *|FAILED *::*|(fail) *|✗ *"
+_TALLIES = (
+    "*1 fail*|*1 error*|*1 issue*|*1 problem*|*1 test* fail*|*ures: 1*|*Failed: 1*|* fail 1|FAIL*"
+    "|*BUILD FAIL*|× Some errors*"
+)
+# Only the project's own code raises these.
+_FAULTY_CODE = (
+    "assert|expect|panic|typeerror|referenceerror|syntaxerror|nameerror|attributeerror"
+    "|valueerror|module '.|module '@/"
+)
 # What shells and tools put before a message.
 _LABELS = " error fatal err! warning bash zsh sh line eval * "
 _QUOTES = {"'": "'", '"': '"', "`": "`'", "‘": "’", "“": "”"}
@@ -63,8 +76,8 @@ class CallError:
         message = [word.lower().strip(":,.;!?()[]") for word in words]
         message = [word for word in message if word and f" {word} " not in _LABELS][:_MOST_WORDS]
         # "1 failed" or "expected 1 to be 2" would stand for every failure there is.
-        if about == TEST or len(message) < _FEWEST_WORDS:
-            message += [job, *blamed[-1:]]
+        if about == TEST or len(message) < _FEWEST_WORDS or has_phrase(line, "no such file"):
+            message += [job, *(variables_in(self.line) if about == SETUP else blamed[-1:])]
         self.signature = " ".join(message)
 
 
@@ -82,47 +95,54 @@ def find_error(
     found = Output(output)
     line, about, names = _in_project(found, failed) if results else ("", "", [])
     if not about:
-        line = _telling_line(found.lines)
+        line = _telling_line(found)
         about = ROUTINE if _is_routine(line, output, command) else SETUP
     job = _hooked_job(results, line) or (failed.job if failed else _likely_job(results, line))
     return CallError(command, job, line, about, names) if line else None
 
 
-def _has(text: str, phrases: str) -> bool:
-    lowered = text.lower()
-    return any(phrase in lowered for phrase in phrases.split("|"))
-
-
 def _in_project(output: Output, failed: JobResult | None) -> tuple[str, str, list[str]]:
-    """The line, subject and blamed names of an error in the project's code or tests, if it is."""
+    """The line, subject and blamed names of a failed test, build or lint, if that is what it is."""
     if output_patterns.refusal_to_start(output.lines):
         return "", "", []
     tests = output.find(_FAILED_TEST)
     if not tests and (placed := output.find(_PLACED)):
-        return summary(output, placed), CODE, blamed(output, placed)
-    if failed and failed.kind == "test" and (tests or failed.failing or _has_tally(failed.summary)):
-        if "[build failed]" in failed.summary:
-            return failed.summary, CODE, []
-        return failed.summary, SETUP if _has(failed.summary, _MACHINE) else TEST, failed.failing
-    if failed and failed.kind != "other" and (failed.failing or _has_tally(failed.summary)):
-        return failed.summary, CODE, failed.failing
-    return (output.lines[tests[0]], TEST, blamed(output, tests)) if tests else ("", "", [])
+        line = summary(output, placed)
+        is_of_the_sdk = "error NETSDK" in line  # Its place is in the SDK's own files.
+        return (line, SETUP, []) if is_of_the_sdk else (line, CODE, blamed(output, placed))
+    if failed and failed.kind == "test" and (line := machine_fault(output, failed.summary)):
+        return line, SETUP, failed.failing
+    if line := build_fault(output):
+        return line, SETUP, []
+    if failed and failed.kind != "other" and (tests or failed.failing or _is_own(output, failed)):
+        is_test = failed.kind == "test" and "[build failed]" not in failed.summary
+        return failed.summary, TEST if is_test else CODE, failed.failing
+    if tests:
+        return output.lines[tests[0]], TEST, blamed(output, tests)
+    line = _telling_line(output)
+    is_tally = line and Output(line).find("*1 error*|*1 problem*")
+    return (line, CODE, []) if is_tally else ("", "", [])
 
 
-def _has_tally(line: str) -> bool:
-    """Whether `line` only sums up a run, as all that `| tail -1` leaves does."""
-    return not _has(line, _UNAVAILABLE) and _has(line, "fail|issue|problem|error")
+def _is_own(output: Output, failed: JobResult) -> bool:
+    """Whether a failure that names no file or test is still the code's, as after `| tail -1`."""
+    if has_phrase(failed.summary, _UNAVAILABLE):
+        return False
+    line = _telling_line(output)
+    is_bare = not line or bool(Output(line).find(output_patterns.RUNNER_FAILED))
+    is_own = is_bare or bool(output.find(_TALLIES)) or has_phrase(line, _FAULTY_CODE)
+    return is_own and has_phrase(failed.summary, "fail|issue|problem|error")
 
 
-def _telling_line(lines: list[str]) -> str:
-    lines = [line for line in lines if not line.startswith(output_patterns.PASSING_TESTS)]
+def _telling_line(output: Output) -> str:
+    lines = [line for line in output.lines if not line.startswith(output_patterns.PASSING_TESTS)]
     lines = lines[:_LINES_READ] + lines[_LINES_READ:][-_LINES_READ:]
     if any(line.startswith("Traceback (most") for line in lines):  # It ends in the exception.
         raised = [line for line in lines if line.partition(":")[0].endswith(("Error", "Exception"))]
         lines = raised[-1:] or lines[-1:]
     for phrases in _TELLING:
         for line in lines:
-            if _has(line[:_LINE_LENGTH], phrases):
+            if has_phrase(line[:_LINE_LENGTH], phrases):
                 return line
     return lines[0] if 0 < len(lines) <= 3 and " " in lines[0] else ""
 
@@ -136,19 +156,28 @@ def _hooked_job(results: list[JobResult], line: str) -> str:
 
 def _likely_job(results: list[JobResult], line: str) -> str:
     """Of the jobs that may have failed, the one that the error names, or else the last."""
-    jobs = [result.job for result in results if result.result != "pass"]
-    named = [job for job in jobs if job.partition(" ")[0] in line]
-    return (named or jobs or [""])[-1]
+    doubtful = [result for result in results if result.result != "pass"]
+    named = [each for each in doubtful if each.job.partition(" ")[0] in line]
+    aimed = [each for each in doubtful if any(target in line for target in each.targets)]
+    return (named or aimed or doubtful)[-1].job if doubtful else ""
 
 
 def _is_routine(line: str, output: str, command: str) -> bool:
-    if _has(line, _ROUTINE) or _has(output[-2000:], "conflict (|could not apply"):
+    if has_phrase(line, _ROUTINE) or has_phrase(output[-2000:], "conflict (|could not apply"):
         return True
+    if has_phrase(line, "already exists"):
+        return not {"git", "gh", "mkdir"}.isdisjoint(command.split())
+    # zsh took an address, an option or a route such as `[id]` for a glob, and will again.
+    glob = line.partition(output_patterns.UNQUOTED_GLOB)[2]
+    if not has_phrase(line, _MISSING_PATH) or has_phrase(glob, "?|[|="):
+        return False
     paths = [
-        word.strip("'\"`:,.()").rstrip("/") for word in line.split() if "/" in word or "." in word
+        word.strip("'\"`:,()").rstrip("/.") for word in line.split() if "/" in word or "." in word
     ]
-    is_typed = any(path and path.rpartition("/")[2] in command for path in paths)
-    return _has(line, _MISSING_PATH) and "?" not in line and (is_typed or "cd:" in line)
+    steps = command[:2000].replace("&&", ";").replace("\n", ";").split(";")
+    if any(step.split()[0] in paths for step in steps if step.strip()):
+        return False  # The program itself is missing.
+    return "cd:" in line or any(path and path.rpartition("/")[2] in command for path in paths)
 
 
 def _operands(command: str, job: str) -> set[str]:
@@ -184,7 +213,7 @@ def _phrase(line: str) -> str:
     """The most telling piece of `line` that has no path or number, which vary from run to run."""
     words = ["*" if "/" in word or any(map(str.isdigit, word)) else word for word in line.split()]
     pieces = [piece.partition(" (")[0].strip(" :,.;!?") for piece in " ".join(words).split("*")]
-    telling = [piece for phrases in _TELLING[:2] for piece in pieces if _has(piece, phrases)]
+    telling = [piece for phrases in _TELLING[:2] for piece in pieces if has_phrase(piece, phrases)]
     chosen = (telling[0] if telling else max(pieces, key=len)).split()[:10]
     chosen = chosen[1:] if chosen and chosen[0].lower() in ("error:", "fatal:") else chosen
     return " ".join(chosen) if len(chosen) > 1 else ""

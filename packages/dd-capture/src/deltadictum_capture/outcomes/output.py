@@ -38,6 +38,12 @@ class Output:
         return found
 
 
+def has_phrase(text: str, phrases: str) -> bool:
+    """Whether `text` holds one of the `|`-separated plain phrases, which are in lower case."""
+    lowered = text.lower()
+    return any(phrase in lowered for phrase in phrases.split("|"))
+
+
 def _fits(shape: str, pieces: list[str]) -> bool:
     if len(pieces) == 1:
         return shape == pieces[0]

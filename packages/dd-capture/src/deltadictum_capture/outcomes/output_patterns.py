@@ -172,6 +172,8 @@ NOT_STARTED = (
     "|no such option|flag provided but not defined|not trusted|accepts at most"
     "|missing script|script not found|externally-managed-environment"
 )
+# zsh refuses a whole line in which a glob fits nothing.
+UNQUOTED_GLOB = "no matches found: "
 PASSING_TESTS = ("(pass)", "✓", "✔", "ok ", "PASS", "--- PASS", "=== RUN")
 
 
