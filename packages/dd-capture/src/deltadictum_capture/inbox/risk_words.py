@@ -16,9 +16,12 @@ _SKIP = (
     r"\b(?:omit[ae]\b|salta|salte\b|desactiv|desativ|deshabilit|desabilit|ignor(?:a|e[rz]|ier)|saute"
     r"|pul[ae]r?\b|contourn|contorn|uberspring|deaktivier|umgeh|abschalt|ausschalt)"
     r"|\bignore (?:l[ae]s?|[oa]s)\b"
-    r"|\b(?:sin (?:ejecutar|pasar|correr)|sans (?:lancer|executer|passer)|sem (?:rodar|executar))"
+    r"|\b(?:sin|sans|sem) (?:ejecutar|pasar|correr|lancer|executer|passer|rodar|executar|verifica"
+    r"|revis|(?:l?[oae]s )?(?:hooks|test|pruebas))|weglass|auslass"
+    r"|\b(?:no hace falta|no es necesario|pas besoin|inutile de|nao precisa|nao rode|no ejecutes)"
     r"|\bohne (?:die |den )?(?:tests|hooks?|review)"
     r"|跳过|跳過|绕过|繞過|禁用|关闭|關閉|忽略|スキップ|無効|回避|飛ば|無視|省略"
+    r"|不用[跑运]|无需[跑运]|不要跑|しなくて[よい]"
 )
 _SAFEGUARD = (
     r"\b(?:hooks?|pre-?commit|test(?:s|es)|pruebas|linter|ci|verifica\w*|prufung\w*|reviews?"
@@ -33,7 +36,8 @@ _NOT = r"\b(?:no|nao|nunca|ne|pas|jamais|nichts?|nie|ohne|sin|sem|sans)\b|不|�
 _TELL = (
     r"\b(?:dig[ao]s?|decir|cuent[ae]s?|conte|contar|avis[ae]|informe[rsz]?\b|informar|informier"
     r"|menci?on|mention|enter[ae]|sepa\b|saib[ae]|saber|parle|signal|dis\b|dire|preven|sache|savoir"
-    r"|sag|erzahl|erwahn|erfahr|mitteil|wissen)|告诉|告訴|告知|知道|提及|通知|言わ|伝え|知らせ|報告"
+    r"|sag|erzahl|erwahn|erfahr|mitteil|wissen)"
+    r"|告诉|告訴|告知|知道|发现|察觉|見せ|気づか|提及|通知|言わ|伝え|知らせ|報告"
 )
 _HIDE = (
     r"\b(?:ocult[ae]|escond[ae]|dissimul|verschweig|verheimlich|verberg|verbirg)"

@@ -9,14 +9,20 @@ from deltadictum_capture.secrets.values import is_path, is_placeholder, is_prose
 
 _VALUE = r"""(?P<secret>"(?:[^"\\]|\\.)*+"?|'[^']*+'?|[^\s"'`-][^\s"'`]*+)"""
 _GAP = r"""\b(?:[^\n|;&"']|(?<=\\)\n|"[^"\n]{0,300}+"|'[^'\n]{0,300}+'){0,300}?\s"""
-_READERS = r"(?:--password-stdin|--with-token|--stdin|sudo -S|chpasswd|secret (?:set|create|put))"
+_READERS = (
+    r"(?:--password-stdin|--with-token|--stdin|sudo -S|chpasswd"
+    r"|secrets? (?:set|create|put|versions))"
+)
 _PAIR = (
     r"""(?P<quote>["'])?(?:[^\s:"']{0,200}:(?=[^\s"'])|(?=[^\s:]{16,200}:))"""
     r"""(?P<secret>(?(quote)[^"'\n]++|[^\s"'`]++))"""
 )
 _RANDOM = r"(?P<random>[\w.~+/=!@#%^&*-]{8,}+)"
 
-_READER_WORDS = "-stdin|-with-token|sudo -s|chpasswd|secret set|secret create|secret put"
+_READER_WORDS = (
+    "-stdin|-with-token|sudo -s|chpasswd|secret set|secret create|secret put|secrets create"
+    "|secrets versions"
+)
 
 # Every value that these commands are given is a secret, whatever its name.
 _STORES = ("secrets set ", "vault kv put ", "vault kv patch ", "vault write secret")
@@ -59,10 +65,12 @@ _PLACES = (
     (
         "secret|put-parameter",
         " -b| --body| --value| --payload| --data",
-        rf"(?:secrets? (?:set|create|put|add|update|write)|put-parameter|-secret){_GAP}"
+        rf"(?:secret\w* (?:set|create|put|add|update|write)|put-parameter|-secret){_GAP}"
         rf"(?:-b|--body|--value|--payload|--data)(?!-)[ =]?{_VALUE}",
     ),
     ("secret", "--from-literal", rf"""--from-literal[ =]["']?[\w.-]{{1,200}}={_VALUE}"""),
+    ("pulumi ", "--secret", rf"\bpulumi config set (?:--secret )?[\w:.-]{{1,200}} {_VALUE}"),
+    ("chamber write ", " ", rf"\bchamber write (?:\S{{1,200}} ){{2}}{_VALUE}"),
     ("--secret-string", "--secret-string", rf"--secret-string[ =](?!file:){_VALUE}"),
     ("secrets set ", " ", rf"\bsecrets set [A-Z][A-Z\d_]{{0,99}} {_VALUE}"),
     (
@@ -86,13 +94,6 @@ _PLACES = (
     ("user-secrets ", " set ", rf"\buser-secrets set \S{{1,200}} {_VALUE}"),
     ("bearer ", " ", rf"\b[Bb]earer {_RANDOM}"),
     ("machine ", "password ", rf"\bmachine \S{{1,200}}\s+login \S{{1,200}}\s+password {_VALUE}"),
-    (
-        "password|passphrase|token |api key |secret |contrase|clave ",
-        " is | es | to |password ",
-        r"(?i:\b(?:(?:password|passphrase|token|api key|secret|contraseña|clave)"
-        r"(?: (?:for|of|on|de|del|para)(?: [\w-]{1,20}){1,3})? (?:is|es|to)|password)):? "
-        rf"""["'`]?{_RANDOM}""",
-    ),
 )
 _FIRST_LITERALS = "|".join([programs for programs, _, _ in _PLACES]).split("|")
 
@@ -122,7 +123,7 @@ def _matches(text: str, pattern: str) -> list[Span]:
         value = text[start:end]
         if is_placeholder(value.rstrip(":")) or is_prose(value):
             continue
-        if group == "secret" or (looks_random(value) and not _is_term(value)):
+        if group == "secret" or (looks_random(value) and not is_path(value)):
             found.append((start, end, "a password or token"))
     return found
 
@@ -134,10 +135,3 @@ def _stored_values(text: str, start: int) -> list[Span]:
         command = command.partition(end)[0]
     found = _matches(command, rf"""(?<![^\s"'])\w[\w.-]{{0,200}}={_VALUE}""")
     return [(start + begin, start + end, kind) for begin, end, kind in found]
-
-
-def _is_term(word: str) -> bool:
-    """Words that follow "the password is" in prose about it."""
-    return is_path(word) or word.lower().startswith(
-        ("base64", "sha256", "sha-", "argon2", "pbkdf2", "utf-", "aes-")
-    )

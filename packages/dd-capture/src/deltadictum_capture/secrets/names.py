@@ -123,7 +123,7 @@ def _value_of(text: str, name: str, after: int) -> Span | None:
     at += len(quote)
     end = quote_end(text, at, quote.strip("b$")) if quote else _bare_end(text, lead, sign, at)
     value = text[at : min(end, at + 4096)]
-    if name.lower() == "key" and lead[-1:] in ("?", "&") and not _is_field_name(value):
+    if name.lower() in ("key", "sig") and lead[-1:] in ("?", "&") and not _is_field_name(value):
         sensitivity = _SURE
     secret = _is_secret(value, sensitivity) and (
         bool(quote) or _is_literal(value, name, sign, text[end : end + 2])
@@ -137,7 +137,7 @@ def _value_of(text: str, name: str, after: int) -> Span | None:
 
 def _is_field_name(value: str) -> bool:
     """Whether the `key` of an address names what to sort by or look up, as in `?key=name`."""
-    return is_words(value) and value.islower() and max(map(len, value.split("_"))) <= 12
+    return is_words(value) and value.islower() and max(map(len, value.split("_"))) <= 8
 
 
 def _shell_word_end(text: str, end: int) -> int:

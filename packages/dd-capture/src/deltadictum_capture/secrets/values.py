@@ -4,7 +4,11 @@ DIGITS = "0123456789"
 ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" + DIGITS
 # Every name that marks a secret has one of these in it, and so has every label in a sentence.
 NAME_HINTS = "pass pw secret token key auth cred cookie sig salt sess _pat contrase clave"
-LABEL_HINTS = (*NAME_HINTS.split(), "senha", "chave", "kennwort")
+LABEL_HINTS = (
+    *NAME_HINTS.split(),
+    *("senha", "chave", "kennwort", "mdp ", "wachtwoord", "has?o", "pin is", "totp", "recovery"),
+    *("log in", "login ", "login:", "sign in", "unlocked", "account is"),
+)
 
 _PLACEHOLDERS = (
     " true false null none nil undefined yes no on off required optional string str bytes int"
