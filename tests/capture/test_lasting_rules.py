@@ -17,6 +17,9 @@ File a ticket for it, project: Atlas
 No emojis in commit messages.
 Every new endpoint needs a test.
 Migrations go in db/migrate, not in src.
+PR titles have to follow our template.
+Leave the lock file alone.
+Diese Datei nie einchecken.
 Todos los endpoints deben tener tests.
 Commits immer auf Englisch.
 Il faut lancer le linter avant de pousser.

@@ -59,6 +59,11 @@ ENGLISH = {
         "|shouldnt be committed/edited/used|in this repo $|^ we ~ here $|everywhere $"
         "|^ every/each/all ~ need/needs/must/requires|go/goes in ~ not|after editing/changing"
         "|^ no ~ please $|^ no ~ in commit/commits/code/tests/comments"
+        "|the/our rule is|under no circumstances|i/we always/never want/do/use|^ only ~ may/can"
+        "|^ leave ~ alone|is/are generated/auto-generated/deprecated/read-only $"
+        "|^ our ~ uses/use/follows/requires|have/has/need/needs to follow|^ just so you know"
+        "|^ fyi ~ we|^ we squash/rebase/deploy/release/name/write/pin/ship|go/goes/live/lives next to"
+        "|^ tests/errors/comments/commits/names/imports/docs/prs/migrations/logs should/must/go"
     ),
     "orders": (
         "^ use/run/put/keep/pull/rebase/ask/write/no/not|instead|first $|should/shouldnt"
@@ -94,7 +99,7 @@ SPANISH = {
         "|hay que ~ antes|antes de cada/hacer/subir|cada vez que|no se toca/tocan/edita/usa/permite"
         "|debe/deben ser/ir/estar|tiene/tienen que ir|no quiero/queremos|te dije/he ~ que"
         "|^ nada de|^ todos/todas/cada ~ debe/deben/necesita/necesitan|^ aqui ~ van/va/se/son"
-        "|siempre en/con"
+        "|siempre en/con/van/va/deben|preferible|escribimos/hacemos/ponemos|esta prohibido"
     ),
     "orders": "^ ejecuta/pon/haz/no/mejor|en vez/lugar de|primero",
     "exceptions": "no se/entiendo/creo si/por/que|nunca he/habia|por ahora|esta vez|todavia",
@@ -120,7 +125,9 @@ GERMAN = {
         "|bei uns|unsere konvention|stell/stelle sicher|achte darauf|vor jedem/jeder"
         "|jedes mal|darf/durfen/darfst ~ nicht/nie|muss/mussen/musst ~ immer|gehoren/gehort in/nach"
         "|immer auf/mit/in/zuerst/erst|^ keine/kein ~ in/im|^ alle/jede/jeder ~ muss/mussen/braucht"
-        "|^ fass/andere/losche/pushe/bearbeite ~ nicht/nie"
+        "|^ fass/andere/losche/pushe/bearbeite ~ nicht/nie|gehoren/gehort neben/unter/ins"
+        "|nie/nicht einchecken/committen/pushen/andern/anfassen/bearbeiten/verwenden/benutzen $"
+        "|^ wir schreiben/machen/halten/arbeiten|verboten|sollen/sollten ~ immer/nie"
     ),
     "orders": "^ nimm/mach/nein/nicht|statt/stattdessen/anstatt|zuerst",
     "exceptions": "immer noch|noch nie|weiss nicht|diesmal|erstmal|vorerst",
@@ -145,6 +152,7 @@ FRENCH = {
         "|dans ce projet/depot/repo|notre convention|par convention|assure-toi/assurez-vous"
         "|avant chaque|a chaque fois|je ne veux pas/plus|je tai ~ dit"
         "|^ pas ~ dans|^ tous/toutes/tout/chaque ~ doit/doivent|il faut ~ avant|^ ici on"
+        "|on/nous ~ toujours/jamais|^ prefere/preferez/privilegie|interdit|doivent etre/aller"
     ),
     "orders": "^ lance/mets/fais/non|plutot|au lieu|dabord",
     "exceptions": "toujours pas|nai jamais|ne sais/comprends pas|pour linstant|cette fois",
@@ -168,6 +176,7 @@ PORTUGUESE = {
         "|neste/nesse projeto/repo/repositorio|nossa convencao|nosso padrao|certifique-se/garanta"
         "|antes de cada/commitar|toda vez|nao deve/devem/quero/queremos|ja te/lhe disse/falei"
         "|^ nada de|^ todos/todas/todo/cada ~ deve/devem/precisa/precisam|^ aqui ~ sao/vao/ficam"
+        "|devem ser/ficar/estar/ir|tem que ser/ficar|proibido|escrevemos/fazemos"
     ),
     "orders": "^ rode/faca/coloque/nao|em vez de|ao inves|primeiro",
     "exceptions": "nao sei/entendo|nunca vi|por enquanto|por agora|desta/dessa vez",
@@ -190,7 +199,7 @@ CHINESE = {
         "|统一用|统一使用|必须|必須|务必|務必|一定要|每次~都|每次~要|之前~先|前要|优先|優先使用"
         "|我们用|我们使用|我们不|我們用|我們使用|我更喜欢|我喜欢用|我希望你|这个项目~用|本项目"
         "|请用|请使用|請用|請使用|避免|约定|规范是|都要"
-        "|都用|都需要|都得|别提交|别动|别加|别直接|不能直接|不可以|不得"
+        "|都用|都需要|都得|别提交|别动|别加|别直接|不能直接|不可以|不得|都写|都放|用英文|用中文|只能|只用"
     ),
     "orders": "改用|应该|應該|先|而不是",
     "exceptions": "暂时|这次|這次|先不要|要不要|不要紧",
@@ -208,6 +217,7 @@ JAPANESE = {
         "|を使うこと|ようにして|統一して|このプロジェクトでは|このリポジトリでは"
         "|うちでは|ルールです|規約|の方が好|を優先"
         "|くこと。|ること。|うこと。|るな。|るな！|くな。|うな。|は使わない|は必須|基本的に|原則"
+        "|前に~すること|は英語で|は日本語で|べきです"
     ),
     "orders": "代わりに|ではなく|じゃなく|先に|べき",
     "exceptions": "今回は|とりあえず|一旦|ないです|ないでしょう|非常に|正常に",
