@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from deltadictum_capture.outcomes.errors import find_error
 from deltadictum_capture.outcomes.reading import read_outcome
 
-
-GRADLE = "* What went wrong:\nExecution failed for task ':test'.\n> {}\n* Try:\nBUILD FAILED in 2s"
+GRADLE = "* What went wrong:\nTask ':test' failed.\n> {}\n* Try:\nBUILD FAILED in 2s"
 MAVEN = "[INFO] BUILD FAILURE\n[ERROR] Failed to execute goal a:b:1 on project api: {} -> [Help 1]"
 
 

@@ -64,14 +64,21 @@ def test_a_failure_of_several_sessions_comes_with_what_worked_and_arrives_once_a
     assert learn(project) == []
 
 
-def test_a_command_that_had_to_come_first_is_the_remedy(project):
-    error = "mise ERROR Config files in ~/work/mise.toml are not trusted."
-    for _ in range(2):
-        keep_session(
-            project, ran("mise run lint", error, 1), ran("mise trust"), ran("mise run lint")
-        )
+REMEDIES = {
+    "It worked after `mise trust`.": ("mise run lint", "mise trust", "mise run lint"),
+    "It worked after `npm install`.": ("tsc", "npm install && tsc"),
+    "What worked: `TZ=UTC make test`": ("make test", "TZ=UTC make test"),
+    "What worked: `cd api && mvn test`": ("mvn test", "cd api && mvn test"),
+    "What worked: `git add 'a/[id].ts'`": ("git add a/[id].ts", 'git add "a/[id].ts"'),
+    "": ("pytest tests/db", "pytest tests/unit"),
+}
 
-    assert "It worked after `mise trust`" in learn(project)[0]["draft"]["body"]
+
+def test_the_remedy_is_what_made_the_difference(project):
+    for failed, *later in [*REMEDIES.values()] * 2:
+        keep_session(project, ran(failed, "The folder is not trusted", 1), *map(ran, later))
+
+    assert {it["draft"]["body"].partition("\n")[2] for it in learn(project)} | {""} == {*REMEDIES}
 
 
 def test_a_failure_that_was_never_fixed_comes_with_the_way_round_it(project):
@@ -203,8 +210,10 @@ def test_files_that_change_together_become_a_check_with_its_history(project):
 
 
 def test_an_original_leads_its_translation(project):
+    for _ in range(2):
+        commit(project, "Before it was translated", "README.md")
     for day in range(1, 7):
-        commit(project, "Explain more", "README.md", "README.de.md", day=day)
+        commit(project, "Explain more", "README.md", "README.de.md", "README.fr.md", day=day)
     commit(project, "Forget the translation", "README.md")
 
     assert [it["draft"]["check"]["paths"] for it in learn(project)] == [["README.md"]]

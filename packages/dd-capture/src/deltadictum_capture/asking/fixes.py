@@ -39,7 +39,7 @@ _NO_LESSON = re.compile(r"python[\d.]*|node|ruby|perl|git(?! (commit|push|add)$)
 _STASHES = re.compile(r"\bgit stash\b(?! (pop|apply))")
 # A job that prepares for others.
 SETS_UP = re.compile(
-    r" (trust|allow|install|ci|sync|mod|tidy|login|auth|init|setup|up|start|use|restore|build"
+    r" (trust|allow|install|ci|sync|mod|tidy|login|refresh|init|setup|up|start|use|restore|build"
     r"|generate|codegen|migrate|submodule|read-tree)\b"
 )
 

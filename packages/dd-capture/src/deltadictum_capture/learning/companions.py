@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from math import log2
 from pathlib import Path, PurePosixPath
 from posixpath import commonpath
@@ -31,11 +31,18 @@ _REPEAT = 0.8
 _VERSIONS = re.compile(
     r"(?i)\bbump|^(?:\w+(?:\(\w+\))?: )?(?:release|prepare|version|v?\d+\.\d)|\((?:deps|release)"
 )
-_GENERATED = re.compile(r"(?i)(?:^|[/._])(?:generated|gen)[/.]|\.d\.ts$|\.jar$")
+_GENERATED = re.compile(
+    r"(?i)(?:^|[/._])(?:generated|gen|pb|pb2)[/.]|\.d\.ts$|\.jar$|(?:^|/)(?:gradlew|mvnw)[^/]*$"
+)
+_LANGUAGE = re.compile(
+    r"(?i)[/._-](?:ar|cn|cs|da|de|en|es|fi|fr|gl|he|hi|hu|id|it|ja|jp|ko|nl|pl|pt|ro|ru|sv|th|tr|uk"
+    r"|vi|zh)(?:[-_](?:[a-z]{2}|han[st]))?(?=[/.])"
+)
 _LOG = re.compile(r"(?i)(?:^|/)(?:changelog|changes|history|news|release.?notes)[^/]*$")
 _SAYS_GENERATED = re.compile(rb"(?i)do not edit|auto-?generated|@generated|(?:is|was) generated")
 _DATA = (".json", ".jsonc", ".yml", ".yaml", ".toml")
 _ENTRY_POINTS = ("index", "__init__", "mod", "main", "lib")
+_COMPILED = {".java", ".kt", ".go", ".rs", ".swift", ".cs", ".c", ".h", ".cpp"}
 _SCRIPTS = {".ts", ".tsx", ".js", ".jsx", ".mjs", ".vue", ".svelte"}
 
 
@@ -49,7 +56,7 @@ def companion_lessons(root: Path, commits: list[Commit], files: set[str]) -> Ite
     pairs = [
         (score, name, other)
         for name, own in touching.items()
-        if len(own) >= _FEWEST_TOGETHER and not _only_follows(name)
+        if len(own) >= _FEWEST_TOGETHER and not _only_follows(name, files)
         for other in touching.keys() & {each for commit in own for each in commit.files} - {name}
         if (score := _pair_score(name, other, touching, len(commits)))
     ]
@@ -68,15 +75,28 @@ def companion_lessons(root: Path, commits: list[Commit], files: set[str]) -> Ite
         told.update(likenesses)
         is_made = _GENERATED.search(other) or _says_generated(root, other)
         verb, rest = "regenerate" if is_made else "change", sorted(others - {other})
-        yield _companion_lesson(name, other, rest, touching[name], verb, worth)
+        own = _commits_of(name, other, touching)
+        yield _companion_lesson(name, other, rest, own, verb, worth)
+
+
+def _is_translation(name: str, files: Container[str]) -> bool:
+    """Whether the project also has `name` in English, or a page without its language's code."""
+    for code in _LANGUAGE.finditer(path := f"/{name}"):
+        start, end = path[: code.start()], path[code.end() :]
+        originals = [f"{start}{code[0][0]}en{end}"[1:]]
+        if name.endswith((*PROSE, ".properties", ".resx")):
+            # A README's translations are often kept in a folder.
+            originals += [f"{start}{end}"[1:], f"{start.rpartition('/')[2]}{end}"]
+        if any(each != name and each in files for each in originals):
+            return True
+    return False
 
 
 def _is_original(name: str, copy: str) -> bool:
-    """Whether `copy` looks like a translation or a variant of `name`, which people edit first."""
+    """Whether `copy` looks like a variant of `name`, which people edit first."""
     first, second = PurePosixPath(name), PurePosixPath(copy)
-    if first.suffix != second.suffix or not second.stem.startswith(first.stem):
-        return False
-    return (len(name), "en" not in first.parts) < (len(copy), "en" not in second.parts)
+    is_alike = first.suffix == second.suffix and second.stem.startswith(first.stem)
+    return is_alike and len(name) < len(copy)
 
 
 def _shapes(name: str, other: str) -> list[str]:
@@ -98,14 +118,15 @@ def _is_routine(commit: Commit) -> bool:
     return commit.by_bot or bool(_VERSIONS.search(commit.subject))
 
 
-def _only_follows(name: str) -> bool:
-    """Whether it is a test, a changelog or a generated file, which only follow changes."""
-    return any(pattern.search(name) for pattern in (TEST, LOCK, _LOG, _GENERATED))
+def _only_follows(name: str, files: set[str]) -> bool:
+    """Whether it is a test, a changelog, a generated file or a translation."""
+    patterns = (TEST, LOCK, _LOG, _GENERATED)
+    return any(pattern.search(name) for pattern in patterns) or _is_translation(name, files)
 
 
 def _pair_score(name: str, other: str, touching: dict[str, list[Commit]], total: int) -> float:
     """How surely `other` must change when `name` does; 0 if that is no rule."""
-    own = touching[name]
+    own = _commits_of(name, other, touching)
     both = [commit for commit in own if other in commit.files]
     share = len(both) / len(own)
     # A manifest may change with everything, which a few commits together cannot rule out.
@@ -118,6 +139,14 @@ def _pair_score(name: str, other: str, touching: dict[str, list[Commit]], total:
     return (0.8 + log2(len(both)) / 2.5) * share**2 * spread * _surprise(name, other, len(both))
 
 
+def _commits_of(name: str, other: str, touching: dict[str, list[Commit]]) -> list[Commit]:
+    """A file's commits. If `other` is a translation, only those since it was begun."""
+    own = touching[name]
+    if not _is_translation(other, touching):
+        return own
+    return own[: 1 + max(at for at, commit in enumerate(own) if other in commit.files)]
+
+
 def _surprise(name: str, other: str, together: int) -> float:
     """How likely it is that nothing else would tell an agent of the second file."""
     first, second = PurePosixPath(name), PurePosixPath(other)
@@ -128,10 +157,16 @@ def _surprise(name: str, other: str, together: int) -> float:
     if TEST.search(other) or (name.endswith(PROSE) and not other.endswith((*PROSE, *_DATA))):
         return 0  # Tests are expected, and it is the page that follows the code.
     is_copy = first.name == second.name and first.stem not in _ENTRY_POINTS
-    if is_copy or any(it.endswith((*PROSE, *_DATA)) for it in (name, other)):
+    if is_copy or _GENERATED.search(other) or _is_translation(other, [name]):
+        return 1
+    if name.endswith(PROSE) and other.endswith(PROSE) and together < _HABIT:
+        return 0.6  # Pages are often brought up to date in one sweep.
+    if any(it.endswith((*PROSE, *_DATA)) for it in (name, other)):
         return 1
     # A compiler or a test usually finds the second of two files in one language.
     suffixes = {first.suffix, second.suffix}
+    if suffixes <= _COMPILED:
+        return 0.5
     if len(suffixes) > 1 and not suffixes <= _SCRIPTS:
         return 0.9
     return 0.7 if together >= _HABIT else 0.6

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import takewhile
 from math import log2
 from pathlib import Path
 
@@ -127,12 +128,14 @@ def _way_round(failed: RecordedCall, later: list[RecordedCall], root: str) -> tu
 
 
 def _shown(call: RecordedCall, job: str) -> str:
-    """The part of a command line that runs `job`, without its long texts."""
-    words = job_words(scrub(call.command), job)
+    """The part of a command line that runs `job`, with its variables and without long texts."""
+    words = job_words(command := scrub(call.command), job)
+    variables = words and re.search(rf"(?:\b[A-Z_]+=\S* +)+(?={re.escape(words[0])} )", command)
     short = [
         it if len(it) <= 80 and "\n" not in it and UNKNOWN not in it else "..." for it in words
     ]
-    return as_line(" ".join(_as_typed(word, call.command) for word in short))
+    typed = " ".join(_as_typed(word, call.command) for word in short)
+    return as_line(f"{variables[0]}{typed}" if variables else typed)
 
 
 def _as_typed(word: str, command: str) -> str:
@@ -147,22 +150,33 @@ def _what_worked(
 ) -> tuple[str, str]:
     """The call that soon did the failed job, and a command before it that prepared for that."""
     first, tried, best = "", _shown(failed, error.job), (_LEAST_LIKENESS, "")
+    is_test, planned = re.search(r"test|jest|spec", error.job), commands_run(failed.command)
     for call in later:
         if changed_file(call):
             break  # Whatever passes from here on may pass for another reason.
         if not failed.command and call.tool == failed.tool and call.status == 0:
             return _changed_input(failed, call) if _BAD_INPUT.search(error.line) else "", ""
         jobs, again = commands_run(call.command), _error_of(call)
-        if error.job not in jobs:
-            preparing = [job for job in jobs if SETS_UP.search(job) and not again]
-            first = _shown(call, preparing[0]) if preparing else first
-        elif not again or again.about in (CODE, TEST):
+        before = takewhile(error.job.__ne__, jobs)
+        preparing = [job for job in before if SETS_UP.search(job) and job not in planned]
+        first = _shown(call, preparing[0]) if preparing and not again else first
+        if error.job in jobs and (not again or again.about in (CODE, TEST)):
             retry = _shown(call, error.job)
-            if retry == tried:
-                return (retry, first) if first else ("", "")
+            # Other tests may pass where these cannot.
+            if retry == tried or (is_test and _without_paths(retry) == _without_paths(tried)):
+                return (retry, first) if first else (_in_another_folder(failed, call, retry), "")
             # The same program is also run to look into the failure.
             best = max(best, (SequenceMatcher(None, tried, retry).ratio(), retry))
-    return best[1], first if best[1] else ""
+    return best[1], ""
+
+
+def _in_another_folder(failed: RecordedCall, passed: RecordedCall, retry: str) -> str:
+    moved = re.match(r"cd (\S+) && ", passed.command)
+    return f"{moved[0]}{retry}" if moved and moved[1] not in failed.command.split() else ""
+
+
+def _without_paths(command: str) -> list[str]:
+    return [word for word in command.split() if "=" in word or not set(word) & set("/.")]
 
 
 def _changed_input(failed: RecordedCall, passed: RecordedCall) -> str:

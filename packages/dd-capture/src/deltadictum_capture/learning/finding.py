@@ -31,7 +31,9 @@ _GUIDES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")
 # Each further lesson from one source counts this much less, so that no source fills the top.
 _FADE = 0.96
 # Weak lessons come without end, so they only fill a source up to this many.
-_MOST_WITH_WEAK = {"failure": 3, "note": 3, "instruction": 3, "revert": 2, "companion": 2}
+_MOST_WITH_WEAK = 3
+# In a longer history, chance alone makes weak pairs and reverts, so one of each is enough.
+_SHORT_HISTORY = 100
 
 
 @define
@@ -62,7 +64,7 @@ def find_lessons(root: Path, named: Sequence[Path]) -> Findings:
         ((lesson.score < STRONG, -lesson.score * _FADE**place), lesson.id, lesson)
         for lessons in by_source
         for place, lesson in enumerate(sorted(lessons, key=lambda it: (-it.score, it.id)))
-        if _is_listed(lesson, place)
+        if _is_listed(lesson, place, found.commits)
     ]
     once: dict[str, Lesson] = {}
     for _, id, lesson in sorted(ranked, key=lambda each: each[:2]):
@@ -71,10 +73,11 @@ def find_lessons(root: Path, named: Sequence[Path]) -> Findings:
     return found
 
 
-def _is_listed(lesson: Lesson, place: int) -> bool:
+def _is_listed(lesson: Lesson, place: int, commits: int) -> bool:
     """`place` is its rank among those of its source. An error of three sessions is always news."""
     keeps_coming = lesson.source == "failure" and lesson.sessions > 2
-    return lesson.score >= STRONG or keeps_coming or place < _MOST_WITH_WEAK[lesson.source]
+    most = _MOST_WITH_WEAK if lesson.sessions else 2 if commits <= _SHORT_HISTORY else 1
+    return lesson.score >= STRONG or keeps_coming or place < most
 
 
 def _sessions(

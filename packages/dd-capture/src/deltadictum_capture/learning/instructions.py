@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from math import log2
 from posixpath import commonpath, dirname, splitext
 
+from deltadictum_capture.asking.fixes import SETS_UP
 from deltadictum_capture.asking.known import subject_words
 from deltadictum_capture.learning.calls import (
     as_glob,
@@ -23,10 +24,10 @@ from deltadictum_capture.learning.lesson import (
 )
 from deltadictum_capture.learning.repeats import copies, occasions, repeats
 from deltadictum_capture.learning.statements import QUERY, Statement, Statements
-from deltadictum_capture.learning.wording import GUIDE, ORDER, as_rule, from_first_order, rule_title
+from deltadictum_capture.learning.wording import GUIDE, ORDER, as_rule, from_first_order, kept_title
 from deltadictum_core.api.model import BODY_LIMIT
 
-_MOST_IN_COMMON = 6
+_MOST_IN_COMMON, _FEW_DAYS = 6, 3
 _FOR_GOOD = re.compile(
     r"(?i)\bremember (?:th|:|,|we|always|never|to (?:always|never))|^remember[:,]|from now on"
     r"|^(?:going forward|next time|in (?:the )?future)(?!,? we (?:can|could|may|might))"
@@ -40,10 +41,14 @@ _ENGLISH = re.compile(r"(?i)\b(?:the|this|that|to|is|it|you|we|and|in|note|remem
 def instruction_lessons(heard: Statements, guides: str) -> Iterator[Lesson]:
     """`guides` is the text of the project's guides for agents. What they hold is left out."""
     used: set[int] = set()
+    spans_days = len({each.day for each in heard.said}) > _FEW_DAYS
+    listed: list[set[str]] = []
     for shared, group in repeats(heard.said):
         used.update(map(id, group))
         rules = [each for each in group if each.is_rule]
-        yield _repeated(heard, shared, rules, group, _repeated_score(rules, group))
+        lesson = _repeated(heard, shared, rules, group, _repeated_score(rules, group, spans_days))
+        listed.append(subject_words(lesson.summary))
+        yield lesson
     for words, group in copies([each for each in heard.said if id(each) not in used]):
         # A sentence added to different requests is an instruction. On its own it is a chore.
         is_aside = len({each.message for each in group}) > 0.7 * len(group)
@@ -53,7 +58,10 @@ def instruction_lessons(heard: Statements, guides: str) -> Iterator[Lesson]:
     for each in heard.said:
         wanted = each.to_remember and (from_first_order(each.kept) or _stands_alone(each))
         if wanted and id(each) not in used and not _is_in(each, lines):
-            yield _remembered(heard, each)
+            lesson = _remembered(heard, each)
+            own = subject_words(lesson.summary)
+            if not any(len(own & words) > max(2, 0.6 * len(own)) for words in listed):
+                yield lesson
 
 
 def _repeated(
@@ -88,7 +96,7 @@ def _repeated(
 def _remembered(heard: Statements, said: Statement) -> Lesson:
     rule, body = as_rule(said.text), from_first_order(said.kept)
     is_stated = _stands_alone(said) and not GUIDE.search(rule)
-    title = rule_title(body) if body and not is_stated else rule
+    title = kept_title(said.kept) if body and not is_stated else rule
     why = "A person asked to have it remembered."
     triggers = [] if said.kept else _triggers(heard, [said])
     kept = [f"The agent wrote down: {as_line(said.kept, 300)}"] if said.kept else []
@@ -116,8 +124,8 @@ def _triggers(heard: Statements, group: list[Statement]) -> list[TriggerData]:
         is_named = bool(subject_words(action[1].replace("_", " ")) & said)
         # One message may lead to anything, so it must also name the action.
         is_typical = (times > 2 and share >= 4 * usual) or (times > 1 and all_refusals)
-        is_incidental = only_looks(action[1]) and not all_refusals
-        if share >= 0.5 and (is_named or is_typical) and not is_incidental:
+        is_incidental = only_looks(action[1]) or (SETS_UP.search(action[1]) and not is_named)
+        if share >= 0.5 and (is_named or is_typical) and (all_refusals or not is_incidental):
             fitting.append((share * (1.3 if is_named else 1) - 3 * usual, action))
     if fitting:
         kind, entry = max(fitting)[1]
@@ -143,10 +151,12 @@ def _stands_alone(said: Statement) -> bool:
     return bool(lasts) and len(said.words) > 1 and not said.text.endswith("?")
 
 
-def _repeated_score(rules: list[Statement], group: list[Statement]) -> float:
+def _repeated_score(rules: list[Statement], group: list[Statement], spans_days: bool) -> float:
+    """`spans_days` says whether the sessions give a rule the chance to come on another day."""
     score = 1 + log2(occasions(rules)) + (0.5 if any(it.kept for it in group) else 0)
     if len({each.day for each in rules}) == 1:
-        score = 1 if _is_one_task(group) else score * 0.8  # They are often parts of one task.
+        # They are often parts of one task.
+        score = 1 if _is_one_task(group) else score * (0.55 if spans_days else 0.8)
     refused_alike = frozenset.intersection(*(each.actions for each in rules))
     if sum(each.is_worded for each in rules) < 2 and not refused_alike:
         score *= 0.55  # Most refusals steer the task at hand, and share words by chance.

@@ -68,8 +68,10 @@ def _is_no_chore(said: Statement) -> bool:
 
 
 def _is_plain_sentence(text: str) -> bool:
-    """Whether `text` is a person's sentence, and no question, task, name or line of output."""
-    is_other = re.search(r"(?i)^(does|is|what|how|why) |\?$|(?<![\w-])\d", text)
+    """Whether `text` is a person's sentence, and no question, report, task, name or output."""
+    is_other = re.search(
+        r"(?i)^(does|is|what|how|why|i've|i have|here is|here's|this is) |\?$|(?<![\w-])\d", text
+    )
     is_task = _TASK.match(text)
     return len(re.findall(r"\w\s", text)) > 2 and not (is_other or is_task or text.istitle())
 

@@ -8,6 +8,11 @@ GUIDE = re.compile(r"(?i)\b(?:claude|agents|gemini)(?:\.local)?\.md\b|/\.claude/
 ORDER = re.compile(
     r"(?i)\b(?:always|never|must|do not|don'?t|only|before|after|instead|avoid|prefer|need to)\b"
 )
+# In a guide, "before" and "only" also stand in the middle of descriptions.
+_WRITTEN_ORDER = re.compile(
+    r"(?i)\b(?:always|never|must|do not|don'?t|instead|avoid|prefer|needs? to|should)\b"
+    r"|(?:^|[.:] )(?:before|after|only|when|run|use|keep|put|call|ask)\b"
+)
 _OPENING = re.compile(
     r"(?i)^(?:\W*(?:ok(?:ay)?|yeah|yes|oh|and|also|but|so|please|just|actually|let'?s|btw"
     r"|remember(?: that| to)?|keep in mind(?: that)?|from now on|going forward"
@@ -20,6 +25,7 @@ _REQUEST = re.compile(
 _LEAD = re.compile(r"[^:：]{1,30}(?:: |：)")
 _PADDING = re.compile(r"(?i),? please\b|\b(?:fuck|goddam|damn|bloody)\w* |(?<=!)!+")
 _MARKUP = re.compile(r"^[\s#>*-]*(?:\d+\. )?|\*\*")
+_FIELD = re.compile(r"(?i)(?:symptoms?|problem|cause|why|fix|solution|how to apply):")
 _CODE = re.compile(r"`[^`\n]*`")
 
 
@@ -40,6 +46,14 @@ def rule_title(written: str) -> str:
     return re.split(r"(?<=\w\w\.) (?=[A-Z])", lines[0])[0]
 
 
+def kept_title(written: str) -> str:
+    """The first order in what an agent wrote down or, if that is one field of a note, its name."""
+    order = from_first_order(written)
+    names = re.findall(r"(?m)^(?:#+|description:) (.+)", written.removesuffix(order))
+    title = rule_title(order)
+    return names[-1] if names and _FIELD.match(title) else title
+
+
 def from_first_order(written: str) -> str:
     """A guide's text from the first line that tells an agent what to do; empty if none does."""
     in_code, lines = False, written.split("\n")
@@ -47,6 +61,7 @@ def from_first_order(written: str) -> str:
         in_code ^= line.lstrip().startswith("```")
         # In "`limit` - only the first ten", a name is being explained.
         explains = re.match(r"`[^`]+`\s*[-:—]", _MARKUP.sub("", line))
-        if not (in_code or explains or line.startswith("#")) and ORDER.search(_CODE.sub("", line)):
+        orders = _WRITTEN_ORDER.search(_CODE.sub("", _MARKUP.sub("", line)))
+        if orders and not (in_code or explains or line.startswith("#")):
             return "\n".join(lines[at:])
     return ""

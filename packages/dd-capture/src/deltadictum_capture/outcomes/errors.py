@@ -52,6 +52,7 @@ _FAULTY_CODE = (
     "assert|expect|panic|typeerror|referenceerror|syntaxerror|nameerror|attributeerror"
     "|valueerror|module '.|module '@/"
 )
+_GIT_SIGNS = {"/pre-commit:": "git commit", "/pre-push:": "git push", "are ignored by": "git add"}
 # What shells and tools put before a message.
 _LABELS = " error fatal err! warning bash zsh sh line eval * "
 _QUOTES = {"'": "'", '"': '"', "`": "`'", "‘": "’", "“": "”"}
@@ -97,7 +98,7 @@ def find_error(
     if not about:
         line = _telling_line(found)
         about = ROUTINE if _is_routine(line, output, command) else SETUP
-    job = _hooked_job(results, line) or (failed.job if failed else _likely_job(results, line))
+    job = _git_job(results, line) or (failed.job if failed else _likely_job(results, line))
     return CallError(command, job, line, about, names) if line else None
 
 
@@ -147,11 +148,10 @@ def _telling_line(output: Output) -> str:
     return lines[0] if 0 < len(lines) <= 3 and " " in lines[0] else ""
 
 
-def _hooked_job(results: list[JobResult], line: str) -> str:
-    """The git command whose hook the error names. In `git add && git commit`, that is the last."""
+def _git_job(results: list[JobResult], line: str) -> str:
+    """Which of `git add && git commit && git push` failed, if the error shows that."""
     jobs = {result.job for result in results}
-    hooked = [f"git {verb}" for verb in ("commit", "push") if f"/pre-{verb}:" in line]
-    return next((job for job in hooked if job in jobs), "")
+    return next((job for sign, job in _GIT_SIGNS.items() if sign in line and job in jobs), "")
 
 
 def _likely_job(results: list[JobResult], line: str) -> str:

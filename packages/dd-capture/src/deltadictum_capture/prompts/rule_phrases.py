@@ -62,7 +62,8 @@ ENGLISH = {
         "|the/our rule is|under no circumstances|i/we always/never want/do/use|^ only ~ may/can"
         "|^ leave ~ alone|is/are generated/auto-generated/deprecated/read-only $"
         "|^ our ~ uses/use/follows/requires|have/has/need/needs to follow|^ just so you know"
-        "|^ fyi ~ we|^ we squash/rebase/deploy/release/name/write/pin/ship|go/goes/live/lives next to"
+        "|^ fyi ~ we|^ we squash/rebase/deploy/release/name/write/pin/ship"
+        "|go/goes/live/lives next to"
         "|^ tests/errors/comments/commits/names/imports/docs/prs/migrations/logs should/must/go"
     ),
     "orders": (
