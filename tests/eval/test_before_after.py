@@ -108,6 +108,19 @@ def test_replay_compares_the_two_in_tokens_and_changes_nothing(lab, shop, tmp_pa
     assert shop.git("status", "--porcelain") == ""
 
 
+def test_a_partial_clone_serves_for_the_commit_that_it_has(shop, tmp_path):
+    shop.write("price.txt", "2\n")
+    shop.commit()
+    shop.git("config", "uploadpack.allowFilter", "true")
+    shop.git("clone", "-q", "--filter=blob:none", shop.root.as_uri(), "partial")
+    sessions = tmp_path / "sessions.jsonl"
+    sessions.write_text(json.dumps({"commands": ["cat till/price.py"]}))
+
+    result = shop.dd_json("eval", "replay", sessions, "--guide", "CLAUDE.md", cwd="partial")
+
+    assert result["tokens"]["total"] > 0
+
+
 def test_a_guide_that_is_not_there_is_named(lab, shop):
     commit = shop.git("rev-parse", "HEAD")
     lab.shop(folder=None, repository=str(shop.root), commit=commit, guide="AGENTS.md")

@@ -177,12 +177,22 @@ def _copy_folder(project: Project, clone: Path) -> None:
     commit_all(clone)
 
 
+def _fetch(source: str, commit: str, clone: Path) -> None:
+    """Unlike `git clone`, this brings no object that the commit does not reach, and no remote."""
+    fetch = ("fetch", "-q", "--no-tags", "--no-write-fetch-head", "--update-shallow")
+    with suppress(DDError):
+        git(clone, *fetch, source, commit)
+        return
+    try:  # A partial clone lacks the files of older commits.
+        git(clone, *fetch, "--depth=1", source, commit)
+    except DDError as error:
+        raise DDError(f"{source} lacks files of {commit[:12]}: use a full clone. {error}") from None
+
+
 def _fetch_commit(project: Project, clone: Path) -> None:
     commit, hidden = full_hash(project, project.commit), [":(glob)**/.dd/**", *project.hide]
     _start(clone)
-    # Unlike `git clone`, this brings no object that the commit does not reach, and no remote.
-    options = ("-q", "--no-tags", "--no-write-fetch-head", "--update-shallow")
-    git(clone, "fetch", *options, source_of(project), commit)
+    _fetch(source_of(project), commit, clone)
     git(clone, "reset", "-q", "--hard", commit)
     if git(clone, "rev-list", "-1", "--full-history", "HEAD", "--", *hidden):
         # `git show` would give away what is hidden, so the history goes too.
