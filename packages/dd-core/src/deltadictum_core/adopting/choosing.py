@@ -39,9 +39,13 @@ _MOST_NAMED, _FEW_DEFINERS, _MOST_DEFINERS, _SMALL_AREA = 6, 3, 8, 100
 # With fewer users, or users all over, the past says little of where a helper is needed.
 _FEWEST_USERS, _MOST_USER_FOLDERS, _MOST_USERS_LISTED = 5, 4, 15
 
-_MAP_HEADING = re.compile(r"\b(?:map|structure|layout|director(?:y|ies))\b", re.IGNORECASE)
+_MAP_HEADING = re.compile(
+    r"\b(?:map|structure|layout|director(?:y|ies)|finding|locations)\b", re.IGNORECASE
+)
 _ANY_PROGRAM = re.compile(r"\w+ (?:run|exec)|(?:ba)?sh|python3?|node|git \w+")
-_CONDITION = re.compile(r"^(?:for|when|if|while|in|on)\b|\bdirectly\b", re.IGNORECASE)
+_CONDITION = re.compile(
+    r"^(?:for|when|if|while|in|on)\b|\b(?:directly|full|whole|entire)\b", re.IGNORECASE
+)
 _HELPER = re.compile(r"\b(?:use|call)\b[^`.]{0,20}`([^`]+)`", re.IGNORECASE)
 
 

@@ -74,6 +74,9 @@ def commands_in(prose: str, blocks: list[tuple[str, str]]) -> list[str]:
 def symbols_of(span: str) -> list[str]:
     """How code that uses a span would spell it: `os.Getwd()` is `os.Getwd`."""
     plain = re.sub(r"\(.*\)$|\(\)|=\S*$", "", span.strip()).lstrip(".").removesuffix("*")
+    plain = re.sub(r"^([\w.]*[._]\w+)[?!]?/\d$", r"\1", plain)  # Elixir's `Enum.at/2`
+    if re.fullmatch(r"\.[a-z]{3,}", span):  # An ending or a method, and not that word.
+        return [] if span.endswith(SOURCE_SUFFIXES) else [span]
     if phrase := _PHRASE.fullmatch(plain) or _PRAGMA.match(span):
         return [phrase[1]]
     if len(plain) < 3 or not _SYMBOL.fullmatch(plain) or plain.endswith(SOURCE_SUFFIXES):

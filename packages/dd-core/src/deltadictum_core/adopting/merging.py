@@ -230,7 +230,12 @@ class Merger:
 
 
 def _share_a_trigger(first: Memory, second: Memory) -> bool:
-    return not set(first.triggers).isdisjoint(second.triggers)
+    """Whether they have one trigger in common, or fire on the same name."""
+    mine, theirs = (
+        {entry for trigger in memory.triggers for entry in (trigger, *trigger.symbols)}
+        for memory in (first, second)
+    )
+    return not mine.isdisjoint(theirs)
 
 
 def _topic_name(piece: GuidePiece) -> str:

@@ -179,7 +179,8 @@ MOMENTS = (
     Moment(
         _pattern(r"releas(?:e|ing)|publishing"),
         _pattern(rf"{_BEFORE}(?:releas(?:e|ing)|publishing)\b"),
-        cues("command", "git tag, gh release") | cues("keyword", "release, publish, version"),
+        cues("command", "git tag, gh release")
+        | cues("keyword", "release, publish, new version, bump"),
     ),
     Moment(
         _pattern(r"changelog|changeset"),

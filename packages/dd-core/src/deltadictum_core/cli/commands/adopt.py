@@ -97,7 +97,8 @@ def _print_guide(result: GuideResult, past: PastWork, savings: Savings) -> None:
     if not pieces:
         return
     sizes = [estimate_tokens(text) for text in (result.guide.body, result.remaining)]
-    say((result.guide.path, "bold"), f": {sizes[0]:,} tokens, of which {sizes[1]:,} stay")
+    # The line that a cut adds may be longer than what it takes.
+    say((result.guide.path, "bold"), f": {sizes[0]:,} tokens, of which {min(sizes):,} stay")
     for piece in pieces:
         if memory := piece.memory:
             say(f"  {piece.piece.lines[0]:>4}  {_name(piece)}", (f"  {memory.topic}", "dim"))
