@@ -18,9 +18,9 @@ from deltadictum_core.api.footprint import texts
 SEVERAL_TRIES = 3
 # After this many calls, the same job is run for some other reason.
 _WORKAROUND_CALLS, _FIX_CALLS = 8, 200
-_RECENT_TURNS = 3
+_RECENT_TURNS, _MOST_CHANGED_WORDS = 3, 8
 _TEST_FILE = re.compile(
-    r"(^|/)(test_[^/]*|tests?\.\w+|[^/]*([_.-](test|spec)s?|Tests?|Spec|IT)\.\w+)$"
+    r"(^|/)(test[_-][^/]*|tests?\.\w+|[^/]*([_.-](test|spec)s?|Tests?|Spec|IT)\.\w+)$"
     r"|(^|/)(__tests__/.*|tests?/[^/]*\.(rs|[cm]?[jt]sx?))$"
 )
 _FILE_NAME = re.compile(r"[\w-]\.(py|[cm]?[jt]sx?|go|rs|java|kt|cs|rb)\b")
@@ -37,6 +37,7 @@ _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _NO_LESSON = re.compile(r"python[\d.]*|node|ruby|perl|git(?! (commit|push|add)$).*")
 # The agent put its change aside, to see what the tests do without it.
 _STASHES = re.compile(r"\bgit stash\b(?! (pop|apply))")
+_MENDING = {"--fix", "--write", "-w", "--unsafe", "--apply", "--autocorrect", "format"}
 # A job that prepares for others.
 SETS_UP = re.compile(
     r" (trust|allow|install|ci|sync|mod|tidy|login|refresh|init|setup|up|start|use|restore|build"
@@ -122,7 +123,7 @@ def _is_changed(failed: PastCall, passed: PastCall) -> bool:
     if failed.about != SETUP:
         # A script or a formatter that ran first has changed the files, unseen.
         others = passed.outcomes.keys() - {failed.job}
-        if any(not SETS_UP.search(job) for job in others) or "--fix" in after - before:
+        if any(not SETS_UP.search(job) for job in others) or _MENDING & (after - before):
             return False
         return any("/" not in word or "=" in word for word in after - before)
     if refusal_to_start([failed.line]) or UNQUOTED_GLOB in failed.line:
@@ -131,6 +132,8 @@ def _is_changed(failed: PastCall, passed: PastCall) -> bool:
         passed, failed.job
     ):
         return False  # Another of a script's subcommands.
+    if len(set(_words(failed.command)) ^ set(_words(passed.command))) > _MOST_CHANGED_WORDS:
+        return False  # A long line that shares a program with the last is another job.
     refused = [word for word in before - after if word[0] == "-" and word in failed.line]
     return bool(refused or after - before) and _operands(failed) <= _operands(passed)
 
@@ -145,7 +148,8 @@ def _first_argument(call: PastCall, script: str) -> list[str]:
 
 def _operands(call: PastCall) -> set[str]:
     """The paths and addresses in a command."""
-    return {word.strip("'\"") for word in _words(call.command) if "/" in word}
+    words = _words(call.command)
+    return {word.strip("'\"") for word in words if "/" in word or _FILE_NAME.search(word)}
 
 
 def _invocation(call: PastCall) -> set[str]:

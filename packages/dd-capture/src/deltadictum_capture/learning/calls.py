@@ -33,11 +33,6 @@ def commands_run(command: str) -> dict[str, str]:
     return entries
 
 
-def only_looks(entry: str) -> bool:
-    """Whether a `commands` entry is one that agents run to look around, whatever the task."""
-    return entry.rpartition(" ")[2] in ("view", "list", "status", "diff", "log", "show", "branch")
-
-
 def job_words(command: str, job: str) -> list[str]:
     """The words of the first simple command that runs `job`, with its wrappers."""
     steps = simple_commands(command, "/")[:50]

@@ -18,7 +18,6 @@ from deltadictum_capture.learning.calls import (
     mcp_tool,
     on_commands,
     on_tools,
-    only_looks,
 )
 from deltadictum_capture.learning.lesson import (
     MOST_EVIDENCE,
@@ -30,6 +29,7 @@ from deltadictum_capture.learning.lesson import (
     redacted,
 )
 from deltadictum_capture.outcomes.errors import CODE, SETUP, TEST, CallError, find_error
+from deltadictum_capture.outcomes.jobs import only_looks
 from deltadictum_capture.outcomes.reading import read_outcome
 from deltadictum_capture.recording.commands import redacted_output
 from deltadictum_capture.redaction import scrub
@@ -233,6 +233,8 @@ def _remedy(failure: Failure) -> str:
         return f"It worked after `{failure.first}`."
     if failure.is_tool and failure.worked:
         return f"It worked with {failure.worked}."
+    if failure.worked.startswith("cd . && "):
+        return "It worked from the project's root."
     if failure.worked:
         return f"What worked: `{failure.worked}`"
     return f"What ran instead: `{failure.instead[1]}`" if failure.instead != _NO_WAY else ""

@@ -12,7 +12,6 @@ from deltadictum_capture.learning.calls import (
     as_glob,
     on_commands,
     on_tools,
-    only_looks,
 )
 from deltadictum_capture.learning.lesson import (
     MOST_EVIDENCE,
@@ -22,9 +21,10 @@ from deltadictum_capture.learning.lesson import (
     lesson_id,
     new_draft,
 )
-from deltadictum_capture.learning.repeats import copies, occasions, repeats
+from deltadictum_capture.learning.repeats import TASK, copies, occasions, repeats
 from deltadictum_capture.learning.statements import QUERY, Statement, Statements
 from deltadictum_capture.learning.wording import GUIDE, ORDER, as_rule, from_first_order, kept_title
+from deltadictum_capture.outcomes.jobs import only_looks
 from deltadictum_core.api.model import BODY_LIMIT
 
 _MOST_IN_COMMON, _FEW_DAYS = 6, 3
@@ -145,7 +145,9 @@ def _shared_globs(group: list[Statement]) -> tuple[str, ...]:
 
 def _stands_alone(said: Statement) -> bool:
     """Whether a request to remember says what, and is about more than the task at hand."""
-    names_guide = GUIDE.search(said.text) and re.search(r"\bthat\b|:| - |\"|`", said.text)
+    names_guide = GUIDE.search(said.text) and re.search(
+        r"(?i)\bthat\b|(?<!^note):| - |\"|`", said.text
+    )
     # The other languages' phrases for "remember" are never small talk, as "note:" is in English.
     lasts = names_guide or _FOR_GOOD.search(said.text) or not _ENGLISH.search(said.text)
     return bool(lasts) and len(said.words) > 1 and not said.text.endswith("?")
@@ -157,6 +159,8 @@ def _repeated_score(rules: list[Statement], group: list[Statement], spans_days: 
     if len({each.day for each in rules}) == 1:
         # They are often parts of one task.
         score = 1 if _is_one_task(group) else score * (0.55 if spans_days else 0.8)
+    if sum(bool(TASK.match(each.text)) for each in rules) > len(rules) / 2:
+        return 1  # A saved prompt for a chore, whose rules are for that chore.
     refused_alike = frozenset.intersection(*(each.actions for each in rules))
     if sum(each.is_worded for each in rules) < 2 and not refused_alike:
         score *= 0.55  # Most refusals steer the task at hand, and share words by chance.
@@ -176,7 +180,7 @@ def _remembered_score(said: Statement) -> float:
     if not said.kept:
         # A guide that is named, and was not written to, was only being talked about.
         return 1.2 if GUIDE.search(as_rule(said.text)) else 2
-    if not from_first_order(said.kept):
+    if not from_first_order(said.kept) or re.search(r"(?m)^\s*type: (project|user)", said.kept):
         return 1.2
     return 2.5 if len(said.kept) <= BODY_LIMIT else 1.9
 

@@ -14,8 +14,8 @@ _MOST_WORDS, _FEWEST_COPIES = 25, 3
 # People ask for these all day, and teach nothing by it.
 _CHORES = subject_words("commit push pull merge rebase open create draft pr changes branch ci")
 # The same job, asked for again by hand or by a button.
-_TASK = re.compile(
-    r"(?i)^(?:please )?(?:fix|resolve|review|create|continue|implement|mark|address|investigate)\b"
+TASK = re.compile(
+    r"(?i)^(?:please )?(?:fix|resolve|review|continue|implement|address|investigate)\b"
 )
 
 
@@ -72,7 +72,7 @@ def _is_plain_sentence(text: str) -> bool:
     is_other = re.search(
         r"(?i)^(does|is|what|how|why|i've|i have|here is|here's|this is) |\?$|(?<![\w-])\d", text
     )
-    is_task = _TASK.match(text)
+    is_task = TASK.match(text) or re.match(r"(?i)(?:create|mark)\b", text)
     return len(re.findall(r"\w\s", text)) > 2 and not (is_other or is_task or text.istitle())
 
 

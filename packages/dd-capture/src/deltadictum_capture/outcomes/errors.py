@@ -2,6 +2,7 @@
 
 from deltadictum_capture.outcomes import output_patterns
 from deltadictum_capture.outcomes.blame import blamed, summary
+from deltadictum_capture.outcomes.jobs import only_looks
 from deltadictum_capture.outcomes.output import Output, has_phrase
 from deltadictum_capture.outcomes.reading import JobResult
 from deltadictum_capture.outcomes.setup_faults import build_fault, machine_fault, variables_in
@@ -15,7 +16,7 @@ CODE, TEST, SETUP, ROUTINE = "code", "test", "setup", "routine"
 _UNAVAILABLE = (
     "not found|no such|no module|no matches|not installed|not configured|not set|not allowed"
     "|not supported|not permitted|not logged|not running|does not exist|denied|refused|rejected"
-    "|unauthorized|forbidden|expired|timed out|already|is required|requires|needed|ignored by"
+    "|unauthorized|forbidden|expired|timed out|already|is required|requires |needed|ignored by"
     "|conflict|nothing to commit|no changes added"
 )
 _TELLING = (
@@ -24,6 +25,8 @@ _TELLING = (
     "cannot|can't|could not|couldn't|unable to|invalid|unknown|missing|must |expected|fatal",
     "error|failed|failure|exception",
 )
+# A failed run prints these too, and they are never its error.
+_NO_ERRORS = "already up|written to|to silence|checking format|: 0 error|no errors|deprecated sub"
 _ROUTINE = (
     # Git and its hosts.
     "merge conflict|conflict (|could not apply|automatic merge failed|unmerged|nothing to commit"
@@ -32,7 +35,7 @@ _ROUTINE = (
     "|non-fast-forward|fetch first|stale info|no stash entries|not fully merged"
     "|no pull requests found|no upstream|divergent branches"
     # A dropped connection.
-    "|: eof|connection reset|handshake timeout|bad gateway|service unavailable"
+    "|: eof|connection reset|handshake timeout|bad gateway|service unavailable|too many requests"
     # A slip in typing one command, and a fault in one person's copy of the harness.
     "|unexpected token|unexpected eof|unexpected end|syntax error|parse error|unmatched"
     "|jsondecodeerror|/.claude/plugins/|/.codex/"
@@ -45,7 +48,12 @@ _PLACED = (
 _FAILED_TEST = "--- FAIL: *|FAILED *::*|(fail) *|✗ *"
 _TALLIES = (
     "*1 fail*|*1 error*|*1 issue*|*1 problem*|*1 test* fail*|*ures: 1*|*Failed: 1*|* fail 1|FAIL*"
-    "|*BUILD FAIL*|× Some errors*"
+    "|*BUILD FAIL*"
+)
+# A linter, a formatter or a script of tests found faults, whichever command ran it.
+_FINDINGS = (
+    "× Some errors*|[warn] Code style issues*|✖ 1 problem*|Found 1 error*|1 file* would be ref*"
+    "|1 │ *|> 1 │ *|*1 issue* found*|Failed: 1"
 )
 # Only the project's own code raises these.
 _FAULTY_CODE = (
@@ -120,6 +128,8 @@ def _in_project(output: Output, failed: JobResult | None) -> tuple[str, str, lis
         return failed.summary, TEST if is_test else CODE, failed.failing
     if tests:
         return output.lines[tests[0]], TEST, blamed(output, tests)
+    if findings := output.find(_FINDINGS):
+        return output.lines[findings[0]], CODE, []
     line = _telling_line(output)
     is_tally = line and Output(line).find("*1 error*|*1 problem*")
     return (line, CODE, []) if is_tally else ("", "", [])
@@ -138,6 +148,7 @@ def _is_own(output: Output, failed: JobResult) -> bool:
 def _telling_line(output: Output) -> str:
     lines = [line for line in output.lines if not line.startswith(output_patterns.PASSING_TESTS)]
     lines = lines[:_LINES_READ] + lines[_LINES_READ:][-_LINES_READ:]
+    lines = [line for line in lines if not has_phrase(line, _NO_ERRORS)]
     if any(line.startswith("Traceback (most") for line in lines):  # It ends in the exception.
         raised = [line for line in lines if line.partition(":")[0].endswith(("Error", "Exception"))]
         lines = raised[-1:] or lines[-1:]
@@ -159,7 +170,8 @@ def _likely_job(results: list[JobResult], line: str) -> str:
     doubtful = [result for result in results if result.result != "pass"]
     named = [each for each in doubtful if each.job.partition(" ")[0] in line]
     aimed = [each for each in doubtful if any(target in line for target in each.targets)]
-    return (named or aimed or doubtful)[-1].job if doubtful else ""
+    acting = [each for each in named or aimed or doubtful if not only_looks(each.job)]
+    return (acting or named or aimed or doubtful)[-1].job if doubtful else ""
 
 
 def _is_routine(line: str, output: str, command: str) -> bool:

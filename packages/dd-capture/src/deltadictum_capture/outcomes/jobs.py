@@ -161,6 +161,11 @@ def _kind_of(tasks: list[str]) -> str:
     return next((kind for kind, names in _KINDS if any(listed(w, names) for w in words)), "other")
 
 
+def only_looks(job: str) -> bool:
+    """Whether agents run a job, or a `commands` entry, to look around, whatever the task."""
+    return listed(job.rpartition(" ")[2], " view list status diff log show branch ")
+
+
 def targets_of(step: Step) -> list[str]:
     """The files, folders and test ids among a step's arguments, as they were written."""
     words = step.words

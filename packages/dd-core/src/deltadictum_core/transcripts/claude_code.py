@@ -20,6 +20,8 @@ _SLASH_COMMAND = re.compile(r"<command-(?:name|args)>(.*?)</command-", re.DOTALL
 _EXIT_CODE = re.compile(r"Exit code (\d{1,9})\s*")
 _REFUSED = "The user doesn't want to"
 _REASON = re.compile(r"(?:the user said|reason for the rejection):(.*)", re.DOTALL)
+# With auto memory on, the harness adds this after the person's words.
+_AFTER_REASON = "Note: The user's next message may contain"
 _BLOCKED = re.compile(
     r"Hook \w+:|\w+:\S+ hook |Permission (to|for) |Tool permission request|Claude requested perm"
     r"|\[Request interrupted|.{0,200}(requires? approval|was blocked)"
@@ -123,7 +125,7 @@ def _read_error(call: RecordedCall, text: str) -> None:
     elif text.startswith("<tool_use_error>"):
         call.ending = "invalid"
     elif text.startswith(_REFUSED):
-        reason = _REASON.search(text)
+        reason = _REASON.search(text.partition(_AFTER_REASON)[0])
         call.ending, call.reason = "refused", reason[1].strip() if reason else ""
     elif call.command or _BLOCKED.match(text):  # A command that ran always has an exit code.
         call.ending = "blocked"
