@@ -54,18 +54,30 @@ def test_the_status_is_read_from_the_result(project, send):
     assert [call["status"] for call in recorded_calls(project)] == [0, 3, 1, 3, None, 1]
 
 
-def test_a_compaction_in_the_transcript_rearms_once(project, send):
+def test_each_loss_of_history_in_the_transcript_rearms_once(project, send):
     project.remember(paths=["src/**"])
-    removal = json.dumps({"$patch": {"removeIds": ["a"]}}, separators=(",", ":"))
+    preview = {"functionResponse": {"response": {"output": "<tool_output_masked>\nx"}}}
+    removal, amended, amended_and_removed, rewind, masked = (
+        json.dumps(row, separators=(",", ":"))
+        for row in (
+            {"$patch": {"removeIds": ["a"]}},
+            {"$patch": {"updates": [{"id": "b"}]}},
+            {"$patch": {"updates": [{"id": "b"}], "removeIds": ["a"]}},
+            {"$rewindTo": "a"},
+            {"$patch": {"updates": [{"id": "b", "content": [preview]}]}},
+        )
+    )
 
     def read_after(line):
         with (project.home / "chat.jsonl").open("a") as transcript:
             transcript.write(f"{line}\n")
         return bool(send("AfterTool-read").text)
 
-    quoted, long = json.dumps({"content": removal}), json.dumps({"content": "x" * (1 << 21)})
-    lines = ("{}", quoted, long, f"{long}\n{removal}", "{}", removal)
-    assert [read_after(line) for line in lines] == [True, False, False, True, False, True]
+    quoted, long = json.dumps([removal, rewind, masked]), json.dumps("x" * (1 << 21))
+    assert read_after("{}")
+    assert not read_after(f"{quoted}\n{amended}\n{long}")
+    assert all(map(read_after, [f"{long}\n{removal}", amended_and_removed, rewind, masked]))
+    assert not read_after("{}")
 
 
 def test_calls_between_a_spawnings_two_hooks_are_the_subagents(project, send):
@@ -95,7 +107,7 @@ def test_a_stop_after_a_continuation_is_a_second_one_whatever_the_payload_says(p
     send("BeforeAgent-after-deny", prompt=send("AfterAgent-first").output["reason"])
     write("src/other.py")
 
-    assert not send("AfterAgent-third-after-tool-call").output
+    assert not send("AfterAgent-third-after-tool-call").text
     send("BeforeAgent-plain")
     write("src/third.py")
     assert "src/third.py" in send("AfterAgent-first").text

@@ -6,8 +6,10 @@ from deltadictum_core.api.system import open_file, os, read_at, read_file
 from deltadictum_hooks.protocol import HookInput
 
 _SPAWN = "invoke_agent"
-# Only a transcript's own line has this unescaped. A compaction writes one, and so does a rewind.
-_REMOVAL = b'{"$patch":{"removeIds":'
+# What a transcript says at a compaction, at a rewind, and when old results give way to previews.
+# Inside a message's text, the quotes would be escaped.
+_LOSSES = (b'"removeIds":["', b'{"$rewindTo":"', b'"output":"<tool_output_masked>')
+_OVERLAP_BYTES = 64
 _CHUNK_BYTES = 1 << 20
 _REREAD_BYTES = 16 * 1024  # Reading this much again is quicker than saving the position.
 
@@ -46,7 +48,7 @@ def _count_subagent(session: Session, path: str, *, starts: bool) -> None:
 
 
 def _has_forgotten(transcript: str, position_file: str) -> bool:
-    """Whether the transcript says that messages were removed since DD last looked."""
+    """Whether the transcript says that the history lost text since DD last looked."""
     try:
         descriptor = open_file(transcript)
     except (OSError, ValueError):
@@ -56,13 +58,12 @@ def _has_forgotten(transcript: str, position_file: str) -> bool:
         file, _, offset = (read_file(position_file, 100) or b"").partition(b" ")
         is_known = file == b"%d" % found.st_ino and offset.isdigit()
         start = int(offset) if is_known and int(offset) <= found.st_size else 0
-        removed = any(
-            _REMOVAL
-            in read_at(descriptor, at, min(_CHUNK_BYTES + len(_REMOVAL), found.st_size - at))
-            for at in range(start, found.st_size, _CHUNK_BYTES)
-        )
+        lost = False
+        for at in range(start, found.st_size, _CHUNK_BYTES):
+            chunk = read_at(descriptor, at, min(_CHUNK_BYTES + _OVERLAP_BYTES, found.st_size - at))
+            lost = lost or any(map(chunk.__contains__, _LOSSES))
     finally:
         os.close(descriptor)
-    if removed or found.st_size - start > _REREAD_BYTES:
+    if lost or found.st_size - start > _REREAD_BYTES:
         replace_file(position_file, b"%d %d" % (found.st_ino, found.st_size))
-    return removed
+    return lost
