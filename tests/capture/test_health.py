@@ -75,11 +75,13 @@ def test_a_hub_fired_in_over_30_percent_of_ten_sessions(project, fired, quiet, h
         ),
         ({"evidence": [{"type": "file", "path": "src/a.py"}]}, "read", {"paths": ["src/a.py"]}),
         ({"body": "Call open_pool once."}, "edit", {"on": ["edit"], "symbols": ["open_pool"]}),
-        ({}, "read", {"on": ["edit"]}),
+        ({"evidence": [{"type": "file", "path": "src/gone/a.py"}]}, "read", {"on": ["edit"]}),
         ({}, "edit", {"not_paths": ["src/app.py"]}),
     ],
 )
 def test_a_hub_gets_a_narrower_clause(project, keys, touch, change):
+    project.write("src/a.py")
+    project.write("src/db/a.py")
     remember_earlier(project, TOPIC, triggers=[{"on": ["run"], "commands": ["x"]}, WIDE], **keys)
     sessions(project, 6, 4, f"{touch} src/app.py", clause=1)
     (hub,) = health(project)["hubs"]

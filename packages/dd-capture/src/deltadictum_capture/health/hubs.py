@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -12,7 +12,7 @@ from deltadictum_capture.health.replay import Fires, Replay, session_count
 from deltadictum_capture.health.usage import Usage, UseCounts
 from deltadictum_core.api.events import CHANGES
 from deltadictum_core.api.index import KINDS_WITH, GlobSet, words
-from deltadictum_core.api.lint import fires_too_often, is_hub
+from deltadictum_core.api.lint import Renames, fires_too_often, is_hub
 from deltadictum_core.api.model import Memory, Trigger
 from deltadictum_core.api.store import Snapshot, command_words
 
@@ -44,16 +44,16 @@ def hubs(root: Path, snapshot: Snapshot, usage: Usage) -> list[Hub]:
     if not uses:
         return []
     replay = Replay(root)
-    return [_hub(snapshot.with_id(use.id)[0].memory, use, replay) for use in uses]
+    return [_hub(root, snapshot.with_id(use.id)[0].memory, use, replay) for use in uses]
 
 
-def _hub(memory: Memory, use: UseCounts, replay: Replay) -> Hub:
+def _hub(root: Path, memory: Memory, use: UseCounts, replay: Replay) -> Hub:
     clause = next((n for n in use.by_clause if 0 <= n < len(memory.triggers)), 0)
     trigger, replayed = memory.triggers[clause], len(replay.sessions)
     fires = replay.fires(trigger)
     narrower, advice = None, "make it more specific, with another field"
     fewest = session_count(fires)
-    for idea, reason in _narrower_triggers(memory, trigger, fires, replayed):
+    for idea, reason in _narrower_triggers(root, memory, trigger, fires, replayed):
         would_fire = session_count(replay.fires(idea))
         if idea != trigger and (would_fire < fewest or narrower is None):
             narrower, advice, fewest = idea, reason, would_fire
@@ -64,11 +64,11 @@ def _hub(memory: Memory, use: UseCounts, replay: Replay) -> Hub:
 
 
 def _narrower_triggers(
-    memory: Memory, trigger: Trigger, fires: Fires, replayed: int
+    root: Path, memory: Memory, trigger: Trigger, fires: Fires, replayed: int
 ) -> Iterator[tuple[Trigger, str]]:
     """Narrower triggers with their advice: first from the memory's text, then from its use."""
     changes = tuple(kind for kind in trigger.on if kind in CHANGES)
-    if set(trigger.on) & set(KINDS_WITH["paths"]) and (cited := _cited(memory, trigger)):
+    if set(trigger.on) & set(KINDS_WITH["paths"]) and (cited := _cited(root, memory, trigger)):
         if (near := _beside(cited)) and all(GlobSet(trigger.paths).covers(p) for p in near):
             yield evolve(trigger, paths=near), "keep to the folders of its evidence"
         yield evolve(trigger, paths=cited), "keep to the files of its evidence"
@@ -82,12 +82,17 @@ def _narrower_triggers(
         yield evolve(trigger, keywords=phrases), "drop the keywords of one word"
     if longer := _longer_commands(memory, trigger, fires):
         yield evolve(trigger, commands=longer), "name the subcommand that it is about"
-    yield from _without_busy_files(trigger, fires, replayed)
+    yield from _without_busy_files(root, trigger, fires, replayed)
 
 
-def _cited(memory: Memory, trigger: Trigger) -> tuple[str, ...]:
+def _still_there(root: Path, paths: Iterable[str | None]) -> list[str]:
+    """A trigger narrowed to files that are gone would look best of all, by never firing."""
+    return list(filter(Renames(root).exists, sorted({path for path in paths if path})))
+
+
+def _cited(root: Path, memory: Memory, trigger: Trigger) -> tuple[str, ...]:
     globs, left_out = GlobSet(trigger.paths or ("**",)), GlobSet(trigger.not_paths)
-    cited = dict.fromkeys(item.path for item in memory.evidence if item.path)
+    cited = _still_there(root, (item.path for item in memory.evidence))
     return tuple(path for path in cited if globs.covers(path) and not left_out.covers(path))
 
 
@@ -110,7 +115,7 @@ def _longer_commands(memory: Memory, trigger: Trigger, fires: Fires) -> tuple[st
 
 
 def _without_busy_files(
-    trigger: Trigger, fires: Fires, replayed: int
+    root: Path, trigger: Trigger, fires: Fires, replayed: int
 ) -> Iterator[tuple[Trigger, str]]:
     by_path: defaultdict[str, set[str]] = defaultdict(set)
     for event, sessions in fires:
@@ -121,5 +126,5 @@ def _without_busy_files(
     if busy and not set(trigger.paths or ("**",)) <= set(busy):
         reason = "leave out the files that most sessions touch"
         yield evolve(trigger, not_paths=trigger.not_paths + busy), reason
-    elif changed := sorted({e.path for e, _ in fires if e.kind in CHANGES and e.path}):
+    elif changed := _still_there(root, (e.path for e, _ in fires if e.kind in CHANGES)):
         yield evolve(trigger, paths=tuple(changed[:5])), "keep to the files that agents changed"
