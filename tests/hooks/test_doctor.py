@@ -113,13 +113,30 @@ def test_switches_that_silence_the_hooks_are_named(project, findings, monkeypatc
     project.write(".claude/settings.json", '{"disableAllHooks": true, "env": {"DD_OFF": "1"}}')
     disabled, off = findings()
     assert disabled.startswith("problem: disableAllHooks")
-    assert off.startswith("problem: DD_OFF")
+    assert off.startswith("problem: env.DD_OFF")
 
     change_settings(project, lambda s: s.update(disableAllHooks=False, env={"DD_OFF": ""}))
     assert findings() == []
 
     monkeypatch.setenv("DD_OFF", "1")
     assert findings() == ["problem: DD_OFF is set, which silences every hook. Unset DD_OFF."]
+
+
+@pytest.mark.parametrize(
+    ("host", "file", "setting"),
+    [
+        ("gemini-cli", ".gemini/settings.json", '"hooksConfig": {"enabled": false}'),
+        ("gemini-cli", ".gemini/settings.json", '"hooksConfig": {"disabled": ["deltadictum"]}'),
+        ("copilot-cli", ".github/copilot/settings.json", '"disableAllHooks": true'),
+    ],
+)
+def test_another_harnesss_off_switch_is_named(project, findings, host, file, setting):
+    project.write(file, f"{{{setting}}}")
+    project.write(f".dd/local/harnesses/{host}")
+    project.dd("install", "--host", host)
+    (finding,) = findings()
+    assert finding.startswith("problem: ")
+    assert f"{file} silences DD" in finding
 
 
 def test_logged_failures_are_grouped_and_old_ones_only_warn(project, findings):

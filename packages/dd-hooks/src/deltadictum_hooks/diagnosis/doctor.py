@@ -1,20 +1,23 @@
 """The hooks' part of `deltadictum doctor`."""
 
+import operator
 import os
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from deltadictum_core.api import extensions, local
 from deltadictum_core.api.extensions import Diagnosis, Json, read_settings
 from deltadictum_core.api.local import PROBE_SESSION
 from deltadictum_core.api.system import DDError
+from deltadictum_hooks.adapters.common import table_of
 from deltadictum_hooks.diagnosis import recording
 from deltadictum_hooks.diagnosis.last_run import last_run
 from deltadictum_hooks.install import exclude, launcher, probe, shells
-from deltadictum_hooks.install.hosts import HOSTS, Host
+from deltadictum_hooks.install.hosts import HANDLER_NAME, HOSTS, Host
 from deltadictum_hooks.install.installation import (
     Installation,
     has_commands_of,
@@ -60,7 +63,7 @@ def _check_host(host: Host, root: Path) -> Iterator[Diagnosis]:
         message = f"{host.title} does not run the main checkout's hooks in this worktree."
         yield Diagnosis("problem", message, f"Run `{host.install_line()}` here, or add --user.")
     elif installed:
-        yield from _check_off_switches(targets) if host.shared_files else ()
+        yield from _check_off_switches(targets)
         yield from _check_last_run(installed, root)
     if None in scopes and any(each.root and each.runs_beside_the_users() for each in installed):
         message = f"{host.title} runs DD twice: for this project, and for this user."
@@ -149,29 +152,46 @@ def _probe(target: Installation, command: str, root: Path) -> Diagnosis:
 
 def _check_off_switches(targets: Sequence[Installation]) -> Iterator[Diagnosis]:
     """Settings that silence hooks. The first file to give a value outranks the rest."""
-    files = list(_readable_settings(targets))
-    disabled = [(file, s["disableAllHooks"]) for file, s in files if "disableAllHooks" in s]
-    if disabled and disabled[0][1]:
-        message = f"disableAllHooks is set in {disabled[0][0]}, so no hook runs."
-        yield Diagnosis("problem", message, "Remove that setting.")
-    variables = [(file, s["env"]) for file, s in files if isinstance(s.get("env"), dict)]
-    off = [(file, env["DD_OFF"]) for file, env in variables if "DD_OFF" in env]
-    if off and _means_off(off[0][1]):
-        message = f"DD_OFF is set in {off[0][0]}, which silences every hook."
-        yield Diagnosis("problem", message, 'Remove it from "env".')
+    files, host = list(_readable_settings(targets)), targets[0].host
+    for key, is_off in _OFF_SWITCHES.get(host.name, {}).items():
+        given = [(file, value) for file, s in files if (value := _setting(s, key)) is not None]
+        if given and is_off(given[0][1]):
+            message = f"{key} in {given[0][0]} silences DD in {host.title}."
+            yield Diagnosis("problem", message, "Remove that setting.")
+    for file, settings in files:  # Gemini CLI joins these lists.
+        names = _setting(settings, "hooksConfig.disabled")
+        if isinstance(names, list) and HANDLER_NAME in names:
+            message = f"hooksConfig.disabled in {file} silences DD in {host.title}."
+            yield Diagnosis("problem", message, f'Take "{HANDLER_NAME}" off that list.')
+
+
+def _setting(settings: Json, dotted_key: str) -> object:
+    table, _, key = dotted_key.rpartition(".")
+    return table_of(settings.get(table) if table else settings).get(key)
 
 
 def _readable_settings(targets: Sequence[Installation]) -> Iterator[tuple[Path, Json]]:
     for target in targets:
+        names, root = target.host.other_settings, target.root
+        others = [root / name for name in names] if root and target is targets[0] else []
+        read = partial(read_settings, comments=target.host.allows_comments)
         with suppress(DDError):  # The harness skips a broken file too.
-            yield target.settings_file, read_settings(target.settings_file)
-        for name in target.host.shared_files if target is targets[0] else ():
+            yield target.settings_file, read(target.settings_file)
+        for file in filter(target.may_write, others):
             with suppress(DDError):
-                yield target.file(name), read_settings(target.file(name))
+                yield file, read(file)
 
 
 def _means_off(value: object) -> bool:
     return value not in (None, "", "0", 0)
+
+
+# For a harness, each setting that can silence DD, with the test for a value that does.
+_OFF_SWITCHES: dict[str, dict[str, Callable[[object], bool]]] = {
+    "claude-code": {"disableAllHooks": bool, "env.DD_OFF": _means_off},
+    "copilot-cli": {"disableAllHooks": bool},
+    "gemini-cli": {"hooksConfig.enabled": operator.not_},
+}
 
 
 def _logged_failures(root: Path) -> Iterator[Diagnosis]:

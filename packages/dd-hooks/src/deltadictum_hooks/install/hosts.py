@@ -11,6 +11,7 @@ from deltadictum_core.api.extensions import Json, command_group
 from deltadictum_hooks.adapters import claude_code, copilot_cli, gemini_cli
 from deltadictum_hooks.install.two_shells import posix_half
 
+HANDLER_NAME = "deltadictum"  # In Gemini CLI, which would otherwise show the whole command.
 _TIMEOUT_SECONDS = 30
 
 
@@ -19,8 +20,7 @@ def _group(command: str, matcher: str | None) -> Json:
 
 
 def _gemini_group(command: str, matcher: str | None) -> Json:
-    # Without a name, Gemini CLI would show the whole command while it runs.
-    return command_group(command, matcher, name="deltadictum", timeout=_TIMEOUT_SECONDS * 1000)
+    return command_group(command, matcher, name=HANDLER_NAME, timeout=_TIMEOUT_SECONDS * 1000)
 
 
 def _copilot_handler(command: str, matcher: str | None) -> Json:
@@ -54,8 +54,8 @@ class Host:
     blocks_on_failure: bool = False  # Whether a hook that merely fails stops the agent's work.
     # The entry of `permissions.allow` that lets an agent write to the inbox, if it has such a list.
     inbox_rule: str = ""
-    # Files in a project's `folder` that DD does not write, but whose settings can silence it.
-    shared_files: tuple[str, ...] = ()
+    # A project's files, besides `project_file`, whose settings can silence DD.
+    other_settings: tuple[str, ...] = ()
     # What a person does before the harness runs DD's hooks. DD never does it for them.
     trust_step: str = ""
     trusts_each_handler: bool = False  # Also the user's own, and again after any change.
@@ -94,7 +94,7 @@ CLAUDE_CODE = Host(
     user_file="settings.json",
     team_file="settings.json",
     exports=f"{claude_code.ONE_HOOK}=1",
-    shared_files=("settings.json",),
+    other_settings=(".claude/settings.json",),
     reaches_worktrees=True,
     events={
         "SessionStart": None,
@@ -200,6 +200,11 @@ COPILOT_CLI = Host(
     start_event="sessionStart",
     group=_copilot_handler,
     required_settings={"version": 1},
+    other_settings=(
+        ".github/copilot/settings.local.json",
+        ".github/copilot/settings.json",
+        ".claude/settings.json",
+    ),
     blocks_on_failure=True,
     trust_step='start `copilot` in the project and choose "Yes, and remember this folder"',
     runs_duplicates_once=False,
@@ -225,7 +230,7 @@ GEMINI_CLI = Host(
     group=_gemini_group,
     allows_comments=True,
     blocks_on_failure=True,
-    trust_step='start `gemini` in the project and choose "Trust folder"',
+    trust_step='start `gemini` at the top of the repository and choose "Trust folder"',
     committed_by_teams=True,
     skill_file="commands/{}.toml",  # It would list a skill in every request.
 )
