@@ -106,6 +106,19 @@ def test_the_root_is_found_from_a_subfolder_a_worktree_and_outside(project, tmp_
     assert BODY in beside.read("tests/a.py").text
 
 
+@pytest.mark.parametrize("starts_in_a_project", [True, False])
+def test_a_hold_in_another_project_lets_a_corrected_call_pass(
+    project, tmp_path, starts_in_a_project
+):
+    project.remember(paths=["src/**"], hold=True)
+    other = Project(tmp_path / "other", project.home, opted_in=starts_in_a_project)
+    agent = Agent(project, cwd=other.root)
+    agent.prompt()
+    assert agent.write("src/a.py").held
+    agent.end_reply()
+    assert not agent.write("src/a.py", "corrected = 1\n").held
+
+
 def test_nothing_happens_without_opting_in_or_with_dd_off(project, tmp_path):
     plain = Project(tmp_path / "plain", tmp_path / "home", opted_in=False)
     project.remember()

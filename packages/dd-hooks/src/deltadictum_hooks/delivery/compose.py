@@ -5,7 +5,7 @@ from deltadictum_core.api.events import Call, Prompt
 from deltadictum_core.api.index import CompiledMemory, Decision, Hit
 from deltadictum_core.api.local import log_failure
 from deltadictum_core.api.message import Ledger, Message, Told, hold_call, short_key
-from deltadictum_core.api.system import file_type
+from deltadictum_core.api.system import file_type, relative
 from deltadictum_hooks.delivery.ledger import LedgerFile
 from deltadictum_hooks.hook_run import HookRun
 from deltadictum_hooks.protocol import Answer
@@ -36,14 +36,22 @@ def tell(run: HookRun, decision: Decision, last: str = "") -> Answer:
 
 
 def _held(run: HookRun, ledger: Ledger, decision: Decision) -> list[CompiledMemory]:
-    call, unsent = run.received.moment, ""
+    call, unsent, may_hold = run.received.moment, "", any(hit.memory.hold for hit in decision.hits)
     if not isinstance(call, Call):
         return []
-    if run.adapter.DEFERS and any(hit.memory.hold for hit in decision.hits):
+    if may_hold and run.adapter.DEFERS:
         from deltadictum_hooks.delivery.deferred import waiting_text
 
         unsent = waiting_text(run.session())
-    return hold_call(ledger, call, decision, run.adapter.MARKS_REPLIES, unsent)
+    return hold_call(ledger, call, decision, may_hold and _hears_reply_ends(run), unsent)
+
+
+def _hears_reply_ends(run: HookRun) -> bool:
+    """The hook after a reply marks only the project that the session is in, if that has holds."""
+    if not run.adapter.MARKS_REPLIES or relative(run.received.cwd, run.home) is None:
+        return False
+    index = run.index(run.home)
+    return bool(index and index.header["holds"])
 
 
 def _without_native(run: HookRun, ledger: Ledger, hits: list[Hit]) -> list[Hit]:
