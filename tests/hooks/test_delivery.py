@@ -248,3 +248,6 @@ def test_greps_filter_names_the_folder_it_searches(project, agent):
     project.remember(triggers=[{"on": ["search"], "paths": ["db/"]}])
     assert agent.call("Grep", pattern="x", glob="!db/**").text == ""
     assert BODY in agent.call("Grep", pattern="x", glob="db/**/*.sql").text
+    given = {"pattern": "x", "glob": "db/*.sql", "include_pattern": "db/*.sql"}
+    assert BODY in agent.replay("copilot-cli", "preToolUse-grep", toolArgs=given).text
+    assert BODY in agent.replay("gemini-cli", "AfterTool-grep", tool_input=given).text

@@ -134,13 +134,10 @@ def _call(payload: "dict[str, Any]", cwd: str) -> Call:
 def tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
     """The events of one of Claude Code's file tools."""
     if tool in ("Grep", "Glob"):
-        search = common.grep_events if tool == "Grep" else common.glob_events
-        folder, glob = absolute(text_of(given.get("path")), cwd), text_of(given.get("glob"))
-        pattern = text_of(given.get("pattern"))
-        events = search(folder, pattern)
-        if "/" in glob and glob[0] != "!" and folder == cwd:  # The filter says where it looks.
-            events.append(Event("search", common.glob_events(folder, glob)[0].path, pattern))
-        return events
+        folder, pattern = absolute(text_of(given.get("path")), cwd), text_of(given.get("pattern"))
+        if tool == "Glob":
+            return common.glob_events(folder, pattern)
+        return common.grep_events(folder, pattern, cwd, given.get("glob"))
     named = text_of(given.get("file_path") or given.get("notebook_path"))
     if not named:
         return []

@@ -72,9 +72,14 @@ def prompt(text: str, cwd: str) -> Prompt:
     return Prompt(text, prompt_events(text, cwd))
 
 
-def grep_events(path: str, pattern: str) -> list[Event]:
-    reads = [Event("read", path)] if file_type(path, follow=True) == FILE else []
-    return [Event("search", path, pattern), *reads]
+def grep_events(path: str, pattern: str, cwd: str, files: object) -> list[Event]:
+    """`files` is the tool's filter. In a search of `cwd`, `db/**/*.sql` says where it looks."""
+    events = [Event("search", path, pattern)]
+    if file_type(path, follow=True) == FILE:
+        events.append(Event("read", path))
+    elif path == cwd and isinstance(files, str) and "/" in files and files[0] != "!":
+        events.append(Event("search", glob_events(path, files)[0].path, pattern))
+    return events
 
 
 def glob_events(folder: str, pattern: str) -> list[Event]:

@@ -91,10 +91,15 @@ def _call(tool: str, arguments: object, cwd: str) -> Call:
 
 def _tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
     if tool in ("grep", "rg", "glob"):
-        search = common.glob_events if tool == "glob" else common.grep_events
         paths, pattern = given.get("paths") or given.get("path"), text_of(given.get("pattern"))
-        folders = [text_of(path) for path in (paths if isinstance(paths, list) else [paths])]
-        return [event for each in folders for event in search(absolute(each, cwd), pattern)]
+        events: list[Event] = []
+        for each in paths if isinstance(paths, list) else [paths]:
+            folder = absolute(text_of(each), cwd)
+            if tool == "glob":
+                events += common.glob_events(folder, pattern)
+            else:
+                events += common.grep_events(folder, pattern, cwd, given.get("glob"))
+        return events
     named = text_of(given.get("path"))
     path = absolute(named, cwd)
     if named and tool == "view":  # Of a folder, it shows a listing.

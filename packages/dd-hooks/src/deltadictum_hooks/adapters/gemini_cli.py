@@ -108,8 +108,10 @@ def _call(payload: "dict[str, Any]", cwd: str) -> Call:
 
 def _tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
     if tool in ("grep_search", "glob", "list_directory"):
-        search = common.glob_events if tool == "glob" else common.grep_events
-        return search(_folder(given, cwd), text_of(given.get("pattern")))
+        folder, pattern = _folder(given, cwd), text_of(given.get("pattern"))
+        if tool == "glob":
+            return common.glob_events(folder, pattern)
+        return common.grep_events(folder, pattern, cwd, given.get("include_pattern"))
     named = text_of(given.get("file_path"))
     path = absolute(named, cwd)
     if named and tool == "read_file":

@@ -114,7 +114,7 @@ def _call(payload: "dict[str, Any]", cwd: str) -> Call:
 def _tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
     if tool == "grep":
         path = absolute(text_of(given.get("path")), cwd)
-        return common.grep_events(path, text_of(given.get("pattern")))
+        return common.grep_events(path, text_of(given.get("pattern")), cwd, given.get("glob"))
     if tool == "list_dir":
         return [Event("search", absolute(text_of(given.get("target_directory")), cwd))]
     named = text_of(given.get("target_file") or given.get("file_path"))

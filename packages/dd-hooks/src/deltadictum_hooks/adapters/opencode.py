@@ -126,8 +126,10 @@ def _tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
 
         return patch_events(text_of(given.get("patchText")), cwd)
     if tool in ("grep", "glob"):
-        search = common.grep_events if tool == "grep" else common.glob_events
-        return search(absolute(text_of(given.get("path")), cwd), text_of(given.get("pattern")))
+        folder, pattern = absolute(text_of(given.get("path")), cwd), text_of(given.get("pattern"))
+        if tool == "glob":
+            return common.glob_events(folder, pattern)
+        return common.grep_events(folder, pattern, cwd, given.get("include"))
     named = text_of(given.get("filePath"))
     path = absolute(named, cwd)
     if named and tool == "read":
