@@ -106,6 +106,11 @@ def test_replay_compares_the_two_in_tokens_and_changes_nothing(lab, shop, tmp_pa
     assert dd["at_start"]["median"] < dd["total"]["median"] < inline["total"]["median"]
     assert by_suite["context"] == by_flag["context"]
     assert shop.git("status", "--porcelain") == ""
+    # Once the guide is really cut, the baseline is still what the team paid before.
+    shop.dd("init")
+    shop.dd("adopt", "--accept", "--slim")
+    after = shop.dd_json("eval", "replay", sessions)["context"]
+    assert after["inline"]["total"]["median"] == pytest.approx(len(GUIDE) / 4, abs=2)
 
 
 def test_a_partial_clone_serves_for_the_commit_that_it_has(shop, tmp_path):

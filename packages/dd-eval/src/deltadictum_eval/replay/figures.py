@@ -9,7 +9,7 @@ from statistics import median
 
 from attrs import frozen
 
-from deltadictum_core.api.adopting import text_at_start
+from deltadictum_core.api.adopting import POINTER, text_at_start
 from deltadictum_core.api.delivery import estimate_tokens
 from deltadictum_core.api.lint import is_hub
 from deltadictum_core.api.model import Memory, Problem, Settings, load_settings
@@ -211,8 +211,10 @@ def replay(
         now = text_at_start(root) if root and not project else ""
         text = (project and project.at_start) or GuideText(now, now)
         others = [it.memory for it in today.live if it.source != PROJECT and project is adopted]
-        inline = text.whole + text_to_add(text.whole, [*memories_of(project), *others])
-        return estimate_tokens(inline), estimate_tokens(text.slimmed)
+        added = text_to_add(text.whole, [*memories_of(project), *others])
+        return estimate_tokens(text.whole.replace(POINTER, "") + added), estimate_tokens(
+            text.slimmed
+        )
 
     current, drafted, starts = [], [], []
     for recording in filter(lambda it: it.events, recordings):
