@@ -85,12 +85,12 @@ def test_slimming_cuts_only_what_live_memories_carry(project):
     run_adopt(shop(project), slim=True)
     assert project.read("CLAUDE.md") == GUIDE
     store = Store(project.root)
-    review.accept(store, [topic_of(project, CLOCK), topic_of(project, LINT)])
+    review.accept(store, [topic_of(project, words) for words in (CLOCK, "schema_gen", LINT)])
     file = project.root / store.load().find(topic_of(project, LINT)).path
     file.write_text(file.read_text().replace(", or CI rejects the commit", ""))
     run_adopt(project, slim=True)
     assert project.read("CLAUDE.md").replace(f"{POINTER}\n\n", "") == re.sub(
-        r"- Never.*\n", "", GUIDE
+        r"- (Never|Do not).*\n", "", GUIDE
     )
     before = files(project)
     run_adopt(project, slim=True)
@@ -163,6 +163,54 @@ def test_guides_for_several_tools_give_one_memory_of_each_rule(project):
     assert CLOSE in project.read("GEMINI.md")
     assert LINT not in project.read("GEMINI.md")
     assert "retry" in arriving(project, edit("shop/mail/part_1.py"))
+
+
+@pytest.mark.parametrize("copy", ["a test opens", "any of the tests opens"])
+def test_a_piece_that_was_rejected_is_not_proposed_from_another_guide(project, copy):
+    run_adopt(shop(project, **{"GEMINI.md": GUIDE.replace("a test opens", copy)}))
+    review.reject(Store(project.root), topic_of(project, CLOSE))
+    run_adopt(project, accept=True, slim=True)
+    assert not arriving(project, TEST)
+    assert CLOSE in project.read("GEMINI.md")
+
+
+def test_a_cut_never_makes_a_guide_longer(project):
+    short = "# Shop\n\nBe kind.\n\n## Testing\n\nClose every store.\n"
+    run_adopt(shop(project, short), accept=True, slim=True)
+    assert project.read("CLAUDE.md") == short
+
+
+WHY = "or the next one finds the database locked, and fails for no reason that it can show."
+NEVER = f"Never use `os.getcwd()`. Close it, {WHY}"
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        (f"##Testing\n{CLOSE}, {WHY}", ""),
+        (f"## Testing\n<details>\n<summary>How</summary>\n\n{CLOSE}, {WHY}\n\n</details>", ""),
+        (f"## Rules\n\u2022 Be kind.\n\u2022\t{NEVER}", "## Rules\n\u2022 Be kind."),
+        (f"## A\n<rules>\n- Be kind.\n- {NEVER}\n</rules>", "## A\n<rules>\n- Be kind.\n</rules>"),
+        (
+            f"## Testing\n{CLOSE}, {WHY}\n\nMore: @docs/design.md",
+            "## Testing\n\nMore: @docs/design.md",
+        ),
+        (f"<!-- BEGIN tracker -->\n## Testing\n{CLOSE}, {WHY}\n<!-- END tracker -->", None),
+    ],
+)
+def test_a_cut_leaves_tags_includes_and_what_a_tool_writes_whole(project, text, left):
+    title = "Shop\n====\n\n"
+    run_adopt(shop(project, f"{title}{text}\n"), accept=True, slim=True)
+    expected = text if left is None else f"{POINTER}\n\n{left}".strip()
+    assert project.read("CLAUDE.md") == f"{title}{expected}\n"
+
+
+def test_a_file_that_two_folders_share_arrives_in_both(project):
+    shared = {"docs/our rows.md": f"Always lock a row, {WHY}\n\n@../shop/mail/CLAUDE.md\n"}
+    guides = {f"shop/{name}/CLAUDE.md": "@../../docs/our\\ rows.md\n" for name in ("mail", "stock")}
+    run_adopt(shop(project, "", **shared, **guides), accept=True, slim=True)
+    told = [arriving(project, edit(f"shop/{name}/a.py")) for name in ("mail", "stock", "billing")]
+    assert ["lock a row" in each for each in told] == [True, True, False]
 
 
 RULE = ".cursor/rules/shop.mdc"

@@ -101,13 +101,15 @@ def _prepare_cut(change: Transaction, result: GuideResult, slim: bool) -> str | 
     carried = [each for each in result.pieces if each.is_carried]
     if not (slim and carried):
         return None
-    result.kept_because = unsuited or slimming.why_unsafe(change.root, guide)
+    body = slimming.without(result, carried)
+    too_little = "it would get no shorter" if body == guide.body else ""
+    result.kept_because = unsuited or slimming.why_unsafe(change.root, guide) or too_little
     if result.kept_because:
         return None
     for entry in change.each(each.file for each in carried):
         for version in change.having("topic", entry.memory.topic):
             _detach(change, version, guide.path)
-    return slimming.without(result, carried)
+    return body
 
 
 def _detach(change: Transaction, entry: Entry, path: str) -> None:

@@ -7,6 +7,9 @@ from deltadictum_core.adopting.vocabulary import PROGRAMS, SOURCE_SUFFIXES
 from deltadictum_core.importing.markdown import outline
 
 SPAN = re.compile(r"`([^`]+)`")
+_INCLUDE = re.compile(
+    r"(?<!\S)@((?:\.{1,2}/|~/)*\.?\w(?:[\w./-]|\\ )*\.(?:md|mdc|markdown|txt))\b", re.IGNORECASE
+)
 _SHELLS = {"", "sh", "bash", "zsh", "shell", "console", "fish"}
 _SCRIPT = re.compile(r"(?:\./|(?:[\w.-]+/)*(?:bin|scripts?)/)[\w./-]*\w")
 _RUNS_ANOTHER = {"run", "exec", "artisan", "compose", "pr", "dev"}
@@ -36,6 +39,12 @@ def prose_and_code(text: str) -> tuple[str, list[tuple[str, str]]]:
         )
         lines[start:end] = [""] * (end - start)
     return "\n".join(lines), blocks
+
+
+def includes_in(text: str) -> list[str]:
+    """The text files that `text` has a harness load, by naming them with `@`."""
+    prose = SPAN.sub(" ", prose_and_code(text)[0]) if "@" in text else ""
+    return [path.replace("\\ ", " ") for path in _INCLUDE.findall(prose)]
 
 
 def comments(code: str) -> list[str]:

@@ -164,6 +164,7 @@ def _names_code(span: str) -> bool:
 def _sentences(prose: str) -> Iterator[str]:
     """Sentences without list marks or emphasis. Items under "Do not:" get those words in front."""
     forbidding = False
+    prose = re.sub(r"(?m)^([ \t]*)[-*+\u2022][ \t]", r"\1- ", prose)
     for part in re.split(r"\n\s*\n|\n(?=\s*(?:[-*+|#]|\d+\.|\*\*))", prose):
         is_item = bool(re.match(r"\s*(?:[-*+]|\d+\.) ", part))
         plain = " ".join(_BOLD.sub(r"\1", re.sub(r"^\s*(?:[-*+>]|#+|\d+\.) ", "", part)).split())

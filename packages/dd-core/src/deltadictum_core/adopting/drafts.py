@@ -97,8 +97,8 @@ def _packed(passages: tuple[Passage, ...]) -> list[list[Passage]]:
 
 
 def _without_list_mark(item: str) -> str:
-    mark = re.match(r"\s*(?:[-*+]|\d+[.)]) +(?=\S)", item)
-    return re.sub(rf"\n {{1,{mark.end()}}}", "\n", item[mark.end() :]) if mark else item
+    mark = re.match(r"\s*(?:[-*+\u2022]|\d+[.)])[ \t]+(?=\S)", item)
+    return re.sub(rf"\n(?:\t| {{1,{mark.end()}}})", "\n", item[mark.end() :]) if mark else item
 
 
 def _first_run(passages: list[Passage]) -> tuple[int, int]:

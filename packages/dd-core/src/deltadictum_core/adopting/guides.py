@@ -2,11 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from attrs import evolve, frozen
 
-from deltadictum_core.adopting.code_spans import SPAN, prose_and_code
+from deltadictum_core.adopting.code_spans import includes_in
 from deltadictum_core.adopting.repository import Repository
 from deltadictum_core.errors import DDError
 from deltadictum_core.importing.rules import Loading, ParsedRule, parse_rule, stem_of
@@ -25,7 +25,6 @@ ROOT_GUIDES = (
     ".cursorrules",
     ".windsurfrules",
 )
-_INCLUDE = re.compile(r"(?<!\S)@((?:\.{1,2}/)*\.?\w[\w./-]*\.(?:md|mdc|markdown|txt))\b")
 _FOR_PEOPLE = re.compile(r"(?:^|/)(?:readme|contributing)\b[^/]*$", re.IGNORECASE)
 
 
@@ -79,7 +78,7 @@ def read_guides(
     unread: dict[str, str] = {}
 
     def add(source: SourceFile, entry: str = "", above: Guide | None = None) -> None:
-        if source.path in guides or source.path in unread:
+        if source.path in unread:
             return
         try:
             rule = parse_rule(source, repository.finder)
@@ -91,8 +90,12 @@ def read_guides(
         if above and rule.loading != "never":
             rule = evolve(rule, scope=above.rule.scope, loading=above.loading)
         name = "" if source.path in ROOT_GUIDES else stem_of(source)
-        guide = guides[source.path] = Guide(source, rule, name, entry)
-        for path in _includes(guide):
+        guide, known = Guide(source, rule, name, entry), guides.get(source.path)
+        if known and (guide := _widened(known, guide.scope)) == known:
+            return
+        guides[source.path] = guide
+        for written in includes_in(guide.body):
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(guide.path), written))
             if path in repository.files:
                 add(_source(repository, path), entry, guide)
 
@@ -113,6 +116,16 @@ def read_guides(
     return [guide for guide in marked if guide.loading != "never"], unread
 
 
+def _widened(guide: Guide, other: Scope) -> Guide:
+    """A file that the guides of several folders include, or link to, applies in all of them."""
+    own = guide.scope
+    if not own.paths or set(other.paths) <= set(own.paths):
+        return guide
+    globs = tuple(dict.fromkeys(own.paths + other.paths))
+    scope = Scope(globs, tuple(glob for glob in own.not_paths if glob in other.not_paths))
+    return evolve(guide, rule=evolve(guide.rule, scope=scope))
+
+
 def _source(repository: Repository, path: str) -> SourceFile:
     real = paths.inside(repository.root.as_posix(), path)
     refusal = "" if real else "a link out of the project; copy the file"
@@ -126,12 +139,8 @@ def _behind_link(repository: Repository, source: SourceFile) -> SourceFile:
     target = source.real and paths.relative(source.real, repository.root.as_posix())
     if not target or target == source.path:
         return source
+    if not (repository.root / target).exists():
+        return evolve(source, refusal=f"a link to {target}, which does not exist")
     if target not in repository.files:
         return evolve(source, refusal="a link to a file that git ignores; copy the file")
     return evolve(source, path=target)
-
-
-def _includes(guide: Guide) -> Iterator[str]:
-    prose = SPAN.sub(" ", prose_and_code(guide.body)[0])
-    for written in _INCLUDE.findall(prose):
-        yield posixpath.normpath(posixpath.join(posixpath.dirname(guide.path), written))

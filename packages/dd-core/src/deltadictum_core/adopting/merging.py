@@ -9,7 +9,7 @@ from attrs import define, evolve
 
 from deltadictum_core.adopting.drafts import GuidePiece
 from deltadictum_core.adopting.guides import ROOT_GUIDES, Guide
-from deltadictum_core.adopting.placement import MARKUP
+from deltadictum_core.adopting.passages import MARKUP
 from deltadictum_core.adopting.vocabulary import topic_words
 from deltadictum_core.importing import sections
 from deltadictum_core.importing.markdown import LineRange
@@ -79,12 +79,19 @@ class Merger:
             if sections.is_in_use(change, entry) and not record_of(entry.memory).source:
                 for item in entry.memory.evidence:
                     self._citing[item.path].append(entry)
-        # What the guides so far say, and what was cut from any, for finding copies.
+        cut = [entry for entry in change.snapshot.live if record_of(entry.memory).moved]
+        last = [each[-1] for known in self._known.values() for each in known if self._is_left(each)]
+        # For finding copies: what was cut from any guide or turned down, then what each one says.
         self._said: list[tuple[Entry, set[str]]] = [
             (entry, _words(entry.memory.body))
-            for entry in change.snapshot.live
-            if record_of(entry.memory).adopted and record_of(entry.memory).moved
+            for entry in cut + last
+            if record_of(entry.memory).adopted
         ]
+
+    def _is_left(self, members: Members) -> bool:
+        """Whether a person rejected or archived what a section became."""
+        in_use = any(sections.is_in_use(self._change, entry) for entry in members)
+        return not (in_use or record_of(members[-1].memory).gone)
 
     def merge(self, guide: Guide, pieces: list[GuidePiece]) -> GuideResult:
         results = [PieceResult(piece, piece.stays) for piece in pieces]
@@ -129,8 +136,9 @@ class Merger:
         known, decided = [], []
         for members in self._known.get(guide.path, []):
             memory, record = members[-1].memory, record_of(members[-1].memory)
-            in_use = any(sections.is_in_use(self._change, entry) for entry in members)
-            if not record.gone and (not in_use or (is_edited(memory) and not record.adopted)):
+            if self._is_left(members) or (
+                is_edited(memory) and not (record.adopted or record.gone)
+            ):
                 decided.append(members[-1])
             # What was cut from the guide must not be mistaken for a rule that was added since.
             elif not record.moved or record.text in texts:
@@ -145,7 +153,10 @@ class Merger:
         """Teams keep a guide for each tool. Two memories of one rule would both arrive."""
         for entry, _ in self._said:
             if (entry.memory.body, entry.memory.triggers) == (draft.body, draft.triggers):
-                result.memory, result.file = entry.memory, entry.name
+                if sections.is_in_use(self._change, entry):
+                    result.memory, result.file = entry.memory, entry.name
+                else:
+                    result.stays = LEFT
                 return True
         words = _words(draft.body)
         for entry, others in self._said if guide.loading == "always on" else ():

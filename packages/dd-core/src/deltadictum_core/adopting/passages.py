@@ -7,10 +7,13 @@ from itertools import takewhile
 from attrs import Factory, define, evolve, frozen
 
 from deltadictum_core.adopting import vocabulary
+from deltadictum_core.adopting.code_spans import includes_in
 from deltadictum_core.importing.markdown import Block, LineRange, outline
 
 # What `--slim` leaves in a guide, for an agent that has no hooks.
 POINTER = "More rules are in `.dd/memories/`. Unless hooks bring them to you, search that folder."
+
+MARKUP, _BY_A_TOOL = "as markup", "as a tool writes it"
 
 # A longer list is judged item by item, even if one sentence introduces it.
 _LONG_LIST_CHARACTERS = 1000
@@ -19,25 +22,33 @@ _LEAD_IN = re.compile(
     r"|.*\b(?:the following|as follows|these steps)\b.*)\s*",
     re.DOTALL,
 )
-# Tags, `@file` includes and banners mean something only where they stand.
+# Tags, `@file` includes, banners and footnotes mean something only where they stand.
 _STRUCTURAL = re.compile(
-    rf"</?[\w-]+(?: [^<>]*)?>\s*(?:\n|$)|===.*===$|(?:[-*] )?@\S+$|{re.escape(POINTER)}"
+    r"</?[\w-]+(?: [^<>]*)?>\s*(?:\n|$)|===.*===$|(?:[-*] )?@\S+(?:\n|$)|\[\^[^]]+\]: "
+    rf"|{re.escape(POINTER)}"
 )
+# A tool writes what stands between such comments, and would write it again after a cut.
+_TOOLS_OWN = re.compile(
+    r"^<!--(?:(?!-->).){0,60}?\b(?:begin|start)\b(?s:.*?)^<!--(?:(?!-->).){0,60}?\bend\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+# Without its tags, the text of such an element would lose its caption, or pass for a good example.
+_ELEMENT = re.compile(r"<(details|[\w-]*example[\w-]*|good|bad)\b[^<>]*>", re.IGNORECASE)
 
 
 @frozen
 class Passage:
     """A paragraph with its code or short list, or else one item or row of a list or table.
 
-    `lead` is the sentence or table header that an item needs above it. A `fixed` passage is
-    markup, which never leaves the guide.
+    `lead` is the sentence or table header that an item needs above it. `fixed` says why it
+    never leaves the guide, if it never does.
     """
 
     lines: LineRange
     text: str
     is_item: bool = False
     lead: "Passage | None" = None
-    fixed: bool = False
+    fixed: str = ""
 
     @property
     def with_lead(self) -> str:
@@ -78,7 +89,7 @@ def read_sections(text: str, cut: Collection[int] = ()) -> list[Section]:
     lines = [None if at in cut else line for at, line in enumerate(text.split("\n"))]
     numbers = [at for at, line in enumerate(lines) if line is not None]
     found = outline("\n".join(line for line in lines if line is not None))
-    blocks = [_renumbered(block, numbers) for block in found.blocks]
+    blocks = _with_whole_elements([_renumbered(block, numbers) for block in found.blocks], lines)
     headings = [block for block in blocks if block.kind == "heading"]
     contents: dict[Section, list[Block]] = {}
     section = Section(Block("heading", (0, 0)))
@@ -92,13 +103,35 @@ def read_sections(text: str, cut: Collection[int] = ()) -> list[Section]:
             section.breaks.append(block.lines)
         elif block is not section.heading:
             contents[section].append(block)
+    written = {
+        line
+        for part in _TOOLS_OWN.finditer(text)
+        for line in range(*(text.count("\n", 0, at) for at in part.span()))
+    }
     for section, own in contents.items():
         bare = {block.lines for block in own if block.kind == "heading"}
-        passages = _passages(own, lines, section)
-        section.passages = [
-            evolve(each, fixed=each.fixed or each.lines in bare) for each in passages
-        ]
+        for each in _passages(own, lines, section):
+            # Cutting the sentence that includes a file would unload that file.
+            is_markup = each.fixed or each.lines in bare or includes_in(each.with_lead)
+            fixed = MARKUP if is_markup else _BY_A_TOOL if each.lines[0] in written else ""
+            section.passages.append(evolve(each, fixed=fixed))
     return list(contents)
+
+
+def _with_whole_elements(blocks: list[Block], lines: list[str | None]) -> list[Block]:
+    """An element without headings or bullets is one block. Like code, it joins its paragraph."""
+    result: list[Block] = []
+    for at, block in enumerate(blocks):
+        start = block.lines[0]
+        if result and start < result[-1].lines[1]:
+            continue
+        tag = _ELEMENT.match(lines[start] or "") if block.kind == "text" else None
+        following = blocks[at:] if tag else []
+        inside = takewhile(lambda each: each.kind not in ("heading", "bullets"), following)
+        ends = (each.lines[1] for each in inside)
+        end = next((end for end in ends if tag and f"</{tag[1]}>" in (lines[end - 1] or "")), None)
+        result.append(Block("code", (start, end)) if end else block)
+    return result
 
 
 def _renumbered(block: Block, numbers: list[int]) -> Block:
@@ -137,7 +170,7 @@ def _passages(blocks: list[Block], lines: list[str | None], section: Section) ->
     for block in blocks:
         own = passage(*block.lines)
         if block.kind == "markup" or (block.kind == "text" and _STRUCTURAL.match(own.text)):
-            yield from filter(None, [pending, evolve(own, fixed=True)])
+            yield from filter(None, [pending, evolve(own, fixed=MARKUP)])
             pending = None
         elif _is_read_by_item(block, own, section, introduced=bool(pending and introduces)):
             lead = pending if introduces else None
@@ -145,9 +178,8 @@ def _passages(blocks: list[Block], lines: list[str | None], section: Section) ->
             if block.kind == "table":
                 lead = passage((lead or own).lines[0], own.lines[0] + 2)
             for item in (passage(*each) for each in block.items):
-                yield evolve(
-                    item, is_item=True, lead=lead, fixed=bool(_STRUCTURAL.match(item.text))
-                )
+                fixed = MARKUP if _STRUCTURAL.match(item.text) else ""
+                yield evolve(item, is_item=True, lead=lead, fixed=fixed)
             pending = None
         elif pending and (introduces or block.kind == "code") and block.kind != "heading":
             pending = passage(pending.lines[0], block.lines[1])

@@ -26,8 +26,6 @@ from deltadictum_core.adopting.repository import Repository
 from deltadictum_core.adopting.subjects import HeadingScope, subject_of
 from deltadictum_core.importing.markdown import LineRange
 
-MARKUP = "as markup"
-
 # In characters. All that is said on a short subject arrives together: narrowing saves little.
 _SHORT_SUBJECT = 1600
 _LONG_TOPIC = 2500
@@ -134,7 +132,7 @@ def _place_section(chooser: CueChooser) -> Iterator[Placed]:
     decided: dict[Cues, list[Passage]] = defaultdict(list)
     general: list[Passage] = []
     described = general if is_short else []
-    yield from (placed([each], MARKUP) for each in section.passages if each.fixed)
+    yield from (placed([each], each.fixed) for each in section.passages if each.fixed)
     for unit in _units(chooser):
         reading = chooser.read(unit)
         if chooser.is_map_entry(unit, reading):

@@ -68,7 +68,10 @@ def why_unsafe(root: Path, guide: Guide) -> str:
 
 
 def without(result: GuideResult, leaving: Sequence[PieceResult]) -> str:
-    """The guide's body less the lines that only `leaving` need, and with the pointer."""
+    """The guide's body less the lines that only `leaving` need, and with the pointer.
+
+    It is the body as it stands if the pointer would take more room than the cut gives.
+    """
     guide = result.guide
     if not leaving:
         return guide.body
@@ -85,10 +88,10 @@ def without(result: GuideResult, leaving: Sequence[PieceResult]) -> str:
             kept.append(line)
     body = "\n".join(kept).rstrip()
     if POINTER not in body:
-        above = title[0] if (title := re.match(r"\s*# .*", body)) else ""
+        above = title[0] if (title := re.match(r"\s*(?:# .*|.+\n=+ *(?=\n|$))", body)) else ""
         below = body.removeprefix(above)
         body = "\n\n".join(filter(None, [above, POINTER, below.lstrip("\n")]))
-    return f"{body}\n"
+    return min(guide.body, f"{body}\n", key=lambda text: len(text.encode()))
 
 
 def write(store: Store, guide: Guide, body: str) -> str:

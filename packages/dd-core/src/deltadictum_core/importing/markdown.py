@@ -23,6 +23,11 @@ _KINDS: dict[str, BlockKind] = {
     "hr": "break",
 }
 _TAG = re.compile(r"^([ \t]*)<(?!!--)", re.MULTILINE)
+# On a line of its own, it would otherwise go on with the paragraph or the item above it.
+_CLOSING_TAG = re.compile(r"^</[\w-]+>[ \t]*$", re.MULTILINE)
+# What a person means as a heading or a list, and Markdown does not.
+_TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^\W\d])", re.MULTILINE)
+_PASTED_BULLET = re.compile(r"^([ \t]*)[\u2022\u25e6\u25aa](?=[ \t])", re.MULTILINE)
 _MARKDOWN_EXAMPLE = re.compile(r"[ \t]*```[ \t]*(?:markdown|md|mdc|mdx)[ \t]*")
 _CODE_LINE = re.compile(r"[a-z_]\S*(?: \S+){0,3}?(?:\w\(| = )[^`]*[;{})\]]")
 
@@ -57,7 +62,9 @@ class Outline:
 def outline(text: str) -> Outline:
     # An HTML block runs to the next blank line, and would hide a heading below `<rules>`.
     # The parser would also end a line at a carriage return, and so number the lines differently.
-    lines = _without_inner_fences(_TAG.sub(r"\1x", text).replace("\r", " ").split("\n"))
+    plain = _TAG.sub(r"\1x", _CLOSING_TAG.sub("<!-- -->", text)).replace("\r", " ")
+    plain = _PASTED_BULLET.sub(r"\1-", _TIGHT_HEADING.sub(r"\1 ", plain))
+    lines = _without_inner_fences(plain.split("\n"))
     tree = SyntaxTreeNode(_PARSER.parse("\n".join(lines)))
     written = text.split("\n")
     fences = [_fence(node, written) for node in tree.walk() if node.type == "fence"]

@@ -10,8 +10,8 @@ from deltadictum_core.adopting import slimming
 from deltadictum_core.adopting.adoption import Adoption, adopt
 from deltadictum_core.adopting.guides import ROOT_GUIDES
 from deltadictum_core.adopting.merging import GuideResult, PieceResult
+from deltadictum_core.adopting.passages import MARKUP
 from deltadictum_core.adopting.past_work import PastWork, read_past_work, tokens_of
-from deltadictum_core.adopting.placement import MARKUP
 from deltadictum_core.adopting.savings import Savings, savings_of
 from deltadictum_core.cli.commands.importing import refuse_unreadable_imports
 from deltadictum_core.cli.options import examples, json_option, nearest_root, working_folder
@@ -96,9 +96,8 @@ def _print_guide(result: GuideResult, past: PastWork, savings: Savings) -> None:
     pieces = [each for each in result.pieces if each.stays != MARKUP]
     if not pieces:
         return
-    sizes = [estimate_tokens(text) for text in (result.guide.body, result.remaining)]
-    # The line that a cut adds may be longer than what it takes.
-    say((result.guide.path, "bold"), f": {sizes[0]:,} tokens, of which {min(sizes):,} stay")
+    whole, left = (estimate_tokens(text) for text in (result.guide.body, result.remaining))
+    say((result.guide.path, "bold"), f": {whole:,} tokens, of which {left:,} stay")
     for piece in pieces:
         if memory := piece.memory:
             say(f"  {piece.piece.lines[0]:>4}  {_name(piece)}", (f"  {memory.topic}", "dim"))
