@@ -13,6 +13,8 @@ from contextlib import suppress
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
+from types import CodeType
+from typing import Any
 
 from deltadictum_core.api.local import replace_file
 
@@ -26,8 +28,7 @@ def write_bundle(path: str, stamp: _Stamp) -> None:
     """`stamp` gives what `entry` compares to tell whether a source file has changed."""
     table, records = {}, b""
     for name, module in fast_path_modules(stamp).items():
-        code = compile(module.tree, module.file, "exec", optimize=2)
-        record = marshal.dumps((tuple(module.sources), code))
+        record = marshal.dumps((tuple(module.sources), module.code()))
         table[name] = (len(records), len(record))
         records += record
     head = marshal.dumps((path, table))
@@ -82,7 +83,14 @@ def _origins(api_module: str) -> dict[str, tuple[str, str]]:
     }
 
 
-class _WithoutTypes(ast.NodeTransformer):
+class _StatementTransformer(ast.NodeTransformer):
+    """Does not look inside expressions, which are most of a tree."""
+
+    def visit(self, node: ast.AST) -> Any:
+        return node if isinstance(node, ast.expr) else super().visit(node)
+
+
+class _WithoutTypes(_StatementTransformer):
     """Leaves out annotations and `if TYPE_CHECKING:` blocks."""
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
@@ -102,7 +110,7 @@ class _WithoutTypes(ast.NodeTransformer):
         return node.orelse if getattr(node.test, "id", "") == "TYPE_CHECKING" else node
 
 
-class LinkedModule(ast.NodeTransformer):
+class LinkedModule(_StatementTransformer):
     """A module's syntax tree, rewritten so that it loads quickly.
 
     A name from core's `api` is imported from the module that defines it, so a hook loads no more
@@ -117,9 +125,12 @@ class LinkedModule(ast.NodeTransformer):
         tree = _WithoutTypes().visit(ast.parse(Path(self.file).read_bytes()))
         self.used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
         self.tree: ast.Module = self.visit(tree)
-        for node in ast.walk(ast.fix_missing_locations(self.tree)):
+
+    def code(self) -> CodeType:
+        for node in ast.walk(self.tree):
             if hasattr(node, "lineno"):
                 vars(node).update(end_lineno=node.lineno, col_offset=-1, end_col_offset=-1)
+        return compile(self.tree, self.file, "exec", optimize=2)
 
     def top_level_imports(self) -> list[str]:
         body = self.tree.body
@@ -142,6 +153,6 @@ class LinkedModule(ast.NodeTransformer):
                 module = name = f"{module}.{name}"
                 statements[module] = ast.Import([])
             statement = statements.setdefault(module, ast.ImportFrom(module, [], 0))
-            statement.names.append(ast.alias(name, local_name))
+            statement.names.append(ast.copy_location(ast.alias(name, local_name), node))
         self.imports += statements
         return [ast.copy_location(each, node) for each in statements.values() or [ast.Pass()]]
