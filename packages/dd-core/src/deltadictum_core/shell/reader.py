@@ -191,11 +191,13 @@ class Shell(ShellState):
         """The command that a team's own wrapper runs. Common programs are spared the look."""
         if len(words) < 2 or listed(words[0], _COMMON):
             return []
-        from deltadictum_core.shell.own_wrappers import wrapped_command
-
         if self.own_wrappers is None:
             self.own_wrappers = self.effects.tree.own_wrappers(self.first_cwd)
-        return wrapped_command(words, self.own_wrappers)
+        if not self.own_wrappers:
+            return []
+        from deltadictum_core.shell.wrappers import behind_named_wrapper
+
+        return behind_named_wrapper(words, self.own_wrappers)
 
     def call_function(self, step: Step) -> None:
         """While a function runs it is undefined, so one that calls itself is followed once."""

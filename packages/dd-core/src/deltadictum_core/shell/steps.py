@@ -35,7 +35,7 @@ class Tree:
     def own_wrappers(self, cwd: str) -> list[list[str]]:
         from deltadictum_core.shell.own_wrappers import named_wrappers
 
-        return named_wrappers(cwd)
+        return [[program_name(first), *rest] for first, *rest in named_wrappers(cwd)]
 
 
 DISK = Tree()

@@ -278,3 +278,16 @@ def _follow_script(
         shell.set_arguments(arguments)
     step.output = shell.read(script, step)
     shell.restore(saved)
+
+
+def behind_named_wrapper(words: list[str], wrappers: list[list[str]]) -> list[str]:
+    """The command that one of a team's `wrappers` runs in `words`, if they start with one."""
+    for wrapper in sorted(wrappers, key=len, reverse=True):
+        if all(wanted in (word, "*") for wanted, word in zip(wrapper, words, strict=False)):
+            rest = words[len(wrapper) :]
+            if rest and rest[0][:1] == "-" and "--" in rest:
+                return rest[rest.index("--") + 1 :]
+            while rest and (rest[0][:1] == "-" or is_assignment(rest[0])):
+                rest = rest[1:]
+            return rest
+    return []
