@@ -54,6 +54,18 @@ def test_the_status_is_read_from_the_result(project, send):
     assert [call["status"] for call in recorded_calls(project)] == [0, 3, 1, 3, None, 1]
 
 
+def test_a_command_that_timed_out_is_no_background_job(project, send):
+    project.remember(check=NO_PRINT)
+    project.commit()
+    given = {"command": "python serve.py"}
+    result = {"llmContent": "Command was automatically cancelled because it exceeded the timeout"}
+    send("BeforeAgent-plain")
+    send("BeforeTool-shell-ok", tool_input=given)
+    send("AfterTool-shell-ok", tool_input=given, tool_response=result)
+    project.write("src/app.py", "print(1)\n")  # A person's own edit.
+    assert not send("AfterAgent-first").text
+
+
 def test_each_loss_of_history_in_the_transcript_rearms_once(project, send):
     project.remember(paths=["src/**"])
     preview = {"functionResponse": {"response": {"output": "<tool_output_masked>\nx"}}}

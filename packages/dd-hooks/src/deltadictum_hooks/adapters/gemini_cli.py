@@ -130,14 +130,15 @@ def _outcome(call: Call, response: "dict[str, Any]") -> Outcome:
         return Outcome(call, 1, text_of(error.get("message")))
     if not call.command:
         return Outcome(call, 0)
-    text = _content(response).removeprefix("<untrusted_context>\n")
-    text, ended, _ = text.removeprefix("Output: ").rpartition("\nProcess Group PGID: ")
+    whole = _content(response).removeprefix("<untrusted_context>\n")
+    text, ended, _ = whole.removeprefix("Output: ").rpartition("\nProcess Group PGID: ")
+    if not ended:  # It is in the background, or "Command was cancelled" by a person or a time-out.
+        return Outcome(call, None, whole, running=not whole.startswith("Command was "))
     output, _, last = text.partition("\nBackground PIDs: ")[0].rpartition("\n")
     status = last.removeprefix("Exit Code: ")
     if status != last and status.removeprefix("-").isdecimal():
         return Outcome(call, int(status), output)
-    passed = ended and not last.startswith("Signal: ")
-    return Outcome(call, 0 if passed else None, text, running=not ended)
+    return Outcome(call, None if last.startswith("Signal: ") else 0, text)
 
 
 def write(payload: "dict[str, Any]", answer: Answer) -> "dict[str, Any] | None":
