@@ -97,6 +97,25 @@ def test_a_broken_settings_file_is_refused_untouched(project, content):
     assert everything_in(project.root) == before
 
 
+def test_a_broken_file_stops_uninstall_and_doctor_only_if_dd_was_in_it(project):
+    project.write(".gemini/settings.json", "{\n}\n")
+    project.commit()
+    project.write(LOCAL_SETTINGS, '{"a": 1,}')
+    untouched = everything_in(project.root / ".gemini")
+    for host in ("codex", "gemini-cli"):
+        project.dd("install", "--host", host)
+    assert "not valid JSON" not in project.dd("doctor").stdout
+
+    installed = project.read(".gemini/settings.json")
+    project.write(".gemini/settings.json", installed + ",")
+    assert "not valid JSON" in project.dd("uninstall", code=1).stderr
+    assert (project.root / ".codex/hooks.json").exists()
+
+    project.write(".gemini/settings.json", installed)
+    project.dd("uninstall")
+    assert everything_in(project.root / ".gemini") == untouched
+
+
 def test_a_dry_run_says_what_would_change_and_changes_nothing(project):
     before = everything_in(project.root)
     assert project.dd(*INSTALL, "--dry-run").stdout == (

@@ -57,7 +57,8 @@ def _check_host(host: Host, root: Path) -> Iterator[Diagnosis]:
                 installed.append(target)
                 yield from _check_installation(target, target.installed_groups(), root)
         except DDError as error:
-            yield Diagnosis("problem", str(error), f"Then run `{target.install_line}`.")
+            if not target.is_broken_without_dd():
+                yield Diagnosis("problem", str(error), f"Then run `{target.install_line}`.")
     scopes = {target.root for target in installed}
     if installed and not host.reaches_worktrees and not {targets[0].root, None} & scopes:
         message = f"{host.title} does not run the main checkout's hooks in this worktree."

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +17,7 @@ from deltadictum_core.api.extensions import (
     set_handlers,
     write_settings,
 )
+from deltadictum_core.api.git import run_git
 from deltadictum_core.api.system import DDError
 from deltadictum_core.api.team import TEAM_MARKER
 from deltadictum_hooks.install import exclude, launcher
@@ -59,8 +61,11 @@ def install(
 
 
 def uninstall(targets: Sequence[Installation], *, dry_run: bool = False) -> InstallReport:
-    report = _uninstall(targets, InstallReport(dry_run=True))
-    return report if dry_run else _uninstall(targets, InstallReport(dry_run=False))
+    # The first pass refuses a bad file before any is changed.
+    for report in map(InstallReport, [True] if dry_run else [True, False]):
+        for _, of_host in groupby(targets, lambda target: target.host.name):
+            _uninstall(list(of_host), report)
+    return report
 
 
 def prepare_team_hook(host: Host, folder: Path) -> bool:
@@ -121,10 +126,10 @@ def _warn_if_tracked(target: Installation, report: InstallReport) -> None:
         )
 
 
-def _uninstall(targets: Sequence[Installation], report: InstallReport) -> InstallReport:
+def _uninstall(targets: Sequence[Installation], report: InstallReport) -> None:
     """A person's and a team's installation are removed apart, even from the same file."""
     if targets[0].team and not targets[0].is_installed():
-        return report
+        return
     for target in targets:
         team = None if target.team else target.teams()
         _set_permission(target, False, report)
@@ -135,7 +140,6 @@ def _uninstall(targets: Sequence[Installation], report: InstallReport) -> Instal
     if not targets[0].team:
         _set_exclusions(targets[0], [], report)
     _set_script(targets[0], None, report)
-    return report
 
 
 def _set_hooks(target: Installation, groups: Mapping[str, Json], report: InstallReport) -> None:
@@ -147,8 +151,16 @@ def _set_hooks(target: Installation, groups: Mapping[str, Json], report: Install
         _set_plugin(target, groups, report)
     elif change(launcher.MARKER, groups, required=host.required_settings):
         report.add("hooks", file, wanted=groups)
-        if not report.dry_run:
+        if not (report.dry_run or file.exists()):
+            _restore_if_committed_empty(file)
             _remove_empty_folders(file, target)
+
+
+def _restore_if_committed_empty(file: Path) -> None:
+    """A settings file that is left empty is removed, but git may have had it so before DD came."""
+    staged = run_git(file.parent, "show", f":./{file.name}") or b""
+    if b"".join(staged.split()) in (b"{}", b'{"hooks":{}}'):
+        replace_text(file, staged.decode())
 
 
 def _set_plugin(target: Installation, groups: Mapping[str, Json], report: InstallReport) -> None:

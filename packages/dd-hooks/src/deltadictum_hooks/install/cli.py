@@ -112,17 +112,21 @@ def uninstall_command(
     name: str | None, user: bool, team: bool, dry_run: bool, as_json: bool
 ) -> None:
     """Remove DD's hooks and skills from a harness. Your memories stay."""
-    report = InstallReport(dry_run)
     project, hosts = _project_and_hosts(name, user, team, only_present=False)
-    for host in hosts:
-        targets = _targets(host, project, team, repository_installations)
-        if usable := [target for target in targets if name or target.is_usable()]:
-            report.changes += uninstall(usable, dry_run=dry_run).changes
-        report.warnings += [
-            f"DD stays installed in {other.settings_file}: "
-            f"`{f'deltadictum uninstall {other.option}'.rstrip()}` removes that."
-            for other in _other_installations(targets[0])
-        ]
+    by_host = [_targets(host, project, team, repository_installations) for host in hosts]
+    usable = [
+        target
+        for targets in by_host
+        for target in targets
+        if name or (target.is_usable() and not target.is_broken_without_dd())
+    ]
+    report = uninstall(usable, dry_run=dry_run)
+    report.warnings += [
+        f"DD stays installed in {other.settings_file}: "
+        f"`{f'deltadictum uninstall {other.option}'.rstrip()}` removes that."
+        for targets in by_host
+        for other in _other_installations(targets[0])
+    ]
     whose = "for this user" if user else "for the team" if team else "in this project"
     _show(report, as_json, f"DD is not installed {whose}.")
 

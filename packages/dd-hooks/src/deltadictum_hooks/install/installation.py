@@ -122,6 +122,18 @@ class Installation:
         """Whether DD could have been installed here: the folder is no file, and no link outward."""
         return self.may_write(self.folder) and not self.folder.is_file()
 
+    def is_broken_without_dd(self) -> bool:
+        """Whether the settings file cannot be parsed, and nothing says that DD was ever in it."""
+        with suppress(DDError):
+            self.installed_groups()
+            return False
+        if self.root and exclude.was_installed_here(self.root, self.host.name):
+            return False
+        with suppress(DDError, OSError):  # Saved as UTF-16, the marker would have NULs in it.
+            file = self.settings_file
+            return file.is_file() and MARKER.encode() not in file.read_bytes().replace(b"\0", b"")
+        return False
+
     def is_installed(self) -> bool:
         """Whether its hooks would run here. A teammate's portable ones need the script."""
         groups = self.installed_groups()
