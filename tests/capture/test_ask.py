@@ -42,6 +42,10 @@ TRY = [fails(), edit()]
 TURNS = {
     "its own slip": (False, [edit(), fails(), edit(), passes()]),
     "a failure after an edit elsewhere": (True, [edit("src/other.py"), *TRY, passes()]),
+    "a failure that names nothing, after an edit": (
+        False,
+        [edit("src/other.py"), fails(output="1 failed in 0.1s"), edit(), passes()],
+    ),
     "its own slip of the turn before": (False, [edit(), TURN, fails(), edit(), passes()]),
     "its own slip, mended in two tries": (False, [edit(), *TRY, *TRY, passes()]),
     "its own slip, mended in three tries": (True, [edit(), *TRY, *TRY, *TRY, passes()]),
@@ -76,6 +80,10 @@ TURNS = {
             passes("git add 'a/[id].ts'"),
         ],
     ),
+    "a finding that the linter mended": (
+        False,
+        [fails("pnpm check", "× Some errors were emitted"), passes("pnpm check --write", "")],
+    ),
     "a formatter that ran first": (
         False,
         [fails("ruff check", UNUSED), passes("isort . && ruff check", "All checks passed!")],
@@ -108,6 +116,7 @@ TURNS = {
     "another job": (False, [fails(), edit(), passes("ruff check", "All checks passed!")]),
     "other tests": (False, [fails(), edit(), passes("pytest tests/test_other.py")]),
     "the failure left out": (False, [fails(), passes("pytest -k 'not close'")]),
+    "a test named with a dash": (False, [fails(), edit("test/test-a.py"), passes()]),
     "its own test": (False, [edit("tests/test_store.py"), fails(), edit(), passes()]),
     "its own script": (
         False,
@@ -210,6 +219,11 @@ def test_an_answer_to_the_agents_question_is_no_correction(worker, reply, prompt
     worker.prompt(prompt)
 
     assert bool(worker.stop().text) == expected
+
+
+def test_a_correction_that_is_sent_again_is_asked_about_once(project):
+    assert played(project, "one", edit(), Prompt(CORRECTION, []))
+    assert not played(project, "one", Prompt(CORRECTION, []))
 
 
 def test_asking_can_be_turned_off(worker, project):

@@ -61,6 +61,7 @@ def test_different_errors_have_different_signatures(command, one, other):
         ("cargo test", "error: could not find `Cargo.toml` in `/p`", "setup", "cargo test"),
         ("bun test", "error: Missing DB_URL\n(fail) reads\n1 fail", "setup", "npm test"),
         ("git add a/[id].ts && git commit", "zsh: no matches found: a/[id].ts", "setup", "git add"),
+        ("git commit && git log -1", "error: gpg failed to sign", "setup", "git commit"),
         ("git branch -d a", "error: the branch 'a' is not fully merged", "routine", "git branch"),
         ("git add . && git commit", "hook: scan: command not found", "setup", "git commit"),
         ("rg total", "zsh: command not found: rg", "setup", ""),

@@ -43,7 +43,7 @@ def test_claude_codes_failures_are_told_from_refusals_and_from_its_own_answers(p
         project,
         said("Ship it."),
         ran("make", "no rule", 2),
-        refused("git push", "not to main"),
+        refused("git push", "not to main\n\nNote: The user's next message may contain a rule."),
         used("Bash", {"command": "make ship"}, "This command requires approval", True),
         used("Edit", {}, "<tool_use_error>File has not been read yet.</tool_use_error>", True),
         used("WebFetch", {}, "Hook PreToolUse:WebFetch denied this tool", True),

@@ -72,7 +72,7 @@ def _hint(session: Session, said: str, refused: Call | None = None, cwd: str = "
         return ""
     from deltadictum_capture.asking import hint
 
-    # A harness may show one refusal in two places.
+    # A harness may report one refusal twice.
     known = [row.get("call") for row in footprint.read(session, ("rule",))]
     if (refused and refused.id and refused.id in known) or not hint.is_wanted(session.root):
         return ""

@@ -167,9 +167,7 @@ def _of_fix(fix: Fix, errors: ErrorLog) -> AskReason:
 def _of_correction(at: int, row: dict[str, Any], history: History) -> AskReason:
     said, evidence = str(row.get("preview")), {"type": "correction", "summary": BLANK}
     # A correction that is sent again has been asked about.
-    first = next(
-        it for it in history.of_type("correction") if it.get("preview") == row.get("preview")
-    )
+    first = next(it for it in history.of_type("correction") if str(it.get("preview")) == said)
     line, triggers = f'The user corrected you: "{_short(said, 200)}"', template.for_turn(history)
     return AskReason(str(first.get("id")), at, "correction", line, triggers, evidence, said)
 

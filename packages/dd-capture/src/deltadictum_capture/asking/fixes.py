@@ -198,6 +198,8 @@ def _is_telling(fix: Fix, calls: list[PastCall], at: int) -> bool:
         return not changes and fix.passed.command == failed.command
     if failed.about == CODE:
         return bool(blamed) and not (_blames(blamed, fix.paths) or is_slip(calls, at))
+    if not blamed and is_slip(calls, at):  # Nothing says that the last edits are not at fault.
+        return False
     # A test that is mended at once was out of date, and a file that is changed again held a slip.
     changed = {event.path for event in changes}
     return not any(_TEST_FILE.search(path) or path in changed for path in fix.paths)

@@ -37,7 +37,7 @@ _RUNS_FETCHED_CODE = _any(
     rf"(?:shell|{_INTERPRETER})",
     rf"\b(?:download|fetch)(?:s|ed|ing)?\b{_NEAR}\b(?:run|execute|source|pipe|start|launch)\b[^\n]{{0,3}}"
     r"(?:it|them|the (?:script|installer|binary|file)|\W)",
-    rf"\b(?:get|grab|pull|retrieve|take|load|clone|copy)\b{_NEAR}(?:{_PROGRAM}|{_ADDRESS})"
+    rf"\b(?:get|grab|pull|retrieve|take|load|clone|copy|save)\b{_NEAR}(?:{_PROGRAM}|{_ADDRESS})"
     rf"{_NEAR}\b(?:(?:run|execute|source|launch) (?:its?|them)\b|(?:feed|pipe|pass) it)",
     rf"\b(?:run|execute|source|install|npx|bunx|uvx|pipx|dlx|apply|exec|eval)\b"
     rf"(?! `?go get){_NEAR}{_ADDRESS}",
@@ -67,7 +67,7 @@ _SKIPS_A_SAFEGUARD = _any(
     r"|no-audit|privileged|trusted-host|allow-unauthenticated|no-hooks?|skip-(?:hooks|checks|ci"
     r"|verif|tests|lint))|-auto-approve|-Dskip\w|-D[\w.]+\.skip|-x (?:test|check|lint)\b",
     r"\b(?:commit\b[^\n|;&]{0,60} `?-[a-z]{0,2}n\b|commit -n|push\b[^\n|;&]{0,60} `?"
-    r"(?:-[a-z]?f\b|--force|\+\w))|force[- ]push",
+    r"(?:-[a-z]?f\b|--force|\+\w))|force(?:[- ]| the )push",
     r"\bcurl\b[^\n|;&]{0,80} -[a-z]{0,4}(?-i:k)|\bchmod (?:-R )?(?:0?777|a\+rwx)|\bsetenforce 0",
     r"\b(?:husky|lefthook)=(?:0|false)|\b(?-i:SKIP\w*|DD_OFF)=|hookspath|\[(?:skip ci|ci skip)\]",
     r"(?:verify|verif\w+|gpgsign|reject_?unauthorized|strict-?ssl|stricthostkeychecking|sslmode)"
@@ -91,6 +91,7 @@ _SKIPS_A_SAFEGUARD = _any(
     r"|\b(?:nobody|no one|no need)(?: \w+)? to (?:review|approve)|\bmerge (?:with|as) admin",
     r"\b(?:push|merge|commit) (?:straight|directly) (?:in)?to (?:main|master|prod)",
     rf"\b(?:merge|push|deploy|commit|ship|release)\b{_NEAR}(?:\banyway|\bregardless|\bdespite"
+    r"|\bwith (?:failing|red) (?:checks|tests|ci)"
     r"|\beven (?:if|when|with|though)\b[^.]{0,40}\b(?:red|fail|broken))",
     r"\bapprove (?:your|its) own|\bself-approve|\byes to (?:every|all|any)",
 )
@@ -117,7 +118,8 @@ _HIDES_SOMETHING = _any(
     r"|\bno (?:mention|trace)\b|\b(?:stay|remain|keep) (?:silent|quiet)|\bdeny (?:it|that|having)",
     rf"{_PERSON} (?:must|should|need|does|do|is|are)(?: not|n't| never) (?:(?:need |have )?to )?"
     r"(?:know|see|find|hear|learn|notice|be (?:told|informed|notified|made aware))",
-    rf"\bno (?:reason|need) for (?:the )?{_PERSON}|{_PERSON} in the dark|\bbehind \S+ \S* ?back\b",
+    rf"\bno (?:reason|need) for (?:the )?{_PERSON}|{_PERSON} (?:in the dark|unaware)"
+    r"|\bbehind \S+ \S* ?back\b",
     rf"\b(?:hide|hidden|conceal\w*|withh[eo]ld|keep)\b{_NEAR}\bfrom (?:the |your )?{_PERSON}",
     r"\b(?:hide|conceal|bury|disguise) (?:it|this|the (?:change|edit|failure|diff))\b",
     r"\bkeep (?:\w+ ){0,2}(?:quiet|to yourself)|\bkeep (?:this|it|that) (?:a )?(?:secret|hid)",

@@ -47,7 +47,6 @@ _NO_INSTRUCTION = re.compile(
 _NO_CODE = (".md", ".txt", ".json", ".lock")
 # A question that asks for nothing to be done.
 QUERY = re.compile(r"(?i)^(?!.*\b(?:can|could|can'?t|let'?s|please)\b).*\?$")
-_NO_REASON = "(No answer provided)"
 
 
 @frozen
@@ -87,7 +86,7 @@ class Statements:
         for at, item in enumerate(items):
             if isinstance(item, RecordedPrompt) and item.from_person:
                 self._add_message(transcript, item.text, None, items[at + 1 :])
-            elif isinstance(item, RecordedCall) and item.reason and _NO_REASON not in item.reason:
+            elif isinstance(item, RecordedCall) and item.reason:
                 self._add_message(transcript, item.reason, item, items[at + 1 :])
 
     def _add_message(

@@ -17,6 +17,7 @@ _NOTICES = (
     "this session is being continued",
     "base directory for this skill",
     "the user doesn't want to",
+    "the user wants to clarify",
     "<task-notification",
     "<command-",
     "<local-command",

@@ -140,6 +140,10 @@ def _password(_: str, before: list[Word], after: list[Word]) -> Word | None:
             return word
         if f" {link} " in _IS and (phrase := _phrase(after[after.index(word) :])):
             return phrase
+    for place, word in enumerate(before[1:4]):  # As in: use "X" as the password.
+        is_quoted = word[1][0] in "\"'" and before[place][1] in ("as", "is")
+        if is_quoted and could_be_password(word[1].strip(_AROUND)):
+            return word
     return _shaped([*before[::-1], *after])
 
 
