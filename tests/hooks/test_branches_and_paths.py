@@ -72,3 +72,28 @@ def test_removing_a_folder_edits_the_files_in_it(project, agent, command, fires)
     (project.root / "link").symlink_to("db")
 
     assert bool(agent.bash(command).text) is fires
+
+
+def test_restoring_a_folder_edits_only_the_files_that_differ(project):
+    project.remember("db/frozen", paths=["db/*.sql"])
+    project.write("db/001.sql", "first\n")
+    project.commit()
+    project.write("db/001.sql", "second\n")
+    project.commit()
+
+    def fires(command, cwd="."):
+        return bool(Agent(project, cwd=cwd).bash(command).text)
+
+    assert not fires("git restore .")
+    assert fires("git checkout HEAD~ -- db") and fires("git restore -s HEAD~ .", "db")
+    project.write("db/001.sql", "third\n")
+    assert fires("git checkout -- db") and fires("git checkout db/")
+    assert fires("git restore '*.sql'")
+    assert not fires("git restore --staged db")
+
+
+def test_a_tool_that_moves_a_folder_edits_the_files_in_it(project, agent):
+    project.remember("db/frozen", paths=["db/*.sql"])
+    project.write("db/001.sql")
+
+    assert agent.call("mcp__filesystem__move_file", source="db", destination="old").text

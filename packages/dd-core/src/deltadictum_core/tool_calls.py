@@ -89,8 +89,7 @@ def tool_call(
 
 def _file_events(name: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
     if name == "move_file":
-        moves = [("edit", _text(given, "source")), ("write", _text(given, "destination"))]
-        return [Event(kind, absolute(path, cwd)) for kind, path in moves if path]
+        return _move_events(_text(given, "source"), _text(given, "destination"), cwd)
     paths = _paths(given, cwd)
     if name not in _EDITS.split():  # Serena has each query again for its JetBrains back end.
         name = name.removeprefix("jet_brains_")
@@ -105,6 +104,15 @@ def _file_events(name: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
         known = _replacements(given)
         return edit_events(paths[0], known) if known else [Event("edit", paths[0], text)]
     return []
+
+
+def _move_events(source: str, destination: str, cwd: str) -> list[Event]:
+    from deltadictum_core.shell.changers import files_within
+    from deltadictum_core.shell.steps import DISK
+
+    inside = files_within(DISK, [source and absolute(source, cwd)])
+    moves = [("edit", source), ("write", destination), *[("edit", path) for path in inside]]
+    return [Event(kind, absolute(path, cwd)) for kind, path in moves if path]
 
 
 def _is_dry_run(given: "dict[str, Any]") -> bool:

@@ -110,6 +110,15 @@ def _files_on_disk(root: str) -> list[str]:
     return sorted(name.replace(os.sep, "/") for name in found)
 
 
+def differing_files(folder: str, revision: str, pathspecs: list[str]) -> list[str]:
+    """The absolute paths of tracked files that differ from `revision`, or else from the index."""
+    question = ("ls-files", "-z", "--modified", "--full-name")
+    against = ("diff-index", "-z", "--name-only", "--end-of-options", revision)
+    names = git_names(folder, *(against if revision else question), "--", *pathspecs)
+    top = top_level(folder)
+    return [f"{top}/{name}" for name in names]
+
+
 def recent_commits(root: Folder, count: int = 200) -> list[list[str]]:
     """The files that each recent commit changed, newest first."""
     options = ("-z", "--no-merges", "--no-renames", "--name-only", "--relative", "--format=%x01")

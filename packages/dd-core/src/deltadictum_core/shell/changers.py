@@ -1,6 +1,6 @@
 """Programs that write, move and remove files."""
 
-from deltadictum_core.shell.steps import UNKNOWN, Step, split_options, values
+from deltadictum_core.shell.steps import UNKNOWN, Step, Tree, split_options, values
 
 # Removing a folder edits the files in it. These bounds keep a huge one from stalling the hook.
 _MOST_LISTED = 500
@@ -27,15 +27,14 @@ def _tee(step: Step, name: str, arguments: list[str]) -> None:
 def _remove(step: Step, name: str, arguments: list[str]) -> None:
     options, files = split_options(arguments, "ns" if name == "shred" else "")
     if name == "mv" or values(options, "r", "R", "recursive"):
-        files += _files_within(step, files)
+        files += files_within(step.effects.tree, list(map(step.path, files)))
     step.add_events("edit", files)
     step.effects.files.update(dict.fromkeys(map(step.path, files)))
 
 
-def _files_within(step: Step, words: list[str]) -> list[str]:
-    """The files in the folders among `words`, nearest first. No link is followed."""
-    tree, found = step.effects.tree, []
-    paths = [path for path in map(step.path, words) if path and tree.is_folder(path)]
+def files_within(tree: Tree, paths: list[str]) -> list[str]:
+    """The files in the folders among `paths`, nearest first. No link is followed."""
+    found, paths = [], [path for path in paths if path and tree.is_folder(path)]
     for path in paths:
         if not tree.is_folder(path):
             found.append(path)

@@ -1,8 +1,8 @@
 """The files that a git command names, and the commands that it runs."""
 
-from deltadictum_core.machine.paths import ancestors
+from deltadictum_core.machine.paths import ancestors, find_root
 from deltadictum_core.shell.messages import git_subcommand
-from deltadictum_core.shell.steps import UNKNOWN, Step, split_options, values
+from deltadictum_core.shell.steps import DISK, UNKNOWN, Step, split_options, values
 from deltadictum_core.shell.tools import looks_like_file, search, split_grep
 
 _HISTORY = ("show", "diff", "log", "blame", "annotate", "cat-file", "whatchanged", "difftool")
@@ -101,11 +101,28 @@ def _read_history(step: Step, arguments: list[str]) -> None:
 def _restore(step: Step, name: str, arguments: list[str]) -> None:
     options, operands = split_options(arguments, "bBs", "source orphan conflict")
     only_index = values(options, "S", "staged") and not values(options, "W", "worktree")
+    if only_index:
+        return
+    source = values(options, "s", "source") or ["HEAD" if values(options, "S", "staged") else ""]
+    first = operands[:1]
     if name == "checkout" and "--" not in arguments:
-        branch_first = len(operands) > 1 or operands == ["."]
+        branch_first = len(operands) > 1 or operands == ["."] or "".join(first)[-1:] == "/"
         folders = list(filter(step.is_folder, operands)) if branch_first else []
         operands = [word for word in operands if word in folders or step.is_file(word)]
     elif name == "checkout":
         operands = _paths(step, arguments, operands)
-    if not only_index:
-        step.add_events("edit", operands)
+    if name == "checkout" and first != operands[:1]:
+        source = first
+    step.add_events("edit", operands)
+    step.add_events("edit", _differing(step, source[-1], operands))
+
+
+def _differing(step: Step, source: str, operands: list[str]) -> list[str]:
+    """The files to restore in folders and globs. All would be too many for `git restore .`."""
+    several = [it for it in operands if step.is_folder(it) or ("*" in it and step.path(it))]
+    # Nobody has allowed the call yet, so git is asked only in a project.
+    if not (several and step.effects.tree is DISK and step.cwd and find_root(step.cwd)):
+        return []
+    from deltadictum_core.machine.git import differing_files
+
+    return [] if UNKNOWN in source else differing_files(step.cwd, source, several)
