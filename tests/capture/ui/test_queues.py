@@ -260,3 +260,7 @@ def test_a_file_that_an_agent_deleted_can_be_restored_or_left_out(project, perso
 
     assert "Reviewed a/y" in page.text and "Title of a/y" not in page.text
     assert [file.exists() for file in files] == [True, False]
+
+    page = person.press(page, "Undo")
+    assert "Title of a/y" in page.text and page.count("removed") == 1
+    assert not files[1].exists()

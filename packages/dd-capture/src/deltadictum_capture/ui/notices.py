@@ -27,10 +27,8 @@ class Notice:
 
 def notice_of(text: str, receipts: Receipts) -> Notice:
     notes = [note for receipt in receipts.values() for note in receipt.notes]
-    if written := {source: receipt for source, receipt in receipts.items() if receipt.steps}:
+    if written := {source: it for source, it in receipts.items() if it.steps or it.left_out}:
         return Notice(text, "partly" if notes else "done", notes, written)
-    if any(receipt.entries for receipt in receipts.values()):
-        return Notice(text)
     if notes:
         return Notice("Nothing was changed", "failed", notes)
     return Notice("Nothing changed: it was so already")

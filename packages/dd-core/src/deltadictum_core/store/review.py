@@ -32,7 +32,7 @@ from deltadictum_core.store.marks import (
     removed_by_agent,
     requests_of,
 )
-from deltadictum_core.store.removed import DECIDED, move_copy, removed_copies
+from deltadictum_core.store.removed import DECIDED, move_copy, removed_copies, removed_entries
 from deltadictum_core.store.rewritten import before_rewrite
 from deltadictum_core.store.store import Entry, Store
 from deltadictum_core.store.supersession import (
@@ -197,6 +197,7 @@ def mark_reviewed(store: Store | Transaction, names: Names) -> Receipt:
     for entry, _ in copies:
         move_copy(change.root, entry.name, REMOVED, DECIDED)
         change.receipt.entries += (entry,)
+        change.receipt.left_out += (entry.name,)
     return change.receipt
 
 
@@ -351,6 +352,9 @@ def undo(store: Store | Transaction, receipt: Receipt) -> Receipt:
     with transaction(store) as change:
         _refuse_new_rivals(change, receipt)
         change.steps += steps
+    for entry in removed_entries(change.root, change.snapshot, DECIDED) if receipt.left_out else ():
+        if entry.name in receipt.left_out:
+            move_copy(change.root, entry.name, DECIDED, REMOVED)
     return change.receipt
 
 

@@ -40,6 +40,8 @@ class Receipt:
     notes: list[str] = Factory(list)
     # The files that were live on the changed topics beforehand, and so may be again after `undo`.
     were_live: frozenset[str] = frozenset()
+    # The files that an agent deleted, and that a person agreed to leave out.
+    left_out: tuple[str, ...] = ()
 
     @property
     def entry(self) -> Entry:
