@@ -108,11 +108,37 @@ def test_a_run_earlier_in_the_same_chain_counts(agent):
         "mise run lint || { echo no; exit 1; }; git commit": False,
         "pwsh -c 'mise run lint; if ($?) { git commit }'": False,
         "pwsh -c 'mise run lint; if ($LASTEXITCODE -ne 0) { throw }; git commit'": False,
+        "mise run lint\n[ $? -eq 0 ] && git commit": False,
+        'mise run lint; rc=$?; if [[ "$rc" != 0 ]]; then exit 1; fi; git commit': False,
+        "mise run lint; test $? -ne 0 && git commit": True,
+        "mise run lint; echo; [ $? -eq 0 ] && git commit": True,
         "if ! mise run lint; then git commit; fi": True,
         "if mise run lint; then echo ok; fi; git commit": True,
         "pwsh -c 'mise run lint; if ($?) { echo ok } else { git commit }'": True,
     }
     assert {line: agent.bash(line).held for line in lines} == lines
+
+
+def test_a_run_in_a_folder_beside_a_package_does_not_meet_its_check(project):
+    agent = started(project, LINT | {"before": ["git commit"]})
+    project.write("apps/api/a.txt")
+    (project.root / "apps/web/.dd").mkdir(parents=True)
+    (project.root / ".dd/memories").rename(project.root / "apps/web/.dd/memories")
+    project.commit()
+    agent.prompt()
+    agent.writes("apps/web/a.go", "package a\n")
+
+    passes(agent, "cd apps/api && mise run lint")
+    lines = {
+        "git commit": True,
+        "cd apps/api && mise run lint && git commit": True,
+        "cd apps/web && mise run lint && git commit": False,
+        "cd apps && mise run lint && git commit": False,
+        "mise run lint && git commit": False,
+    }
+    assert {line: agent.bash(line).held for line in lines} == lines
+    passes(agent, "mise run lint apps/web")
+    assert not agent.bash(COMMIT).text
 
 
 def test_format_lint_and_test_all_come_before_a_commit(project):
@@ -130,7 +156,7 @@ def test_format_lint_and_test_all_come_before_a_commit(project):
 
 def test_lint_comes_before_a_pull_request_by_command_or_by_tool(project):
     agent = started(project, LINT | {"before": ["gh pr create", "github/create_pull_request"]})
-    agent.appends("a.go", "// one\n")
+    agent.generates("a.go", "package generated\n")
     agent.runs("git commit -qam work")
     agent.stop()
     agent.prompt()
@@ -139,6 +165,7 @@ def test_lint_comes_before_a_pull_request_by_command_or_by_tool(project):
     assert agent.call("mcp__github__create_pull_request", title="a").held
     assert not agent.call("mcp__github__list_issues").text
     passes(agent, "mise run lint")
+    agent.runs("git checkout -q HEAD~ && git checkout -q -")
     assert not agent.call("mcp__github__create_pull_request", title="b").text
 
 

@@ -8,13 +8,15 @@ from deltadictum_core.machine.branch import current_branch
 from deltadictum_core.matching.globs import comparable, covers
 from deltadictum_core.matching.matcher import on_branch
 from deltadictum_core.shell.reader import simple_commands
-from deltadictum_core.shell.steps import Step
+from deltadictum_core.shell.steps import UNKNOWN, Step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from deltadictum_core.call_scope import CallScope, SessionWork
 
 _ONLY_SAYING = {"--help", "--version", "--dry-run"}
+# For each comparison of `$?` with 0, whether it is true after a command that passed.
+_TRUE_AT_ZERO = {"-eq": True, "=": True, "==": True, "-ne": False, "!=": False, "-gt": False}
 
 
 def watches(index: Index, check: CompiledCheck, path: str) -> bool:
@@ -32,7 +34,7 @@ def judge_before(
     for gate in gates(scope, check):
         earlier = steps[: steps.index(gate)] if gate else []
         changes = [at for at in changed if at < len(earlier)]
-        since = earlier[max([0, *changes]) :]
+        since = _for_its_files(scope.index, memory, earlier[max([0, *changes]) :], scope.cwd)
         guards = [s for s in since if gate and _failure_stops(s, gate, earlier)]
         missing = [entry for entry in check.must_run if not _ran(guards, check.must_run[entry])]
         work = scope.work() if missing else None
@@ -47,15 +49,38 @@ def judge_before(
 
 def _failure_stops(step: Step, gate: Step, steps: list[Step]) -> bool:
     """Whether the gate is not reached if the step fails: by `&&`, `if`, `|| exit` or `set -e`."""
-    if step.guards(gate) or gate.runs_only_if(step, passed=True):
-        return True
     ends = [each for each in steps if each.words[:1] == ["exit"]]
-    if any(each.runs_only_if(step, passed=False) for each in ends):
-        return True
+    for condition, good in [(step, True), *_status_tests(step, steps)]:
+        if _follows(gate, condition, good) or any(_follows(it, condition, not good) for it in ends):
+            return True
     at = steps.index(step)
     options = [each.words[1] for each in steps[:at] if each.words[:1] == ["set"] and each.words[1:]]
     exits = [option[0] == "-" for option in options if "e" in option]
     return step.then not in ("&", "||") and exits[-1:] == [True]
+
+
+def _follows(later: Step, condition: Step, passed: bool) -> bool:
+    return (passed and condition.guards(later)) or later.runs_only_if(condition, passed=passed)
+
+
+def _status_tests(step: Step, steps: list[Step]) -> list[tuple[Step, bool]]:
+    """Each `[ $? -eq 0 ]` or the like on a step's status, and whether it passes if the step did."""
+    tests = []
+    for at, test in enumerate(steps[1:]):
+        program, left, operator, right, *_ = [*test.words, "", "", ""]
+        compares = program in ("[", "test") and (left, right) == (f"{UNKNOWN}$?", "0")
+        if compares and operator in _TRUE_AT_ZERO and (steps[at] is step or step.guards(steps[at])):
+            tests.append((test, _TRUE_AT_ZERO[operator]))
+    return tests
+
+
+def _for_its_files(index: Index, memory: CompiledMemory, steps: list[Step], cwd: str) -> list[Step]:
+    """One package's `npm test` says nothing of another's."""
+    if not memory.within:
+        return steps
+    from deltadictum_core.sources.reach import works_in_or_above
+
+    return [step for step in steps if works_in_or_above(memory, index, step, cwd)]
 
 
 def gates(scope: "CallScope", check: CompiledCheck) -> list[Step | None]:
@@ -85,15 +110,17 @@ def judge_at_turn_end(index: Index, work: "SessionWork") -> list[Finding]:
     return findings
 
 
-def passed_runs(index: Index, call: Call, outcome: Outcome) -> list[str]:
+def passed_runs(index: Index, call: Call, outcome: Outcome, cwd: str = "") -> list[str]:
     """A key for each entry of `must_run` that a finished call met. `call` has the index's paths."""
-    checks = [each.check for each in index.checks_naming(call) if each.check]
-    if not (checks := [check for check in checks if check.must_run]):
+    checks = [(it, it.check) for it in index.checks_naming(call) if it.check and it.check.must_run]
+    if not checks:
         return []
-    steps, keys = simple_commands(call.command, index.root or "/"), []
-    for check in checks:
+    cwd = cwd or index.root or "/"
+    steps, keys = simple_commands(call.command, cwd), []
+    for memory, check in checks:
         after_changes = steps[max([0, *_changing_steps(index, check, call, steps)]) :]
         passed = [step for step in after_changes if not _failed(step, steps, outcome)]
+        passed = _for_its_files(index, memory, passed, cwd)
         keys += [
             _key(check, entry) for entry, words in check.must_run.items() if _ran(passed, words)
         ]

@@ -142,6 +142,9 @@ class Shell(ShellState):
         if command.kind == "function":
             self.functions["".join(words)] = command.body
             return ""
+        if command.kind == "if" and words and not command.body:  # `[[ ... ]]`
+            self.call(["[", *words], step)
+            return UNKNOWN
         if command.kind != "for" or not words:
             output = self.follow(command.body, step)
             return UNKNOWN + output if command.kind == "if" else output

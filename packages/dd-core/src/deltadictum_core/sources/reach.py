@@ -8,6 +8,10 @@ from deltadictum_core.index.reader import CompiledMemory, Index
 from deltadictum_core.machine.paths import absolute, relative
 from deltadictum_core.matching.globs import comparable, covers
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from deltadictum_core.shell.steps import Step
+
 _MOST_WORDS = 100
 
 
@@ -28,13 +32,25 @@ def working_places(index: Index, cwd: str, command: str, named: list[str]) -> li
     places = []
     for step in simple_commands(command, cwd):
         if step.words[:1] not in (["cd"], ["pushd"], ["popd"]):
-            words = [word.rpartition("=")[2] for layer in step.layers for word in layer[1:]]
-            places += _places_of(index, step.cwd or cwd, words[:_MOST_WORDS])
+            places += _places_of(index, step, cwd)
     return places or [relative(cwd, index.root) or ""]
 
 
-def _places_of(index: Index, cwd: str, words: list[str]) -> list[str]:
+def works_in_or_above(memory: CompiledMemory, index: Index, step: "Step", cwd: str) -> bool:
+    """Whether a command can bear on a package's files, as one in a folder beside it cannot."""
+    packages = [it for it in index.header.get("packages", ()) if applies_at(memory, index, [it])]
+    return any(
+        not place
+        or applies_at(memory, index, [place])
+        or any(folder.startswith(f"{place}/") for folder in packages)
+        for place in _places_of(index, step, cwd)
+    )
+
+
+def _places_of(index: Index, step: "Step", line_cwd: str) -> list[str]:
     """`pytest web/tests` and `make -C web` work in the package `web`, wherever they start."""
+    cwd = step.cwd or line_cwd
+    words = [word.rpartition("=")[2] for layer in step.layers for word in layer[1:]][:_MOST_WORDS]
     here, packages = relative(cwd, index.root) or "", index.header.get("packages", ())
     paths = [relative(absolute(word, cwd), index.root) for word in words if word]
     in_packages = [

@@ -219,8 +219,16 @@ def last_changes(session: Session, index: Index) -> dict[str, int]:
     }
     if any(call.runs for call in ran):
         turn = Turn(session, even_without_calls=True)
-        for path in [*turn.changes().paths, *(turn.status[1] if turn.status else ())]:
-            if authors.of_write(path, at := changed_at(index.root, path)) == OURS:
+        uncommitted = set(turn.status[1] if turn.status else ())
+        paths = [*turn.changes().paths, *uncommitted]
+        if turn.status and ran[0].start < turn.since:  # Earlier turns' work may be committed.
+            history = HeadHistory(index.root, None, ran[0].start // calls.SECOND)
+            paths += history.work_up_to(turn.status[0])[0]
+        for path in paths:
+            at = changed_at(index.root, path)
+            # A switch or a rebase gives committed files a new time, and is no change of theirs.
+            by_git = any(call.moves and call.start <= at <= call.end for call in ran)
+            if (path in uncommitted or not by_git) and authors.of_write(path, at) == OURS:
                 times[path] = max(at, times.get(path, 0))
     return times
 
