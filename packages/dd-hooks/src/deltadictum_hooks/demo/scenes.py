@@ -133,7 +133,7 @@ SCENES = [
         {"src/billing/invoice.py": _INVOICE, ".dd/memories/rounding.toml": _ROUNDING},
         [
             use("Read", "src/billing/invoice.py", "agent"),
-            use("Write", "src/billing/discount.py", "nobody", "It was told already.", content=""),
+            use("Write", "src/billing/discount.py", "nobody", "The agent has read it.", content=""),
         ],
     ),
     Scene(
