@@ -71,6 +71,13 @@ ARRIVING = [
     ("## Testing\nTests belong in the folder for tests.", edit("shop/mail/test_relay.py")),
     ("## Dependency updates\nTake the oldest version that works.", edit("pyproject.toml")),
     ("## Commits\nUse a prefix.\nAny change to `web/` gets `ui:`.", run("git add .")),
+    ("## Commits & PRs\nName the ticket.", run("git add .")),
+    ("## Mensajes de commit\nSiempre en imperativo.", run("git add .")),
+    ("## PR messages - required structure\nNo test plan.", run("git push")),
+    ("## Cutting a release\nAsk for a title.", [Event("prompt", "", "Release 2.0")]),
+    ("## Notes\n- Keep commit messages brief.", run("git status")),
+    ("## 数据库迁移\n- 必须可以回滚", edit("shop/migrations/0001.py")),
+    ("## Notes\n- Be brief.\n- Before committing, run:\n```\nlint\n```", run("git status")),
     ("## Mail relays\nBefore adding to `shop/mail/`, ask.\n\nBe sure of it.", edit(MAIL)),
     (
         "## Adding a new currency\n1. Extend `shop/money.py`.\n2. List it in `shop/ledger.py`.",

@@ -177,12 +177,14 @@ def _passages(blocks: list[Block], lines: list[str | None], section: Section) ->
             yield from filter(None, [None if lead else pending])
             if block.kind == "table":
                 lead = passage((lead or own).lines[0], own.lines[0] + 2)
-            for item in (passage(*each) for each in block.items):
-                fixed = MARKUP if _STRUCTURAL.match(item.text) else ""
-                yield evolve(item, is_item=True, lead=lead, fixed=fixed)
-            pending = None
+            items = [evolve(passage(*each), is_item=True, lead=lead) for each in block.items]
+            items = [evolve(it, fixed=MARKUP) if _STRUCTURAL.match(it.text) else it for it in items]
+            # The code that the last item announces is often not indented.
+            pending = items.pop() if items[-1].text.endswith(":") else None
+            yield from items
         elif pending and (introduces or block.kind == "code") and block.kind != "heading":
-            pending = passage(pending.lines[0], block.lines[1])
+            joined = passage(pending.lines[0], block.lines[1])
+            pending = evolve(pending, lines=joined.lines, text=joined.text)
         else:
             yield from filter(None, [pending])
             pending = own

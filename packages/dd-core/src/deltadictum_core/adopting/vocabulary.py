@@ -108,7 +108,9 @@ FILE_KINDS = {
     _pattern(rf"\bsnapshots?(?: test|{_AS_A_KIND})"): cues(
         "file", "**/*.snap, **/__snapshots__/**"
     ),
-    _pattern(r"\bmigrations?\b"): cues("file", "**/migrations/**, **/migrate/**, **/alembic/**"),
+    _pattern(r"\bmigra(?:tions?|tionen|ciones)\b|数据库迁移|マイグレーション"): cues(
+        "file", "**/migrations/**, **/migrate/**, **/alembic/**"
+    ),
     _pattern(r"\b(?:front-?end|(?-i:UI))\b|前端|フロントエンド"): _PAGES
     | cues("file", "**/frontend/**, **/javascript/**, web/**"),
     _pattern(r"\b(?:css|styling|tailwind\w*|design system|html|view templates?)\b"): _PAGES,
@@ -149,13 +151,14 @@ _PR = r"(?:pull[ -]requests?|merge requests?|(?-i:PRs?))\b"
 MOMENTS = (
     Moment(
         _pattern(
-            r"(?:git |pre |conventional )?"
-            r"(?:commit(?:ting)?(?: message| change| check| gate| 规范)?"
-            r"|提交(?:信息|消息)?规范|コミット.*|커밋.*)"
+            r"(?:git |pre |conventional |making |(?:mensaje|message|convencione|convenção) de )?"
+            r"(?:commit(?:ting)?(?: message| change| check| gate| hygiene| etiquette| nachrichten"
+            r"| 规范)?|提交(?:信息|消息)?规范|コミット.*|커밋.*|коммиты)"
         ),
         _pattern(
             rf"{_BEFORE}commit(?:ting)?\b|\bcommit (?:messages?|subjects?|titles?) "
             r"(?:must|should|follow|use)|\bconventional commits?\b|提交前|コミット前"
+            r"|^(?:keep|write) (?:\w+ ){0,3}commit (?:messages|subjects)\b"
             r"|\bantes de (?:cada |hacer |fazer )?commit|\bvor (?:jedem|dem) commit"
         ),
         _COMMIT,
@@ -164,7 +167,10 @@ MOMENTS = (
         _pattern(r"(?:pre )?push(?:ing)?(?: change)?"), _pattern(rf"{_BEFORE}push(?:ing)?\b"), _PUSH
     ),
     Moment(
-        _pattern(r"(?:pre |opening |creating |submitting )?(?:pull request|pr)(?: ci| \w+ion)?"),
+        _pattern(
+            r"(?:pre |opening |submitting )?(?:pull request|prs?)"
+            r"(?: ci| \w+ion| message| template| etiquette| 规范)?|submitting change|プルリクエスト"
+        ),
         _pattern(
             rf"{_BEFORE}{_PR}|\b{_PR}[ -](?:titles?|descriptions?|bod|should|must)"
             r"|\breview checklist"
@@ -177,18 +183,20 @@ MOMENTS = (
         _BRANCH | _COMMIT | _PULL_REQUEST | cues("keyword", "branch"),
     ),
     Moment(
-        _pattern(r"releas(?:e|ing)|publishing"),
+        _pattern(
+            r"(?:cutting |making )?releas(?:e|ing)(?: version)?|publishing(?: package| npm| pypi)?"
+        ),
         _pattern(rf"{_BEFORE}(?:releas(?:e|ing)|publishing)\b"),
         cues("command", "git tag, gh release")
         | cues("keyword", "release, publish, new version, bump"),
     ),
     Moment(
-        _pattern(r"changelog|changeset"),
+        _pattern(r"changelog(?: entry)?|changeset"),
         _pattern(r"\b(?:changelog entries|changesets) (?:must|should)"),
         _COMMIT | cues("file", "**/CHANGELOG*, .changeset/**"),
     ),
     Moment(
-        _pattern(r"review(?:ing)?"),
+        _pattern(r"(?:pr |pull request )?review|reviewing(?: prs| pull request)?"),
         _pattern(r"\b(?:when reviewing|during (?:code )?review)\b"),
         cues("command", "gh pr diff, gh pr view, gh pr review") | cues("keyword", "review"),
     ),
