@@ -66,6 +66,16 @@ def test_a_piece_that_stayed_is_cut_once_a_person_accepts_its_trigger(project):
     assert "stale" not in project.dd("lint").stdout
 
 
+def test_part_of_a_description_is_cut_and_the_rest_stays(project):
+    till = "The till prints on paper that fades." * 3
+    run_adopt(shop(project, f"## Shop\n\nWe sell tea.\n\n{till}\n\nWe close at six.\n"))
+    keys = {"topic": "shop/till", "title": "Till", "not_derivable": "It is hardware."}
+    answered(project, {"adopts": "CLAUDE.md:5", "triggers": SHARPER["triggers"], **keys})
+    run_adopt(project, accept=True, slim=True)
+    assert project.read("CLAUDE.md").endswith("We sell tea.\n\nWe close at six.\n")
+    assert arriving(project, OPENING) == till
+
+
 def test_a_faulty_improvement_is_told_what_to_mend(project):
     run_adopt(shop(project))
     for proposal, fault in [

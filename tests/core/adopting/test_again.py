@@ -125,6 +125,19 @@ def test_a_rule_added_after_slimming_replaces_none_that_was_cut(project):
     assert project.read("CLAUDE.md") == SLIMMED
 
 
+def test_a_cut_rule_that_comes_back_changed_revises_its_memory(project):
+    run_adopt(shop(project), accept=True, slim=True)
+    topic = topic_of(project, CLOSE)
+    project.write("CLAUDE.md", GUIDE.replace(CLOSE, "Never close a store"))
+    project.commit()
+    run_adopt(project, accept=True, slim=True)
+    assert "Never close a store" in project.read("CLAUDE.md")
+    review.accept(Store(project.root), topic)
+    run_adopt(project, slim=True)
+    assert arriving(project, TEST) == "Never close a store that a test opens."
+    assert project.read("CLAUDE.md") == SLIMMED
+
+
 @pytest.mark.parametrize("slim", [False, True])
 def test_a_piece_left_in_the_guide_does_not_come_back(project, slim):
     run_adopt(shop(project), accept=slim, slim=slim)
@@ -211,6 +224,13 @@ def test_a_file_that_two_folders_share_arrives_in_both(project):
     run_adopt(shop(project, "", **shared, **guides), accept=True, slim=True)
     told = [arriving(project, edit(f"shop/{name}/a.py")) for name in ("mail", "stock", "billing")]
     assert ["lock a row" in each for each in told] == [True, True, False]
+
+
+def test_a_file_with_readers_that_dd_cannot_reach_is_not_cut(project):
+    whole = {"web/BUGBOT.md": NEVER, ".cursor/rules/a.mdc": scoped(NEVER, "shop/**, ../docs/**")}
+    run_adopt(shop(project, "", **whole), accept=True, slim=True)
+    assert "getcwd" in arriving(project, edit("shop/money.py", "os.getcwd()"))
+    assert {path: project.read(path) for path in whole} == whole
 
 
 RULE = ".cursor/rules/shop.mdc"

@@ -29,8 +29,9 @@ Write one file for each proposal, `{INBOX}/<name>.json`, with only the keys that
    "examples": {{"violates": "datetime.now()", "passes": "clock.now()"}}}}}}
 ```
 
-For a piece that stays, name its lines: a whole list item, or all of a section's prose. DD copies
-their text, so that `--slim` can cut it:
+For text that stays, name its lines. DD copies them, so that `--slim` can cut them. Take whole
+paragraphs and list items, with the line that introduces a list, and at most 1,500 characters:
+divide a longer section among several files.
 
 ```json
 {{"adopts": "CLAUDE.md:40-44", "topic": "logging/no-user-content", "title": "Log no user content",

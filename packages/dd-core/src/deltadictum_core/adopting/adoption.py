@@ -8,9 +8,9 @@ from attrs import Factory, define, evolve
 
 from deltadictum_core.adopting import slimming
 from deltadictum_core.adopting.code_spans import names_in
-from deltadictum_core.adopting.drafts import GuidePiece, pieces_of
+from deltadictum_core.adopting.drafts import GuidePiece, is_within, pieces_of
 from deltadictum_core.adopting.guides import Guide, read_guides
-from deltadictum_core.adopting.merging import GuideResult, Merger, is_within
+from deltadictum_core.adopting.merging import GuideResult, Merger
 from deltadictum_core.adopting.repository import Repository
 from deltadictum_core.importing import sections
 from deltadictum_core.importing.records import record_of

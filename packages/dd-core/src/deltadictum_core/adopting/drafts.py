@@ -53,6 +53,15 @@ class GuidePiece:
     titled: tuple[LineRange, ...] = ()
     draft: Memory | None = None
     stays: str = ""
+    lead: str = ""
+
+    def is_in(self, body: str) -> bool:
+        """Whether `body` has all its text. Other items may stand between its `lead` and it."""
+        return is_within(self.lead, body) and is_within(self.text.removeprefix(self.lead), body)
+
+
+def is_within(text: str, body: str) -> bool:
+    return " ".join(text.split()) in " ".join(body.split())
 
 
 def pieces_of(guide: Guide, repository: Repository) -> list[GuidePiece]:
@@ -67,13 +76,17 @@ def _pieces(guide: Guide, placed: Placed, repository: Repository) -> Iterator[Gu
     headings = (*(each.heading.lines for each in placed.section.trail), *placed.section.breaks)
     triggers = triggers_of(guide.scope, placed.cues, repository)
     number = 0
-    for passages in _packed(placed.passages) if triggers else [list(placed.passages)]:
+    # Of what stays, a person or their agent may find a trigger for any one passage.
+    for passages in _packed(placed.passages) if triggers else [[it] for it in placed.passages]:
         own = tuple(each.lines for passage in passages for each in (passage, passage.lead) if each)
         text = text_of(passages)
         above = guide.rule.text.head.count("\n")
         lines = above + min(own)[0] + 1, above + max(own)[1]
         if not triggers:
-            yield GuidePiece(title, heading, text, lines, own, headings, stays=placed.stays)
+            lead = passages[0].lead.text if passages[0].lead else ""
+            yield GuidePiece(
+                title, heading, text, lines, own, headings, titled, stays=placed.stays, lead=lead
+            )
             continue
         if len(passages) == 1 and passages[0].is_item and not passages[0].lead:
             text = _without_list_mark(text)

@@ -40,7 +40,7 @@ class PieceResult:
     @property
     def is_movable(self) -> bool:
         """Whether its memory says all that the piece does."""
-        return self.memory is not None and is_within(self.piece.text, self.memory.body)
+        return self.memory is not None and self.piece.is_in(self.memory.body)
 
     @property
     def carried_lines(self) -> tuple[LineRange, ...]:
@@ -124,15 +124,18 @@ class Merger:
     def _find_carrier(self, guide: Guide, result: PieceResult) -> None:
         """A person or their agent may have found a trigger for a piece for which DD found none."""
         for entry in self._citing[guide.path] if result.stays != MARKUP else ():
-            if is_within(result.piece.text, entry.memory.body):
-                entry = self._accepted(entry) if self._accept else entry
+            if result.piece.is_in(entry.memory.body):
+                [entry] = self._change.each(entry.name)  # An earlier piece may have accepted it.
+                if self._accept and entry.memory.status == "candidate":
+                    entry, result.effect = self._accepted(entry), "accepted"
                 result.stays, result.memory, result.file = "", entry.memory, entry.name
 
     def _sections_of(
         self, guide: Guide, pieces: list[GuidePiece]
     ) -> tuple[list[Members], set[str]]:
         """The sections that the guide's pieces may be, and the words of those a person settled."""
-        texts = {record_of(piece.draft).text for piece in pieces if piece.draft}
+        drafts = [piece.draft for piece in pieces if piece.draft]
+        texts = {record_of(draft).text for draft in drafts}
         known, decided = [], []
         for members in self._known.get(guide.path, []):
             memory, record = members[-1].memory, record_of(members[-1].memory)
@@ -141,7 +144,7 @@ class Merger:
             ):
                 decided.append(members[-1])
             # What was cut from the guide must not be mistaken for a rule that was added since.
-            elif not record.moved or record.text in texts:
+            elif not record.moved or record.text in texts or _is_reworded_in(drafts, memory):
                 known.append(members)
         for path in self._vanished:  # The guide may have been renamed.
             same = [each for each in self._known[path] if record_of(each[-1].memory).text in texts]
@@ -212,8 +215,7 @@ class Merger:
         return self._change.having("topic", topic)[0]
 
     def _accepted(self, entry: Entry) -> Entry:
-        if entry.memory.status == "candidate":
-            review.accept(self._change, entry.name)
+        review.accept(self._change, entry.name)
         return next(self._change.each(entry.name))
 
     def _update(self, members: Members, draft: Memory) -> str:
@@ -240,6 +242,13 @@ class Merger:
         return sum(bool(sections.retire(self._change, members)) for members in adopted)
 
 
+def _is_reworded_in(drafts: list[Memory], cut: Memory) -> bool:
+    """Whether a piece that was cut is back in other words, as after a merge with an edit of it."""
+    old, heading = _words(cut.body), record_of(cut).heading
+    texts = (_words(draft.body) for draft in drafts if record_of(draft).heading == heading)
+    return any(len(old & new) >= _HALF * max(len(old), len(new)) for new in texts)
+
+
 def _share_a_trigger(first: Memory, second: Memory) -> bool:
     """Whether they have one trigger in common, or fire on the same name."""
     mine, theirs = (
@@ -253,10 +262,6 @@ def _topic_name(piece: GuidePiece) -> str:
     """The heading, or the opening words below one such as "Notes", which many pieces share."""
     heading = re.sub(r" \(.*\)$", "", piece.heading)
     return heading if topic_words(heading) else " ".join(piece.text.split()[:5])
-
-
-def is_within(text: str, body: str) -> bool:
-    return " ".join(text.split()) in " ".join(body.split())
 
 
 def _words(text: str) -> set[str]:

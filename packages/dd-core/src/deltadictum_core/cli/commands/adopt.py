@@ -98,8 +98,9 @@ def _print_guide(result: GuideResult, past: PastWork, savings: Savings) -> None:
         return
     whole, left = (estimate_tokens(text) for text in (result.guide.body, result.remaining))
     say((result.guide.path, "bold"), f": {whole:,} tokens, of which {left:,} stay")
+    first = {piece.memory.topic: piece for piece in reversed(pieces) if piece.memory}
     for piece in pieces:
-        if memory := piece.memory:
+        if (memory := piece.memory) and first[memory.topic] is piece:
             say(f"  {piece.piece.lines[0]:>4}  {_name(piece)}", (f"  {memory.topic}", "dim"))
             share = f", in {savings.fired[memory.topic]} of {past}" if past.sessions else ""
             when = "; ".join(map(_describe, memory.triggers))

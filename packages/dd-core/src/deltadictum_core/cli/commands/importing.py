@@ -115,7 +115,7 @@ def refuse_unreadable_imports(store: Store) -> None:
     """A section whose memory cannot be read would be imported a second time."""
     for problem in store.load().problems:
         if problem.severity == "error" and Path(problem.file).name.startswith("rules-"):
-            raise DDError(f"{problem}. Repair or delete that memory, then import again.")
+            raise DDError(f"{problem}. Repair or delete that memory, then try again.")
 
 
 def _row(result: FileResult, dry_run: bool) -> list[Part]:
