@@ -41,6 +41,21 @@ def test_the_status_is_the_last_line_of_the_result(project, agent):
     assert [call["status"] for call in recorded_calls(project)] == [0, 3, 1, 4, None, None, 1]
 
 
+def test_a_poll_brings_the_status_of_a_slow_command_once(project, agent):
+    names = ("bash-still-running", "bash-background", "read-bash", "read-bash")
+    rows = []
+    for number, name in enumerate(f"postToolUse-{name}" for name in names):
+        agent.replay(HOST, name, sessionId="s")
+        sent, id = recorded(project, HOST, name), {"toolCallId": f"call-{number}"}
+        start = id | {"toolName": sent["toolName"], "arguments": sent["toolArgs"]}
+        end = id | {"result": {"content": sent["toolResult"]["textResultForLlm"]}}
+        rows.append(json.dumps({"type": "tool.execution_start", "data": start}))
+        rows.append(json.dumps({"type": "tool.execution_complete", "data": end}))
+        project.write(project.home / ".copilot/session-state/s/events.jsonl", "\n".join(rows))
+    first, _, ended = recorded_calls(project)
+    assert (first["status"], ended["status"], ended["command"]) == (None, 5, first["command"])
+
+
 @pytest.mark.parametrize("forgetting", ["preCompact-auto", "sessionStart-resume"])
 def test_a_compaction_or_a_resume_rearms(project, agent, forgetting):
     project.remember(paths=["src/**"])

@@ -91,9 +91,14 @@ def _patch_in_shell(command: str, cwd: str) -> tuple[str, str] | None:
 def _outcome(payload: "dict[str, Any]", call: Call) -> Outcome:
     if not call.command:
         return Outcome(call, 0)  # A patch or an MCP tool that fails gets no hook afterwards.
-    from deltadictum_hooks.adapters.codex_transcript import completed_item
+    from deltadictum_hooks.adapters.transcripts import last_record
 
-    item = completed_item(text_of(payload.get("transcript_path")), call.id)
+    def item_of_call(row: "dict[str, Any]") -> "dict[str, Any]":
+        item = table_of(table_of(row.get("payload")).get("item"))
+        return item if item.get("id") == call.id else {}
+
+    transcript = text_of(payload.get("transcript_path"))  # Only it has the exit status.
+    item = last_record(transcript, '"item_completed"', f'"{call.id}"', item_of_call)
     output = text_of(item.get("aggregated_output") or payload.get("tool_response"))
     return Outcome(call, status_of(item.get("exit_code")), output)
 

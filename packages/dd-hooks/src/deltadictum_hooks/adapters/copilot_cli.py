@@ -33,6 +33,8 @@ _SHELLS = ("bash", "powershell")
 _FILE_TOOLS = ("view", "create", "edit", "grep", "rg", "glob")
 # The tools whose success DD needs to see, besides those of MCP servers, named `server-tool`.
 FOLLOWED = (*_SHELLS, "edit", "create", "apply_patch")
+# These bring the end of a command that outlasted its call, as any does after 30 seconds.
+POLLS = ("read_bash", "read_powershell")
 
 measure = common.utf16_length
 
@@ -46,7 +48,7 @@ def loads(received: HookInput, root: str, source: str, text: str) -> bool:
 def read(payload: "dict[str, Any]") -> HookInput | None:
     session = text_of(payload.get("parentAgentId")) or text_of(payload.get("sessionId"))
     cwd = absolute(text_of(payload.get("cwd")), os.getcwd())
-    moment = _moment(payload, cwd) if session else None
+    moment = _moment(payload, cwd, session) if session else None
     if moment is None:
         return None
     received = HookInput(moment, cwd, session, text_of(payload.get("agentId")))
@@ -55,12 +57,16 @@ def read(payload: "dict[str, Any]") -> HookInput | None:
     return received
 
 
-def _moment(payload: "dict[str, Any]", cwd: str) -> Moment | None:
+def _moment(payload: "dict[str, Any]", cwd: str, session: str) -> Moment | None:
     if "toolArgs" in payload:
         call = _call(text_of(payload.get("toolName")), payload["toolArgs"], cwd)
         if "error" in payload:
             return Outcome(call, 1, text_of(payload["error"]))
-        return _outcome(call, table_of(payload["toolResult"])) if "toolResult" in payload else call
+        if "toolResult" not in payload:
+            return call
+        if call.tool in POLLS:
+            return _polled(payload, cwd, session)
+        return _outcome(call, _result(payload))
     if "prompt" in payload and "transformedPrompt" not in payload:
         return common.prompt(text_of(payload["prompt"]), cwd)
     if "source" in payload:  # A resumed session has lost what hooks said before tools.
@@ -112,16 +118,37 @@ def _tool_events(tool: str, given: "dict[str, Any]", cwd: str) -> list[Event]:
     return []
 
 
-def _outcome(call: Call, result: "dict[str, Any]") -> Outcome:
-    """A command that has ended closes its result with `<shellId: 1 completed with exit code 3>`."""
-    text = text_of(result.get("textResultForLlm"))
+def _result(payload: "dict[str, Any]") -> str:
+    return text_of(table_of(payload.get("toolResult")).get("textResultForLlm")).rstrip()
+
+
+def _outcome(call: Call, text: str) -> Outcome:
     if not call.command:
         return Outcome(call, 0)
-    output, _, last = text.rstrip().rpartition("\n")
+    status, output = _ending(text)
+    return Outcome(call, status, output, running=status is None)
+
+
+def _ending(text: str) -> tuple[int | None, str]:
+    """A command that has ended closes its result with `<shellId: 1 completed with exit code 3>`."""
+    output, _, last = text.rpartition("\n")
     status = last.rpartition(" with exit code ")[2].removesuffix(">")
     if last.startswith("<") and status.removeprefix("-").isdecimal():
-        return Outcome(call, int(status), output)
-    return Outcome(call, None, text, running=True)
+        return int(status), output
+    return None, text
+
+
+def _polled(poll: "dict[str, Any]", cwd: str, session: str) -> Outcome | None:
+    from deltadictum_hooks.adapters.copilot_shells import left_running
+
+    status, output = _ending(_result(poll))
+    shell = text_of(table_of(poll["toolArgs"]).get("shellId"))
+    started = left_running(session, shell) if status is not None else {}
+    if started.get("toolName") not in _SHELLS:
+        return None
+    call = _call(started["toolName"], started.get("arguments"), cwd)
+    call.events = [event for event in call.events if event.kind == "run"]
+    return Outcome(call, status, output)
 
 
 def write(payload: "dict[str, Any]", answer: Answer) -> "dict[str, Any] | None":

@@ -191,7 +191,7 @@ COPILOT_CLI = Host(
         "sessionStart": None,
         "userPromptSubmitted": None,
         "preToolUse": None,
-        "postToolUse": f"^({'|'.join(copilot_cli.FOLLOWED)}|.*-.*)$",
+        "postToolUse": f"^({'|'.join(copilot_cli.FOLLOWED + copilot_cli.POLLS)}|.*-.*)$",
         "postToolUseFailure": None,
         "preCompact": None,
         "agentStop": None,
