@@ -140,6 +140,14 @@ def test_a_run_in_a_folder_beside_a_package_does_not_meet_its_check(project):
     passes(agent, "mise run lint apps/web")
     assert not agent.bash(COMMIT).text
 
+    agent.appends("apps/web/a.go", "// more\n")
+    passes(Actor(project, agent.session, cwd="apps/api"), "mise run lint")
+    assert agent.bash(COMMIT).held
+    agent.appends("apps/web/a.go", "// and more\n")
+    # After the call, Claude Code gives the folder that its `cd` led to.
+    passes(Actor(project, agent.session, cwd="apps"), "cd apps && mise run lint")
+    assert not agent.bash(COMMIT).text
+
 
 def test_format_lint_and_test_all_come_before_a_commit(project):
     entries = ["mise run fmt", "mise run lint", "mise run test"]

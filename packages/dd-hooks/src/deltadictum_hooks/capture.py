@@ -12,9 +12,8 @@ from deltadictum_core.api.events import (
     Outcome,
     Prompt,
     Refusal,
-    may_change_folder,
 )
-from deltadictum_core.api.system import FOLDER, ancestors, file_type, os, read_file, relative
+from deltadictum_core.api.system import FOLDER, file_type, os, read_file, relative
 from deltadictum_hooks.hook_run import HookRun
 
 TYPE_CHECKING = False
@@ -77,25 +76,12 @@ def _at_home(run: HookRun) -> tuple[Moment] | tuple[Moment, str]:
     if not isinstance(moment, Outcome):
         return (moment,)
     command, cwd = moment.call.command, run.received.cwd
-    if may_change_folder(command) and (start := _starting_folder(command, cwd, run.home)) != cwd:
+    if (start := run.starting_folder(command)) != cwd:
         from deltadictum_core.api.shell import read_command
 
         events, cwd = _inside(read_command(command, start), run.home), start
     call = Call(events, command, moment.call.tool, moment.call.id)
     return Outcome(call, moment.status, moment.output), cwd
-
-
-def _starting_folder(command: str, cwd: str, home: str) -> str:
-    """The folder in which a command began. A harness may give the one that its `cd` led to."""
-    from deltadictum_core.api.shell import simple_commands
-
-    if cwd == home:
-        return cwd
-    for folder in [each for each in ancestors(cwd) if len(each) >= len(home)]:
-        steps = simple_commands(command + "\ntrue", folder)
-        if steps and steps[-1].cwd == cwd:
-            return folder
-    return cwd
 
 
 def is_installed() -> bool:

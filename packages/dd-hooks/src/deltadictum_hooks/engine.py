@@ -188,7 +188,7 @@ def _note_passes(run: HookRun, outcome: Outcome) -> None:
         from deltadictum_hooks.turn.work import record_passes
 
         call = Call(run.events.get(run.home, []), outcome.call.command)
-        record_passes(run.session(), index, call, outcome)
+        record_passes(run.session(), index, call, outcome, run.starting_folder(call.command))
 
 
 def _after_reply(run: HookRun) -> None:

@@ -1,9 +1,10 @@
 """One run of the hook: its input, and the projects that the input touches."""
 
-from deltadictum_core.api.events import Call, Event, Outcome, Prompt
+from deltadictum_core.api.events import Call, Event, Outcome, Prompt, may_change_folder
 from deltadictum_core.api.index import AT_CALL, CallScope, Index, open_compiled, open_index
 from deltadictum_core.api.system import (
     absolute,
+    ancestors,
     find_root,
     has_personal_memories,
     is_same_file,
@@ -74,6 +75,19 @@ class HookRun:
         if root not in self._state_roots:
             self._state_roots[root] = writable_root(root)
         return self._state_roots[root]
+
+    def starting_folder(self, command: str) -> str:
+        """Where a finished command began. A harness may give the folder that its `cd` led to."""
+        cwd = self.received.cwd
+        if cwd == self.home or not may_change_folder(command):
+            return cwd
+        from deltadictum_core.api.shell import simple_commands
+
+        for folder in [each for each in ancestors(cwd) if len(each) >= len(self.home)]:
+            steps = simple_commands(command + "\ntrue", folder)
+            if steps and steps[-1].cwd == cwd:
+                return folder
+        return cwd
 
     def limit(self) -> int:
         """The longest message that the harness and every project opened so far allow."""

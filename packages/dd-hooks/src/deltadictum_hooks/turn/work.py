@@ -31,10 +31,8 @@ class RecordedWork(SessionWork):
         return {str(row.get("key")): row["at"] for row in rows}
 
 
-def record_passes(
-    session: Session, index: Index, call: Call, outcome: Outcome, cwd: str = ""
-) -> None:
-    """`call` is that of the outcome, with paths from the index's root."""
+def record_passes(session: Session, index: Index, call: Call, outcome: Outcome, cwd: str) -> None:
+    """`call` is that of the outcome, with paths from the index's root. It began in `cwd`."""
     from deltadictum_core.api.must_run import passed_runs
 
     if keys := passed_runs(index, call, outcome, cwd):
