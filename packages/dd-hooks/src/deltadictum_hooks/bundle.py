@@ -5,6 +5,7 @@ an import in a function, and whose top-level imports lead only to such modules a
 """
 
 import ast
+import gc
 import marshal
 import os
 import sys
@@ -26,8 +27,13 @@ _Stamp = Callable[[str], tuple[str, int, int]]
 
 def write_bundle(path: str, stamp: _Stamp) -> None:
     """`stamp` gives what `entry` compares to tell whether a source file has changed."""
+    gc.disable()  # Searching the syntax trees for garbage would take a third of the time.
+    try:
+        modules = fast_path_modules(stamp)
+    finally:
+        gc.enable()
     table, records = {}, b""
-    for name, module in fast_path_modules(stamp).items():
+    for name, module in modules.items():
         record = marshal.dumps((tuple(module.sources), module.code()))
         table[name] = (len(records), len(record))
         records += record
