@@ -3,7 +3,7 @@ import signal
 import pytest
 from hypothesis import settings
 
-from tests.support.hook import Agent
+from tests.support.hook import WarmAgent
 from tests.support.project import Project
 
 # The same examples in every run, and no deadline for a busy machine to miss.
@@ -21,4 +21,4 @@ def project(tmp_path):
 
 @pytest.fixture
 def agent(project):
-    return Agent(project)
+    return WarmAgent(project)

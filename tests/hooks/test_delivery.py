@@ -54,7 +54,8 @@ def test_each_subagent_has_its_own_ledger(project, agent):
     assert not agent.read("tests/a.py").text
 
 
-def test_32_parallel_hooks_deliver_once_from_a_cold_start(project, agent):
+def test_32_parallel_hooks_deliver_once_from_a_cold_start(project):
+    agent = Agent(project)
     project.remember()
     with ThreadPoolExecutor(32) as pool:
         replies = list(pool.map(lambda n: agent.read(f"tests/test_{n}.py"), range(32)))
@@ -129,7 +130,8 @@ def test_nothing_happens_without_opting_in_or_with_dd_off(project, tmp_path):
     assert not (project.root / ".dd/local").exists()
 
 
-def test_delivery_leaves_the_work_tree_clean(project, agent):
+def test_delivery_leaves_the_work_tree_clean(project):
+    agent = Agent(project)
     project.remember()
     project.commit()
     agent.start()

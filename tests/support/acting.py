@@ -4,7 +4,7 @@ import time
 import uuid
 from contextlib import contextmanager
 
-from tests.support.hook import Agent
+from tests.support.hook import WarmAgent
 
 
 def let_the_clock_tick():
@@ -12,7 +12,7 @@ def let_the_clock_tick():
     time.sleep(0.012)
 
 
-class Actor(Agent):
+class Actor(WarmAgent):
     @contextmanager
     def calling(self, tool, response=None, **given):
         """Whatever the block does happens while the call runs. Yields the call's id."""

@@ -1,6 +1,7 @@
 """An agent's session as Claude Code would report it, played through real hook processes."""
 
 import json
+import os
 import subprocess
 import sys
 import uuid
@@ -10,6 +11,7 @@ import regex
 
 import deltadictum_core
 import deltadictum_hooks
+from tests.support.forking import can_fork, shared_server
 
 PAYLOADS = Path(__file__).parents[1] / "hooks/payloads"
 
@@ -52,6 +54,8 @@ class Reply:
 
 
 class Agent:
+    """Each hook is a new Python, as in a harness, and compiles the index if it must."""
+
     def __init__(self, project, session=None, *, cwd=".", agent=None, env=None):
         self.project = project
         self.session = session or str(uuid.uuid4())
@@ -64,12 +68,16 @@ class Agent:
         subagent = {"agent_id": self.agent, "agent_type": "general-purpose"} if self.agent else {}
         return common | subagent | fields
 
-    def send_bytes(self, data, host="claude-code"):
+    def run_hook(self, data, host):
         done = subprocess.run(
             hook_argv(host), input=data, cwd=self.cwd, env=self.env, capture_output=True, timeout=60
         )
-        assert (done.returncode, done.stderr) == (0, b"")
-        return Reply(done.stdout)
+        return done.returncode, done.stdout, done.stderr
+
+    def send_bytes(self, data, host="claude-code"):
+        status, printed, complaints = self.run_hook(data, host)
+        assert (status, complaints) == (0, b"")
+        return Reply(printed)
 
     def send(self, event, **fields):
         """Send a well-formed payload, which must not make the hook log a failure."""
@@ -120,3 +128,23 @@ class Agent:
 
     def stop(self, again=False, **fields):
         return self.send("SubagentStop" if self.agent else "Stop", stop_hook_active=again, **fields)
+
+
+class WarmAgent(Agent):
+    """Spares a test the two slow imports: those of the first compiler, and those of the inbox.
+
+    Both run in a forked process instead. A test about how a hook starts uses `Agent`.
+    """
+
+    has_begun = False
+
+    def run_hook(self, data, host):
+        if not can_fork(self.env):
+            return super().run_hook(data, host)
+        dd, is_first, self.has_begun = self.project.root / ".dd", not self.has_begun, True
+        if is_first and any(dd.glob("memories/*")) and not os.path.lexists(dd / "local"):
+            self.project.dd("compile", code=None, env=self.env)
+        if b".dd/inbox/" not in data:
+            return super().run_hook(data, host)
+        with shared_server(["hook"]) as server:
+            return server.run(["hook", host], self.cwd, self.env, data)[:3]

@@ -3,13 +3,13 @@
 import json
 import uuid
 
-from tests.support.hook import Agent
+from tests.support.hook import WarmAgent
 
 FAILED = "FAILED tests/test_store.py::test_close - AssertionError: still open\n1 failed in 0.1s"
 PASSED = "3 passed in 0.1s"
 
 
-class Worker(Agent):
+class Worker(WarmAgent):
     def after(self, tool, given, stdout=""):
         fields = {"tool_name": tool, "tool_input": given, "tool_response": {"stdout": stdout}}
         return self.send("PostToolUse", tool_use_id=f"toolu_{uuid.uuid4().hex}", **fields)
