@@ -119,17 +119,18 @@ def test_doctor_notices_hooks_that_have_never_run(project, host):
     assert "never run" not in project.dd("doctor").stdout
 
 
-@pytest.mark.parametrize("host", NEWER)
-def test_an_upgrade_changes_no_handler_and_a_removal_is_told(project, tmp_path, bare_path, host):
+def test_an_upgrade_changes_no_handler_and_a_removal_is_told(project, tmp_path, bare_path):
     copy = Copy(tmp_path / 'it\'s a "copy" $HOME')
-    copy.dd(project, "install", "--host", host)
+    for host in NEWER:
+        copy.dd(project, "install", "--host", host)
     (copy.site / "deltadictum_core/__init__.py").write_text('__version__ = "9.9.9"', "utf-8")
-    assert "Nothing to change" in copy.dd(project, "install", "--host", host).stdout
+    assert "Nothing to change" in copy.dd(project, "install").stdout
 
     shutil.rmtree(copy.folder)
 
-    assert f"deltadictum install --host {host}" in start_session(project, host)
-    assert "is gone" in project.dd("doctor", code=1).stdout
+    for host in NEWER:
+        assert f"deltadictum install --host {host}" in start_session(project, host)
+    assert project.dd("doctor", code=1).stdout.count("is gone") == len(NEWER)
 
 
 @pytest.mark.parametrize("host", NEWER)

@@ -1,6 +1,7 @@
-"""`eval bench` at the smallest sizes: what it measures and reports, and never how fast."""
+"""The benchmarks at the smallest sizes: what they measure and report, and never how fast."""
 
 import re
+import sys
 
 import pytest
 from attrs import evolve
@@ -100,3 +101,11 @@ def test_four_sources_are_timed_through_committed_hooks_and_leave_the_home_alone
 
     assert figures["Bash, firing, 8", "x python"]["at_most"] == 1.6
     assert list(project.home.iterdir()) == []
+
+
+def test_the_editors_memory_does_not_grow_with_edits(project):
+    sizes = ["--memories", "1", "--lines", "10", "--edits", "2000"]
+    done = project.run([sys.executable, "-m", "deltadictum_lsp.bench", *sizes])
+    assert done.stdout.startswith("1 memories, 10 lines, 2,000 edits, 2 findings\n"), done.stderr
+    assert re.search(r"^growth .* met$", done.stdout, re.MULTILINE), done.stdout
+    assert done.returncode == ("MISSED" in done.stdout)
