@@ -76,7 +76,8 @@ class Bundle:
         written_at, self.table = marshal.loads(_os.read(self.file, min(size, 1 << 20)))
         self.start = 4 + size
         self.unchanged: set[object] = set()
-        self.plain_modules: set[str] = set()  # Those loaded that are no packages.
+        self.packages: set[str] = set()  # Those loaded from here.
+        self.plain_modules: set[str] = set()  # The others that were.
         if written_at != BUNDLE:
             raise ValueError("the bundle was copied from another installation")
 
@@ -114,13 +115,14 @@ class Bundle:
         except _UNUSABLE:
             return
         folders = sys.modules[package].__path__ if package else sys.path
-        if not found or not _is_in(found[0], folders, last):
+        if not found or not (package in self.packages or _is_in(found[0], folders, last)):
             return
         module = sys.modules[name] = type(sys)(name)
         module.__file__, code = found
         if not found[0].endswith("__init__.py"):
             self.plain_modules.add(name)
         else:
+            self.packages.add(name)
             module.__path__ = [found[0][: -len("/__init__.py")]]
         if not package:  # `find_spec` asks a loaded package for this.
             module.__spec__ = _importlib.spec_from_file_location(name, found[0])

@@ -54,11 +54,13 @@ _TOKENS = (
     ),
 )
 _PREFIXES = " ".join([prefixes for _, prefixes, _, _ in _TOKENS]).split()
+_SHORTEST_TOKEN = min([least for _, _, _, least in _TOKENS])
 
 
 def shaped_secrets(text: str) -> list[Span]:
     found = _private_keys(text)
-    present = set(filter(text.__contains__, _PREFIXES))  # Most texts have none.
+    # Most texts are single words of a command, and nearly all have no prefix.
+    present = set(filter(text.__contains__, _PREFIXES if len(text) > _SHORTEST_TOKEN else ()))
     for kind, prefixes, alphabet, least in _TOKENS if present else ():
         for prefix in prefixes.split():
             if prefix in present:
