@@ -9,7 +9,7 @@ from deltadictum_core.adopting.merging import GuideResult, PieceResult
 from deltadictum_core.adopting.passages import POINTER
 from deltadictum_core.errors import DDError
 from deltadictum_core.importing.records import record_of
-from deltadictum_core.importing.sources import FOR_REVIEWERS, MOST_BYTES
+from deltadictum_core.importing.sources import FOR_REVIEWERS, KEPT_FOR_REVIEWERS, MOST_BYTES
 from deltadictum_core.machine import git, paths
 from deltadictum_core.model.documents import decode_text
 from deltadictum_core.store import review
@@ -50,7 +50,7 @@ def why_unsuited(guide: Guide) -> str:
     if _GENERATED.search(guide.body[:500]):
         return "generated"
     if guide.path.endswith(FOR_REVIEWERS):
-        return "a code reviewer reads it, and gets nothing from DD"
+        return KEPT_FOR_REVIEWERS
     if guide.scope.outside:
         return "it also applies outside the project"
     if guide.is_named:

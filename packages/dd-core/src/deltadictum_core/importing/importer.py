@@ -13,7 +13,12 @@ from deltadictum_core.importing import sections
 from deltadictum_core.importing.records import record_of
 from deltadictum_core.importing.rules import RuleFile, read_rule, stem_of
 from deltadictum_core.importing.sections import Members
-from deltadictum_core.importing.sources import FOR_REVIEWERS, MOST_BYTES, find_sources
+from deltadictum_core.importing.sources import (
+    FOR_REVIEWERS,
+    KEPT_FOR_REVIEWERS,
+    MOST_BYTES,
+    find_sources,
+)
 from deltadictum_core.index.build import compile_memory, folds_case
 from deltadictum_core.lint.coverage import PathFinder
 from deltadictum_core.machine import git, paths
@@ -200,7 +205,7 @@ def _choose_moves(
         ):
             result.kept_because = "it is a link, or a link leads to it"
         elif rule.source.kind in FOR_REVIEWERS:
-            result.kept_because = "a code reviewer reads it, and gets nothing from DD"
+            result.kept_because = KEPT_FOR_REVIEWERS
         elif rule.source.is_yaml:
             result.kept_because = "it may hold more than the rules that were imported"
         elif original.outside:

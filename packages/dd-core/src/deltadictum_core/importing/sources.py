@@ -35,6 +35,7 @@ FOLDER_GUIDES = ("CLAUDE.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", BU
 CODERABBIT = (".coderabbit.yaml", ".coderabbit.yml")
 # A service that reviews pull requests reads these. It runs no hooks, so they are never removed.
 FOR_REVIEWERS = (BUGBOT, *CODERABBIT)
+KEPT_FOR_REVIEWERS = "a code reviewer reads it, and gets nothing from DD"
 MOST_BYTES = 1024 * 1024
 
 _KINDS = (*FOLDERS, *FOLDER_GUIDES, *CODERABBIT, "")

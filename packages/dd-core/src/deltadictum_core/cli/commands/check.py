@@ -98,7 +98,8 @@ def check_command(
     changes = None if everything else _changes(root.as_posix(), staged, base)
     files = changes.paths if changes else git.project_files(root)
     wanted = _selection(root, names, files)
-    _require_packages_of(root, list(filter(wanted, files)), compared=changes is not None)
+    files = list(filter(wanted, files))
+    _require_packages_of(root, files, compared=changes is not None)
     snapshot = memories.load()
     checked = [entry for entry in snapshot.live if entry.memory.check]
     _require_syntax_library(checked)
@@ -110,7 +111,7 @@ def check_command(
     if changes and changes.whole_branch:
         altered = memory_changes(changes, snapshot)
     index = index_of_entries(followed, root)
-    runner, files = CheckRunner(PATIENT_SECONDS, per_text=True), list(filter(wanted, files))
+    runner = CheckRunner(PATIENT_SECONDS, per_text=True)
     if changes:  # Judged whole, since a rename or a companion may lie outside the paths.
         findings = [f for f in judge_changes(index, changes, runner, _tracked) if wanted(f.path)]
     else:
